@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.18)
+project(cllucas VERSION 0.1.0 LANGUAGES C DESCRIPTION "Mersenne prime tester for GPUs")
+
+option(CLLUCAS_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
+option(CLLUCAS_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(CLLUCAS_TESTS "Build the tests, which need cmocka and pytest" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET OpenCL gmp jansson libconfig nettle zlib)
+
+if(CLLUCAS_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g -O1)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+set(WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
+             -Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral)
+if(CLLUCAS_WARNINGS_AS_ERRORS)
+  list(APPEND WARNINGS -Werror)
+endif()
+
+file(GLOB KERNELS CONFIGURE_DEPENDS kernels/*.cl kernels/*.h)
+add_custom_command(
+  OUTPUT embedded.c
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=embedded.c
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${KERNELS} cmake/embed.cmake
+  VERBATIM)
+
+# Everything but main(), so that the tests link the same code.
+file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS src/*.c)
+list(FILTER SOURCES EXCLUDE REGEX "/src/cli/main\\.c$")
+add_library(core STATIC ${SOURCES} embedded.c)
+target_include_directories(core PUBLIC src ${PROJECT_SOURCE_DIR})
+target_compile_definitions(core PUBLIC _GNU_SOURCE CLLUCAS_VERSION="${PROJECT_VERSION}")
+target_compile_options(core PRIVATE ${WARNINGS})
+target_link_libraries(core PUBLIC PkgConfig::LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
+
+add_executable(cllucas src/cli/main.c)
+target_compile_options(cllucas PRIVATE ${WARNINGS})
+target_link_libraries(cllucas PRIVATE core)
+
+if(CLLUCAS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

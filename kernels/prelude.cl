@@ -1,0 +1,19 @@
+// Conventions of every kernel file.
+//
+// A program is the plan's constants followed by these files (src/engine/fft/source.c). Every
+// function is inlined, so radices and sizes are known to the compiler wherever they are used:
+// loops unroll, arrays become registers, and an `if` on a constant costs nothing.
+
+#define INLINE static inline __attribute__((always_inline))
+
+// Unrolled loop over i < count. The literal bound lets it unroll before `count` is known.
+#define EACH(i, count)                                                                             \
+    _Pragma("unroll") for (uint i = 0; i < MAX_RADIX; i++) if (i < (count))
+
+// Shares `count` items among `threads` threads, of which this one is number `thread`.
+#define EACH_ITEM(item, count, thread, threads)                                                    \
+    _Pragma("unroll 1") for (uint item = (thread); item < (count); item += (threads))
+
+#define DIVIDE_UP(a, b) (((a) + (b)-1) / (b))
+
+INLINE void sync_group(void) { barrier(CLK_LOCAL_MEM_FENCE); }

@@ -1,0 +1,50 @@
+// The column pass in two halves, between the spectrum and a register.
+//
+// A register is a pair of 32-bit digits for each element, followed by the carries [band][row]
+// that have yet to enter each band. No group waits for another here, so these two kernels are
+// also how the portable plan gets from one squaring to the next.
+
+INLINE global double *pending_carries(global int2 *value) {
+    return (global double *)(value + WORDS / 2);
+}
+
+GROUP_KERNEL void columns_to_register(global int2 *value, global number *data,
+                                      global const number *twiddles, global const double2 *weights,
+                                      word_sizes sizes, subtrahend two,
+                                      volatile global device_status *status) {
+    local number memory[LOCAL_ROOM];
+    const band b = open_band(get_group_id(0), memory, data, twiddles, weights, sizes);
+    number x[MAX_RADIX];
+    monitor seen = {0, 0};
+
+    spectrum_to_digits(b, x, two, b.index + CONCURRENT_GROUPS, &seen);
+    EACH_ITEM(row, HEIGHT, b.fft.thread, THREADS) {
+        pending_carries(value)[carry_destination(b, row)] = carry_line(b, LANES)[row];
+    }
+    if (holds_words(b)) {
+        EACH(i, COLUMN_FIRST) {
+            const double carry = own_lane(b) ? carry_line(b, own_lane(b))[own_row(b, i)] : 0;
+            value[own_element(b, i)] =
+                digits_to_integers(absorb_carry(x[i], carry, own_scale(b, i).first), &seen);
+        }
+    }
+    report(seen, status);
+}
+
+GROUP_KERNEL void register_to_columns(global int2 *value, global number *data,
+                                      global const number *twiddles, global const double2 *weights,
+                                      word_sizes sizes) {
+    local number memory[LOCAL_ROOM];
+    const band b = open_band(get_group_id(0), memory, data, twiddles, weights, sizes);
+    number x[MAX_RADIX];
+
+    if (holds_words(b)) {
+        global const double *incoming = pending_carries(value) + b.index * HEIGHT;
+        EACH(i, COLUMN_FIRST) x[i] = convert_double2(value[own_element(b, i)]);
+        EACH(i, COLUMN_FIRST) {
+            carry_line(b, own_lane(b))[own_row(b, i)] = own_lane(b) ? 0 : incoming[own_row(b, i)];
+        }
+    }
+    digits_to_spectrum(b, x);
+    store_spectrum(b);
+}

@@ -1,0 +1,12 @@
+#ifndef CLLUCAS_BASE_CLOCK_H
+#define CLLUCAS_BASE_CLOCK_H
+
+#include "base/text.h"
+
+double clock_seconds(void); /* from an arbitrary start; never goes back */
+void clock_sleep(double seconds);
+
+label clock_utc_text(void);   /* 2026-01-31 12:00:00 */
+label clock_local_text(void); /* the same in the user's time zone */
+
+#endif

@@ -1,0 +1,40 @@
+#include "base/host.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+label host_name(void) {
+    label name = {""};
+    return gethostname(name.text, sizeof name.text - 1) == 0 ? name : label_of("unknown");
+}
+
+int host_process_id(void) { return getpid(); }
+
+uint64_t host_random(void) {
+    uint64_t bits = 0;
+    if (getentropy(&bits, sizeof bits) != 0) {
+        perror("cllucas: cannot get random numbers");
+        _Exit(EXIT_FAILURE);
+    }
+    return bits;
+}
+
+bool host_has_library(const char *name) {
+    void *library = dlopen(name, RTLD_LAZY);
+    if (library) dlclose(library);
+    return library != NULL;
+}
+
+bool host_cache_folder(path *folder, failure *why) {
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (cache && cache[0] == '/') {
+        *folder = path_of("%s/cllucas", cache);
+    } else if (home && home[0]) {
+        *folder = path_of("%s/.cache/cllucas", home);
+    } else {
+        return fail(why, "neither XDG_CACHE_HOME nor HOME is set");
+    }
+    return folder_create(folder->text, why);
+}

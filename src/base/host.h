@@ -1,0 +1,16 @@
+/* Facts about the machine and the process. */
+#ifndef CLLUCAS_BASE_HOST_H
+#define CLLUCAS_BASE_HOST_H
+
+#include "base/files.h"
+#include "base/text.h"
+
+label host_name(void);
+int host_process_id(void);
+uint64_t host_random(void);
+bool host_has_library(const char *name);
+
+/* $XDG_CACHE_HOME/cllucas or ~/.cache/cllucas, created if need be. */
+bool host_cache_folder(path *folder, failure *why);
+
+#endif

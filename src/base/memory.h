@@ -1,0 +1,20 @@
+/* Host memory. Like GMP's, these allocations end the program if they fail. */
+#ifndef CLLUCAS_BASE_MEMORY_H
+#define CLLUCAS_BASE_MEMORY_H
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define SMALLER(a, b) ((a) < (b) ? (a) : (b))
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define DIVIDE_UP(a, b) (((a) + (b)-1) / (b))
+
+/* Returns `pointer`, the result of an allocation, if it is not NULL. */
+void *must_have(void *pointer) __attribute__((returns_nonnull));
+
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull)); /* zeroed */
+
+/* Makes room for element number `count` in an array that only this function has ever grown. */
+void *grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
+
+#endif

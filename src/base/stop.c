@@ -1,0 +1,110 @@
+#include "base/stop.h"
+
+#include "base/log.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+enum { DEFAULT_HANG_SECONDS = 120 };
+
+static sigset_t stop_signals;
+static atomic_bool requested;
+static atomic_int exit_allowed;
+static int wake_up = -1; /* readable once a stop is requested */
+static atomic_int heartbeat = -1;
+
+static atomic_uint hang_seconds = DEFAULT_HANG_SECONDS;
+static _Atomic(const char *) awaited;
+static atomic_uint seconds_allowed, seconds_waited;
+
+static void exit_if_allowed(void) {
+    if (requested && exit_allowed > 0) {
+        log_live_line("");
+        log_note("stopped on request");
+        _Exit(EXIT_SUCCESS);
+    }
+}
+
+void stop_request(void) {
+    requested = true;
+    if (wake_up >= 0 && eventfd_write(wake_up, 1) != 0) abort();
+    exit_if_allowed();
+}
+
+static void tick(void) {
+    const char *what = awaited;
+    if (what && ++seconds_waited > seconds_allowed) {
+        log_live_line("");
+        log_note("the device hangs: no answer for %u s while %s. The checkpoints are kept; check "
+                 "the driver and the card, then start again",
+                 seconds_allowed, what);
+        _Exit(EXIT_FAILURE);
+    }
+    if (heartbeat >= 0 && write(heartbeat, "", 1) < 0 && errno == EPIPE) stop_request();
+}
+
+static void *watch(void *unused) {
+    for (;;) {
+        if (sigtimedwait(&stop_signals, NULL, &(struct timespec){.tv_sec = 1}) > 0) {
+            stop_request();
+        } else if (errno == EAGAIN) {
+            tick();
+        }
+    }
+    return unused;
+}
+
+bool stop_start_watching(failure *why) {
+    sigemptyset(&stop_signals);
+    sigaddset(&stop_signals, SIGINT);
+    sigaddset(&stop_signals, SIGTERM);
+    sigaddset(&stop_signals, SIGUSR1);
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) != 0) return fail_errno(why, "cannot watch for signals");
+    if (hangup.sa_handler != SIG_IGN) sigaddset(&stop_signals, SIGHUP); /* respect nohup */
+
+    /* A closed pipe or a file size limit should fail the write, not end the process. */
+    sigset_t blocked = stop_signals;
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+
+    pthread_t thread;
+    wake_up = eventfd(0, EFD_CLOEXEC);
+    if (wake_up < 0 || (errno = pthread_sigmask(SIG_BLOCK, &blocked, NULL)) != 0 ||
+        (errno = pthread_create(&thread, NULL, watch, NULL)) != 0 ||
+        (errno = pthread_detach(thread)) != 0)
+        return fail_errno(why, "cannot watch for signals");
+    return true;
+}
+
+bool stop_requested(void) { return requested; }
+
+bool stop_sleep(double seconds) {
+    struct pollfd event = {.fd = wake_up, .events = POLLIN};
+    return poll(&event, 1, (int)(seconds * 1000)) <= 0 && !requested;
+}
+
+void stop_allow_exit(void) {
+    exit_allowed++;
+    exit_if_allowed();
+}
+
+void stop_forbid_exit(void) { exit_allowed--; }
+
+void deadline_set(const char *what, unsigned patience) {
+    seconds_waited = 0;
+    seconds_allowed = patience * hang_seconds;
+    awaited = what;
+}
+
+void deadline_clear(void) { awaited = NULL; }
+
+void deadline_set_limit(unsigned seconds) { hang_seconds = seconds; }
+
+void stop_send_heartbeat(int descriptor) { heartbeat = descriptor; }

@@ -1,0 +1,41 @@
+/* Small pieces of text, and numbers as people type and read them. */
+#ifndef CLLUCAS_BASE_TEXT_H
+#define CLLUCAS_BASE_TEXT_H
+
+#include "base/failure.h"
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* A short string that is passed by value, as in puts(duration_text(t).text). */
+typedef struct {
+    char text[256];
+} label;
+
+label label_of(const char *format, ...) PRINTF_LIKE(1);
+
+label duration_text(double seconds); /* 0:07, 12:34 or 56:07:08 */
+label length_text(uint32_t words);   /* 1280, 72K or 4M */
+label hex_text(const uint8_t *bytes, size_t count);
+
+/* Decimal digits and nothing else. A number too large for 64 bits comes back as UINT64_MAX. */
+bool parse_whole(const char *text, uint64_t *value);
+
+/* A number of words, such as 73728, 72K or 4.5M. */
+bool parse_length(const char *text, uint32_t *words);
+
+/* Cuts white space off both ends, in place. */
+char *trim(char *text);
+
+/* Text of any length: fprintf to `stream`, then take the string, which the caller frees. */
+typedef struct {
+    FILE *stream;
+    char *text;
+    size_t size;
+} text_builder;
+
+void text_begin(text_builder *builder);
+char *text_end(text_builder *builder);
+
+#endif

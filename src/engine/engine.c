@@ -1,0 +1,45 @@
+#include "engine/engine.h"
+
+#include "engine/fft/open.h"
+#include "engine/gmp_engine.h"
+
+/* Below this, GMP ends a whole test in less time than a device takes to build its kernels. */
+enum { SMALLEST_DEVICE_EXPONENT = 50000 };
+
+static bool uses_gmp(const engine_request *request) {
+    if (request->kind != ENGINE_AUTOMATIC) return request->kind == ENGINE_GMP;
+    return request->exponent < SMALLEST_DEVICE_EXPONENT && !request->length && !request->plan;
+}
+
+bool engine_request_check(const engine_request *request, failure *why) {
+    if (!uses_gmp(request)) return fft_request_check(request, why);
+    return (!request->length && !request->plan) ||
+           fail_input(why, "--engine gmp has no length or plan to choose; drop -f and --plan");
+}
+
+engine *engine_open(const engine_request *request, failure *why) {
+    return uses_gmp(request) ? gmp_engine_open(request->exponent) : fft_engine_open(request, why);
+}
+
+void engine_close(engine *e) {
+    if (e) e->ops->close(e);
+}
+
+engine_report engine_fetch(engine *e, unsigned reg, mpz_t value) {
+    e->ops->snapshot(e, 0, reg);
+    return e->ops->collect(e, 0, value);
+}
+
+bool engine_report_check(const engine *e, engine_report report, failure *why) {
+    switch (report.cause) {
+    case ENGINE_FINE: return true;
+    case ENGINE_ROUNDOFF:
+        return fail(why, "round-off %.4f is above %.1f", report.roundoff, ENGINE_ROUNDOFF_LIMIT);
+    case ENGINE_OVERFLOW: return fail(why, "a carry overflowed");
+    case ENGINE_INVALID_DATA: return fail(why, "the data turned to NaN");
+    case ENGINE_BAD_TRANSFER: return fail(why, "a transfer to or from the device was corrupt");
+    case ENGINE_WAIT_EXPIRED: return fail(why, "a work group waited too long for another");
+    case ENGINE_LOST: break;
+    }
+    return fail(why, "the device failed: %s", e->why.text);
+}

@@ -1,0 +1,97 @@
+/* Arithmetic modulo M = 2^p - 1 on a few registers: all that the number theory knows of devices.
+ *
+ * Operations are queued, and return as soon as the queue is short enough. They report nothing:
+ * the next `collect` or `wait` says whether everything before it went well. After any cause but
+ * ENGINE_FINE, the registers hold nothing of value. */
+#ifndef CLLUCAS_ENGINE_ENGINE_H
+#define CLLUCAS_ENGINE_ENGINE_H
+
+#include "base/text.h"
+
+#include <gmp.h>
+
+enum { ENGINE_REGISTERS = 20, ENGINE_SNAPSHOTS = 2, MAX_EXPONENT = 1200000000 };
+
+/* A larger error is no proof of a wrong digit, but too near 0.5 to trust. */
+#define ENGINE_ROUNDOFF_LIMIT 0.4
+
+typedef enum {
+    ENGINE_FINE,
+    ENGINE_ROUNDOFF,
+    ENGINE_OVERFLOW,
+    ENGINE_INVALID_DATA, /* NaN or infinity */
+    ENGINE_BAD_TRANSFER,
+    ENGINE_WAIT_EXPIRED, /* no hardware error; open the engine again with `never_wait` */
+    ENGINE_LOST,         /* final; `why` has the details */
+} engine_cause;
+
+typedef struct {
+    engine_cause cause;
+    double roundoff; /* the worst since the last report */
+} engine_report;
+
+typedef struct engine engine;
+
+typedef struct {
+    void (*load)(engine *e, unsigned reg, const mpz_t value); /* 0 <= value < M */
+    void (*copy)(engine *e, unsigned reg, unsigned from);
+    void (*square)(engine *e, unsigned reg, uint32_t times);
+
+    /* Lucas-Lehmer steps on a value that is shifted left by t = `shift` bits, 0 <= t < p.
+     * Each sets t = 2t mod p and then reg = reg^2 - 2^(t + 1). */
+    void (*square_minus_two)(engine *e, unsigned reg, uint32_t times, uint32_t shift);
+
+    void (*multiply)(engine *e, unsigned reg, unsigned factor);
+
+    /* A snapshot keeps a register's value aside while later operations run. Collect each one,
+     * in the order taken; the value is fully reduced. */
+    void (*snapshot)(engine *e, unsigned slot, unsigned reg);
+    engine_report (*collect)(engine *e, unsigned slot, mpz_t value);
+
+    engine_report (*wait)(engine *e); /* until nothing is queued */
+    void (*close)(engine *e);
+} engine_ops;
+
+struct engine {
+    const engine_ops *ops;
+    uint32_t exponent;
+    uint32_t length;         /* of the transform, in words; GMP reports its 64-bit limbs */
+    bool can_lengthen;       /* a request with a greater `least_length` can succeed */
+    double squaring_seconds; /* a running estimate */
+    label device, plan;      /* for people */
+    failure why;
+};
+
+typedef enum { ENGINE_AUTOMATIC, ENGINE_FFT, ENGINE_GMP } engine_kind;
+
+/* Zero or NULL in a field leaves the choice to the engine. */
+typedef struct {
+    engine_kind kind;
+    uint32_t exponent;
+    const char *device;    /* a number, PCI address or UUID */
+    uint32_t length;       /* exactly this, unless `least_length` is greater */
+    uint32_t least_length; /* round-off has ruled out anything shorter */
+    const char *plan;      /* as engine/fft/plan.h describes */
+    uint32_t max_threads;
+    uint32_t max_local_memory;
+    bool plain_opencl; /* use nothing that is particular to the device's maker */
+    bool never_wait;   /* no work group may wait for another; overrides `plan` */
+    uint32_t polite;   /* let the device go idle after this many squarings at most */
+    bool recheck;      /* compare with GMP even if this plan has passed before */
+} engine_request;
+
+typedef engine *engine_opener(const engine_request *request, failure *why);
+
+engine_opener engine_open;
+void engine_close(engine *e); /* accepts NULL */
+
+/* Refuses a request that no device could serve, without touching one. */
+bool engine_request_check(const engine_request *request, failure *why);
+
+/* A snapshot in slot 0, collected at once. */
+engine_report engine_fetch(engine *e, unsigned reg, mpz_t value);
+
+/* True if the report is fine; otherwise fails with its cause in words. */
+bool engine_report_check(const engine *e, engine_report report, failure *why);
+
+#endif

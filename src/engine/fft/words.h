@@ -1,0 +1,49 @@
+/* A residue as the words of a weighted transform.
+ *
+ * Word j of n starts at bit ceil(p j / n).   p = 37, n = 4:   word |  0  |   1   |   2   |   3   |
+ *                                                             bits | 0-9 | 10-18 | 19-27 | 28-36 |
+ *
+ * A register (kernels/registers.cl) is n signed 32-bit digits, then the pending carries. */
+#ifndef CLLUCAS_ENGINE_FFT_WORDS_H
+#define CLLUCAS_ENGINE_FFT_WORDS_H
+
+#include "engine/fft/plan.h"
+
+#include <gmp.h>
+
+typedef struct {
+    uint32_t exponent, words;
+    uint32_t height, bands;
+} word_layout;
+
+word_layout layout_of(const fft_plan *plan, uint32_t exponent);
+size_t layout_carry_bytes(word_layout layout);
+size_t layout_register_bytes(word_layout layout);
+
+void words_from_residue(word_layout layout, void *image, const mpz_t value);
+
+/* False if a pending carry is out of range. */
+bool words_to_residue(word_layout layout, mpz_t value, const void *image);
+
+/* The rest mirrors kernels/carry.cl. */
+
+typedef struct {
+    double weight, inverse;
+} weight_factor;
+
+size_t weight_table_count(word_layout layout);
+void weight_table_fill(word_layout layout, weight_factor *table);
+
+typedef struct {
+    double long_below, short_base;
+} word_sizes;
+
+word_sizes word_sizes_of(word_layout layout);
+
+typedef struct {
+    uint32_t word, remainder, exponent;
+} subtrahend;
+
+subtrahend subtrahend_at(word_layout layout, uint32_t shift);
+
+#endif

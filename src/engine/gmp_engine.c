@@ -1,0 +1,82 @@
+#include "engine/gmp_engine.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "engine/residue.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    engine public;
+    mpz_t registers[ENGINE_REGISTERS], snapshots[ENGINE_SNAPSHOTS], two;
+} gmp_engine;
+
+static gmp_engine *own(engine *e) { return (gmp_engine *)e; }
+
+static void load(engine *e, unsigned reg, const mpz_t value) {
+    mpz_set(own(e)->registers[reg], value);
+}
+
+static void copy(engine *e, unsigned reg, unsigned from) { load(e, reg, own(e)->registers[from]); }
+
+static void multiply(engine *e, unsigned reg, unsigned factor) {
+    mpz_ptr x = own(e)->registers[reg];
+    const double start = clock_seconds();
+    mpz_mul(x, x, own(e)->registers[factor]);
+    residue_reduce(x, e->exponent);
+    /* The short values at the start of a test must not lower the estimate all at once. */
+    e->squaring_seconds = LARGER(clock_seconds() - start, 0.99 * e->squaring_seconds);
+}
+
+static void square(engine *e, unsigned reg, uint32_t times) {
+    for (uint32_t i = 0; i < times; i++) multiply(e, reg, reg);
+}
+
+static void square_minus_two(engine *e, unsigned reg, uint32_t times, uint32_t shift) {
+    mpz_ptr x = own(e)->registers[reg], two = own(e)->two;
+    for (uint32_t i = 0; i < times; i++) {
+        shift = shift_after_squarings(shift, 1, e->exponent);
+        multiply(e, reg, reg);
+        mpz_set_ui(two, 0);
+        mpz_setbit(two, shift + 1);
+        mpz_sub(x, x, two);
+        residue_reduce(x, e->exponent);
+    }
+}
+
+static void snapshot(engine *e, unsigned slot, unsigned reg) {
+    mpz_set(own(e)->snapshots[slot], own(e)->registers[reg]);
+}
+
+static engine_report wait(engine *e) {
+    (void)e;
+    return (engine_report){ENGINE_FINE, 0};
+}
+
+static engine_report collect(engine *e, unsigned slot, mpz_t value) {
+    mpz_swap(value, own(e)->snapshots[slot]);
+    return wait(e);
+}
+
+static void close_engine(engine *e) {
+    for (size_t i = 0; i < ENGINE_REGISTERS; i++) mpz_clear(own(e)->registers[i]);
+    for (size_t i = 0; i < ENGINE_SNAPSHOTS; i++) mpz_clear(own(e)->snapshots[i]);
+    mpz_clear(own(e)->two);
+    free(e);
+}
+
+engine *gmp_engine_open(uint32_t exponent) {
+    static const engine_ops ops = {load,     copy,    square, square_minus_two, multiply,
+                                   snapshot, collect, wait,   close_engine};
+    gmp_engine *e = allocate(1, sizeof *e);
+    e->public = (engine){.ops = &ops,
+                         .exponent = exponent,
+                         .length = DIVIDE_UP(exponent, GMP_NUMB_BITS),
+                         .squaring_seconds = 5e-9 * exponent,
+                         .device = {"the CPU"},
+                         .plan = {"gmp"}};
+    for (size_t i = 0; i < ENGINE_REGISTERS; i++) mpz_init(e->registers[i]);
+    for (size_t i = 0; i < ENGINE_SNAPSHOTS; i++) mpz_init(e->snapshots[i]);
+    mpz_init(e->two);
+    return &e->public;
+}

@@ -1,0 +1,9 @@
+/* The engine on GMP's integers: exact, and so the oracle for the others. */
+#ifndef CLLUCAS_ENGINE_GMP_ENGINE_H
+#define CLLUCAS_ENGINE_GMP_ENGINE_H
+
+#include "engine/engine.h"
+
+engine *gmp_engine_open(uint32_t exponent);
+
+#endif

@@ -1,0 +1,83 @@
+#include "engine/residue.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+_Static_assert(GMP_NUMB_BITS == 64 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "limbs are used as little-endian 64-bit words");
+
+void residue_modulus(mpz_t modulus, uint32_t p) {
+    mpz_set_ui(modulus, 0);
+    mpz_setbit(modulus, p);
+    mpz_sub_ui(modulus, modulus, 1);
+}
+
+void residue_reduce(mpz_t x, uint32_t p) {
+    mpz_t high;
+    mpz_init(high);
+    while (mpz_sgn(x) < 0 || mpz_sizeinbase(x, 2) > p) { /* 2^p = 1 */
+        mpz_fdiv_q_2exp(high, x, p);
+        mpz_fdiv_r_2exp(x, x, p);
+        mpz_add(x, x, high);
+    }
+    if (mpz_scan0(x, 0) == p) mpz_set_ui(x, 0);
+    mpz_clear(high);
+}
+
+void residue_shift(mpz_t result, const mpz_t x, uint32_t bits, uint32_t p) {
+    mpz_t wrapped;
+    mpz_init(wrapped);
+    mpz_fdiv_q_2exp(wrapped, x, p - bits);
+    mpz_fdiv_r_2exp(result, x, p - bits);
+    mpz_mul_2exp(result, result, bits);
+    mpz_add(result, result, wrapped);
+    mpz_clear(wrapped);
+}
+
+uint32_t shift_after_squarings(uint32_t shift, uint32_t squarings, uint32_t p) {
+    uint64_t result = shift;
+    for (uint64_t power = 2; squarings; squarings /= 2, power = power * power % p) {
+        if (squarings % 2) result = result * power % p;
+    }
+    return (uint32_t)result;
+}
+
+bool residue_equals(const mpz_t x, long small, uint32_t p) {
+    /* A negative number has ones in all its high bits; most residues can skip the arithmetic. */
+    if (p > 128 && mpz_getlimbn(x, 1) != (small < 0 ? GMP_NUMB_MAX : 0)) return false;
+    mpz_t other;
+    mpz_init_set_si(other, small);
+    residue_reduce(other, p);
+    const bool equal = mpz_cmp(x, other) == 0;
+    mpz_clear(other);
+    return equal;
+}
+
+uint64_t residue_low_bits(const mpz_t x) { return mpz_getlimbn(x, 0); }
+
+void residue_random(mpz_t x, uint32_t p, uint64_t seed) {
+    gmp_randstate_t generator;
+    gmp_randinit_mt(generator);
+    gmp_randseed_ui(generator, seed);
+    mpz_urandomb(x, generator, p);
+    residue_reduce(x, p);
+    gmp_randclear(generator);
+}
+
+bytes residue_to_bytes(const mpz_t x, uint32_t p) {
+    const bytes result = {allocate(residue_size(p) + 1, 1), residue_size(p)};
+    memcpy(result.data, mpz_limbs_read(x), SMALLER(result.size, mpz_size(x) * sizeof(mp_limb_t)));
+    return result;
+}
+
+bool residue_from_bytes(mpz_t x, const uint8_t *data, uint32_t p) {
+    const mp_size_t count = DIVIDE_UP((mp_size_t)p, GMP_NUMB_BITS);
+    mp_limb_t *limbs = mpz_limbs_write(x, count);
+    limbs[count - 1] = 0;
+    memcpy(limbs, data, residue_size(p));
+    mpz_limbs_finish(x, count);
+    const bool fits = mpz_sizeinbase(x, 2) <= p;
+    residue_reduce(x, p);
+    return fits;
+}

@@ -1,0 +1,148 @@
+#include "fft/butterflies.h"
+
+#include "base/failure.h"
+#include "fft/twiddles.h"
+
+#include <math.h>
+#include <stdarg.h>
+
+/* Every intermediate result is a constant t<number> of the generated function. */
+typedef unsigned term;
+
+typedef struct {
+    FILE *out;
+    term next;
+} writer;
+
+static term begin_term(writer *w) {
+    fprintf(w->out, "    const number t%u = ", w->next);
+    return w->next++;
+}
+
+PRINTF_LIKE(2) static term define(writer *w, const char *format, ...) {
+    const term defined = begin_term(w);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(w->out, format, arguments);
+    va_end(arguments);
+    fputs(";\n", w->out);
+    return defined;
+}
+
+/* x * exp(-2 pi i k / n): whole quarter turns, which are free, and at most an eighth of a turn. */
+static term rotate(writer *w, term x, unsigned k, unsigned n) {
+    const unsigned quarters = (8 * k + n - 1) / (2 * n);
+    const precise_root rest = root_of_unity(4 * k + (4 - quarters) * n, 4ul * n);
+    if (4 * k != quarters * n) {
+        x = define(w, "turn(t%u, %a, %a)", x, (double)rest.cosine,
+                   (double)(rest.sine / rest.cosine));
+    }
+    for (unsigned i = 0; i < quarters % 4; i++) x = define(w, "-times_i(t%u)", x);
+    return x;
+}
+
+/* Inputs j and n - j meet the same cosines and opposite sines, so work on sums and differences. */
+static void odd_prime_dft(writer *w, term *x, unsigned n) {
+    const unsigned half = n / 2;
+    term sums[MAX_RADIX], differences[MAX_RADIX];
+    term total = x[0];
+    for (unsigned j = 1; j <= half; j++) {
+        sums[j] = define(w, "t%u + t%u", x[j], x[n - j]);
+        differences[j] = define(w, "t%u - t%u", x[j], x[n - j]);
+        total = define(w, "t%u + t%u", total, sums[j]);
+    }
+    for (unsigned k = 1; k <= half; k++) {
+        term even = x[0], odd = 0;
+        for (unsigned j = 1; j <= half; j++) {
+            const precise_root root = root_of_unity((uint64_t)j * k, n);
+            even = define(w, "t%u + %a * t%u", even, (double)root.cosine, sums[j]);
+            odd = j == 1 ? define(w, "%a * t%u", (double)root.sine, differences[j])
+                         : define(w, "t%u + %a * t%u", odd, (double)root.sine, differences[j]);
+        }
+        x[k] = define(w, "t%u + times_i(t%u)", even, odd);
+        x[n - k] = define(w, "t%u - times_i(t%u)", even, odd);
+    }
+    x[0] = total;
+}
+
+/* The first factor to take out of n, or 0 if n is 1 or a prime. */
+static unsigned leading_factor(unsigned n) {
+    static const unsigned preferred[] = {4, 2, 3};
+    for (unsigned i = 0; i < 3; i++) {
+        if (n % preferred[i] == 0 && preferred[i] < n) return preferred[i];
+    }
+    return 0;
+}
+
+static bool coprime(unsigned a, unsigned b) { return b == 0 ? a == 1 : coprime(b, a % b); }
+
+static void dft(writer *w, term *x, unsigned n);
+
+/* n = a * b: b DFTs of length a, then a of length b. Coprime factors need no twiddles between
+ * them (Good and Thomas); others do (Cooley and Tukey). */
+static void composite_dft(writer *w, term *x, unsigned a, unsigned b) {
+    const unsigned n = a * b;
+    const bool twiddled = !coprime(a, b);
+    term rows[MAX_RADIX][MAX_RADIX] = {{0}};
+    for (unsigned j = 0; j < b; j++) {
+        term column[MAX_RADIX] = {0};
+        for (unsigned i = 0; i < a; i++) column[i] = x[(i * b + (twiddled ? j : j * a)) % n];
+        dft(w, column, a);
+        for (unsigned k = 0; k < a; k++)
+            rows[k][j] = twiddled ? rotate(w, column[k], j * k, n) : column[k];
+    }
+    for (unsigned k = 0; k < a; k++) dft(w, rows[k], b);
+    for (unsigned k = 0; k < n; k++) x[k] = rows[k % a][twiddled ? k / a : k % b];
+}
+
+/* Replaces the terms x[0] to x[n - 1] by those of their DFT. */
+static void dft(writer *w, term *x, unsigned n) {
+    const unsigned factor = leading_factor(n);
+    if (factor) {
+        composite_dft(w, x, factor, n / factor);
+    } else if (n == 2) {
+        const term sum = define(w, "t%u + t%u", x[0], x[1]);
+        x[1] = define(w, "t%u - t%u", x[0], x[1]);
+        x[0] = sum;
+    } else if (n > 2) {
+        odd_prime_dft(w, x, n);
+    }
+}
+
+static void write_radix(FILE *out, unsigned radix) {
+    writer w = {out, 0};
+    term x[MAX_RADIX] = {0};
+    fprintf(out, "INLINE void dft%u(number *x) {\n", radix);
+    for (unsigned i = 0; i < radix; i++) x[i] = define(&w, "x[%u]", i);
+    dft(&w, x, radix);
+    for (unsigned i = 0; i < radix; i++) fprintf(out, "    x[%u] = t%u;\n", i, x[i]);
+
+    fprintf(out, "}\n\nconstant number roots%u[] = {\n", radix);
+    for (unsigned k = 0; k < radix; k++) {
+        const precise_root root = root_of_unity(k, radix);
+        fprintf(out, "    (number)(%a, %a),\n", (double)root.cosine, (double)root.sine);
+    }
+    fputs("};\n\n", out);
+}
+
+void butterflies_write(FILE *out, uint32_t radix_set) {
+    for (unsigned radix = 2; radix <= MAX_RADIX; radix++) {
+        if (radix_set >> radix & 1) write_radix(out, radix);
+    }
+    fputs("INLINE void dft(uint radix, number *x) {\n", out);
+    for (unsigned radix = 2; radix <= MAX_RADIX; radix++) {
+        if (radix_set >> radix & 1) fprintf(out, "    if (radix == %u) dft%u(x);\n", radix, radix);
+    }
+    fputs("}\n\nINLINE number root_of_unity(uint radix, uint k) {\n", out);
+    for (unsigned radix = 2; radix <= MAX_RADIX; radix++) {
+        if (radix_set >> radix & 1)
+            fprintf(out, "    if (radix == %u) return roots%u[k];\n", radix, radix);
+    }
+    fputs("    return (number)(1, 0);\n}\n\n", out);
+}
+
+unsigned butterfly_cost(uint32_t radix) {
+    static const unsigned short instructions[MAX_RADIX + 1] = {
+        0, 0, 4, 12, 16, 36, 36, 66, 52, 80, 92, 150, 96, 204, 160, 168, 144};
+    return instructions[radix];
+}

@@ -1,0 +1,20 @@
+/* Generates straight-line DFTs as OpenCL C, on the arithmetic of kernels/complex.cl. */
+#ifndef CLLUCAS_FFT_BUTTERFLIES_H
+#define CLLUCAS_FFT_BUTTERFLIES_H
+
+#include <stdint.h>
+#include <stdio.h>
+
+enum { MAX_RADIX = 16 };
+
+/* Writes two functions that serve each radix whose bit is set in `radix_set`:
+ *
+ *     void dft(uint radix, number *x)             forward, in place, in natural order
+ *     number root_of_unity(uint radix, uint k)    exp(-2 pi i k / radix)
+ */
+void butterflies_write(FILE *out, uint32_t radix_set);
+
+/* About how many floating-point instructions one DFT takes. */
+unsigned butterfly_cost(uint32_t radix);
+
+#endif

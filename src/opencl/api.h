@@ -1,0 +1,14 @@
+/* The OpenCL 1.2 interface, and its error codes in words. */
+#ifndef CLLUCAS_OPENCL_API_H
+#define CLLUCAS_OPENCL_API_H
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+
+#include "base/failure.h"
+
+/* True for CL_SUCCESS. Otherwise fails with "cannot <action>: <what the code means>". */
+bool cl_succeeded(cl_int code, const char *action, failure *why);
+
+#endif

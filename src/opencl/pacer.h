@@ -1,0 +1,33 @@
+/* Keeps enough work queued that the device never idles, and little enough that a stop is prompt.
+ * Work comes in batches of equal steps, whose speed the pacer learns as it goes. */
+#ifndef CLLUCAS_OPENCL_PACER_H
+#define CLLUCAS_OPENCL_PACER_H
+
+#include "opencl/session.h"
+
+enum { PACER_MAX_BATCHES = 64 };
+
+typedef struct {
+    session *session;
+    uint32_t polite_steps; /* if not 0, the device goes idle after this many at most */
+    double step_seconds;
+
+    struct {
+        cl_event mark;
+        uint32_t steps;
+    } batches[PACER_MAX_BATCHES];
+    uint64_t oldest, next;
+    uint64_t queued_steps;
+
+    double window_start; /* of the current measurement of speed */
+    uint64_t window_steps;
+} pacer;
+
+uint32_t pacer_batch_size(const pacer *p);
+
+/* Call after queueing a batch. Sleeps while too much is queued. */
+void pacer_add(pacer *p, uint32_t steps);
+
+void pacer_drain(pacer *p);
+
+#endif

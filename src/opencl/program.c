@@ -1,0 +1,120 @@
+#include "opencl/program.h"
+
+#include "base/host.h"
+#include "base/memory.h"
+#include "base/stop.h"
+
+#include <nettle/sha2.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+enum { MAX_BINARY_BYTES = 256 << 20, BUILD_PATIENCE = 10 };
+
+static label cache_key(const device_info *device, const char *source, const char *options) {
+    const char *parts[] = {device->name.text, device->driver.text, options, source};
+    struct sha256_ctx hash;
+    sha256_init(&hash);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        sha256_update(&hash, strlen(parts[i]) + 1, (const uint8_t *)parts[i]);
+    uint8_t digest[16];
+    sha256_digest(&hash, sizeof digest, digest);
+    return hex_text(digest, sizeof digest);
+}
+
+static bool cache_file(const program *p, path *file, failure *why) {
+    path folder;
+    if (!host_cache_folder(&folder, why)) return false;
+    *file = path_of("%s/%s.bin", folder.text, p->key.text);
+    return true;
+}
+
+/* A cached file is the driver's binary and its CRC-32. One that is missing, damaged or refused is
+ * simply built again. */
+static cl_program load_from_cache(const program *p, const session *s, const char *options) {
+    failure ignored;
+    path file;
+    bytes saved;
+    if (!cache_file(p, &file, &ignored) || !file_read(file.text, MAX_BINARY_BYTES, &saved, &ignored))
+        return NULL;
+
+    cl_program handle = NULL;
+    uint32_t crc = 0;
+    if (saved.size > sizeof crc) {
+        const size_t size = saved.size - sizeof crc;
+        const unsigned char *binary = saved.data;
+        memcpy(&crc, binary + size, sizeof crc);
+        if (crc == crc32_z(0, binary, size))
+            handle = clCreateProgramWithBinary(s->context, 1, &s->device.id, &size, &binary, NULL, NULL);
+    }
+    free(saved.data);
+    if (handle && clBuildProgram(handle, 1, &s->device.id, options, NULL, NULL) != CL_SUCCESS) {
+        clReleaseProgram(handle);
+        return NULL;
+    }
+    return handle;
+}
+
+static void add_build_log(const program *p, session *s) {
+    size_t size = 0;
+    if (clGetProgramBuildInfo(p->handle, s->device.id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) !=
+        CL_SUCCESS)
+        return;
+    char *log = allocate(size + 1, 1);
+    if (clGetProgramBuildInfo(p->handle, s->device.id, CL_PROGRAM_BUILD_LOG, size, log, NULL) ==
+        CL_SUCCESS) {
+        const char *error = strstr(log, "error");
+        fail(&s->why, "%s: %s", s->why.text, error ? error : log);
+    }
+    free(log);
+}
+
+void program_open(program *p, session *s, const char *source, const char *options) {
+    *p = (program){.key = cache_key(&s->device, source, options)};
+    if (s->failed) return;
+    deadline_set("building the kernels", BUILD_PATIENCE);
+    p->handle = load_from_cache(p, s, options);
+    p->from_cache = p->handle != NULL;
+
+    cl_int code = CL_SUCCESS;
+    if (!p->handle) {
+        p->handle = clCreateProgramWithSource(s->context, 1, &source, NULL, &code);
+        if (code == CL_SUCCESS)
+            code = clBuildProgram(p->handle, 1, &s->device.id, options, NULL, NULL);
+    }
+    if (!session_check(s, code, "build the kernels") && p->handle) add_build_log(p, s);
+}
+
+void program_close(program *p) {
+    for (size_t i = 0; i < p->kernel_count; i++) clReleaseKernel(p->kernels[i]);
+    if (p->handle) clReleaseProgram(p->handle);
+    *p = (program){0};
+}
+
+cl_kernel program_kernel(program *p, session *s, const char *name) {
+    if (s->failed) return NULL;
+    cl_int code = CL_OUT_OF_HOST_MEMORY;
+    cl_kernel kernel =
+        p->kernel_count < PROGRAM_MAX_KERNELS ? clCreateKernel(p->handle, name, &code) : NULL;
+    if (session_check(s, code, "find a kernel")) p->kernels[p->kernel_count++] = kernel;
+    return kernel;
+}
+
+bool program_save_in_cache(const program *p, failure *why) {
+    path file;
+    size_t size = 0;
+    if (!cache_file(p, &file, why) ||
+        !cl_succeeded(clGetProgramInfo(p->handle, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL),
+                      "get the built program", why))
+        return false;
+
+    unsigned char *binary = allocate(size + sizeof(uint32_t), 1);
+    bool saved = cl_succeeded(
+        clGetProgramInfo(p->handle, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL),
+        "get the built program", why);
+    const uint32_t crc = (uint32_t)crc32_z(0, binary, size);
+    memcpy(binary + size, &crc, sizeof crc);
+    saved = saved && file_replace_unsynced(file.text, (bytes_view){binary, size + sizeof crc}, why);
+    free(binary);
+    return saved;
+}

@@ -1,0 +1,26 @@
+/* Building programs, and caching the ones that proved good, per device and driver. */
+#ifndef CLLUCAS_OPENCL_PROGRAM_H
+#define CLLUCAS_OPENCL_PROGRAM_H
+
+#include "opencl/session.h"
+
+enum { PROGRAM_MAX_KERNELS = 16 };
+
+typedef struct {
+    cl_program handle;
+    label key;       /* names the source, the options, the device and the driver */
+    bool from_cache; /* and so has been checked before */
+    cl_kernel kernels[PROGRAM_MAX_KERNELS];
+    size_t kernel_count;
+} program;
+
+/* A failure to build fails the session. */
+void program_open(program *p, session *s, const char *source, const char *options);
+void program_close(program *p); /* releases its kernels too */
+
+cl_kernel program_kernel(program *p, session *s, const char *name);
+
+/* Call once the program has given right answers. */
+bool program_save_in_cache(const program *p, failure *why);
+
+#endif

@@ -1,0 +1,61 @@
+/* A context and an in-order queue on one device.
+ *
+ * The first failure sticks: later calls do nothing, so a caller can queue a whole sequence and
+ * test `failed` once. No call spins a CPU core while it waits. */
+#ifndef CLLUCAS_OPENCL_SESSION_H
+#define CLLUCAS_OPENCL_SESSION_H
+
+#include "base/files.h"
+#include "opencl/device.h"
+
+enum { SESSION_MAX_BUFFERS = 64 };
+
+typedef struct {
+    device_info device;
+    cl_context context;
+    cl_command_queue queue;
+    bool failed;
+    failure why;
+
+    struct {
+        cl_mem buffer;
+        void *mapped;
+    } owned[SESSION_MAX_BUFFERS];
+    size_t owned_count;
+} session;
+
+void session_open(session *s, const device_info *device);
+void session_close(session *s); /* releases every buffer too */
+
+/* Records the outcome of an OpenCL call. Returns false if it, or an earlier one, failed. */
+bool session_check(session *s, cl_int code, const char *action);
+
+/* A device buffer, with a copy of `contents` unless that is NULL. */
+cl_mem session_buffer(session *s, size_t size, const void *contents);
+
+/* Host memory that the device reads and writes directly. */
+void *session_pinned(session *s, size_t size);
+
+/* These are queued, and return at once. */
+void session_write(session *s, cl_mem to, const void *from, size_t size);
+void session_read(session *s, void *to, cl_mem from, size_t size);
+void session_copy(session *s, cl_mem to, cl_mem from, size_t size);
+void session_clear(session *s, cl_mem buffer, size_t offset, size_t size);
+void session_launch(session *s, cl_kernel kernel, size_t groups, size_t threads,
+                    const bytes_view *arguments, size_t count);
+
+#define ARGUMENT(variable) ((bytes_view){&(variable), sizeof(__typeof__(variable))})
+#define LAUNCH(s, kernel, groups, threads, ...)                                                    \
+    session_launch(s, kernel, groups, threads, (const bytes_view[]){__VA_ARGS__},                  \
+                   sizeof((const bytes_view[]){__VA_ARGS__}) / sizeof(bytes_view))
+
+/* Starts what is queued, and marks its end. Every mark must be awaited once. */
+cl_event session_mark(session *s);
+
+/* Sleeps until the work before a mark is done, looking at least every `poll_seconds`; with 0,
+ * often enough to return promptly. Accepts NULL. */
+void session_await(session *s, cl_event *mark, double poll_seconds);
+
+void session_finish(session *s);
+
+#endif
