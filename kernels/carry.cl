@@ -49,8 +49,8 @@ INLINE double round_word(double x, word_scale scale, monitor *seen) {
     const double shifted = fma(x, scale.inverse_weight, ROUNDER);
     const double nearest = shifted - ROUNDER;
     const double error = fma(x, scale.inverse_weight, -nearest);
-    seen->roundoff = max(seen->roundoff, high_half(error) & 0x7fffffff);
-    seen->overflow |= high_half(shifted) ^ high_half(ROUNDER);
+    seen->roundoff = count_now(max(seen->roundoff, high_half(error) & 0x7fffffff));
+    seen->overflow = count_now(seen->overflow | (high_half(shifted) ^ high_half(ROUNDER)));
     return nearest;
 }
 

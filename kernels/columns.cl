@@ -71,7 +71,11 @@ INLINE void spectrum_to_digits(band b, number *x, subtrahend two, uint next_band
         }
     }
     second_stage(b.fft, INVERSE);
-    if (holds_words(b)) inverse_first(b.fft, x, b.fft.thread);
+    if (holds_words(b)) {
+        inverse_first(b.fft, x, b.fft.thread);
+    } else {
+        EACH(i, COLUMN_FIRST) x[i] = 0; // left unset, x would hold its registers in every pass
+    }
     sync_group();
     if (holds_words(b)) {
         const double2 amount = amount_of(two);
@@ -81,8 +85,8 @@ INLINE void spectrum_to_digits(band b, number *x, subtrahend two, uint next_band
                                       round_word(x[i].y, scale.second, seen));
             if (own_element(b, i) == two.word / 2) words -= amount;
             double carry;
-            x[i].x = split_word(words.x, scale.first, &carry);
-            x[i].y = split_word(words.y + carry, scale.second, &carry);
+            x[i].x = compute_now(split_word(words.x, scale.first, &carry));
+            x[i].y = compute_now(split_word(words.y + carry, scale.second, &carry));
             carry_line(b, own_lane(b) + 1)[own_row(b, i)] = carry;
         }
     }

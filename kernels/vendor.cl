@@ -14,6 +14,18 @@ INLINE uint thread_index(void) {
     return index;
 }
 
+// These have x computed here. The optimiser would put that off until its use, beyond several barriers,
+// and keep all its operands in registers meanwhile.
+INLINE double compute_now(double x) {
+    __asm__ volatile("" : "+d"(x));
+    return x;
+}
+
+INLINE uint count_now(uint x) {
+    __asm__ volatile("" : "+r"(x));
+    return x;
+}
+
 // Reads a value that is used once, leaving the first-level cache to the tables.
 INLINE number load_once(global const number *from) {
     double x, y;
@@ -42,6 +54,9 @@ INLINE uint load_and_acquire(volatile global uint *counter) {
 
 INLINE uint thread_index(void) { return get_local_id(0); }
 
+INLINE double compute_now(double x) { return x; }
+INLINE uint count_now(uint x) { return x; }
+
 // Within one launch, only a volatile read is sure to see what another group wrote.
 INLINE number load_once(global const number *from) {
     return RESIDENT_GROUPS ? *(volatile global const number *)from : *from;
@@ -55,7 +70,7 @@ INLINE void increment_and_release(volatile global uint *counter) {
 }
 
 INLINE uint load_and_acquire(volatile global uint *counter) {
-    const uint value = atomic_or(counter, 0);
+    const uint value = *counter;
     mem_fence(CLK_GLOBAL_MEM_FENCE);
     return value;
 }

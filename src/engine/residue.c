@@ -25,6 +25,15 @@ void residue_reduce(mpz_t x, uint32_t p) {
     mpz_clear(high);
 }
 
+void residue_add(mpz_t x, long small, uint32_t p) {
+    if (small < 0) {
+        mpz_sub_ui(x, x, (unsigned long)-small);
+    } else {
+        mpz_add_ui(x, x, (unsigned long)small);
+    }
+    residue_reduce(x, p);
+}
+
 void residue_shift(mpz_t result, const mpz_t x, uint32_t bits, uint32_t p) {
     mpz_t wrapped;
     mpz_init(wrapped);

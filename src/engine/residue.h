@@ -11,6 +11,8 @@ void residue_modulus(mpz_t modulus, uint32_t p);
 /* Brings any integer into 0 <= x < M. */
 void residue_reduce(mpz_t x, uint32_t p);
 
+void residue_add(mpz_t x, long small, uint32_t p);
+
 /* result = x * 2^bits, a rotation within p bits, for bits <= p. */
 void residue_shift(mpz_t result, const mpz_t x, uint32_t bits, uint32_t p);
 

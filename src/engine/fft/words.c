@@ -89,12 +89,7 @@ bool words_to_residue(word_layout layout, mpz_t value, const void *image) {
     }
     *limb = buffer;
     mpz_limbs_finish(value, limb_count);
-    if (carry < 0) {
-        mpz_sub_ui(value, value, (unsigned long)-carry);
-    } else {
-        mpz_add_ui(value, value, (unsigned long)carry);
-    }
-    residue_reduce(value, layout.exponent);
+    residue_add(value, carry, layout.exponent);
     return in_range;
 }
 

@@ -1,0 +1,32 @@
+#include "mersenne/exponent.h"
+
+#include "engine/engine.h"
+
+static bool is_prime(uint32_t n) {
+    const mp_limb_t limb = n;
+    mpz_t number;
+    return mpz_probab_prime_p(mpz_roinit_n(number, &limb, 1), 1) > 0; /* exact below 2^64 */
+}
+
+bool exponent_parse(const char *text, uint32_t *exponent, failure *why) {
+    uint64_t value = 0;
+    if (!parse_whole(text, &value)) {
+        return fail_input(why, "'%.40s' is not an exponent; give a prime from 2 to %d in digits",
+                          text, MAX_EXPONENT);
+    }
+    if (value < 2 || value > MAX_EXPONENT) {
+        return fail_input(why, "exponent %.40s is out of range; give a prime from 2 to %d", text,
+                          MAX_EXPONENT);
+    }
+    *exponent = (uint32_t)value;
+    if (is_prime(*exponent)) return true;
+    uint32_t factor = 2;
+    while (*exponent % factor != 0) factor++;
+    return fail_input(why, "exponent %u is not prime (%u divides it), so neither is 2^%u - 1",
+                      *exponent, factor, *exponent);
+}
+
+uint32_t prime_at_or_below(uint32_t n) {
+    while (!is_prime(n)) n--;
+    return n;
+}

@@ -1,0 +1,13 @@
+#ifndef CLLUCAS_MERSENNE_EXPONENT_H
+#define CLLUCAS_MERSENNE_EXPONENT_H
+
+#include "base/failure.h"
+
+#include <stdint.h>
+
+/* Accepts a prime from 2 to MAX_EXPONENT. For a composite, the message names a factor. */
+bool exponent_parse(const char *text, uint32_t *exponent, failure *why);
+
+uint32_t prime_at_or_below(uint32_t n); /* n >= 2 */
+
+#endif

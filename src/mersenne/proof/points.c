@@ -1,0 +1,48 @@
+#include "mersenne/proof/points.h"
+
+#include "mersenne/store/claim.h"
+
+#include <inttypes.h>
+
+point_store points_in(const char *parent, uint32_t exponent) {
+    return (point_store){exponent, path_of("%s%s%s/points", parent ? parent : "", parent ? "/" : "",
+                                           test_folder(exponent).text)};
+}
+
+static path file_of(const point_store *points, uint32_t iteration) {
+    return path_of("%s/%" PRIu32, points->folder.text, iteration);
+}
+
+static record_format format_of(const point_store *points) {
+    return (record_format){"CLLUCPNT", 1, points->exponent, 1, 1};
+}
+
+bool point_write(const point_store *points, uint32_t iteration, const mpz_t value, failure *why) {
+    return folder_create(points->folder.text, why) &&
+           record_write(file_of(points, iteration).text, NULL, format_of(points), &iteration,
+                        (const mpz_srcptr[]){value}, why);
+}
+
+bool point_read(const point_store *points, uint32_t iteration, mpz_t value, failure *why) {
+    if (iteration == 0) {
+        mpz_set_ui(value, 3);
+        return true;
+    }
+    const path file = file_of(points, iteration);
+    uint32_t saved_iteration = 0;
+    if (record_read(file.text, format_of(points), &saved_iteration, (const mpz_ptr[]){value}, why) !=
+        RECORD_READ)
+        return false;
+    return (saved_iteration == iteration && mpz_sgn(value) != 0) ||
+           fail(why, "%s holds another point", file.text);
+}
+
+bool point_exists(const point_store *points, uint32_t iteration) {
+    return file_exists(file_of(points, iteration).text);
+}
+
+bool points_remove(const point_store *points, failure *why) {
+    if (!folder_remove_all(points->folder.text, why)) return false;
+    folder_remove_if_empty(path_folder(points->folder.text).text);
+    return true;
+}

@@ -1,0 +1,23 @@
+/* The saved values x(k) from which a proof is built, one file each. */
+#ifndef CLLUCAS_MERSENNE_PROOF_POINTS_H
+#define CLLUCAS_MERSENNE_PROOF_POINTS_H
+
+#include "mersenne/store/record.h"
+
+typedef struct {
+    uint32_t exponent;
+    path folder;
+} point_store;
+
+/* <parent>/cllucas-<p>/points. A NULL parent is the current folder. */
+point_store points_in(const char *parent, uint32_t exponent);
+
+bool point_write(const point_store *points, uint32_t iteration, const mpz_t value, failure *why);
+
+/* x(0) = 3 needs no file. */
+bool point_read(const point_store *points, uint32_t iteration, mpz_t value, failure *why);
+bool point_exists(const point_store *points, uint32_t iteration);
+
+bool points_remove(const point_store *points, failure *why);
+
+#endif

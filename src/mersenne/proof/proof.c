@@ -1,0 +1,111 @@
+#include "mersenne/proof/proof.h"
+
+#include "engine/residue.h"
+#include "mersenne/proof/spans.h"
+
+enum { POWER_STEPS = 128 /* about what raising to a hash costs, in squarings */ };
+
+_Static_assert(MAX_PROOF_POWER + 1 <= ENGINE_REGISTERS, "each level of a middle takes a register");
+
+/* reg = reg^exponent, from the top bit down. Uses register `spare`. */
+static bool raise_to(stint *s, unsigned reg, uint64_t exponent, unsigned spare) {
+    engine *e = s->engine;
+    if (exponent == 0) {
+        const mp_limb_t one = 1;
+        mpz_t view;
+        e->ops->load(e, reg, mpz_roinit_n(view, &one, 1));
+        return true;
+    }
+    e->ops->copy(e, spare, reg);
+    uint32_t squarings = 0;
+    for (int bit = 62 - __builtin_clzll(exponent); bit >= 0 && stint_step(s, 0); bit--) {
+        squarings++;
+        if ((exponent >> bit & 1) == 0) continue;
+        e->ops->square(e, reg, squarings);
+        e->ops->multiply(e, reg, spare);
+        squarings = 0;
+    }
+    e->ops->square(e, reg, squarings);
+    return stint_step(s, POWER_STEPS);
+}
+
+typedef struct {
+    stint *stint;
+    const point_store *points;
+    uint64_t hashes[MAX_PROOF_POWER];
+    mpz_t point;
+    failure *why;
+} builder;
+
+/* The middle of `level` is the point half a span on, folded as all the earlier claims were:
+ * T(depth, offset) = T(depth + 1, offset)^h(depth) * T(depth + 1, offset + S(depth + 1)). */
+static bool fold(builder *b, uint32_t level, uint32_t depth, uint32_t offset, unsigned reg) {
+    engine *e = b->stint->engine;
+    const uint32_t further = offset + proof_span(e->exponent, depth + 1);
+    if (depth == level) {
+        if (!point_read(b->points, further, b->point, b->why)) return false;
+        e->ops->load(e, reg, b->point);
+        return true;
+    }
+    if (!fold(b, level, depth + 1, offset, reg) ||
+        !raise_to(b->stint, reg, b->hashes[depth], reg + 1) ||
+        !fold(b, level, depth + 1, further, reg + 1))
+        return false;
+    e->ops->multiply(e, reg, reg + 1);
+    return true;
+}
+
+stint_outcome proof_build(stint *s, const point_store *points, uint32_t power, const mpz_t last,
+                          bytes *residues, failure *why) {
+    const uint32_t p = points->exponent;
+    builder b = {.stint = s, .points = points, .why = why};
+    mpz_init(b.point);
+    stint_begin(s, "building the proof", (double)POWER_STEPS * (1u << power));
+    hash_chain chain = {0};
+    hash_chain_add(&chain, last, p);
+    residues[0] = residue_to_bytes(last, p);
+
+    uint32_t level = 0;
+    for (; level < power && fold(&b, level, 0, 0, 0) && stint_fetch(s, 0, b.point); level++) {
+        b.hashes[level] = hash_chain_add(&chain, b.point, p);
+        residues[level + 1] = residue_to_bytes(b.point, p);
+    }
+    mpz_clear(b.point);
+    return stint_end(s, level == power);
+}
+
+stint_outcome proof_verify(stint *s, const proof_file *file, failure *why) {
+    enum { A, B, MIDDLE, SPARE };
+    engine *e = s->engine;
+    const uint32_t p = file->exponent, squarings = proof_span(p, file->power);
+    stint_begin(s, "verifying the proof", squarings + 2.0 * POWER_STEPS * file->power);
+    hash_chain chain = {0};
+    mpz_t value, other;
+    mpz_init_set_ui(value, file->base);
+    mpz_init(other);
+    residue_reduce(value, p);
+    e->ops->load(e, A, value);
+
+    bool valid = proof_file_read(file, 0, value, why);
+    if (valid) {
+        hash_chain_add(&chain, value, p);
+        e->ops->load(e, B, value);
+    }
+    for (uint32_t level = 0; valid && level < file->power && stint_step(s, 0); level++) {
+        valid = proof_file_read(file, level + 1, value, why);
+        if (!valid) break;
+        const uint64_t hash = hash_chain_add(&chain, value, p);
+        e->ops->square(e, B, proof_span(p, level) % 2); /* an odd span is rounded up */
+        e->ops->load(e, MIDDLE, value);
+        raise_to(s, A, hash, SPARE);
+        e->ops->multiply(e, A, MIDDLE);
+        raise_to(s, MIDDLE, hash, SPARE);
+        e->ops->multiply(e, B, MIDDLE);
+    }
+    valid = valid && stint_square(s, A, squarings) && stint_fetch(s, A, value) &&
+            stint_fetch(s, B, other) &&
+            ((mpz_sgn(value) != 0 && mpz_cmp(value, other) == 0) ||
+             fail(why, "its residues do not satisfy the proof's equation"));
+    mpz_clears(value, other, NULL);
+    return stint_end(s, valid);
+}

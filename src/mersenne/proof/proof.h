@@ -1,0 +1,20 @@
+/* Pietrzak's proof that x(p) = 3^(2^p).
+ *
+ * A claim A^(2^S) = B and its middle m = A^(2^(S/2)) give two claims of half the span. With a
+ * hash h that the prover cannot choose, they fold into one:  (A^h m)^(2^(S/2)) = m^h B.
+ * After `power` foldings, the verifier is left with p / 2^power squarings. */
+#ifndef CLLUCAS_MERSENNE_PROOF_PROOF_H
+#define CLLUCAS_MERSENNE_PROOF_PROOF_H
+
+#include "mersenne/proof/points.h"
+#include "mersenne/proof/proof_file.h"
+#include "mersenne/stint.h"
+
+/* Sets `residues` to x(p) and the middles; the caller frees them. STINT_FAILED means that a point
+ * could not be read. */
+stint_outcome proof_build(stint *s, const point_store *points, uint32_t power, const mpz_t last,
+                          bytes *residues, failure *why);
+
+stint_outcome proof_verify(stint *s, const proof_file *file, failure *why);
+
+#endif

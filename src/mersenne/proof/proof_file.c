@@ -1,0 +1,128 @@
+#include "mersenne/proof/proof_file.h"
+
+#include "base/memory.h"
+#include "engine/residue.h"
+#include "mersenne/exponent.h"
+#include "mersenne/proof/spans.h"
+#include "mersenne/verdict.h"
+
+#include <inttypes.h>
+#include <nettle/md5.h>
+#include <nettle/sha3.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_READ_POWER = 24 };
+
+/* If the next line starts with `key`, takes the line and returns the rest of it. */
+static char *take_line(char **text, const char *key) {
+    char *end = strchr(*text, '\n');
+    if (!end || strncmp(*text, key, strlen(key)) != 0) return NULL;
+    char *value = *text + strlen(key);
+    *end = '\0';
+    *text = end + 1;
+    return value;
+}
+
+static bool take_exact_line(char **text, const char *line) {
+    const char *rest = take_line(text, line);
+    return rest && !*rest;
+}
+
+static bool read_number(const char *text, uint32_t least, uint32_t most, uint32_t *number) {
+    uint64_t value = 0;
+    if (!text || !parse_whole(text, &value) || value < least || value > most) return false;
+    *number = (uint32_t)value;
+    return true;
+}
+
+static void replace_all(char *text, char old, char new) {
+    while ((text = strchr(text, old))) *text = new;
+}
+
+static bool read_header(proof_file *file, char *text, failure *why) {
+    const char *start = text;
+    if (!take_exact_line(&text, "PRP PROOF")) return fail(why, "its first line is not 'PRP PROOF'");
+    if (!take_exact_line(&text, "VERSION=2")) return fail(why, "only VERSION=2 is supported");
+    if (!take_exact_line(&text, "HASHSIZE=64")) return fail(why, "only HASHSIZE=64 is supported");
+    const char *power = take_line(&text, "POWER=");
+    if (power && strchr(power, 'x')) return fail(why, "chained proofs are not supported");
+    if (!read_number(power, 1, MAX_READ_POWER, &file->power))
+        return fail(why, "POWER must be from 1 to %d", MAX_READ_POWER);
+    const char *base = take_line(&text, "BASE=");
+    if (!read_number(base ? base : "3", 2, UINT32_MAX, &file->base))
+        return fail(why, "its BASE is not usable");
+
+    char *factors = take_line(&text, "NUMBER=M");
+    if (!factors) return fail(why, "it names no Mersenne number");
+    if (!exponent_parse(strsep(&factors, "/"), &file->exponent, why)) return false;
+    file->header_size = (size_t)(text - start);
+    if (!factors) return true;
+    snprintf(file->factors, sizeof file->factors, "%s", factors);
+    replace_all(file->factors, '/', ',');
+    return factors_check(file->factors, file->exponent, why);
+}
+
+bool proof_file_open(proof_file *file, const char *name, failure *why) {
+    *file = (proof_file){.name = path_of("%s", name)};
+    file_facts facts;
+    bytes header;
+    if (!file_describe(name, &facts, why) || !file_read_part(name, 0, MAX_PROOF_HEADER, &header, why))
+        return false;
+    const bool understood = read_header(file, (char *)header.data, why);
+    free(header.data);
+    if (!understood) return false;
+
+    const uint64_t size = file->header_size + (file->power + 1) * residue_size(file->exponent);
+    return facts.size == size ||
+           fail(why, "it has %" PRIu64 " bytes where its header needs %" PRIu64, facts.size, size);
+}
+
+bool proof_file_read(const proof_file *file, uint32_t index, mpz_t value, failure *why) {
+    const size_t size = residue_size(file->exponent);
+    bytes data;
+    if (!file_read_part(file->name.text, file->header_size + index * size, size, &data, why))
+        return false;
+    /* Zero would satisfy every equation of the verifier. */
+    const bool valid = data.size == size && residue_from_bytes(value, data.data, file->exponent) &&
+                       mpz_sgn(value) != 0;
+    free(data.data);
+    return valid || fail(why, "its residue number %" PRIu32 " is zero or too large", index + 1);
+}
+
+bool proof_file_write(const char *name, const char *staging, uint32_t exponent, uint32_t power,
+                      const char *factors, const bytes *residues, label *md5, failure *why) {
+    text_builder builder;
+    text_begin(&builder);
+    fprintf(builder.stream, "PRP PROOF\nVERSION=2\nHASHSIZE=64\nPOWER=%" PRIu32 "\nNUMBER=M%" PRIu32 "%s%s\n",
+            power, exponent, factors ? "/" : "", factors ? factors : "");
+    char *header = text_end(&builder);
+    replace_all(header, ',', '/');
+
+    bytes_view parts[MAX_PROOF_POWER + 2] = {{header, builder.size}};
+    for (uint32_t i = 0; i <= power; i++) parts[i + 1] = (bytes_view){residues[i].data, residues[i].size};
+    struct md5_ctx hash;
+    uint8_t digest[MD5_DIGEST_SIZE];
+    md5_init(&hash);
+    for (uint32_t i = 0; i < power + 2; i++) md5_update(&hash, parts[i].size, parts[i].data);
+    md5_digest(&hash, sizeof digest, digest);
+    *md5 = hex_text(digest, sizeof digest);
+
+    const bool written = file_replace(name, staging, parts, power + 2, why);
+    free(header);
+    return written;
+}
+
+uint64_t hash_chain_add(hash_chain *chain, const mpz_t value, uint32_t exponent) {
+    const bytes data = residue_to_bytes(value, exponent);
+    struct sha3_256_ctx hash;
+    sha3_256_init(&hash);
+    if (chain->started) sha3_256_update(&hash, sizeof chain->digest, chain->digest);
+    sha3_256_update(&hash, data.size, data.data);
+    sha3_256_digest(&hash, sizeof chain->digest, chain->digest);
+    chain->started = true;
+    free(data.data);
+    uint64_t first_bits = 0;
+    memcpy(&first_bits, chain->digest, sizeof first_bits);
+    return first_bits;
+}

@@ -1,0 +1,18 @@
+/* Recomputes proof points that are lost or wrong, each from the one before. */
+#ifndef CLLUCAS_MERSENNE_PROOF_REPAIR_H
+#define CLLUCAS_MERSENNE_PROOF_REPAIR_H
+
+#include "mersenne/proof/points.h"
+#include "mersenne/stint.h"
+
+/* The greatest power, up to `power`, whose missing points up to `iteration` can be recomputed in a
+ * quarter of the test's time. */
+uint32_t repair_affordable_power(const point_store *points, uint32_t power, uint32_t iteration);
+
+/* Replaces the points that cannot be read. */
+stint_outcome repair_lost_points(stint *s, const point_store *points, uint32_t power, failure *why);
+
+/* Finds and replaces points that read well but hold a wrong value. */
+stint_outcome repair_wrong_points(stint *s, const point_store *points, uint32_t power, failure *why);
+
+#endif

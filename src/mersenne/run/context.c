@@ -1,0 +1,65 @@
+#include "mersenne/run/runner.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/stop.h"
+
+/* Building a plan cannot be interrupted, so everything is saved first and a stop may just exit. */
+bool runner_open_engine(runner *r) {
+    failure unsaved;
+    const bool saved = saver_flush(&r->saver, &unsaved);
+    engine_request request = r->options->engine;
+    request.exponent = r->start.exponent;
+    request.least_length = LARGER(request.least_length, r->good.history.least_length);
+    request.never_wait = request.never_wait || r->never_wait;
+
+    if (saved) stop_allow_exit();
+    const progress now = {r->start.kind, r->start.exponent, r->good.iteration, r->start.last_iteration,
+                          .history = r->good.history, .activity = "preparing the kernels"};
+    runner_show(r, &now);
+    engine_close(r->engine);
+    r->engine = r->options->open_engine(&request, r->why);
+    if (saved) stop_forbid_exit();
+    if (r->engine) {
+        log_detail("M%u %s: length %s on %s, plan %s", r->start.exponent, test_name(r->start.kind),
+                   length_text(r->engine->length).text, r->engine->device.text, r->engine->plan.text);
+    }
+    return r->engine != NULL;
+}
+
+progress runner_progress(runner *r) {
+    const double now = clock_seconds();
+    r->good.history.seconds += now - r->timed_until;
+    r->timed_until = now;
+    return (progress){.kind = r->good.kind,
+                      .exponent = r->good.exponent,
+                      .iteration = r->good.iteration,
+                      .last_iteration = r->good.last_iteration,
+                      .length = r->engine->length,
+                      .device = r->engine->device.text,
+                      .plan = r->engine->plan.text,
+                      .iteration_seconds = r->engine->squaring_seconds,
+                      .history = r->good.history,
+                      .checking = r->jacobi != NULL};
+}
+
+void runner_save(runner *r) {
+    r->last_save = clock_seconds();
+    saver_checkpoint(&r->saver, &r->good, r->good_is_verified);
+}
+
+void runner_show(const runner *r, const progress *now) {
+    if (r->observer->on_progress) r->observer->on_progress(r->observer->context, now);
+}
+
+static void show_activity(void *context, const char *activity, double fraction) {
+    progress now = runner_progress(context);
+    now.activity = activity;
+    now.activity_fraction = fraction;
+    runner_show(context, &now);
+}
+
+stint runner_stint(runner *r) {
+    return (stint){.engine = r->engine, .show = show_activity, .context = r};
+}

@@ -1,0 +1,169 @@
+/* The main loop. It queues the next stretch of squarings before it collects the snapshot of the
+ * last, so the device works while the host converts, checks and saves. */
+#include "mersenne/run/runner.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/stop.h"
+#include "engine/residue.h"
+#include "mersenne/gerbicz.h"
+#include "mersenne/proof/spans.h"
+#include "mersenne/store/shelf.h"
+
+#include <math.h>
+
+static const double SAVE_RETRY_SECONDS = 10;
+
+/* The reasons for a snapshot. */
+typedef struct {
+    bool report, save, check, proof_point;
+} occasion;
+
+typedef struct {
+    runner *runner;
+    uint32_t until;
+    cursor live;
+
+    bool is_pending;
+    cursor pending;
+    occasion occasion;
+    test_state seen;
+
+    bool make_way;
+    double roundoff, timed_from; /* since the last report */
+    uint32_t timed_iteration;
+} loop;
+
+static uint32_t next_multiple(uint32_t iteration, uint32_t period) {
+    return period ? (uint32_t)SMALLER(((uint64_t)iteration / period + 1) * period, UINT32_MAX) : UINT32_MAX;
+}
+
+/* The first iteration after k that has each of the occasions which go by iteration. */
+typedef struct {
+    uint32_t report, save, check, proof_point;
+} agenda;
+
+static agenda agenda_after(const loop *l, uint32_t k) {
+    const run_options *options = l->runner->options;
+    const test_state *state = &l->runner->good;
+    const uint32_t anchor = anchor_iteration(state);
+    const uint32_t save = SMALLER(next_multiple(k, options->save_every), k < anchor ? anchor : l->until);
+    return (agenda){next_multiple(k, options->report_every), SMALLER(save, l->until),
+                    next_multiple(k, gerbicz_interval(state)),
+                    proof_point_after(state->exponent, state->history.proof_power, k)};
+}
+
+static bool save_is_overdue(runner *r) {
+    const double waited = clock_seconds() - r->last_save;
+    return waited >= r->options->save_seconds ||
+           (waited >= SAVE_RETRY_SECONDS && saver_is_behind(&r->saver));
+}
+
+static occasion queue_stretch(loop *l) {
+    const uint32_t k = l->live.iteration;
+    const agenda next = agenda_after(l, k);
+    const uint32_t event = SMALLER(SMALLER(next.report, next.save), SMALLER(next.check, next.proof_point));
+    cursor_advance(&l->live, SMALLER(event - k, squarings_per_turn(l->live.engine)));
+    const uint32_t now = l->live.iteration;
+    return (occasion){now == next.report, now == next.save, now == next.check, now == next.proof_point};
+}
+
+/* For PRP, only a snapshot with its product is a state to go back to. */
+static bool is_whole(const loop *l) {
+    return !l->pending.block || l->occasion.save || l->occasion.check;
+}
+
+void runner_report(runner *r, const test_state *state, const interim *timing) {
+    r->reported = state->iteration;
+    progress now = runner_progress(r);
+    now.iteration = state->iteration;
+    interim line = *timing;
+    line.res64 = residue_low_bits(state->value);
+    if (r->observer->on_report) r->observer->on_report(r->observer->context, &now, &line);
+}
+
+static void report(loop *l) {
+    runner *r = l->runner;
+    const double now = clock_seconds(), seconds = now - l->timed_from;
+    r->last_stretch = (interim){0, l->roundoff, seconds, seconds / (l->seen.iteration - l->timed_iteration)};
+    /* The line that --iterations asks for waits until its state is verified and saved. */
+    if (l->seen.iteration > r->reported && l->seen.iteration != r->options->stop_after)
+        runner_report(r, &l->seen, &r->last_stretch);
+    l->roundoff = 0;
+    l->timed_from = now;
+    l->timed_iteration = l->seen.iteration;
+}
+
+static void adopt(loop *l) {
+    runner *r = l->runner;
+    l->seen.history = runner_progress(r).history;
+    state_copy(&r->good, &l->seen);
+    r->good_is_verified = false;
+    trouble_passed(&r->faults, r->good.iteration);
+}
+
+static step accept_snapshot(loop *l) {
+    runner *r = l->runner;
+    const occasion due = l->occasion;
+    const uint32_t k = l->pending.iteration;
+    l->is_pending = false;
+    const engine_report outcome = cursor_collect(&l->pending, is_whole(l), &l->seen);
+    if (!claim_check(r->claim, r->why)) return STEP_FAILED;
+    if (outcome.cause != ENGINE_FINE) return runner_after_fault(r, outcome, k);
+    if (!sequence_is_plausible(&l->seen)) return runner_after_zero(r, k);
+    l->roundoff = fmax(l->roundoff, outcome.roundoff);
+
+    if (is_whole(l)) adopt(l);
+    if (due.proof_point) saver_point(&r->saver, &l->seen);
+    if (due.check) {
+        const step checked = runner_check_gerbicz(r);
+        if (checked != STEP_DONE && checked != STEP_STOPPED) return checked;
+    }
+    if (due.report || k == r->options->stop_after) report(l);
+    if (due.save || due.check) {
+        runner_save(r);
+        const progress now = runner_progress(r);
+        const run_observer *observer = r->observer;
+        l->make_way = (observer->on_save && observer->on_save(observer->context, &now)) || l->make_way;
+    }
+    return STEP_DONE;
+}
+
+static step run_loop(loop *l) {
+    runner *r = l->runner;
+    for (bool leaving = stop_requested(); !leaving && l->live.iteration < l->until;) {
+        occasion due = queue_stretch(l);
+        step outcome = l->is_pending ? accept_snapshot(l) : STEP_DONE;
+        if (outcome == STEP_DONE) outcome = runner_tend_jacobi(r);
+        if (outcome != STEP_DONE) return outcome;
+
+        leaving = stop_requested() || l->make_way;
+        due.save = due.save || leaving || save_is_overdue(r);
+        if (due.report || due.save || due.check || due.proof_point) {
+            l->is_pending = true;
+            l->pending = l->live;
+            l->occasion = due;
+            cursor_snapshot(&l->pending, is_whole(l));
+        }
+        progress now = runner_progress(r);
+        now.iteration = l->live.iteration;
+        runner_show(r, &now);
+    }
+    const step outcome = l->is_pending ? accept_snapshot(l) : STEP_DONE;
+    if (outcome != STEP_DONE || r->good.iteration == l->until) return outcome;
+    return stop_requested() ? STEP_STOPPED : STEP_MADE_WAY;
+}
+
+step runner_iterate(runner *r, uint32_t until) {
+    if (r->good.iteration == until) return STEP_DONE;
+    loop l = {.runner = r,
+              .until = until,
+              .live = cursor_load(r->engine, 0, &r->good),
+              .timed_from = clock_seconds(),
+              .timed_iteration = r->good.iteration};
+    state_init(&l.seen);
+    state_copy(&l.seen, &r->good);
+    const step outcome = run_loop(&l);
+    state_clear(&l.seen);
+    return outcome;
+}

@@ -1,0 +1,82 @@
+/* What the files of this folder share. */
+#ifndef CLLUCAS_MERSENNE_RUN_RUNNER_H
+#define CLLUCAS_MERSENNE_RUN_RUNNER_H
+
+#include "mersenne/jacobi.h"
+#include "mersenne/run/run.h"
+#include "mersenne/run/saver.h"
+#include "mersenne/stint.h"
+
+/* How a phase of the run ended. */
+typedef enum {
+    STEP_DONE,
+    STEP_RETRY, /* something went wrong and was rolled back: go on from `good` */
+    STEP_STOPPED,
+    STEP_MADE_WAY,
+    STEP_FAILED, /* see `why` */
+} step;
+
+/* Failures in a row, which is until the run gets past the place of the last. */
+typedef struct {
+    uint32_t count, iteration;
+} trouble;
+
+typedef struct {
+    const claim *claim;
+    const run_options *options;
+    const run_observer *observer;
+    failure *why;
+
+    test_state start; /* iteration 0 */
+    test_state good;  /* the latest with no known fault; its history is always up to date */
+    bool good_is_verified;
+    point_store points;
+    saver saver;
+
+    engine *engine;
+    bool never_wait;
+    jacobi_check *jacobi;
+    uint32_t jacobi_iteration; /* of the last check that was started */
+
+    trouble faults, failed_checks;
+    uint32_t roundoffs_at_length;
+    bool retrying_roundoff;
+
+    double timed_until; /* the history counts the time up to here */
+    double last_save, last_jacobi;
+    uint32_t reported; /* the iteration of the last report */
+    interim last_stretch;
+} runner;
+
+/* context.c */
+bool runner_open_engine(runner *r);
+void runner_save(runner *r); /* `good`, in the background */
+progress runner_progress(runner *r);
+void runner_show(const runner *r, const progress *now);
+stint runner_stint(runner *r);
+
+/* resume.c: sets `good` from our checkpoint, another program's, or the start; opens the engine. */
+step runner_resume(runner *r);
+
+/* iterate.c: takes `good` on to this iteration. */
+step runner_iterate(runner *r, uint32_t until);
+void runner_report(runner *r, const test_state *state, const interim *timing);
+
+/* checks.c */
+step runner_check_gerbicz(runner *r);
+step runner_tend_jacobi(runner *r);
+step runner_verify(runner *r); /* waits for the verdict on `good` */
+step runner_confirm_prime(runner *r);
+
+/* recover.c. Each returns STEP_RETRY or STEP_FAILED, unless its argument shows no trouble. */
+step runner_after_fault(runner *r, engine_report report, uint32_t iteration);
+step runner_after_zero(runner *r, uint32_t iteration);
+step runner_after_failed_check(runner *r, const char *check, uint32_t iteration);
+step runner_after_stint(runner *r, const stint *s, stint_outcome outcome, const char *check);
+void trouble_passed(trouble *t, uint32_t iteration);
+
+/* prove.c */
+bool runner_choose_proof_power(runner *r, bool is_new);
+step runner_prove(runner *r, label *md5);
+
+#endif

@@ -1,0 +1,40 @@
+/* Writes checkpoints and proof points on other threads, so that the device never waits for a disk.
+ * A failed write is reported when it is noticed, and the test goes on. */
+#ifndef CLLUCAS_MERSENNE_RUN_SAVER_H
+#define CLLUCAS_MERSENNE_RUN_SAVER_H
+
+#include "base/task.h"
+#include "mersenne/proof/points.h"
+#include "mersenne/store/claim.h"
+
+typedef struct saver saver;
+
+typedef struct {
+    const saver *owner;
+    task *task;
+    test_state state;
+    bool verified, failed;
+    failure why;
+} background_write;
+
+struct saver {
+    const claim *claim;
+    const char *archive;
+    const point_store *points;
+    background_write checkpoint, point;
+};
+
+void saver_open(saver *s, const claim *c, const char *archive, const point_store *points);
+void saver_close(saver *s);
+
+/* Each takes a copy, after waiting for the previous write of its kind. */
+void saver_checkpoint(saver *s, const test_state *state, bool verified);
+void saver_point(saver *s, const test_state *state);
+
+/* Whether the latest checkpoint is known to have failed. Never waits. */
+bool saver_is_behind(saver *s);
+
+/* Waits for all writes, and tries a failed checkpoint once more. */
+bool saver_flush(saver *s, failure *why);
+
+#endif

@@ -1,0 +1,29 @@
+/* The sole right to one test's files in cllucas-<p>/.
+ *
+ * The lock goes when its process dies. A network file system may also take it from a machine that
+ * is merely silent, so the owner drafts every file in a staging folder of its own. A new owner
+ * removes that folder, and the old one's writes then fail, even one that was under way. */
+#ifndef CLLUCAS_MERSENNE_STORE_CLAIM_H
+#define CLLUCAS_MERSENNE_STORE_CLAIM_H
+
+#include "base/lock.h"
+#include "mersenne/state.h"
+
+typedef struct {
+    test_kind kind;
+    uint32_t exponent;
+    path folder, staging;
+    file_lock lock;
+} claim;
+
+path test_folder(uint32_t exponent);
+
+lock_outcome claim_try(claim *c, test_kind kind, uint32_t exponent, failure *why);
+bool claim_is_taken(test_kind kind, uint32_t exponent);
+bool claim_check(const claim *c, failure *why); /* that it is still ours */
+void claim_release(claim *c);
+
+/* cllucas-<p>/<ll, prp or cert><suffix> */
+path claim_file(const claim *c, const char *suffix);
+
+#endif

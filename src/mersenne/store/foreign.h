@@ -1,0 +1,17 @@
+/* Reads the checkpoints of CUDALucas, clLucas and PRPLL. Their files are never changed. */
+#ifndef CLLUCAS_MERSENNE_STORE_FOREIGN_H
+#define CLLUCAS_MERSENNE_STORE_FOREIGN_H
+
+#include "base/files.h"
+#include "mersenne/state.h"
+
+/* The files in the current folder that may hold this test, the likeliest to be newest first. */
+bool foreign_list(test_kind kind, uint32_t exponent, listing *files, failure *why);
+
+/* Fills in a state that holds the start of the test. A PRP file has the product but no value,
+ * only the value's low bits. */
+bool foreign_read(const char *file, test_state *state, uint64_t *res64, failure *why);
+
+bool foreign_read_proof_point(uint32_t exponent, uint32_t iteration, mpz_t value);
+
+#endif

@@ -1,0 +1,31 @@
+/* The envelope of checkpoints and proof points (docs/formats.md): eight bytes of magic, a version,
+ * the exponent, 32-bit fields, residues, and a CRC-32 of it all. Every later version must begin and
+ * end the same way, so that a newer file can be told from a damaged one. */
+#ifndef CLLUCAS_MERSENNE_STORE_RECORD_H
+#define CLLUCAS_MERSENNE_STORE_RECORD_H
+
+#include "base/files.h"
+
+#include <gmp.h>
+
+enum { RECORD_MAX_FIELDS = 24, RECORD_MAX_RESIDUES = 2 };
+
+typedef struct {
+    const char *magic;
+    uint32_t version, exponent;
+    size_t field_count, residue_count;
+} record_format;
+
+typedef enum {
+    RECORD_READ,
+    RECORD_DAMAGED,
+    RECORD_REFUSED, /* newer, or unreadable for now: leave it alone */
+} record_outcome;
+
+bool record_write(const char *file, const char *staging, record_format format,
+                  const uint32_t *fields, const mpz_srcptr *residues, failure *why);
+
+record_outcome record_read(const char *file, record_format format, uint32_t *fields,
+                           const mpz_ptr *residues, failure *why);
+
+#endif

@@ -1,0 +1,148 @@
+#include "mersenne/store/shelf.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "engine/residue.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { KEPT = 2, CONFIRMED_ITERATIONS = 10000 };
+
+typedef struct {
+    uint32_t iteration;
+    bool verified;
+} entry;
+
+typedef struct {
+    entry *entries; /* oldest first */
+    size_t count;
+} inventory;
+
+uint32_t anchor_iteration(const test_state *state) {
+    const uint32_t last = state->last_iteration;
+    return last > CONFIRMED_ITERATIONS ? last - CONFIRMED_ITERATIONS : last / 2;
+}
+
+static path file_of(const claim *c, entry e) {
+    return claim_file(c, label_of("-%010" PRIu32 "%s.ckpt", e.iteration, e.verified ? "-verified" : "").text);
+}
+
+static int by_age(const void *a, const void *b) {
+    const entry *x = a, *y = b;
+    if (x->iteration != y->iteration) return x->iteration < y->iteration ? -1 : 1;
+    return x->verified - y->verified;
+}
+
+static bool list_files(const claim *c, const char *pattern, listing *files, failure *why) {
+    return folder_list(c->folder.text, label_of("%s-%s", test_file_prefix(c->kind), pattern).text,
+                       files, why);
+}
+
+static bool take_inventory(const claim *c, inventory *found, failure *why) {
+    listing files;
+    const bool listed = list_files(c, "*.ckpt", &files, why);
+    *found = (inventory){allocate(files.count, sizeof(entry)), 0};
+    for (size_t i = 0; i < files.count; i++) {
+        const char *name = files.names[i];
+        const entry e = {(uint32_t)strtoul(strchr(name, '-') + 1, NULL, 10),
+                         strstr(name, "-verified") != NULL};
+        if (strcmp(file_of(c, e).text, path_of("%s/%s", c->folder.text, name).text) == 0)
+            found->entries[found->count++] = e;
+    }
+    listing_free(&files);
+    qsort(found->entries, found->count, sizeof(entry), by_age);
+    return listed;
+}
+
+static bool prune(const claim *c, uint32_t anchor, failure *why) {
+    inventory found;
+    bool pruned = take_inventory(c, &found, why);
+    size_t newer = 0, newer_verified = 0;
+    for (size_t i = found.count; pruned && i-- > 0;) {
+        const entry e = found.entries[i];
+        const bool has_twin = i + 1 < found.count && found.entries[i + 1].iteration == e.iteration;
+        const bool wanted = newer < KEPT || (e.verified && newer_verified < KEPT) || e.iteration == anchor;
+        if (has_twin || !wanted) pruned = file_remove(file_of(c, e).text, why);
+        newer += !has_twin;
+        newer_verified += e.verified;
+    }
+    free(found.entries);
+    return pruned;
+}
+
+static bool add_to_archive(const char *archive, const test_state *state, failure *why) {
+    const path file = path_of("%s/%s-%" PRIu32 "-%010" PRIu32 "-%016" PRIx64 ".ckpt", archive,
+                              test_file_prefix(state->kind), state->exponent, state->iteration,
+                              residue_low_bits(state->value));
+    return folder_create(archive, why) && checkpoint_write(file.text, NULL, state, why);
+}
+
+bool shelf_save(const claim *c, const test_state *state, bool verified, const char *archive,
+                failure *why) {
+    /* A verified twin would win over the new file, and hide its newer error counts. */
+    verified = verified || file_exists(file_of(c, (entry){state->iteration, true}).text);
+    return claim_check(c, why) &&
+           checkpoint_write(file_of(c, (entry){state->iteration, verified}).text, c->staging.text,
+                            state, why) &&
+           prune(c, anchor_iteration(state), why) &&
+           (!archive || state->iteration == 0 || add_to_archive(archive, state, why));
+}
+
+static bool set_aside(const char *file, const char *reason, failure *why) {
+    return file_rename(file, path_of("%s.%s", file, reason).text, why);
+}
+
+static shelf_outcome load_entry(const claim *c, const test_state *start, entry e, test_state *state,
+                                failure *why) {
+    const path file = file_of(c, e);
+    record_outcome outcome = checkpoint_read(file.text, start, state, why);
+    if (outcome == RECORD_READ && state->iteration != e.iteration) {
+        fail(why, "%s holds another iteration than its name says", file.text);
+        outcome = RECORD_DAMAGED;
+    }
+    if (outcome == RECORD_READ) return e.verified ? SHELF_VERIFIED : SHELF_UNVERIFIED;
+    if (outcome == RECORD_REFUSED) return SHELF_FAILED;
+    log_note("checkpoint %s; set aside as %s.damaged", why->text, file.text);
+    return set_aside(file.text, "damaged", why) ? SHELF_NONE : SHELF_FAILED;
+}
+
+shelf_outcome shelf_load(const claim *c, const test_state *start, shelf_query query,
+                         test_state *state, failure *why) {
+    inventory found;
+    shelf_outcome outcome = take_inventory(c, &found, why) ? SHELF_NONE : SHELF_FAILED;
+    for (size_t i = 0; outcome == SHELF_NONE && i < found.count; i++) {
+        const entry e = found.entries[query.oldest ? i : found.count - 1 - i];
+        if (e.iteration <= query.at_most && (e.verified || !query.verified_only))
+            outcome = load_entry(c, start, e, state, why);
+    }
+    free(found.entries);
+    return outcome;
+}
+
+bool shelf_set_aside_after(const claim *c, uint32_t iteration, failure *why) {
+    inventory found;
+    bool done = take_inventory(c, &found, why) && claim_check(c, why);
+    for (size_t i = 0; done && i < found.count; i++) {
+        if (found.entries[i].iteration > iteration)
+            done = set_aside(file_of(c, found.entries[i]).text, "suspect", why);
+    }
+    free(found.entries);
+    return done;
+}
+
+bool shelf_keep_evidence(const claim *c, const test_state *state, failure *why) {
+    const path file = path_of("%s/prime-%s-%010" PRIu32 ".ckpt", c->folder.text,
+                              test_file_prefix(c->kind), state->iteration);
+    return checkpoint_write(file.text, c->staging.text, state, why);
+}
+
+bool shelf_clear(const claim *c, failure *why) {
+    listing files;
+    bool cleared = list_files(c, "*.ckpt*", &files, why);
+    for (size_t i = 0; cleared && i < files.count; i++)
+        cleared = file_remove(path_of("%s/%s", c->folder.text, files.names[i]).text, why);
+    listing_free(&files);
+    return cleared;
+}
