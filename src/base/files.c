@@ -39,15 +39,25 @@ bool path_absolute(const char *name, path *absolute, failure *why) {
     return true;
 }
 
+static path path_followed(const char *name) {
+    path target;
+    return realpath(name, target.text) ? target : path_of("%s", name);
+}
+
 bool file_exists(const char *name) { return access(name, F_OK) == 0; }
 
-bool file_describe(const char *file, file_facts *facts, failure *why) {
+uint64_t file_version(const char *file) {
+    struct stat about;
+    if (stat(file, &about) != 0) return 0;
+    return (uint64_t)about.st_ctim.tv_sec * 1000000000 + (uint64_t)about.st_ctim.tv_nsec +
+           about.st_ino + (uint64_t)about.st_size;
+}
+
+bool file_size(const char *file, uint64_t *size, failure *why) {
     struct stat about;
     if (stat(file, &about) != 0) return fail_errno(why, "cannot read %s", file);
     if (!S_ISREG(about.st_mode)) return fail_input(why, "%s is not a regular file", file);
-    facts->size = (uint64_t)about.st_size;
-    facts->version = (uint64_t)about.st_ctim.tv_sec * 1000000000 + (uint64_t)about.st_ctim.tv_nsec +
-                     about.st_ino + facts->size;
+    *size = (uint64_t)about.st_size;
     return true;
 }
 
@@ -73,10 +83,10 @@ bool file_read_part(const char *file, uint64_t offset, size_t size, bytes *conte
 
 bool file_read(const char *file, size_t limit, bytes *contents, failure *why) {
     *contents = (bytes){0};
-    file_facts facts;
-    if (!file_describe(file, &facts, why)) return false;
+    uint64_t size = 0;
+    if (!file_size(file, &size, why)) return false;
     /* Asking for more than there was shows whether the file was replaced by a longer one. */
-    for (size_t size = facts.size; size <= limit; size = 2 * size + 1) {
+    for (; size <= limit; size = 2 * size + 1) {
         if (!file_read_part(file, 0, size + 1, contents, why)) return false;
         if (contents->size <= size) return true;
         free(contents->data);
@@ -85,9 +95,20 @@ bool file_read(const char *file, size_t limit, bytes *contents, failure *why) {
     return fail_input(why, "%s is larger than the limit of %zu bytes", file, limit);
 }
 
+bool file_read_text(const char *file, size_t limit, bytes *contents, size_t *start, failure *why) {
+    static const char MARK[] = "\xef\xbb\xbf";
+    if (!file_read(file, limit, contents, why)) return false;
+    *start = strncmp((const char *)contents->data, MARK, strlen(MARK)) == 0 ? strlen(MARK) : 0;
+    if (!memchr(contents->data, 0, SMALLER(contents->size, 4))) return true;
+    free(contents->data);
+    *contents = (bytes){0};
+    return fail_input(why, "%s is UTF-16 or not text at all; save it as UTF-8", file);
+}
+
 static bool write_all(int descriptor, bytes_view part) {
     for (size_t done = 0; done < part.size;) {
-        const ssize_t count = write(descriptor, (const uint8_t *)part.data + done, part.size - done);
+        const ssize_t count =
+            write(descriptor, (const uint8_t *)part.data + done, part.size - done);
         if (count < 0) return false;
         done += (size_t)count;
     }
@@ -105,11 +126,15 @@ static bool sync_folder_of(const char *file, failure *why) {
     return synced;
 }
 
-static bool replace(const char *file, const char *staging, const bytes_view *parts, size_t count,
-                    bool synced, failure *why) {
-    const path draft = path_of("%s/.cllucas-%016" PRIx64 ".tmp",
-                               staging ? staging : path_folder(file).text, host_random());
-    const int descriptor = open(draft.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+static path draft_name(const char *file, const char *staging) {
+    return path_of("%s/.cllucas-%016" PRIx64 ".tmp", staging ? staging : path_folder(file).text,
+                   host_random());
+}
+
+/* Writes what is to become `file`, with that file's permissions. */
+static bool write_draft(const char *draft, const char *file, const bytes_view *parts, size_t count,
+                        bool synced, failure *why) {
+    const int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor < 0) return fail_errno(why, "cannot write %s", file);
 
     struct stat old;
@@ -118,18 +143,40 @@ static bool replace(const char *file, const char *staging, const bytes_view *par
     written = (written && (!synced || fsync(descriptor) == 0)) ||
               fail_errno(why, "cannot write %s", file);
     if (close(descriptor) != 0 && written) written = fail_errno(why, "cannot write %s", file);
-    if (written && rename(draft.text, file) != 0) written = fail_errno(why, "cannot write %s", file);
-    if (!written) unlink(draft.text);
-    return written && (!synced || sync_folder_of(file, why));
+    if (!written) unlink(draft);
+    return written;
+}
+
+static bool adopt_draft(const char *draft, const char *file, failure *why) {
+    if (rename(draft, file) == 0) return true;
+    fail_errno(why, "cannot write %s", file);
+    unlink(draft);
+    return false;
 }
 
 bool file_replace(const char *file, const char *staging, const bytes_view *parts, size_t count,
                   failure *why) {
-    return replace(file, staging, parts, count, true, why);
+    const path draft = draft_name(file, staging);
+    return write_draft(draft.text, file, parts, count, true, why) &&
+           adopt_draft(draft.text, file, why) && sync_folder_of(file, why);
 }
 
 bool file_replace_unsynced(const char *file, bytes_view contents, failure *why) {
-    return replace(file, NULL, &contents, 1, false, why);
+    const path draft = draft_name(file, NULL);
+    return write_draft(draft.text, file, &contents, 1, false, why) &&
+           adopt_draft(draft.text, file, why);
+}
+
+update_outcome file_update(const char *file, uint64_t version, bytes_view contents, failure *why) {
+    const path target = path_followed(file), draft = draft_name(target.text, NULL);
+    if (!write_draft(draft.text, target.text, &contents, 1, true, why)) return FILE_UPDATE_FAILED;
+    if (file_version(file) != version) {
+        unlink(draft.text);
+        return FILE_CHANGED_MEANWHILE;
+    }
+    const bool updated =
+        adopt_draft(draft.text, target.text, why) && sync_folder_of(target.text, why);
+    return updated ? FILE_UPDATED : FILE_UPDATE_FAILED;
 }
 
 bool file_append(const char *file, bytes_view contents, failure *why) {
@@ -145,10 +192,10 @@ bool file_append(const char *file, bytes_view contents, failure *why) {
 }
 
 bool file_append_line(const char *file, const char *line, failure *why) {
-    file_facts facts = {0};
+    uint64_t size = 0;
     bytes last = {0};
-    if (file_exists(file) && !file_describe(file, &facts, why)) return false;
-    if (facts.size > 0 && !file_read_part(file, facts.size - 1, 1, &last, why)) return false;
+    if (file_exists(file) && !file_size(file, &size, why)) return false;
+    if (size > 0 && !file_read_part(file, size - 1, 1, &last, why)) return false;
 
     text_builder added;
     text_begin(&added);
@@ -215,15 +262,19 @@ bool folder_list(const char *folder, const char *pattern, listing *found, failur
     if (count < 0)
         return errno == ENOENT || errno == ENOTDIR ||
                fail_errno(why, "cannot read the folder %s", folder);
-    found->names = allocate((size_t)count, sizeof *found->names);
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && fnmatch(pattern, name, 0) == 0)
-            found->names[found->count++] = must_have(strdup(name));
+            listing_add(found, name);
         free(entries[i]);
     }
     free(entries);
     return true;
+}
+
+void listing_add(listing *list, const char *name) {
+    list->names = grow(list->names, list->count, sizeof *list->names);
+    list->names[list->count++] = must_have(strdup(name));
 }
 
 void listing_free(listing *found) {

@@ -28,16 +28,16 @@ typedef struct {
     size_t size;
 } bytes;
 
-typedef struct {
-    uint64_t size;
-    uint64_t version; /* changes whenever the file is written or replaced */
-} file_facts;
-
 bool file_exists(const char *name);
-bool file_describe(const char *file, file_facts *facts, failure *why);
+uint64_t file_version(const char *file); /* changes with every write; 0 if there is no file */
+bool file_size(const char *file, uint64_t *size, failure *why);
 
 /* A file of more than `limit` bytes is refused unread, as bad input. */
 bool file_read(const char *file, size_t limit, bytes *contents, failure *why);
+
+/* The same for text that people type, which begins at `*start`, after any byte order mark.
+ * UTF-16 is refused by name. */
+bool file_read_text(const char *file, size_t limit, bytes *contents, size_t *start, failure *why);
 
 /* Up to `size` bytes from `offset`; fewer only at the end of the file. */
 bool file_read_part(const char *file, uint64_t offset, size_t size, bytes *contents, failure *why);
@@ -49,6 +49,10 @@ bool file_replace(const char *file, const char *staging, const bytes_view *parts
 
 /* The same for a file whose loss in a power cut would not matter. */
 bool file_replace_unsynced(const char *file, bytes_view contents, failure *why);
+
+/* Replaces a file that others may edit without a lock, unless it is no longer at `version`. */
+typedef enum { FILE_UPDATED, FILE_CHANGED_MEANWHILE, FILE_UPDATE_FAILED } update_outcome;
+update_outcome file_update(const char *file, uint64_t version, bytes_view contents, failure *why);
 
 /* Appends and syncs; after a failure the file is as it was. */
 bool file_append(const char *file, bytes_view contents, failure *why);
@@ -72,6 +76,7 @@ typedef struct {
 } listing;
 
 bool folder_list(const char *folder, const char *pattern, listing *found, failure *why);
+void listing_add(listing *list, const char *name);
 void listing_free(listing *found);
 
 #endif

@@ -57,8 +57,9 @@ static bool clear_if_stale(const char *file, failure *why) {
     const bool cleared =
         ours && hold(descriptor) && (!still_named(descriptor, file) || unlink(file) == 0);
     close(descriptor);
-    return cleared || fail(why, "%s is held by %s", file,
-                           ours ? trim(owner.text) : "another program; remove it if none is running");
+    return cleared ||
+           fail(why, "%s is held by %s", file,
+                ours ? trim(owner.text) : "another program; remove it if none is running");
 }
 
 lock_outcome lock_try(file_lock *lock, const char *file, failure *why) {
@@ -84,7 +85,9 @@ bool lock_wait(file_lock *lock, const char *file, failure *why) {
         }
         if (!announced) log_note("waiting: %s", why->text);
         announced = true;
-        if (!stop_sleep(fmin(waited / 8, 1))) return false;
+        if (stop_sleep(fmin(waited / 8, 1))) continue;
+        why->blame = BLAME_STOP;
+        return false;
     }
 }
 

@@ -14,16 +14,17 @@ enum { ROUTINE_SECONDS = 60, DEFAULT_WIDTH = 80 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static FILE *log_file;
-static label speaker_prefix;
+static label speaker_prefix, console_prefix;
 static label live_line;
 static bool terminal_shared;
 
-bool log_open_file(const char *file, const char *speaker, failure *why) {
+bool log_open_file(const char *file, const char *speaker, bool name_on_console, failure *why) {
     FILE *opened = fopen(file, "ae");
     if (!opened) return fail_errno(why, "cannot open the log %s", file);
     pthread_mutex_lock(&mutex);
     log_file = opened;
     speaker_prefix = label_of("%s: ", speaker);
+    if (name_on_console) console_prefix = speaker_prefix;
     pthread_mutex_unlock(&mutex);
     return true;
 }
@@ -46,7 +47,7 @@ __attribute__((format(printf, 3, 0))) static void say(FILE *console, bool to_fil
     if (console) {
         if (live_line.text[0]) draw_live_line("");
         if (console == stderr) {
-            fprintf(stderr, "cllucas: %s%s\n", speaker_prefix.text, line);
+            fprintf(stderr, "cllucas: %s%s\n", console_prefix.text, line);
         } else {
             printf("%s\n", line);
         }

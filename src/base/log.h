@@ -4,8 +4,9 @@
 
 #include "base/failure.h"
 
-/* From now on, also append each line to this file, with the time and `speaker`. */
-bool log_open_file(const char *file, const char *speaker, failure *why);
+/* From now on, also append each line to this file, with the time and `speaker`. A process that
+ * shares its standard error with others can name itself there too. */
+bool log_open_file(const char *file, const char *speaker, bool name_on_console, failure *why);
 
 void log_output(const char *format, ...) PRINTF_LIKE(1); /* standard output, for scripts */
 void log_note(const char *format, ...) PRINTF_LIKE(1);   /* standard error, for people */

@@ -11,8 +11,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-enum { DEFAULT_HANG_SECONDS = 120 };
-
 static sigset_t stop_signals;
 static atomic_bool requested;
 static atomic_int exit_allowed;
@@ -23,12 +21,20 @@ static atomic_uint hang_seconds = DEFAULT_HANG_SECONDS;
 static _Atomic(const char *) awaited;
 static atomic_uint seconds_allowed, seconds_waited;
 
+static _Atomic(void (*)(const failure *)) last_words;
+
+static void exit_at_once(const failure *why) {
+    static pthread_mutex_t only_once = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&only_once);
+    log_live_line("");
+    log_note("%s", why ? why->text : "stopped on request");
+    void (*const farewell)(const failure *) = last_words;
+    if (farewell) farewell(why);
+    _Exit(why ? EXIT_FAILURE : EXIT_SUCCESS);
+}
+
 static void exit_if_allowed(void) {
-    if (requested && exit_allowed > 0) {
-        log_live_line("");
-        log_note("stopped on request");
-        _Exit(EXIT_SUCCESS);
-    }
+    if (requested && exit_allowed > 0) exit_at_once(NULL);
 }
 
 void stop_request(void) {
@@ -40,11 +46,12 @@ void stop_request(void) {
 static void tick(void) {
     const char *what = awaited;
     if (what && ++seconds_waited > seconds_allowed) {
-        log_live_line("");
-        log_note("the device hangs: no answer for %u s while %s. The checkpoints are kept; check "
-                 "the driver and the card, then start again",
-                 seconds_allowed, what);
-        _Exit(EXIT_FAILURE);
+        failure why;
+        fail(&why,
+             "the device hangs: no answer for %u s while %s. The checkpoints are kept; check "
+             "the driver and the card, then start again",
+             seconds_allowed, what);
+        exit_at_once(&why);
     }
     if (heartbeat >= 0 && write(heartbeat, "", 1) < 0 && errno == EPIPE) stop_request();
 }
@@ -106,5 +113,7 @@ void deadline_set(const char *what, unsigned patience) {
 void deadline_clear(void) { awaited = NULL; }
 
 void deadline_set_limit(unsigned seconds) { hang_seconds = seconds; }
+
+void stop_set_farewell(void (*farewell)(const failure *why)) { last_words = farewell; }
 
 void stop_send_heartbeat(int descriptor) { heartbeat = descriptor; }

@@ -4,6 +4,8 @@
 
 #include "base/failure.h"
 
+enum { DEFAULT_HANG_SECONDS = 120 };
+
 /* Takes over SIGINT, SIGTERM, SIGHUP and SIGUSR1. Call it before any other thread starts: some
  * OpenCL compilers install handlers of their own, which a blocked signal never reaches. */
 bool stop_start_watching(failure *why);
@@ -25,6 +27,9 @@ void stop_forbid_exit(void);
 void deadline_set(const char *what, unsigned patience);
 void deadline_clear(void);
 void deadline_set_limit(unsigned seconds);
+
+/* Runs just before either kind of sudden exit. `why` is NULL for a stop on request. */
+void stop_set_farewell(void (*farewell)(const failure *why));
 
 /* Writes a byte to this descriptor every second, and stops when its reader has gone. */
 void stop_send_heartbeat(int descriptor);

@@ -1,1 +1,34 @@
-int main(void){return 0;}
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/stop.h"
+#include "cli/commands.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_WRONG_USAGE = 2 };
+
+static command *command_of(const invocation *run) {
+    static const struct {
+        const char *name;
+        command *function;
+    } COMMANDS[] = {{"exponent", command_test},       {"status", command_status},
+                    {"self-test", command_self_test}, {"memtest", command_memtest},
+                    {"benchmark", command_benchmark}, {"verify", command_verify},
+                    {"help", command_help},           {"list-devices", command_list_devices},
+                    {"version", command_version}};
+    for (size_t i = 0; run->command && i < COUNT_OF(COMMANDS); i++) {
+        if (strcmp(run->command->name, COMMANDS[i].name) == 0) return COMMANDS[i].function;
+    }
+    return command_queue;
+}
+
+int main(int argc, char **argv) {
+    static invocation run;
+    failure why;
+    const bool succeeded = stop_start_watching(&why) && invocation_read(&run, argc, argv, &why) &&
+                           command_of(&run)(&run, &why);
+    log_live_line("");
+    if (!succeeded) log_note("%s", why.text);
+    return succeeded ? EXIT_SUCCESS : why.blame == BLAME_INPUT ? EXIT_WRONG_USAGE : EXIT_FAILURE;
+}

@@ -1,10 +1,21 @@
 #include "engine/engine.h"
 
+#include "base/memory.h"
 #include "engine/fft/open.h"
 #include "engine/gmp_engine.h"
 
+#include <strings.h>
+
 /* Below this, GMP ends a whole test in less time than a device takes to build its kernels. */
 enum { SMALLEST_DEVICE_EXPONENT = 50000 };
+
+bool engine_kind_parse(const char *name, engine_kind *kind, failure *why) {
+    static const char *const NAMES[] = {"auto", "fft", "gmp"};
+    for (*kind = 0; *kind < COUNT_OF(NAMES); ++*kind) {
+        if (strcasecmp(name, NAMES[*kind]) == 0) return true;
+    }
+    return fail_input(why, "there is no engine '%.40s'; use fft or gmp", name);
+}
 
 static bool uses_gmp(const engine_request *request) {
     if (request->kind != ENGINE_AUTOMATIC) return request->kind == ENGINE_GMP;

@@ -64,6 +64,8 @@ struct engine {
 
 typedef enum { ENGINE_AUTOMATIC, ENGINE_FFT, ENGINE_GMP } engine_kind;
 
+bool engine_kind_parse(const char *name, engine_kind *kind, failure *why);
+
 /* Zero or NULL in a field leaves the choice to the engine. */
 typedef struct {
     engine_kind kind;
@@ -78,6 +80,7 @@ typedef struct {
     bool never_wait;   /* no work group may wait for another; overrides `plan` */
     uint32_t polite;   /* let the device go idle after this many squarings at most */
     bool recheck;      /* compare with GMP even if this plan has passed before */
+    bool strict;       /* fail if a plan miscomputes, rather than try a safer one */
 } engine_request;
 
 typedef engine *engine_opener(const engine_request *request, failure *why);

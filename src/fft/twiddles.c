@@ -31,7 +31,8 @@ void twiddle_table_fill(twiddle *table, radices r, uint32_t outer_length, uint32
     const uint64_t outer = outer_length, blocks = (uint64_t)r.first * r.second;
     for (uint32_t i = 0; i < r.last; i++) {
         for (uint32_t block = 0; block < blocks; block++)
-            *table++ = stage_twiddle(block / r.second + block % r.second * r.first, blocks, r.last, i);
+            *table++ =
+                stage_twiddle(block / r.second + block % r.second * r.first, blocks, r.last, i);
     }
     for (uint32_t q = 0; q < outer_count; q++) {
         for (uint32_t i = 0; i < r.first; i++) *table++ = stage_twiddle(q, outer, r.first, i);
@@ -39,6 +40,7 @@ void twiddle_table_fill(twiddle *table, radices r, uint32_t outer_length, uint32
             for (uint32_t i = 0; i < r.second; i++)
                 *table++ = stage_twiddle(q + outer * k, outer * r.first, r.second, i);
         }
-        for (uint32_t i = 0; i < r.last; i++) *table++ = stage_twiddle(q, outer * blocks, r.last, i);
+        for (uint32_t i = 0; i < r.last; i++)
+            *table++ = stage_twiddle(q, outer * blocks, r.last, i);
     }
 }

@@ -12,9 +12,12 @@ void sequence_start(test_state *state, test_kind kind, uint32_t exponent, mpz_sr
     state->kind = kind;
     state->exponent = exponent;
     state->iteration = state->rollbacks = 0;
-    state->last_iteration = kind == TEST_LL ? exponent - 2 : kind == TEST_PRP ? exponent : squarings;
+    state->last_iteration = kind == TEST_LL    ? exponent - 2
+                            : kind == TEST_PRP ? exponent
+                                               : squarings;
     /* Each block costs a multiplication, and each check a block of squarings. */
-    state->block = kind == TEST_LL ? 0 : SMALLER(LONGEST_BLOCK, (uint32_t)sqrt(state->last_iteration) + 1);
+    state->block =
+        kind == TEST_LL ? 0 : SMALLER(LONGEST_BLOCK, (uint32_t)sqrt(state->last_iteration) + 1);
     if (kind == TEST_CERT) {
         mpz_set(state->value, start);
     } else {

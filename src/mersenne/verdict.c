@@ -50,7 +50,8 @@ static void divide_by_nine(mpz_t x, const mpz_t modulus) {
 }
 
 /* If M = F C with C prime, then 3^(M - 1) = 3^(F - 1) mod C. Without factors, F = 1. */
-static bool cofactor_is_probable_prime(const mpz_t residue, const mpz_t modulus, const char *factors) {
+static bool cofactor_is_probable_prime(const mpz_t residue, const mpz_t modulus,
+                                       const char *factors) {
     if (!factors) return mpz_cmp_ui(residue, 1) == 0;
     mpz_t known, cofactor, expected;
     mpz_inits(known, cofactor, NULL);

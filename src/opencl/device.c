@@ -1,6 +1,7 @@
 #include "opencl/device.h"
 
 #include "base/host.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/stop.h"
 
@@ -141,7 +142,7 @@ bool devices_find(device_list *list, failure *why) {
 static bool is_named(const device_info *device, const char *choice) {
     uint64_t number = 0;
     if (parse_whole(choice, &number)) return number == device->number;
-    if (strncasecmp(choice, "GPU-", 4) == 0) choice += 4; /* as nvidia-smi prints a UUID */
+    if (strncasecmp(choice, "GPU-", 4) == 0) choice += 4;  /* as nvidia-smi prints a UUID */
     if (strncmp(choice, "00000000:", 9) == 0) choice += 4; /* and a PCI address */
     return *choice && (strcasecmp(choice, device->uuid.text) == 0 ||
                        strcasecmp(choice, device->pci_address.text) == 0 ||
@@ -154,8 +155,8 @@ static bool refuse_without_fp64(const device_list *list, const device_info *devi
         if (list->devices[i].has_fp64)
             usable = label_of("%s -d %zu (%s)", usable.text, i, list->devices[i].name.text);
     }
-    return fail(why, "device %u (%s) has no double precision (cl_khr_fp64); use%s",
-                device->number, device->name.text,
+    return fail(why, "device %u (%s) has no double precision (cl_khr_fp64); use%s", device->number,
+                device->name.text,
                 usable.text[0] ? usable.text
                                : " --engine gmp, or install pocl-opencl-icd to run on the CPU");
 }
@@ -169,4 +170,27 @@ bool device_choose(const device_list *list, const char *choice, device_info *dev
     if (!choice) return refuse_without_fp64(list, &list->devices[0], why);
     return fail_input(why, "there is no device '%s'; --list-devices shows the %zu that exist",
                       choice, list->count);
+}
+
+bool device_find(const char *choice, device_info *device, failure *why) {
+    static bool advised;
+    device_list list;
+    if (!devices_find(&list, why)) return false;
+    const bool found = device_choose(&list, choice, device, why);
+    const char *advice = found && !choice && !advised ? devices_missing_driver_advice(&list) : NULL;
+    if (advice) log_note("%s", advice);
+    advised = true;
+    free(list.devices);
+    return found;
+}
+
+label device_stable_name(const device_list *list, const device_info *device) {
+    const label *names[] = {&device->uuid, &device->pci_address};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        size_t matches = 0;
+        for (size_t j = 0; j < list->count; j++)
+            matches += is_named(&list->devices[j], names[i]->text);
+        if (matches == 1) return *names[i];
+    }
+    return label_of("%u", device->number);
 }

@@ -33,4 +33,10 @@ const char *devices_missing_driver_advice(const device_list *list);
 /* `choice` is a number, a PCI address or a UUID. NULL means the first with double precision. */
 bool device_choose(const device_list *list, const char *choice, device_info *device, failure *why);
 
+/* Both steps at once, with a note if a GPU seems to be missing from the list. */
+bool device_find(const char *choice, device_info *device, failure *why);
+
+/* A choice that names this device even if the order changes, where the driver allows. */
+label device_stable_name(const device_list *list, const device_info *device);
+
 #endif

@@ -12,7 +12,8 @@ enum { MAX_BATCH_STEPS = 20000 };
 
 uint32_t pacer_batch_size(const pacer *p) {
     const double seconds = p->polite_steps ? POLITE_BATCH_SECONDS : BATCH_SECONDS;
-    const double most = p->polite_steps ? SMALLER(p->polite_steps, MAX_BATCH_STEPS) : MAX_BATCH_STEPS;
+    const double most =
+        p->polite_steps ? SMALLER(p->polite_steps, MAX_BATCH_STEPS) : MAX_BATCH_STEPS;
     return (uint32_t)fmax(1, fmin(most, seconds / p->step_seconds));
 }
 

@@ -35,7 +35,8 @@ static cl_program load_from_cache(const program *p, const session *s, const char
     failure ignored;
     path file;
     bytes saved;
-    if (!cache_file(p, &file, &ignored) || !file_read(file.text, MAX_BINARY_BYTES, &saved, &ignored))
+    if (!cache_file(p, &file, &ignored) ||
+        !file_read(file.text, MAX_BINARY_BYTES, &saved, &ignored))
         return NULL;
 
     cl_program handle = NULL;
@@ -45,7 +46,8 @@ static cl_program load_from_cache(const program *p, const session *s, const char
         const unsigned char *binary = saved.data;
         memcpy(&crc, binary + size, sizeof crc);
         if (crc == crc32_z(0, binary, size))
-            handle = clCreateProgramWithBinary(s->context, 1, &s->device.id, &size, &binary, NULL, NULL);
+            handle =
+                clCreateProgramWithBinary(s->context, 1, &s->device.id, &size, &binary, NULL, NULL);
     }
     free(saved.data);
     if (handle && clBuildProgram(handle, 1, &s->device.id, options, NULL, NULL) != CL_SUCCESS) {
@@ -104,14 +106,15 @@ bool program_save_in_cache(const program *p, failure *why) {
     path file;
     size_t size = 0;
     if (!cache_file(p, &file, why) ||
-        !cl_succeeded(clGetProgramInfo(p->handle, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL),
-                      "get the built program", why))
+        !cl_succeeded(
+            clGetProgramInfo(p->handle, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL),
+            "get the built program", why))
         return false;
 
     unsigned char *binary = allocate(size + sizeof(uint32_t), 1);
-    bool saved = cl_succeeded(
-        clGetProgramInfo(p->handle, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL),
-        "get the built program", why);
+    bool saved =
+        cl_succeeded(clGetProgramInfo(p->handle, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL),
+                     "get the built program", why);
     const uint32_t crc = (uint32_t)crc32_z(0, binary, size);
     memcpy(binary + size, &crc, sizeof crc);
     saved = saved && file_replace_unsynced(file.text, (bytes_view){binary, size + sizeof crc}, why);

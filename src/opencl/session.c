@@ -30,7 +30,8 @@ void session_close(session *s) {
     deadline_set("closing the device", 1);
     for (size_t i = 0; i < s->owned_count; i++) {
         if (s->owned[i].mapped)
-            clEnqueueUnmapMemObject(s->queue, s->owned[i].buffer, s->owned[i].mapped, 0, NULL, NULL);
+            clEnqueueUnmapMemObject(s->queue, s->owned[i].buffer, s->owned[i].mapped, 0, NULL,
+                                    NULL);
     }
     if (s->queue) clFinish(s->queue);
     for (size_t i = 0; i < s->owned_count; i++) clReleaseMemObject(s->owned[i].buffer);
@@ -52,8 +53,9 @@ static cl_mem create_buffer(session *s, cl_mem_flags flags, size_t size) {
 cl_mem session_buffer(session *s, size_t size, const void *contents) {
     cl_mem buffer = create_buffer(s, CL_MEM_READ_WRITE, size);
     if (contents) {
-        (void)CALL(s, "write to the device",
-                   clEnqueueWriteBuffer(s->queue, buffer, CL_TRUE, 0, size, contents, 0, NULL, NULL));
+        (void)CALL(
+            s, "write to the device",
+            clEnqueueWriteBuffer(s->queue, buffer, CL_TRUE, 0, size, contents, 0, NULL, NULL));
     } else {
         session_clear(s, buffer, 0, size);
     }
@@ -89,8 +91,9 @@ void session_copy(session *s, cl_mem to, cl_mem from, size_t size) {
 
 void session_clear(session *s, cl_mem buffer, size_t offset, size_t size) {
     static const cl_uint zero = 0;
-    (void)CALL(s, "clear a buffer",
-               clEnqueueFillBuffer(s->queue, buffer, &zero, sizeof zero, offset, size, 0, NULL, NULL));
+    (void)CALL(
+        s, "clear a buffer",
+        clEnqueueFillBuffer(s->queue, buffer, &zero, sizeof zero, offset, size, 0, NULL, NULL));
 }
 
 void session_launch(session *s, cl_kernel kernel, size_t groups, size_t threads,

@@ -25,10 +25,13 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
     const uint32_t tile = radices_length(r) * lanes, threads = setting->threads;
 
     task_cost task = {0, 1000};
-    add_stage(&task, tile / r.first, threads, stage_instructions(r.first, kind == COLUMN_PASS ? 60 : 30));
+    add_stage(&task, tile / r.first, threads,
+              stage_instructions(r.first, kind == COLUMN_PASS ? 60 : 30));
     if (r.second > 1) add_stage(&task, tile / r.second, threads, stage_instructions(r.second, 30));
-    if (rows) add_stage(&task, tile / r.last / 2, threads, 2 * stage_instructions(r.last, 35));
-    else add_stage(&task, tile / r.last, threads, stage_instructions(r.last, 30));
+    if (rows)
+        add_stage(&task, tile / r.last / 2, threads, 2 * stage_instructions(r.last, 35));
+    else
+        add_stage(&task, tile / r.last, threads, stage_instructions(r.last, 30));
     task.work += tile * (rows ? 0.5 : 0.5 + 1.0 / lanes + 1.0 / lanes / lanes);
 
     const uint32_t widest = LARGER(r.first, LARGER(r.second, r.last));

@@ -36,7 +36,8 @@ typedef struct {
 static fft_engine *own(engine *e) { return (fft_engine *)e; }
 
 static cl_mem register_buffer(fft_engine *e, unsigned reg) {
-    if (!e->registers[reg]) e->registers[reg] = session_buffer(&e->session, e->register_bytes, NULL);
+    if (!e->registers[reg])
+        e->registers[reg] = session_buffer(&e->session, e->register_bytes, NULL);
     return e->registers[reg];
 }
 
@@ -104,7 +105,8 @@ static void square(engine *e, unsigned reg, uint32_t times) {
 }
 
 static void square_minus_two(engine *e, unsigned reg, uint32_t times, uint32_t shift) {
-    const squaring_run run = {.reg = register_buffer(own(e), reg), .minus_two = true, .shift = shift};
+    const squaring_run run = {
+        .reg = register_buffer(own(e), reg), .minus_two = true, .shift = shift};
     run_squarings(own(e), run, times);
 }
 
@@ -146,7 +148,8 @@ static engine_report judge(fft_engine *e, transfer *t) {
     if (sums.s[0] != status.checksum[0] || sums.s[1] != status.checksum[1])
         return (engine_report){ENGINE_BAD_TRANSFER, 0};
     if (!isfinite(roundoff)) return (engine_report){ENGINE_INVALID_DATA, 0.5};
-    if (roundoff > ENGINE_ROUNDOFF_LIMIT) return (engine_report){ENGINE_ROUNDOFF, fmin(roundoff, 0.5)};
+    if (roundoff > ENGINE_ROUNDOFF_LIMIT)
+        return (engine_report){ENGINE_ROUNDOFF, fmin(roundoff, 0.5)};
     return (engine_report){status.overflow ? ENGINE_OVERFLOW : ENGINE_FINE, roundoff};
 }
 
@@ -190,9 +193,12 @@ static bool measure_speed(fft_engine *e, failure *why) {
     }
 }
 
-static bool check_against_gmp(fft_engine *e, failure *why) {
+static bool check_against_gmp(fft_engine *e, bool *miscomputed, failure *why) {
     engine_report report;
-    if (!oracle_check(&e->public, CHECK_STEPS, host_random(), &report, why)) return false;
+    if (!oracle_check(&e->public, CHECK_STEPS, host_random(), &report, why)) {
+        *miscomputed = report.cause != ENGINE_WAIT_EXPIRED && report.cause != ENGINE_LOST;
+        return false;
+    }
     failure not_saved;
     if (!program_save_in_cache(&e->transform.program, &not_saved))
         log_note("the kernels will be built again next time: %s", not_saved.text);
@@ -214,19 +220,21 @@ static fft_engine *create(const engine_request *request, const device_info *devi
     session_open(&e->session, device);
     transform_open(&e->transform, &e->session, plan, limits, request->exponent);
     e->register_bytes = layout_register_bytes(e->transform.layout);
-    e->pacer = (pacer){.session = &e->session, .polite_steps = request->polite, .step_seconds = 0.01};
+    e->pacer =
+        (pacer){.session = &e->session, .polite_steps = request->polite, .step_seconds = 0.01};
     return e;
 }
 
 engine *fft_engine_start(const engine_request *request, const device_info *device,
-                         const plan_limits *limits, const fft_plan *plan, failure *why) {
+                         const plan_limits *limits, const fft_plan *plan, bool *miscomputed,
+                         failure *why) {
     /* A length that was forced too short is checked on an exponent that it can hold. */
     engine_request checked = *request;
     checked.exponent = SMALLER(request->exponent, fft_max_exponent(plan_length(plan)) | 1);
     fft_engine *e = create(&checked, device, limits, plan);
     bool ready = !e->session.failed || fail(why, "%s", e->session.why.text);
     if (ready && (request->recheck || !e->transform.program.from_cache))
-        ready = check_against_gmp(e, why);
+        ready = check_against_gmp(e, miscomputed, why);
     if (ready && checked.exponent != request->exponent) {
         close_engine(&e->public);
         e = create(request, device, limits, plan);

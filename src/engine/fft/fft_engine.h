@@ -8,6 +8,7 @@
 
 /* Builds the plan, and compares it with GMP unless it has passed before. */
 engine *fft_engine_start(const engine_request *request, const device_info *device,
-                         const plan_limits *limits, const fft_plan *plan, failure *why);
+                         const plan_limits *limits, const fft_plan *plan, bool *miscomputed,
+                         failure *why);
 
 #endif

@@ -7,7 +7,6 @@
 #include "engine/fft/planner.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum {
     MIB = 1 << 20,
@@ -28,7 +27,8 @@ typedef struct {
 static bool read_request(const engine_request *request, wish *w, failure *why) {
     *w = (wish){.words = request->length, .form_given = request->plan != NULL};
     if (request->exponent < FFT_MIN_EXPONENT) {
-        return fail_input(why, "the FFT engine starts at exponent %d; use --engine gmp for %" PRIu32,
+        return fail_input(why,
+                          "the FFT engine starts at exponent %d; use --engine gmp for %" PRIu32,
                           FFT_MIN_EXPONENT, request->exponent);
     }
     if (request->plan && !plan_parse(request->plan, &w->given, why)) return false;
@@ -60,7 +60,8 @@ bool fft_request_check(const engine_request *request, failure *why) {
 
 static plan_limits limits_of(const device_info *device, const engine_request *request, bool plain) {
     const bool use_ptx = device->nvidia_generation >= 70 && !plain;
-    uint64_t local = device->is_gpu ? device->local_memory : SMALLER(device->local_memory, CPU_LOCAL_MEMORY);
+    uint64_t local =
+        device->is_gpu ? device->local_memory : SMALLER(device->local_memory, CPU_LOCAL_MEMORY);
     if (device->nvidia_generation && plain) local = NVIDIA_REPORTED_LOCAL_MEMORY;
     if (request->max_local_memory) local = SMALLER(device->local_memory, request->max_local_memory);
     const size_t threads = request->max_threads ? request->max_threads
@@ -77,21 +78,15 @@ static plan_limits limits_of(const device_info *device, const engine_request *re
 
 static bool find_device(const engine_request *request, uint32_t words, device_info *device,
                         failure *why) {
-    device_list list;
-    if (!devices_find(&list, why)) return false;
-    const bool found = device_choose(&list, request->device, device, why);
-    const char *advice = found && !request->device ? devices_missing_driver_advice(&list) : NULL;
-    if (advice) log_note("%s", advice);
-    free(list.devices);
-    if (!found) return false;
-
+    if (!device_find(request->device, device, why)) return false;
     const uint64_t needed = (uint64_t)words * BYTES_PER_WORD, largest = words * sizeof(double);
     if (needed <= device->memory && largest <= device->max_buffer) return true;
-    return fail(why, "exponent %" PRIu32 " needs %" PRIu64 " MiB of device memory, %" PRIu64
-                " of it in one piece, but %s has %" PRIu64 " MiB and allows %" PRIu64
-                "; choose a larger device with -d, or a smaller exponent",
-                request->exponent, needed / MIB, largest / MIB, device->name.text,
-                device->memory / MIB, device->max_buffer / MIB);
+    return fail_job(why,
+                    "exponent %" PRIu32 " needs %" PRIu64 " MiB of device memory, %" PRIu64
+                    " of it in one piece, but %s has %" PRIu64 " MiB and allows %" PRIu64
+                    "; choose a larger device with -d, or a smaller exponent",
+                    request->exponent, needed / MIB, largest / MIB, device->name.text,
+                    device->memory / MIB, device->max_buffer / MIB);
 }
 
 static bool shape_plan(const wish *w, plan_form form, const plan_limits *limits, fft_plan *plan,
@@ -101,7 +96,8 @@ static bool shape_plan(const wish *w, plan_form form, const plan_limits *limits,
                             room_fits(plan_room(plan), plan->groups_per_unit, limits)
                       : planner_choose(form, w->words, limits, plan))
         return true;
-    return fail_input(why, "no such plan of length %s fits in %" PRIu32 " threads and %" PRIu32
+    return fail_input(why,
+                      "no such plan of length %s fits in %" PRIu32 " threads and %" PRIu32
                       " KiB of local memory; drop --plan, -threads or --local-memory",
                       length_text(w->words).text, limits->max_threads, limits->local_memory >> 10);
 }
@@ -109,7 +105,8 @@ static bool shape_plan(const wish *w, plan_form form, const plan_limits *limits,
 engine *fft_engine_open(const engine_request *request, failure *why) {
     wish w;
     device_info device;
-    if (!read_request(request, &w, why) || !find_device(request, w.words, &device, why)) return NULL;
+    if (!read_request(request, &w, why) || !find_device(request, w.words, &device, why))
+        return NULL;
 
     /* From the fastest to the safest. Waiting crawls on a CPU, and a resident plan needs to know
      * how many groups fit on the chip, which only the cap on registers tells. */
@@ -136,11 +133,14 @@ engine *fft_engine_open(const engine_request *request, failure *why) {
             continue;
         }
         if (failed_before) log_note("%s; trying a safer one", earlier.text);
-        engine *e = fft_engine_start(request, &device, attempts[i].limits, &plan, why);
+        bool miscomputed = false;
+        engine *e =
+            fft_engine_start(request, &device, attempts[i].limits, &plan, &miscomputed, why);
         if (e) return e;
         fail(why, "the plan %s does not work on %s: %s", plan_text(&plan).text, device.name.text,
              why->text);
         failed_before = true;
+        if (miscomputed && request->strict) break;
     }
     return NULL;
 }

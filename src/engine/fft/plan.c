@@ -135,6 +135,8 @@ bool plan_parse(const char *text, fft_plan *plan, failure *why) {
         const char *fault = shape_fault(plan);
         return !fault || fail_input(why, "the plan '%s' cannot work: %s", text, fault);
     }
-    return fail_input(why, "'%s' is not a plan; use portable, fused, resident, or a full plan as "
-                           "--benchmark prints it", text);
+    return fail_input(why,
+                      "'%s' is not a plan; use portable, fused, resident, or a full plan as "
+                      "--benchmark prints it",
+                      text);
 }

@@ -86,7 +86,8 @@ static void improve_plan(const cost_setting *setting, fft_plan *best, double *be
 }
 
 bool planner_choose(plan_form form, uint32_t words, const plan_limits *limits, fft_plan *plan) {
-    static const uint32_t GROUP_SIZES[] = {32, 64, 96, 128, 160, 192, 256, 320, 384, 448, 512, 1024};
+    static const uint32_t GROUP_SIZES[] = {32,  64,  96,  128, 160, 192,
+                                           256, 320, 384, 448, 512, 1024};
     static const uint32_t GROUPS_PER_UNIT[] = {1, 2, 3, 4, 8};
     /* Without a cap on registers, only one group to a unit is sure to be resident. */
     const bool may_share = limits->is_gpu && (form != PLAN_RESIDENT || limits->unit_registers);

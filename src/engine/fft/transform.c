@@ -59,7 +59,8 @@ void transform_open(transform *t, session *s, const fft_plan *plan, const plan_l
         t->kernels.middle_inverse = kernel(t, "middle_inverse");
         t->middle_twiddles = upload_twiddles(s, plan->middle.stages, layout.height, layout.height);
     }
-    if (plan->form != PLAN_PORTABLE) t->mailbox = session_buffer(s, layout_carry_bytes(layout), NULL);
+    if (plan->form != PLAN_PORTABLE)
+        t->mailbox = session_buffer(s, layout_carry_bytes(layout), NULL);
     if (plan->form == PLAN_FUSED) t->kernels.fused = kernel(t, "fused_columns");
     if (plan->form == PLAN_RESIDENT) {
         t->kernels.resident = kernel(t, "resident_iterations");
@@ -72,7 +73,8 @@ void transform_close(transform *t) { program_close(&t->program); }
 #define RUN(t, name, groups, ...)                                                                  \
     LAUNCH((t)->session, (t)->kernels.name, groups, (t)->plan.threads, __VA_ARGS__)
 
-#define COLUMN_TABLES(t) ARGUMENT((t)->column_twiddles), ARGUMENT((t)->weights), ARGUMENT((t)->sizes)
+#define COLUMN_TABLES(t)                                                                           \
+    ARGUMENT((t)->column_twiddles), ARGUMENT((t)->weights), ARGUMENT((t)->sizes)
 
 static void register_to_columns(transform *t, cl_mem reg, cl_mem spectrum) {
     RUN(t, to_columns, t->layout.bands, ARGUMENT(reg), ARGUMENT(spectrum), COLUMN_TABLES(t));

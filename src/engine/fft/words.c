@@ -45,7 +45,8 @@ void words_from_residue(word_layout layout, void *image, const mpz_t value) {
         const uint32_t bits = next_size(&walk), limb = position / 64, offset = position % 64;
         const uint64_t low = limb < limb_count ? limbs[limb] : 0;
         const uint64_t high = limb + 1 < limb_count ? limbs[limb + 1] : 0;
-        const uint32_t field = (uint32_t)(low >> offset | high << 1 << (63 - offset)) & ((1u << bits) - 1);
+        const uint32_t field =
+            (uint32_t)(low >> offset | high << 1 << (63 - offset)) & ((1u << bits) - 1);
         /* A field whose top bit is set borrows from the next, which centres the digits on 0. */
         const uint32_t borrow = field >> (bits - 1);
         digits[j] = (int32_t)(field + carry) - (int32_t)(borrow << bits);

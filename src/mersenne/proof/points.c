@@ -30,8 +30,8 @@ bool point_read(const point_store *points, uint32_t iteration, mpz_t value, fail
     }
     const path file = file_of(points, iteration);
     uint32_t saved_iteration = 0;
-    if (record_read(file.text, format_of(points), &saved_iteration, (const mpz_ptr[]){value}, why) !=
-        RECORD_READ)
+    if (record_read(file.text, format_of(points), &saved_iteration, (const mpz_ptr[]){value},
+                    why) != RECORD_READ)
         return false;
     return (saved_iteration == iteration && mpz_sgn(value) != 0) ||
            fail(why, "%s holds another point", file.text);

@@ -65,17 +65,17 @@ static bool read_header(proof_file *file, char *text, failure *why) {
 
 bool proof_file_open(proof_file *file, const char *name, failure *why) {
     *file = (proof_file){.name = path_of("%s", name)};
-    file_facts facts;
+    uint64_t found = 0;
     bytes header;
-    if (!file_describe(name, &facts, why) || !file_read_part(name, 0, MAX_PROOF_HEADER, &header, why))
+    if (!file_size(name, &found, why) || !file_read_part(name, 0, MAX_PROOF_HEADER, &header, why))
         return false;
     const bool understood = read_header(file, (char *)header.data, why);
     free(header.data);
     if (!understood) return false;
 
     const uint64_t size = file->header_size + (file->power + 1) * residue_size(file->exponent);
-    return facts.size == size ||
-           fail(why, "it has %" PRIu64 " bytes where its header needs %" PRIu64, facts.size, size);
+    return found == size ||
+           fail(why, "it has %" PRIu64 " bytes where its header needs %" PRIu64, found, size);
 }
 
 bool proof_file_read(const proof_file *file, uint32_t index, mpz_t value, failure *why) {
@@ -94,13 +94,15 @@ bool proof_file_write(const char *name, const char *staging, uint32_t exponent, 
                       const char *factors, const bytes *residues, label *md5, failure *why) {
     text_builder builder;
     text_begin(&builder);
-    fprintf(builder.stream, "PRP PROOF\nVERSION=2\nHASHSIZE=64\nPOWER=%" PRIu32 "\nNUMBER=M%" PRIu32 "%s%s\n",
+    fprintf(builder.stream,
+            "PRP PROOF\nVERSION=2\nHASHSIZE=64\nPOWER=%" PRIu32 "\nNUMBER=M%" PRIu32 "%s%s\n",
             power, exponent, factors ? "/" : "", factors ? factors : "");
     char *header = text_end(&builder);
     replace_all(header, ',', '/');
 
     bytes_view parts[MAX_PROOF_POWER + 2] = {{header, builder.size}};
-    for (uint32_t i = 0; i <= power; i++) parts[i + 1] = (bytes_view){residues[i].data, residues[i].size};
+    for (uint32_t i = 0; i <= power; i++)
+        parts[i + 1] = (bytes_view){residues[i].data, residues[i].size};
     struct md5_ctx hash;
     uint8_t digest[MD5_DIGEST_SIZE];
     md5_init(&hash);

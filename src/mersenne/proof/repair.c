@@ -47,7 +47,8 @@ static bool recompute(repair *r, uint32_t index) {
            point_write(r->points, point_at(r, index), r->value, r->why);
 }
 
-stint_outcome repair_lost_points(stint *s, const point_store *points, uint32_t power, failure *why) {
+stint_outcome repair_lost_points(stint *s, const point_store *points, uint32_t power,
+                                 failure *why) {
     repair r = {.stint = s, .points = points, .power = power, .why = why};
     mpz_init(r.value);
     bool whole = true;
@@ -100,14 +101,16 @@ static bool find_wrong_point(repair *r, uint32_t *index) {
     return true;
 }
 
-stint_outcome repair_wrong_points(stint *s, const point_store *points, uint32_t power, failure *why) {
+stint_outcome repair_wrong_points(stint *s, const point_store *points, uint32_t power,
+                                  failure *why) {
     repair r = {.stint = s, .points = points, .power = power, .why = why};
     mpz_inits(r.value, r.other, NULL);
     bool sound = true;
     for (uint32_t index = 1, repaired = 0; sound; index++, repaired++) {
         sound = find_wrong_point(&r, &index);
         if (!sound || index == 1u << power) break;
-        log_note("the proof point at iteration %" PRIu32 " is wrong; recomputing it", point_at(&r, index));
+        log_note("the proof point at iteration %" PRIu32 " is wrong; recomputing it",
+                 point_at(&r, index));
         sound = (repaired < MOST_WRONG_POINTS || fail(why, "too many of its points are wrong")) &&
                 recompute(&r, index);
     }

@@ -13,6 +13,7 @@ uint32_t repair_affordable_power(const point_store *points, uint32_t power, uint
 stint_outcome repair_lost_points(stint *s, const point_store *points, uint32_t power, failure *why);
 
 /* Finds and replaces points that read well but hold a wrong value. */
-stint_outcome repair_wrong_points(stint *s, const point_store *points, uint32_t power, failure *why);
+stint_outcome repair_wrong_points(stint *s, const point_store *points, uint32_t power,
+                                  failure *why);
 
 #endif

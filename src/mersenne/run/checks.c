@@ -45,7 +45,8 @@ static step finish_jacobi(runner *r) {
 
 step runner_tend_jacobi(runner *r) {
     if (r->jacobi) return jacobi_is_done(r->jacobi) ? finish_jacobi(r) : STEP_DONE;
-    if (r->good.kind == TEST_LL && !r->good_is_verified && r->good.iteration != r->jacobi_iteration &&
+    if (r->good.kind == TEST_LL && !r->good_is_verified &&
+        r->good.iteration != r->jacobi_iteration &&
         clock_seconds() - r->last_jacobi >= r->options->jacobi_seconds)
         start_jacobi(r);
     return STEP_DONE;
@@ -57,7 +58,8 @@ static step await_jacobi(runner *r) {
         progress now = runner_progress(r);
         now.activity = "Jacobi check";
         runner_show(r, &now);
-        if (!stop_sleep(fmin(0.1, 0.001 + (clock_seconds() - r->last_jacobi) / 8))) return STEP_STOPPED;
+        if (!stop_sleep(fmin(0.1, 0.001 + (clock_seconds() - r->last_jacobi) / 8)))
+            return STEP_STOPPED;
     }
     return finish_jacobi(r);
 }
@@ -100,7 +102,8 @@ step runner_confirm_prime(runner *r) {
                           mpz_cmp(again.value, r->good.value) == 0;
         outcome = runner_after_stint(r, &s, stint_end(&s, same), "confirmation with another shift");
     }
-    if (outcome == STEP_DONE && !shelf_keep_evidence(r->claim, &earlier, r->why)) outcome = STEP_FAILED;
+    if (outcome == STEP_DONE && !shelf_keep_evidence(r->claim, &earlier, r->why))
+        outcome = STEP_FAILED;
     state_clear(&earlier);
     state_clear(&again);
     return outcome;

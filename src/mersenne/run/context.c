@@ -15,15 +15,17 @@ bool runner_open_engine(runner *r) {
     request.never_wait = request.never_wait || r->never_wait;
 
     if (saved) stop_allow_exit();
-    const progress now = {r->start.kind, r->start.exponent, r->good.iteration, r->start.last_iteration,
-                          .history = r->good.history, .activity = "preparing the kernels"};
+    const progress now = {
+        r->start.kind,           r->start.exponent,          r->good.iteration,
+        r->start.last_iteration, .history = r->good.history, .activity = "preparing the kernels"};
     runner_show(r, &now);
     engine_close(r->engine);
     r->engine = r->options->open_engine(&request, r->why);
     if (saved) stop_forbid_exit();
     if (r->engine) {
         log_detail("M%u %s: length %s on %s, plan %s", r->start.exponent, test_name(r->start.kind),
-                   length_text(r->engine->length).text, r->engine->device.text, r->engine->plan.text);
+                   length_text(r->engine->length).text, r->engine->device.text,
+                   r->engine->plan.text);
     }
     return r->engine != NULL;
 }

@@ -35,7 +35,8 @@ typedef struct {
 } loop;
 
 static uint32_t next_multiple(uint32_t iteration, uint32_t period) {
-    return period ? (uint32_t)SMALLER(((uint64_t)iteration / period + 1) * period, UINT32_MAX) : UINT32_MAX;
+    return period ? (uint32_t)SMALLER(((uint64_t)iteration / period + 1) * period, UINT32_MAX)
+                  : UINT32_MAX;
 }
 
 /* The first iteration after k that has each of the occasions which go by iteration. */
@@ -47,7 +48,8 @@ static agenda agenda_after(const loop *l, uint32_t k) {
     const run_options *options = l->runner->options;
     const test_state *state = &l->runner->good;
     const uint32_t anchor = anchor_iteration(state);
-    const uint32_t save = SMALLER(next_multiple(k, options->save_every), k < anchor ? anchor : l->until);
+    const uint32_t save =
+        SMALLER(next_multiple(k, options->save_every), k < anchor ? anchor : l->until);
     return (agenda){next_multiple(k, options->report_every), SMALLER(save, l->until),
                     next_multiple(k, gerbicz_interval(state)),
                     proof_point_after(state->exponent, state->history.proof_power, k)};
@@ -62,10 +64,12 @@ static bool save_is_overdue(runner *r) {
 static occasion queue_stretch(loop *l) {
     const uint32_t k = l->live.iteration;
     const agenda next = agenda_after(l, k);
-    const uint32_t event = SMALLER(SMALLER(next.report, next.save), SMALLER(next.check, next.proof_point));
+    const uint32_t event =
+        SMALLER(SMALLER(next.report, next.save), SMALLER(next.check, next.proof_point));
     cursor_advance(&l->live, SMALLER(event - k, squarings_per_turn(l->live.engine)));
     const uint32_t now = l->live.iteration;
-    return (occasion){now == next.report, now == next.save, now == next.check, now == next.proof_point};
+    return (occasion){now == next.report, now == next.save, now == next.check,
+                      now == next.proof_point};
 }
 
 /* For PRP, only a snapshot with its product is a state to go back to. */
@@ -85,7 +89,8 @@ void runner_report(runner *r, const test_state *state, const interim *timing) {
 static void report(loop *l) {
     runner *r = l->runner;
     const double now = clock_seconds(), seconds = now - l->timed_from;
-    r->last_stretch = (interim){0, l->roundoff, seconds, seconds / (l->seen.iteration - l->timed_iteration)};
+    r->last_stretch =
+        (interim){0, l->roundoff, seconds, seconds / (l->seen.iteration - l->timed_iteration)};
     /* The line that --iterations asks for waits until its state is verified and saved. */
     if (l->seen.iteration > r->reported && l->seen.iteration != r->options->stop_after)
         runner_report(r, &l->seen, &r->last_stretch);
@@ -122,9 +127,9 @@ static step accept_snapshot(loop *l) {
     if (due.report || k == r->options->stop_after) report(l);
     if (due.save || due.check) {
         runner_save(r);
-        const progress now = runner_progress(r);
         const run_observer *observer = r->observer;
-        l->make_way = (observer->on_save && observer->on_save(observer->context, &now)) || l->make_way;
+        l->make_way =
+            (observer->on_save && observer->on_save(observer->context, &r->good)) || l->make_way;
     }
     return STEP_DONE;
 }

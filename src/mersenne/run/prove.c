@@ -29,9 +29,11 @@ static bool fit_power_to_disk(runner *r) {
     const uint32_t p = r->good.exponent;
     const char *folder = r->options->proof_folder ? r->options->proof_folder : ".";
     uint64_t free_bytes = 0;
-    if (!folder_create(folder, r->why) || !folder_free_space(folder, &free_bytes, r->why)) return false;
+    if (!folder_create(folder, r->why) || !folder_free_space(folder, &free_bytes, r->why))
+        return false;
 
-    const double to_come = 1 - (double)r->good.iteration / p, room = (double)free_bytes * MOST_OF_THE_DISK;
+    const double to_come = 1 - (double)r->good.iteration / p,
+                 room = (double)free_bytes * MOST_OF_THE_DISK;
     uint32_t power = r->good.history.proof_power;
     const double needed = (double)proof_disk_bytes(p, power) * to_come;
     while ((double)proof_disk_bytes(p, power) * to_come > room) power--;
@@ -55,7 +57,8 @@ bool runner_choose_proof_power(runner *r, bool is_new) {
         r->good.history.proof_power = proof_usual_power(p);
     }
     lower_power(r, proof_greatest_power(p), "the exponent is too small");
-    lower_power(r, repair_affordable_power(&r->points, r->good.history.proof_power, r->good.iteration),
+    lower_power(r,
+                repair_affordable_power(&r->points, r->good.history.proof_power, r->good.iteration),
                 "too many of the earlier points are missing");
     return r->good.history.proof_power == 0 || fit_power_to_disk(r);
 }
@@ -79,8 +82,8 @@ static stint_outcome build_and_verify(runner *r, stint *s, label *md5, failure *
 
 /* Nearly always the first try succeeds. If not, each repair is followed by another. */
 static stint_outcome prove_at_power(runner *r, stint *s, label *md5, failure *why) {
-    stint_outcome (*const repairs[])(stint *, const point_store *, uint32_t, failure *) = {
-        repair_lost_points, repair_wrong_points};
+    stint_outcome (*const repairs[])(stint *, const point_store *, uint32_t,
+                                     failure *) = {repair_lost_points, repair_wrong_points};
     stint_outcome outcome = build_and_verify(r, s, md5, why);
     for (size_t i = 0; outcome == STINT_FAILED && i < COUNT_OF(repairs); i++) {
         outcome = repairs[i](s, &r->points, r->good.history.proof_power, why);
@@ -94,8 +97,9 @@ step runner_prove(runner *r, label *md5) {
     failure why;
     saver_flush(&r->saver, &why);
     for (;;) {
-        lower_power(r, repair_affordable_power(&r->points, r->good.history.proof_power, r->good.iteration),
-                    "too many of its points are missing");
+        lower_power(
+            r, repair_affordable_power(&r->points, r->good.history.proof_power, r->good.iteration),
+            "too many of its points are missing");
         if (r->good.history.proof_power == 0) break;
         stint s = runner_stint(r);
         const stint_outcome outcome = prove_at_power(r, &s, md5, &why);

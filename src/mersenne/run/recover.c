@@ -17,7 +17,8 @@ void trouble_passed(trouble *t, uint32_t iteration) {
 static bool may_retry(runner *r, trouble *t, uint32_t iteration, const char *what) {
     t->iteration = LARGER(t->iteration, iteration);
     if (++t->count <= MOST_RETRIES) return true;
-    return fail(r->why, "%s by iteration %" PRIu32 ", and %d retries have failed. The checkpoints "
+    return fail(r->why,
+                "%s by iteration %" PRIu32 ", and %d retries have failed. The checkpoints "
                 "are kept in %s; test the device with cllucas -r and cllucas --memtest",
                 what, iteration, MOST_RETRIES, r->claim->folder.text);
 }
@@ -70,7 +71,8 @@ step runner_after_fault(runner *r, engine_report report, uint32_t iteration) {
         return retry_from_good(r, iteration, fault.text, true);
     default:
         runner_save(r);
-        fail(r->why, "%s. The checkpoints are kept; check the driver and the card, then start again",
+        fail(r->why,
+             "%s. The checkpoints are kept; check the driver and the card, then start again",
              fault.text);
         return STEP_FAILED;
     }
@@ -90,7 +92,8 @@ static bool load_verified(runner *r, uint32_t before) {
     shelf_query query = {.at_most = before - 1, .verified_only = true};
     shelf_outcome found = shelf_load(r->claim, &r->start, query, &r->good, r->why);
     if (found == SHELF_NONE) state_copy(&r->good, &r->start);
-    if (found != SHELF_VERIFIED || r->good.kind != TEST_LL || !r->good.rollbacks || !r->good.iteration)
+    if (found != SHELF_VERIFIED || r->good.kind != TEST_LL || !r->good.rollbacks ||
+        !r->good.iteration)
         return found != SHELF_FAILED;
 
     test_state older;

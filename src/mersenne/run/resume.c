@@ -20,12 +20,15 @@ static uint32_t starting_shift(const test_state *state) {
 static bool agrees_with_options(const runner *r, const char *source) {
     const run_options *options = r->options;
     if (options->shift != CHOOSE_FOR_ME && options->shift != starting_shift(&r->good)) {
-        return fail_input(r->why, "--shift %" PRId64 " conflicts with %s, which began with shift %" PRIu32
+        return fail_input(r->why,
+                          "--shift %" PRId64 " conflicts with %s, which began with shift %" PRIu32
                           "; drop --shift, or use another --dir",
                           options->shift, source, starting_shift(&r->good));
     }
     if (options->stop_after && options->stop_after < r->good.iteration) {
-        return fail_input(r->why, "--iterations %" PRIu32 " conflicts with %s, which is at iteration %" PRIu32
+        return fail_input(r->why,
+                          "--iterations %" PRIu32
+                          " conflicts with %s, which is at iteration %" PRIu32
                           "; ask for more, or use another --dir",
                           options->stop_after, source, r->good.iteration);
     }
@@ -47,7 +50,8 @@ static void import_proof_points(runner *r) {
     failure why;
     for (uint32_t k = proof_point_after(p, proof_greatest_power(p), 0); k <= r->good.iteration;
          k = proof_point_after(p, proof_greatest_power(p), k)) {
-        if (!foreign_read_proof_point(p, k, value) || point_write(&r->points, k, value, &why)) continue;
+        if (!foreign_read_proof_point(p, k, value) || point_write(&r->points, k, value, &why))
+            continue;
         log_note("cannot import the proof points: %s", why.text);
         break;
     }
@@ -76,7 +80,8 @@ static bool import_checkpoint(runner *r) {
             log_note("not importing %s: %s", file, why.text);
         }
     }
-    if (imported && r->good.kind == TEST_PRP && r->options->proof_power != 0) import_proof_points(r);
+    if (imported && r->good.kind == TEST_PRP && r->options->proof_power != 0)
+        import_proof_points(r);
     stop_forbid_exit();
     if (!imported) state_copy(&r->good, &r->start);
     listing_free(&files);

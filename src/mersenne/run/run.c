@@ -17,7 +17,8 @@ static step stop_early(runner *r) {
 static step conclude(runner *r, test_result *result) {
     step outcome = runner_verify(r);
     if (outcome != STEP_DONE) return outcome;
-    result->verdict = verdict_of(r->good.kind, r->good.exponent, r->good.value, r->options->factors);
+    result->verdict =
+        verdict_of(r->good.kind, r->good.exponent, r->good.value, r->options->factors);
     if (result->verdict.is_prime) outcome = runner_confirm_prime(r);
     if (outcome == STEP_DONE) outcome = runner_prove(r, &result->proof_md5);
     if (outcome != STEP_DONE) return outcome;
@@ -33,7 +34,8 @@ static step run_to_the_end(runner *r, test_result *result) {
     r->timed_until = r->last_save = r->last_jacobi = clock_seconds();
     r->reported = r->good.iteration;
     /* Short sittings, such as a cluster's, would otherwise never reach a check. */
-    if (!r->good_is_verified && !r->options->stop_after) r->last_jacobi -= r->options->jacobi_seconds;
+    if (!r->good_is_verified && !r->options->stop_after)
+        r->last_jacobi -= r->options->jacobi_seconds;
 
     const uint32_t stop_after = r->options->stop_after, last = r->start.last_iteration;
     const bool stops_early = stop_after && stop_after <= last;
@@ -47,8 +49,12 @@ static step run_to_the_end(runner *r, test_result *result) {
 run_outcome run_test(const claim *c, const run_options *options, const run_observer *observer,
                      test_result *result, failure *why) {
     *result = (test_result){0};
-    runner r = {.claim = c, .options = options, .observer = observer, .why = why,
-                .points = points_in(options->proof_folder, c->exponent), .timed_until = clock_seconds()};
+    runner r = {.claim = c,
+                .options = options,
+                .observer = observer,
+                .why = why,
+                .points = points_in(options->proof_folder, c->exponent),
+                .timed_until = clock_seconds()};
     state_init(&r.start);
     state_init(&r.good);
     sequence_start(&r.start, c->kind, c->exponent, options->cert_start, options->cert_squarings);

@@ -49,7 +49,7 @@ typedef struct {
     void *context;
     void (*on_progress)(void *context, const progress *now); /* several times a second */
     void (*on_report)(void *context, const progress *now, const interim *residue);
-    bool (*on_save)(void *context, const progress *now); /* true to make way for other work */
+    bool (*on_save)(void *context, const test_state *saved); /* true to make way for other work */
 } run_observer;
 
 typedef struct {

@@ -12,7 +12,8 @@ void saver_open(saver *s, const claim *c, const char *archive, const point_store
 static void write_checkpoint(void *data) {
     background_write *w = data;
     w->failed = !shelf_save(w->owner->claim, &w->state, w->verified, w->owner->archive, &w->why);
-    if (w->failed) log_note("%s; the earlier checkpoints stay, and saving will be retried", w->why.text);
+    if (w->failed)
+        log_note("%s; the earlier checkpoints stay, and saving will be retried", w->why.text);
 }
 
 static void write_point(void *data) {

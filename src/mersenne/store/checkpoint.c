@@ -24,10 +24,12 @@ enum {
 _Static_assert(FIELD_COUNT == 17, "a change of fields needs a new format version");
 
 static record_format format_of(const test_state *state) {
-    return (record_format){"CLLUCCKP", 1, state->exponent, FIELD_COUNT, state->kind == TEST_LL ? 1 : 2};
+    return (record_format){"CLLUCCKP", 1, state->exponent, FIELD_COUNT,
+                           state->kind == TEST_LL ? 1 : 2};
 }
 
-bool checkpoint_write(const char *file, const char *staging, const test_state *state, failure *why) {
+bool checkpoint_write(const char *file, const char *staging, const test_state *state,
+                      failure *why) {
     const test_history *history = &state->history;
     const uint64_t microseconds = (uint64_t)(history->seconds * 1e6);
     uint32_t fields[FIELD_COUNT] = {

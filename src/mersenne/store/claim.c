@@ -33,8 +33,10 @@ lock_outcome claim_try(claim *c, test_kind kind, uint32_t exponent, failure *why
             outcome = lock_try(&c->lock, claim_file(c, ".lock").text, why);
     }
     if (outcome == LOCK_BUSY) {
-        fail(why, "the %s test of M%" PRIu32 " is already running here (%s); stop it, or use "
-             "another --dir", test_name(kind), exponent, why->text);
+        fail(why,
+             "the %s test of M%" PRIu32 " is already running here (%s); stop it, or use "
+             "another --dir",
+             test_name(kind), exponent, why->text);
     }
     if (outcome != LOCK_TAKEN) return outcome;
     if (remove_old_staging(c, why) && folder_create(c->staging.text, why)) return LOCK_TAKEN;

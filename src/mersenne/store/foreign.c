@@ -10,7 +10,12 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { WORD_BYTES = 4, CUDALUCAS_TRAILER_WORDS = 10, CLLUCAS_HEADER_WORDS = 3, MAX_FILE_BYTES = 1 << 30 };
+enum {
+    WORD_BYTES = 4,
+    CUDALUCAS_TRAILER_WORDS = 10,
+    CLLUCAS_HEADER_WORDS = 3,
+    MAX_FILE_BYTES = 1 << 30
+};
 
 static size_t packed_bytes(uint32_t p) { return (size_t)DIVIDE_UP(p, 32) * WORD_BYTES; }
 
@@ -21,9 +26,7 @@ static uint32_t word_at(const uint8_t *data, size_t index) {
 }
 
 static void add_if_present(listing *files, path file) {
-    if (!file_exists(file.text)) return;
-    files->names = grow(files->names, files->count, sizeof *files->names);
-    files->names[files->count++] = must_have(strdup(file.text));
+    if (file_exists(file.text)) listing_add(files, file.text);
 }
 
 bool foreign_list(test_kind kind, uint32_t exponent, listing *files, failure *why) {
@@ -37,8 +40,11 @@ bool foreign_list(test_kind kind, uint32_t exponent, listing *files, failure *wh
         add_if_present(files, path_of("c%" PRIu32, exponent));
         add_if_present(files, path_of("t%" PRIu32, exponent));
     }
-    for (size_t i = saves.count; i-- > 0;)
-        add_if_present(files, path_of("%s/%s", folder.text, saves.names[i]));
+    for (size_t i = saves.count; i-- > 0;) {
+        /* No check of PRPLL's has passed on that one, and the others are at most minutes older. */
+        if (!strstr(saves.names[i], "unverified"))
+            add_if_present(files, path_of("%s/%s", folder.text, saves.names[i]));
+    }
     listing_free(&saves);
     return true;
 }
@@ -57,13 +63,15 @@ static uint32_t cudalucas_crc(const uint8_t *data, size_t size) {
 static const char *read_cudalucas(bytes file, test_state *state) {
     const uint32_t p = state->exponent;
     const uint8_t *trailer = file.data + packed_bytes(p);
-    if (word_at(trailer, CUDALUCAS_TRAILER_WORDS - 1) != cudalucas_crc(file.data, file.size - WORD_BYTES))
+    if (word_at(trailer, CUDALUCAS_TRAILER_WORDS - 1) !=
+        cudalucas_crc(file.data, file.size - WORD_BYTES))
         return "its checksum is wrong";
     if (word_at(trailer, 0) != p) return "it belongs to another exponent";
     state->iteration = word_at(trailer, 2) - 1;
     state->shift = word_at(trailer, 3);
     state->history.seconds = word_at(trailer, 4) * 32768e-6;
-    if (state->shift >= p || !residue_from_bytes(state->value, file.data, p)) return "it is damaged";
+    if (state->shift >= p || !residue_from_bytes(state->value, file.data, p))
+        return "it is damaged";
     residue_shift(state->value, state->value, p - state->shift, p);
     return NULL;
 }
@@ -84,7 +92,8 @@ static const char *read_cllucas(bytes file, test_state *state) {
     int64_t carry = 0;
     bool whole = true;
     for (uint64_t j = 0; j < n && whole; j++) {
-        const uint64_t first_bit = DIVIDE_UP(p * j, n), bits = DIVIDE_UP(p * (j + 1), n) - first_bit;
+        const uint64_t first_bit = DIVIDE_UP(p * j, n),
+                       bits = DIVIDE_UP(p * (j + 1), n) - first_bit;
         double digit = 0;
         memcpy(&digit, file.data + header + j * sizeof digit, sizeof digit);
         digit /= exp2((double)(first_bit * n - p * j) / (double)n);
@@ -125,9 +134,12 @@ static const char *read_prpll(bytes file, test_state *state, uint64_t *res64) {
     const bool ll = state->kind == TEST_LL;
     const char *line = (const char *)file.data;
     uint64_t numbers[6] = {0};
-    const bool current = match_header(line, ll ? "OWL LL 13 N=1*2^#-1 k=# time=#"
-                                               : "OWL PRP 13 N=1*2^#-1 k=# block=# res64=% err=# time=#", numbers);
-    if (!current && !match_header(line, ll ? "OWL LL 1 E=# k=# CRC=#" : "OWL PRP 12 # # # % # #", numbers))
+    const bool current = match_header(line,
+                                      ll ? "OWL LL 13 N=1*2^#-1 k=# time=#"
+                                         : "OWL PRP 13 N=1*2^#-1 k=# block=# res64=% err=# time=#",
+                                      numbers);
+    if (!current &&
+        !match_header(line, ll ? "OWL LL 1 E=# k=# CRC=#" : "OWL PRP 12 # # # % # #", numbers))
         return "its first line fits no known layout";
     if (numbers[0] != state->exponent) return "it belongs to another exponent";
 
@@ -135,7 +147,8 @@ static const char *read_prpll(bytes file, test_state *state, uint64_t *res64) {
     const size_t header = strcspn(line, "\n") + 1, body = header + (current ? WORD_BYTES : 0);
     if (file.size != body + packed_bytes(state->exponent)) return "it has the wrong size";
     const uint32_t crc = current ? word_at(file.data + header, 0) : (uint32_t)last_number;
-    if (!read_prpll_words(file.data + body, crc, state->exponent, ll ? state->value : state->product))
+    if (!read_prpll_words(file.data + body, crc, state->exponent,
+                          ll ? state->value : state->product))
         return "its checksum is wrong";
 
     state->iteration = (uint32_t)SMALLER(numbers[1], UINT32_MAX);
@@ -155,11 +168,12 @@ bool foreign_read(const char *file, test_state *state, uint64_t *res64, failure 
     const size_t cudalucas_size =
         packed_bytes(state->exponent) + (size_t)CUDALUCAS_TRAILER_WORDS * WORD_BYTES;
     state->shift = 0;
-    const char *fault = strchr(file, '/')                  ? read_prpll(contents, state, res64)
+    const char *fault = strchr(file, '/')                 ? read_prpll(contents, state, res64)
                         : contents.size == cudalucas_size ? read_cudalucas(contents, state)
-                                                           : read_cllucas(contents, state);
+                                                          : read_cllucas(contents, state);
     free(contents.data);
-    if (!fault && state->iteration > state->last_iteration) fault = "it is past the end of the test";
+    if (!fault && state->iteration > state->last_iteration)
+        fault = "it is past the end of the test";
     if (!fault && !sequence_is_plausible(state)) fault = "its value is impossible";
     return !fault || fail(why, "%s", fault);
 }
@@ -169,7 +183,8 @@ bool foreign_read_proof_point(uint32_t exponent, uint32_t iteration, mpz_t value
     failure ignored;
     bytes file;
     const bool read =
-        file_read(path_of("%" PRIu32 "/proof/%" PRIu32, exponent, iteration).text, size, &file, &ignored) &&
+        file_read(path_of("%" PRIu32 "/proof/%" PRIu32, exponent, iteration).text, size, &file,
+                  &ignored) &&
         file.size == size &&
         read_prpll_words(file.data + WORD_BYTES, word_at(file.data, 0), exponent, value);
     free(file.data);

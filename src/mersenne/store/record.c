@@ -47,8 +47,8 @@ static record_outcome decode(const char *file, bytes saved, record_format format
     if (memcmp(prefix, format.magic, MAGIC_BYTES) != 0)
         return damaged(why, file, "is another kind of file");
     if (prefix[2] > format.version) {
-        fail(why, "%s has format version %u, but this cllucas reads up to %u; use a newer one", file,
-             prefix[2], format.version);
+        fail_job(why, "%s has format version %u, but this cllucas reads up to %u; use a newer one",
+                 file, prefix[2], format.version);
         return RECORD_REFUSED;
     }
     if (prefix[3] != format.exponent) return damaged(why, file, "belongs to another exponent");
@@ -69,7 +69,7 @@ record_outcome record_read(const char *file, record_format format, uint32_t *fie
                            const mpz_ptr *residues, failure *why) {
     bytes saved;
     if (!file_read(file, MAX_RECORD_BYTES, &saved, why))
-        return why->bad_input ? RECORD_DAMAGED : RECORD_REFUSED;
+        return why->blame == BLAME_INPUT ? RECORD_DAMAGED : RECORD_REFUSED;
     const record_outcome outcome = decode(file, saved, format, fields, residues, why);
     free(saved.data);
     return outcome;

@@ -26,7 +26,8 @@ uint32_t anchor_iteration(const test_state *state) {
 }
 
 static path file_of(const claim *c, entry e) {
-    return claim_file(c, label_of("-%010" PRIu32 "%s.ckpt", e.iteration, e.verified ? "-verified" : "").text);
+    return claim_file(
+        c, label_of("-%010" PRIu32 "%s.ckpt", e.iteration, e.verified ? "-verified" : "").text);
 }
 
 static int by_age(const void *a, const void *b) {
@@ -63,7 +64,8 @@ static bool prune(const claim *c, uint32_t anchor, failure *why) {
     for (size_t i = found.count; pruned && i-- > 0;) {
         const entry e = found.entries[i];
         const bool has_twin = i + 1 < found.count && found.entries[i + 1].iteration == e.iteration;
-        const bool wanted = newer < KEPT || (e.verified && newer_verified < KEPT) || e.iteration == anchor;
+        const bool wanted =
+            newer < KEPT || (e.verified && newer_verified < KEPT) || e.iteration == anchor;
         if (has_twin || !wanted) pruned = file_remove(file_of(c, e).text, why);
         newer += !has_twin;
         newer_verified += e.verified;

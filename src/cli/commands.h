@@ -1,0 +1,12 @@
+/* One function, and one file in commands/, for each thing that the program can be asked to do. */
+#ifndef CLLUCAS_CLI_COMMANDS_H
+#define CLLUCAS_CLI_COMMANDS_H
+
+#include "cli/invocation.h"
+
+typedef bool command(invocation *run, failure *why);
+
+command command_test, command_queue, command_status, command_self_test, command_memtest,
+    command_benchmark, command_verify, command_list_devices, command_help, command_version;
+
+#endif

@@ -1,0 +1,70 @@
+#include "cli/commands.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/stop.h"
+#include "cli/display.h"
+#include "engine/measure.h"
+#include "mersenne/exponent.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+
+static const uint32_t USUAL_EXPONENTS[] = {1398269,  6972593,  20996011,
+                                           57885161, 82589933, 136279841};
+static const double TIMED_SECONDS = 2;
+
+/* The usual list ends where a device is too slow for larger exponents to be of use. */
+static const double SLOWEST_USEFUL_SECONDS = 0.01;
+
+static bool time_exponent(const engine_request *request, json_t *rows, measurement *m,
+                          failure *why) {
+    engine *e = engine_open(request, why);
+    const bool measured = e && engine_measure(e, TIMED_SECONDS, UINT32_MAX, m, why);
+    if (measured && rows) {
+        json_array_append_new(rows, json_pack("{sI sI sf sf sI ss ss}", "exponent",
+                                              (json_int_t)e->exponent, "fft_length",
+                                              (json_int_t)e->length, "microseconds",
+                                              m->iteration_seconds * 1e6, "roundoff", m->roundoff,
+                                              "iterations", (json_int_t)m->iterations, "plan",
+                                              e->plan.text, "device", e->device.text));
+    } else if (measured) {
+        static bool titled;
+        if (!titled) {
+            log_output("Benchmark of %s", e->device.text);
+            log_output("%10s %8s %12s %10s  %s", "exponent", "length", "us/iter", "round-off",
+                       "plan");
+        }
+        titled = true;
+        log_output("%10" PRIu32 " %8s %12.2f %10.4f  %s", e->exponent, length_text(e->length).text,
+                   m->iteration_seconds * 1e6, m->roundoff, e->plan.text);
+    }
+    engine_close(e);
+    return measured;
+}
+
+static bool take_exponent(const invocation *run, size_t index, engine_request *request,
+                          failure *why) {
+    if (!run->rest.count) request->exponent = USUAL_EXPONENTS[index];
+    return (!run->rest.count || exponent_parse(run->rest.words[index], &request->exponent, why)) &&
+           engine_request_check(request, why);
+}
+
+bool command_benchmark(invocation *run, failure *why) {
+    const size_t count = run->rest.count ? run->rest.count : COUNT_OF(USUAL_EXPONENTS);
+    engine_request request;
+    bool fine = invocation_engine(run, &request, why);
+    for (size_t i = 0; fine && i < count; i++) fine = take_exponent(run, i, &request, why);
+
+    stop_allow_exit();
+    json_t *rows = run->chosen.json ? must_have(json_array()) : NULL;
+    measurement m = {0};
+    for (size_t i = 0;
+         fine && i < count && (run->rest.count || m.iteration_seconds < SLOWEST_USEFUL_SECONDS);
+         i++)
+        fine = take_exponent(run, i, &request, why) && time_exponent(&request, rows, &m, why);
+    fine = fine && (!rows || display_json(rows, why));
+    json_decref(rows);
+    return fine;
+}

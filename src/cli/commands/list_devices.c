@@ -1,0 +1,26 @@
+#include "cli/commands.h"
+
+#include "base/log.h"
+#include "opencl/device.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+bool command_list_devices(invocation *run, failure *why) {
+    (void)run;
+    device_list list;
+    if (!devices_find(&list, why)) return false;
+    for (size_t i = 0; i < list.count; i++) {
+        const device_info *d = &list.devices[i];
+        log_output("%u: %s", d->number, d->name.text);
+        log_output("   %s, %u compute units, %" PRIu64 " MiB, %s, driver %s",
+                   d->is_gpu ? "GPU" : "CPU", d->compute_units, d->memory >> 20,
+                   d->has_fp64 ? "FP64" : "no FP64", d->driver.text);
+        if (d->pci_address.text[0]) log_output("   PCI address %s", d->pci_address.text);
+        if (d->uuid.text[0]) log_output("   UUID %s", d->uuid.text);
+    }
+    const char *advice = devices_missing_driver_advice(&list);
+    if (advice) log_note("%s", advice);
+    free(list.devices);
+    return true;
+}

@@ -1,0 +1,36 @@
+#include "cli/commands.h"
+
+#include "base/log.h"
+#include "base/stop.h"
+#include "opencl/memtest.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void show_pass(void *total_errors, memtest_pass pass) {
+    *(uint64_t *)total_errors += pass.errors;
+    log_output("%-16s %8" PRIu64 " MiB %7.1f s %10" PRIu32 " errors", pass.pattern,
+               pass.bytes >> 20, pass.seconds, pass.errors);
+}
+
+bool command_memtest(invocation *run, failure *why) {
+    uint64_t mebibytes = 0, errors = 0;
+    const char *size = run->chosen.memtest;
+    if (*size && (!parse_whole(size, &mebibytes) || mebibytes == 0 || mebibytes > UINT32_MAX))
+        return fail_input(why, "--memtest takes a size in MiB, such as --memtest=4096, not '%.40s'",
+                          size);
+    engine_request request;
+    device_info device;
+    stop_allow_exit();
+    if (!invocation_engine(run, &request, why) || !device_find(request.device, &device, why))
+        return false;
+
+    log_output("Memory test of %s", device.name.text);
+    if (!memtest_run(&device, mebibytes << 20, show_pass, &errors, why)) return false;
+    if (errors)
+        return fail(why,
+                    "%" PRIu64 " words of device memory read back wrong; do not trust this card",
+                    errors);
+    log_output("Memory test passed.");
+    return true;
+}

@@ -1,0 +1,53 @@
+#include "cli/commands.h"
+
+#include "base/log.h"
+#include "base/stop.h"
+#include "cli/display.h"
+#include "mersenne/proof/proof.h"
+
+#include <inttypes.h>
+
+/* The verdict rests on base 3, whose division by 9 is simple. */
+static bool show_claim(const proof_file *file, const char *name, failure *why) {
+    mpz_t last;
+    mpz_init(last);
+    const bool read = proof_file_read(file, 0, last, why);
+    if (read && file->base == 3) {
+        const char *factors = file->factors[0] ? file->factors : NULL;
+        const verdict v = verdict_of(TEST_PRP, file->exponent, last, factors);
+        log_output("%s: verified; %sM%" PRIu32 " is %s, res64 %016" PRIx64, name,
+                   factors ? "the cofactor of " : "", file->exponent,
+                   v.is_prime ? "a probable prime" : "composite", v.res64);
+    } else if (read) {
+        log_output("%s: verified, for M%" PRIu32 " to base %" PRIu32, name, file->exponent,
+                   file->base);
+    }
+    mpz_clear(last);
+    return read;
+}
+
+bool command_verify(invocation *run, failure *why) {
+    const char *name = run->chosen.verify;
+    proof_file file;
+    engine_request request;
+    if (!proof_file_open(&file, invocation_file(run, name).text, why))
+        return fail(why, "%s is refused as a proof: %s", name, why->text);
+    if (!invocation_engine(run, &request, why)) return false;
+    request.exponent = file.exponent;
+    engine *e = engine_open(&request, why);
+    if (!e) return false;
+
+    stint s = {.engine = e, .show = display_activity};
+    const stint_outcome outcome = proof_verify(&s, &file, why);
+    if (outcome == STINT_FAULT) engine_report_check(e, s.report, why);
+    engine_close(e);
+    log_live_line("");
+    switch (outcome) {
+    case STINT_PASSED: return show_claim(&file, name, why);
+    case STINT_FAILED: return fail(why, "%s is not a valid proof: %s", name, why->text);
+    case STINT_STOPPED: return fail(why, "stopped on request, so %s is not verified", name);
+    case STINT_FAULT: break;
+    }
+    return fail(why, "%s, so nothing is known of %s; try again, or run cllucas -r", why->text,
+                name);
+}

@@ -1,0 +1,88 @@
+/* The commands that do real work: one test, or a queue. */
+#include "cli/commands.h"
+
+#include "base/log.h"
+#include "base/process.h"
+#include "base/stop.h"
+#include "mersenne/exponent.h"
+#include "work/board.h"
+#include "work/job.h"
+#include "work/notify.h"
+#include "work/primenet.h"
+#include "work/supervisor.h"
+#include "work/worker.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const work_settings *settings_in_use;
+
+static void end_shift(const failure *why) {
+    board_leave();
+    if (why) notify_failure(settings_in_use, why);
+}
+
+static bool begin_shift(const invocation *run, int worker, const char *default_log, failure *why) {
+    const char *log = run->chosen.log_file ? run->chosen.log_file : default_log;
+    const label speaker = worker < 0 ? label_of("daemon") : label_of("worker %d", worker);
+    if (log && !log_open_file(log, speaker.text, run->chosen.as_worker != NULL, why)) return false;
+    settings_in_use = &run->work;
+    stop_set_farewell(end_shift);
+    board_join(worker);
+    return true;
+}
+
+bool command_test(invocation *run, failure *why) {
+    assignment job = {.kind = run->chosen.prp ? TEST_PRP : TEST_LL};
+    if (!exponent_parse(run->chosen.exponent, &job.exponent, why) ||
+        !job_check(&job, &run->work, why) || !invocation_engine(run, &run->work.run.engine, why) ||
+        !begin_shift(run, 0, NULL, why))
+        return false;
+    const bool succeeded = worker_run_one(&job, &run->work, why);
+    end_shift(succeeded ? NULL : why);
+    return succeeded;
+}
+
+static bool serve_queue(invocation *run, const char *device, failure *why) {
+    run->work.run.engine.device = *device ? device : NULL;
+    if (!begin_shift(run, (int)run->work.worker, "cllucas.log", why)) return false;
+    const bool succeeded = worker_serve_queue(&run->work, why);
+    end_shift(succeeded ? NULL : why);
+    return succeeded;
+}
+
+static bool serve_as_worker(invocation *run, failure *why) {
+    char *device = NULL;
+    run->work.worker = (uint32_t)strtoul(run->chosen.as_worker, &device, 10);
+    if (*device != ':') return fail_input(why, "only cllucas itself can start a worker");
+    log_share_terminal();
+    return process_become_child(why) && serve_queue(run, device + 1, why);
+}
+
+static bool supervise(invocation *run, listing devices, failure *why) {
+    if (!begin_shift(run, -1, "cllucas.log", why)) return false;
+    log_detail("cllucas v" CLLUCAS_VERSION " starts %zu worker%s", devices.count,
+               devices.count == 1 ? "" : "s");
+    const crew team = {(const char *const *)run->argv, run->typed_in.text, devices,
+                       (uint32_t)run->chosen.hang_seconds};
+    const bool succeeded = supervisor_run(&team, &run->work, why);
+    end_shift(NULL);
+    return succeeded;
+}
+
+bool command_queue(invocation *run, failure *why) {
+    if (run->chosen.as_worker) return serve_as_worker(run, why);
+    const path file = worker_queue_file(&run->work);
+    if (!run->work.waits_for_work && !queue_file_version(file.text)) {
+        return fail_input(why,
+                          "there is no queue %s; give an exponent with -e, or see cllucas --help",
+                          file.text);
+    }
+    listing devices;
+    if (!invocation_devices(run, &devices, why)) return false;
+    const bool succeeded = devices.count == 1 && !run->work.waits_for_work
+                               ? serve_queue(run, devices.names[0], why)
+                               : supervise(run, devices, why);
+    listing_free(&devices);
+    return succeeded;
+}

@@ -1,0 +1,73 @@
+#include "cli/display.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { WIDEST_BAR = 40 };
+static const double REDRAW_SECONDS = 0.1;
+
+label speed_text(double iteration_seconds) {
+    return iteration_seconds < 1e-3 ? label_of("%.2f us/iter", iteration_seconds * 1e6)
+                                    : label_of("%.2f ms/iter", iteration_seconds * 1e3);
+}
+
+bool display_json(const json_t *value, failure *why) {
+    return (json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(8)) == 0 &&
+            puts("") >= 0 && fflush(stdout) == 0) ||
+           fail_errno(why, "cannot write to standard output");
+}
+
+/* The bar takes whatever room the words leave. */
+static void draw(const char *title, double fraction, const char *details) {
+    static double last_drawn;
+    if (!log_has_live_line() || clock_seconds() - last_drawn < REDRAW_SECONDS) return;
+    last_drawn = clock_seconds();
+    const int room =
+        log_terminal_width() - (int)(strlen(title) + strlen(details) + sizeof " [] 100.00% ");
+    const int width = LARGER(0, SMALLER(room, WIDEST_BAR));
+    char bar[WIDEST_BAR + 1] = "";
+    for (int i = 0; i < width; i++) bar[i] = i < (int)(fraction * width) ? '#' : '-';
+    log_live_line(label_of("%s [%s] %6.2f%% %s", title, bar, 100 * fraction, details).text);
+}
+
+void display_activity(void *unused, const char *activity, double fraction) {
+    (void)unused;
+    draw(activity, fraction, "");
+}
+
+static void show_progress(void *unused, const progress *now) {
+    (void)unused;
+    const label title = label_of("M%" PRIu32 " %s", now->exponent, test_name(now->kind));
+    const double done = (double)now->iteration / now->last_iteration;
+    if (now->activity) {
+        draw(title.text, now->activity_fraction > 0 ? now->activity_fraction : done, now->activity);
+        return;
+    }
+    const uint32_t errors = history_error_count(&now->history);
+    const label details = label_of(
+        "%s, ETA %s%s%s", speed_text(now->iteration_seconds).text,
+        duration_text(now->iteration_seconds * (now->last_iteration - now->iteration)).text,
+        now->checking ? ", Jacobi check" : "",
+        errors ? label_of(", errors: %" PRIu32, errors).text : "");
+    draw(title.text, done, details.text);
+}
+
+static void show_report(void *context, const progress *now, const interim *residue) {
+    const run_options *options = context;
+    const label line = label_of(
+        "Iteration %" PRIu32 " M( %" PRIu32 " )C, 0x%016" PRIx64 ", n = %" PRIu32
+        ", cllucas v" CLLUCAS_VERSION " err = %.4f (%s real, %.4f ms/iter, ETA %s)",
+        now->iteration, now->exponent, residue->res64, now->length, residue->roundoff,
+        duration_text(residue->seconds).text, residue->iteration_seconds * 1e3,
+        duration_text(residue->iteration_seconds * (now->last_iteration - now->iteration)).text);
+    (now->iteration == options->stop_after ? log_output : log_routine_output)("%s", line.text);
+}
+
+run_observer display_observer(run_options *options) {
+    return (run_observer){
+        .context = options, .on_progress = show_progress, .on_report = show_report};
+}

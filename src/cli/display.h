@@ -1,0 +1,18 @@
+/* Progress for people on a terminal, and clLucas's lines for everything else. */
+#ifndef CLLUCAS_CLI_DISPLAY_H
+#define CLLUCAS_CLI_DISPLAY_H
+
+#include "mersenne/run/run.h"
+
+#include <jansson.h>
+
+run_observer display_observer(run_options *options);
+
+/* A live bar for a long computation, in the form that a stint calls. */
+void display_activity(void *unused, const char *activity, double fraction);
+
+bool display_json(const json_t *value, failure *why);
+
+label speed_text(double iteration_seconds); /* 6.13 us/iter or 1.97 ms/iter */
+
+#endif

@@ -1,0 +1,62 @@
+#include "cli/flags.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_LONG_CODE = 256, MOST_LETTERS = 64 };
+
+static int argument_rule(const option_spec *option) {
+    if (!option->argument) return no_argument;
+    return option->argument[0] == '[' ? optional_argument : required_argument;
+}
+
+static const option_spec *option_of(int code) {
+    for (size_t i = 0; i < OPTION_COUNT; i++) {
+        if (code == OPTIONS[i].letter || code == FIRST_LONG_CODE + (int)i) return &OPTIONS[i];
+    }
+    return NULL;
+}
+
+/* An abbreviation would stop working on the day that another name came to share it. */
+static bool is_spelt_out(const option_spec *option, const char *typed) {
+    const char *name = typed + strspn(typed, "-");
+    return strcspn(name, "=") == strlen(option->name);
+}
+
+static bool take_flag(int code, char **argv, choices *chosen, failure *why) {
+    const char *typed = argv[optind - (optarg && optarg == argv[optind - 1] ? 2 : 1)];
+    if (code == ':') return fail_input(why, "%s needs a value; see cllucas --help", typed);
+    const option_spec *option = option_of(code);
+    if (!option || (code >= FIRST_LONG_CODE && !is_spelt_out(option, typed))) {
+        if (typed[0] == '-' && isdigit((unsigned char)typed[1]))
+            return fail_input(why, "'%.40s' is not an exponent; give a prime from 2 up", typed);
+        return fail_input(why, "unknown option '%.40s'; see cllucas --help", typed);
+    }
+    return option_set(option, optarg, chosen, why) ||
+           fail_input(why, "%.*s %s", (int)strcspn(typed, "="), typed, why->text);
+}
+
+bool flags_read(int argc, char **argv, choices *chosen, operands *rest, failure *why) {
+    struct option *names = allocate(OPTION_COUNT + 1, sizeof *names);
+    char letters[MOST_LETTERS] = ":", *end = letters + 1;
+    for (size_t i = 0; i < OPTION_COUNT; i++) {
+        const option_spec *option = &OPTIONS[i];
+        names[i] =
+            (struct option){option->name, argument_rule(option), NULL, FIRST_LONG_CODE + (int)i};
+        if (option->letter) *end++ = option->letter;
+        if (option->letter && argument_rule(option) == required_argument) *end++ = ':';
+    }
+    optind = 0;
+    bool understood = true;
+    for (int code = 0;
+         understood && (code = getopt_long_only(argc, argv, letters, names, NULL)) != -1;)
+        understood = take_flag(code, argv, chosen, why);
+    free(names);
+    *rest = (operands){argv + optind, (size_t)(argc - optind)};
+    return understood;
+}

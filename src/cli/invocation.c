@@ -1,0 +1,174 @@
+#include "cli/invocation.h"
+
+#include "base/memory.h"
+#include "base/stop.h"
+#include "cli/display.h"
+#include "cli/settings_file.h"
+#include "opencl/device.h"
+
+#include <ctype.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_REPORT_ITERATIONS = 10000 };
+static const char DEFAULT_SETTINGS_FILE[] = "cllucas.cfg";
+
+path invocation_file(const invocation *run, const char *name) {
+    const path as_typed = path_of("%s/%s", run->typed_in.text, name);
+    const bool is_elsewhere = run->chosen.dir && name[0] != '/' && file_exists(as_typed.text);
+    return is_elsewhere ? as_typed : path_of("%s", name);
+}
+
+/* As in clLucas, the last word may be an exponent or a queue. */
+static bool take_operand(invocation *run, failure *why) {
+    choices *chosen = &run->chosen;
+    if (chosen->benchmark || run->rest.count == 0) return true;
+    const char *word = run->rest.words[0];
+    const bool takes_queue = !run->command || chosen->daemon || chosen->status;
+    if (!takes_queue || run->rest.count > 1)
+        return fail_input(why, "'%.40s' is one argument too many; see cllucas --help",
+                          run->rest.words[takes_queue]);
+
+    const path file = invocation_file(run, word);
+    const bool is_exponent =
+        !run->command &&
+        (parse_whole(word, &(uint64_t){0}) ||
+         (!isalpha((unsigned char)word[0]) && !strpbrk(word, "./") && !file_exists(file.text)));
+    char **field = is_exponent ? &chosen->exponent : &chosen->work_file;
+    free(*field);
+    *field = must_have(strdup(is_exponent ? word : file.text));
+    return choices_command(chosen, &run->command, why);
+}
+
+static bool check_name(const char *what, const char *name, failure *why) {
+    json_t *encoded = name ? json_string(name) : NULL;
+    const bool usable = !name || encoded;
+    json_decref(encoded);
+    return usable ||
+           fail_input(why, "the %s name is not UTF-8; check the setting's encoding", what);
+}
+
+static bool read_engine(const choices *chosen, engine_request *request, failure *why) {
+    *request = (engine_request){.device = chosen->devices,
+                                .plan = chosen->plan,
+                                .max_threads = (uint32_t)chosen->threads,
+                                .max_local_memory = (uint32_t)chosen->local_memory << 10,
+                                .plain_opencl = chosen->plain_opencl,
+                                .polite = chosen->aggressive ? 0 : (uint32_t)chosen->polite};
+    if (chosen->fft_length && !parse_length(chosen->fft_length, &request->length))
+        return fail_input(why, "-f needs a number of words such as 73728, 72K or 4.5M, not '%.40s'",
+                          chosen->fft_length);
+    return !chosen->engine || engine_kind_parse(chosen->engine, &request->kind, why);
+}
+
+static bool settle(invocation *run, failure *why) {
+    const choices *chosen = &run->chosen;
+    if (chosen->prp && !chosen->exponent)
+        return fail_input(why, "--prp goes with -e; in a queue, write PRP=1,2,p,-1");
+    if (chosen->json && !chosen->status && !chosen->benchmark)
+        return fail_input(why, "--json goes with --status or --benchmark");
+    if (chosen->autoprimenet && (chosen->work_file || chosen->results_file))
+        return fail_input(
+            why, "autoprimenet names the queue and the results file itself; drop the other names");
+
+    const uint32_t every = (uint32_t)chosen->checkpoint_iterations;
+    run->work = (work_settings){.run = {.open_engine = engine_open,
+                                        .shift = chosen->shift,
+                                        .stop_after = (uint32_t)chosen->iterations,
+                                        .report_every = every ? every : DEFAULT_REPORT_ITERATIONS,
+                                        .save_every = every,
+                                        .save_seconds = (double)chosen->checkpoint_seconds,
+                                        .jacobi_seconds = (double)chosen->jacobi_seconds,
+                                        .archive = chosen->save_folder,
+                                        .proof_power = (int)chosen->proof_power,
+                                        .proof_folder = chosen->proof_folder},
+                                .display = display_observer(&run->work.run),
+                                .queue_file = chosen->work_file,
+                                .results_file = chosen->results_file,
+                                .user = chosen->user,
+                                .computer = chosen->computer,
+                                .notify = chosen->notify,
+                                .autoprimenet = chosen->autoprimenet,
+                                .waits_for_work = chosen->daemon != NULL};
+    deadline_set_limit((unsigned)chosen->hang_seconds);
+    return check_name("user", chosen->user, why) && check_name("computer", chosen->computer, why) &&
+           check_name("queue's", chosen->work_file, why) &&
+           check_name("results file's", chosen->results_file, why) &&
+           read_engine(chosen, &run->work.run.engine, why);
+}
+
+bool invocation_read(invocation *run, int argc, char **argv, failure *why) {
+    *run = (invocation){.argv = argv, .chosen = choices_default()};
+    choices *chosen = &run->chosen;
+    if (!flags_read(argc, argv, chosen, &run->rest, why) ||
+        !choices_command(chosen, &run->command, why))
+        return false;
+    if (chosen->help || chosen->version) return true;
+
+    if (!path_absolute(".", &run->typed_in, why)) return false;
+    if (chosen->dir &&
+        !((chosen->status || folder_create(chosen->dir, why)) && folder_enter(chosen->dir, why)))
+        return fail_input(why, "%s; check --dir", why->text);
+    const path settings = chosen->config ? invocation_file(run, chosen->config)
+                                         : path_of("%s", DEFAULT_SETTINGS_FILE);
+    if ((chosen->config || file_exists(settings.text)) &&
+        !(settings_file_read(settings.text, chosen, why) &&
+          flags_read(argc, argv, chosen, &run->rest, why)))
+        return false;
+    return take_operand(run, why) && settle(run, why);
+}
+
+/* With a GPU at hand, a CPU device would only hold jobs back. */
+static void add_all_devices(const device_list *found, listing *devices) {
+    for (size_t i = 0; i < found->count; i++) {
+        const device_info *device = &found->devices[i];
+        if (!device->has_fp64 ||
+            (devices->count > 0 && found->devices[0].is_gpu && !device->is_gpu))
+            continue;
+        listing_add(devices, device_stable_name(found, device).text);
+    }
+}
+
+static bool add_named_devices(const device_list *found, const char *names, listing *devices,
+                              failure *why) {
+    path list = path_of("%s", names);
+    for (char *rest = list.text; rest;) {
+        device_info device;
+        if (!device_choose(found, trim(strsep(&rest, ",")), &device, why)) return false;
+        listing_add(devices, device_stable_name(found, &device).text);
+    }
+    return true;
+}
+
+bool invocation_devices(const invocation *run, listing *devices, failure *why) {
+    const char *names = run->chosen.devices;
+    *devices = (listing){0};
+    if (!names) {
+        listing_add(devices, "");
+        return true;
+    }
+    device_list found;
+    if (!devices_find(&found, why)) return false;
+    bool chosen = false;
+    if (strcasecmp(names, "all") == 0) {
+        add_all_devices(&found, devices);
+        chosen = devices->count > 0 || device_choose(&found, NULL, &(device_info){0}, why);
+    } else {
+        chosen = add_named_devices(&found, names, devices, why);
+    }
+    free(found.devices);
+    if (!chosen) listing_free(devices);
+    return chosen;
+}
+
+bool invocation_engine(const invocation *run, engine_request *request, failure *why) {
+    static label first;
+    listing devices;
+    *request = run->work.run.engine;
+    if (!invocation_devices(run, &devices, why)) return false;
+    first = label_of("%s", devices.names[0]);
+    request->device = first.text[0] ? first.text : NULL;
+    listing_free(&devices);
+    return true;
+}

@@ -1,0 +1,29 @@
+/* One run of the program: the flags and the settings file, understood and checked. */
+#ifndef CLLUCAS_CLI_INVOCATION_H
+#define CLLUCAS_CLI_INVOCATION_H
+
+#include "cli/flags.h"
+#include "work/settings.h"
+
+typedef struct {
+    char **argv;
+    path typed_in; /* the current folder before --dir */
+    choices chosen;
+    operands rest;
+    const option_spec *command; /* NULL to work through the queue */
+    work_settings work;
+} invocation;
+
+/* Enters --dir, which is created if need be. */
+bool invocation_read(invocation *run, int argc, char **argv, failure *why);
+
+/* A file named on the command line: as typed if there is one, and otherwise in --dir. */
+path invocation_file(const invocation *run, const char *name);
+
+/* The devices that -d names, each checked; one empty name if it names none. */
+bool invocation_devices(const invocation *run, listing *devices, failure *why);
+
+/* For commands that use one device: the first that -d names. */
+bool invocation_engine(const invocation *run, engine_request *request, failure *why);
+
+#endif

@@ -1,0 +1,140 @@
+#include "cli/options.h"
+
+#include "base/memory.h"
+#include "base/stop.h"
+#include "engine/engine.h"
+#include "mersenne/proof/spans.h"
+#include "mersenne/run/run.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COMMAND(name, letter, field, argument, help)                                               \
+    { name, letter, OPTION_COMMAND, offsetof(choices, field), argument, help, false, 0, 0 }
+#define SWITCH(name, letter, field, where, help)                                                   \
+    { name, letter, OPTION_SWITCH, offsetof(choices, field), NULL, help, where, 0, 0 }
+#define TEXT(name, letter, field, argument, where, help)                                           \
+    { name, letter, OPTION_TEXT, offsetof(choices, field), argument, help, where, 0, 0 }
+#define NUMBER(name, letter, field, least, most, where, help)                                      \
+    { name, letter, OPTION_NUMBER, offsetof(choices, field), "N", help, where, least, most }
+
+enum { FLAG_ONLY, SETTING, YEAR_SECONDS = 366 * 24 * 3600 };
+
+const option_spec OPTIONS[] = {
+    COMMAND("exponent", 'e', exponent, "P", "test 2^P - 1"),
+    COMMAND("daemon", 0, daemon, NULL, "work through the queue, then wait for more"),
+    COMMAND("status", 0, status, NULL, "show the workers, the queue and recent results"),
+    COMMAND("self-test", 'r', self_test, "[=WHAT]",
+            "check the device; WHAT is full, or lengths as 1M-8M"),
+    COMMAND("memtest", 0, memtest, "[=MIB]", "check the device's memory"),
+    COMMAND("benchmark", 0, benchmark, NULL, "time an iteration of each exponent that follows"),
+    COMMAND("verify", 0, verify, "FILE", "check a PRP proof"),
+    COMMAND("list-devices", 0, list_devices, NULL, "show the OpenCL devices"),
+    COMMAND("help", 'h', help, NULL, "show this"),
+    COMMAND("version", 'v', version, NULL, "show the version"),
+
+    SWITCH("prp", 0, prp, FLAG_ONLY, "with -e, a PRP test in place of Lucas-Lehmer"),
+    NUMBER("iterations", 0, iterations, 1, UINT32_MAX, FLAG_ONLY,
+           "stop after iteration N; save, but write no result"),
+    NUMBER("shift", 0, shift, 0, MAX_EXPONENT, FLAG_ONLY, "starting shift of a new test (random)"),
+    NUMBER("proof-power", 0, proof_power, 0, MAX_PROOF_POWER, SETTING,
+           "0 for no proof (by exponent and disk space)"),
+    SWITCH("json", 0, json, FLAG_ONLY, "with --status or --benchmark, print JSON"),
+
+    TEXT("devices", 'd', devices, "LIST", SETTING,
+         "numbers, PCI addresses, UUIDs or all (first GPU)"),
+    TEXT("engine", 0, engine, "NAME", SETTING, "fft or gmp (fft, but gmp for tiny exponents)"),
+    TEXT("fft-length", 'f', fft_length, "WORDS", FLAG_ONLY,
+         "such as 73728 or 72K (the shortest that is safe)"),
+    TEXT("plan", 0, plan, "PLAN", SETTING, "portable, fused, resident or a full plan (fastest)"),
+    NUMBER("threads", 0, threads, 32, 1024, SETTING, "most threads in a work group"),
+    NUMBER("local-memory", 0, local_memory, 4, 1024, SETTING,
+           "most KiB of local memory for a work group"),
+    SWITCH("plain-opencl", 0, plain_opencl, SETTING,
+           "use nothing particular to the device's maker"),
+    NUMBER("polite", 0, polite, 0, UINT32_MAX, SETTING,
+           "let the GPU idle every N iterations (0: never)"),
+    SWITCH("aggressive", 0, aggressive, FLAG_ONLY, "the same as -polite 0"),
+    SWITCH("check-roundoff", 't', check_roundoff, FLAG_ONLY,
+           "check round-off on every iteration (always on)"),
+
+    NUMBER("checkpoint-iterations", 'c', checkpoint_iterations, 1, UINT32_MAX, SETTING,
+           "print a line and save every N (print every 10000)"),
+    NUMBER("checkpoint-seconds", 0, checkpoint_seconds, 1, YEAR_SECONDS, SETTING,
+           "save at least this often (300)"),
+    NUMBER("jacobi-seconds", 0, jacobi_seconds, 1, YEAR_SECONDS, SETTING,
+           "between Jacobi checks (3600)"),
+    NUMBER("hang-seconds", 0, hang_seconds, 1, YEAR_SECONDS, SETTING,
+           "give up on a silent device or worker (120)"),
+
+    TEXT("dir", 0, dir, "FOLDER", FLAG_ONLY, "where the job's files live (.)"),
+    TEXT("config", 0, config, "FILE", FLAG_ONLY, "settings file (cllucas.cfg)"),
+    TEXT("save-folder", 's', save_folder, "FOLDER", SETTING,
+         "keep a copy of every checkpoint there"),
+    TEXT("proof-folder", 0, proof_folder, "FOLDER", SETTING, "keep the proof's points there (.)"),
+    TEXT("work-file", 0, work_file, "FILE", SETTING, "the queue (worktodo.txt)"),
+    TEXT("results-file", 0, results_file, "FILE", SETTING, "(results.txt)"),
+    TEXT("log-file", 0, log_file, "FILE", SETTING, "(cllucas.log for a queue, else none)"),
+    TEXT("user", 0, user, "NAME", SETTING, "your GIMPS name, for results"),
+    TEXT("computer", 0, computer, "NAME", SETTING, "this machine's name, for results"),
+    TEXT("notify", 0, notify, "PROGRAM", SETTING, "run it on each result or failure"),
+    SWITCH("autoprimenet", 0, autoprimenet, SETTING, "use the files of autoprimenet.py --prpll"),
+
+    TEXT("device", 0, devices, "LIST", SETTING, NULL),
+    TEXT("as-worker", 0, as_worker, "NUMBER:DEVICE", FLAG_ONLY, NULL),
+};
+
+const size_t OPTION_COUNT = COUNT_OF(OPTIONS);
+
+choices choices_default(void) {
+    return (choices){.shift = CHOOSE_FOR_ME,
+                     .proof_power = CHOOSE_FOR_ME,
+                     .checkpoint_seconds = 300,
+                     .jacobi_seconds = 3600,
+                     .hang_seconds = DEFAULT_HANG_SECONDS};
+}
+
+static void *field_of(const option_spec *option, const choices *chosen) {
+    return (char *)chosen + option->offset;
+}
+
+static void set_text(char **field, const char *value) {
+    free(*field);
+    *field = must_have(strdup(value));
+}
+
+bool option_set(const option_spec *option, const char *value, choices *chosen, failure *why) {
+    void *field = field_of(option, chosen);
+    uint64_t number = 0;
+    switch (option->type) {
+    case OPTION_COMMAND: set_text(field, value ? value : ""); break;
+    case OPTION_SWITCH: *(bool *)field = value == NULL; break;
+    case OPTION_TEXT:
+        if (!*value) return fail_input(why, "must not be empty");
+        set_text(field, value);
+        break;
+    case OPTION_NUMBER:
+        if (!parse_whole(value, &number) || number < (uint64_t)option->least ||
+            number > (uint64_t)option->most) {
+            return fail_input(why,
+                              "must be a whole number from %" PRId64 " to %" PRId64 ", not '%.40s'",
+                              option->least, option->most, value);
+        }
+        *(int64_t *)field = (int64_t)number;
+        break;
+    }
+    return true;
+}
+
+bool choices_command(const choices *chosen, const option_spec **command, failure *why) {
+    *command = NULL;
+    for (const option_spec *option = OPTIONS; option->type == OPTION_COMMAND; option++) {
+        if (!*(char **)field_of(option, chosen)) continue;
+        if (*command)
+            return fail_input(why, "--%s and --%s cannot go together; give one", (*command)->name,
+                              option->name);
+        *command = option;
+    }
+    return true;
+}

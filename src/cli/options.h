@@ -1,0 +1,48 @@
+/* Everything that the user can choose, by a flag or in the settings file, in one table. */
+#ifndef CLLUCAS_CLI_OPTIONS_H
+#define CLLUCAS_CLI_OPTIONS_H
+
+#include "base/failure.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Texts last as long as the program, and are NULL if not chosen. A command with no value of its own
+ * is "". */
+typedef struct {
+    char *exponent, *daemon, *status, *self_test, *memtest, *benchmark, *verify;
+    char *list_devices, *help, *version;
+
+    bool prp, json, plain_opencl, autoprimenet, check_roundoff, aggressive;
+    int64_t iterations, shift, proof_power, threads, local_memory, polite;
+    int64_t checkpoint_iterations, checkpoint_seconds, jacobi_seconds, hang_seconds;
+    char *dir, *config, *devices, *engine, *fft_length, *plan, *save_folder, *proof_folder;
+    char *user, *computer, *work_file, *results_file, *log_file, *notify;
+    char *as_worker;
+} choices;
+
+typedef enum { OPTION_COMMAND, OPTION_SWITCH, OPTION_NUMBER, OPTION_TEXT } option_type;
+
+typedef struct {
+    const char *name; /* in the settings file, with _ for - */
+    char letter;      /* or 0 */
+    option_type type;
+    size_t offset;        /* in `choices` */
+    const char *argument; /* its name in the help; [=X] is optional; NULL for none */
+    const char *help;     /* NULL to leave it out of the help */
+    bool is_setting;      /* it may stand in the settings file */
+    int64_t least, most;
+} option_spec;
+
+extern const option_spec OPTIONS[];
+extern const size_t OPTION_COUNT;
+
+choices choices_default(void);
+
+/* `value` is as it would be typed after the flag; for a switch, NULL is on and "" is off. */
+bool option_set(const option_spec *option, const char *value, choices *chosen, failure *why);
+
+/* The command's row, or NULL if there is none. Fails if there are two. */
+bool choices_command(const choices *chosen, const option_spec **command, failure *why);
+
+#endif

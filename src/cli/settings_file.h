@@ -1,0 +1,9 @@
+/* cllucas.cfg, in libconfig's syntax. Each key is the long name of a flag. */
+#ifndef CLLUCAS_CLI_SETTINGS_FILE_H
+#define CLLUCAS_CLI_SETTINGS_FILE_H
+
+#include "cli/options.h"
+
+bool settings_file_read(const char *file, choices *chosen, failure *why);
+
+#endif

@@ -1,0 +1,99 @@
+#include "opencl/memtest.h"
+
+#include "base/clock.h"
+#include "base/host.h"
+#include "base/memory.h"
+#include "opencl/embedded.h"
+#include "opencl/program.h"
+
+#include <inttypes.h>
+
+enum {
+    MIB = 1 << 20,
+    CPU_MIB = 256,
+    LAUNCH_WORDS = 32 * MIB, /* brief enough for a display's watchdog */
+    MOST_BUFFERS = SESSION_MAX_BUFFERS - 2,
+    ROUNDS = 4,
+    THREADS = 64,
+};
+
+typedef struct {
+    session session;
+    cl_kernel fill, check;
+    cl_mem buffers[MOST_BUFFERS], errors;
+    cl_uint *errors_seen;
+    size_t buffer_count;
+    uint64_t buffer_words;
+} memory_test;
+
+static void sweep(memory_test *t, bool checking, cl_ulong scramble, cl_ulong mask) {
+    for (size_t i = 0; i < t->buffer_count; i++) {
+        const cl_ulong address = i * t->buffer_words;
+        for (cl_ulong offset = 0; offset < t->buffer_words; offset += LAUNCH_WORDS) {
+            const bytes_view arguments[] = {ARGUMENT(t->buffers[i]), ARGUMENT(offset),
+                                            ARGUMENT(address),       ARGUMENT(scramble),
+                                            ARGUMENT(mask),          ARGUMENT(t->errors)};
+            session_launch(&t->session, checking ? t->check : t->fill,
+                           SMALLER(t->buffer_words - offset, LAUNCH_WORDS) / THREADS, THREADS,
+                           arguments, COUNT_OF(arguments) - !checking);
+        }
+        session_finish(&t->session);
+    }
+}
+
+/* Each round inverts the one before, so that every bit has to change. */
+static memtest_pass run_pattern(memory_test *t, const char *name, uint64_t scramble,
+                                uint64_t mask) {
+    const double start = clock_seconds();
+    session_clear(&t->session, t->errors, 0, sizeof(cl_uint));
+    for (int round = 0; round < ROUNDS; round++, mask = ~mask) {
+        sweep(t, false, scramble, mask);
+        sweep(t, true, scramble, mask);
+    }
+    session_read(&t->session, t->errors_seen, t->errors, sizeof(cl_uint));
+    session_finish(&t->session);
+    return (memtest_pass){name, t->buffer_count * t->buffer_words * sizeof(cl_ulong),
+                          t->session.failed ? 0 : *t->errors_seen, clock_seconds() - start};
+}
+
+bool memtest_run(const device_info *device, uint64_t size, void (*report)(void *, memtest_pass),
+                 void *context, failure *why) {
+    if (!size)
+        size =
+            SMALLER(device->memory / 4 * 3, device->is_gpu ? UINT64_MAX : (uint64_t)CPU_MIB * MIB);
+    const uint64_t mebibytes = DIVIDE_UP(size, MIB),
+                   count = DIVIDE_UP(mebibytes, LARGER(device->max_buffer / MIB, 1));
+    if (size > device->memory || count > MOST_BUFFERS) {
+        return fail_input(why, "%s has only %" PRIu64 " MiB; ask --memtest for less",
+                          device->name.text, device->memory / MIB);
+    }
+    memory_test t = {.buffer_count = count,
+                     .buffer_words = mebibytes / count * MIB / sizeof(cl_ulong)};
+    session *s = &t.session;
+    program code;
+    session_open(s, device);
+    program_open(&code, s, embedded_kernel("memtest.cl"), "-cl-std=CL1.2");
+    t.fill = program_kernel(&code, s, "fill_memory");
+    t.check = program_kernel(&code, s, "check_memory");
+    t.errors = session_buffer(s, sizeof(cl_uint), NULL);
+    t.errors_seen = session_pinned(s, sizeof(cl_uint));
+    for (size_t i = 0; i < count; i++)
+        t.buffers[i] = session_buffer(s, t.buffer_words * sizeof(cl_ulong), NULL);
+
+    const struct {
+        const char *name;
+        uint64_t scramble, mask;
+    } patterns[] = {{"zeros and ones", 0, 0},
+                    {"alternate bits", 0, 0x5555555555555555},
+                    {"alternate bytes", 0, 0x00ff00ff00ff00ff},
+                    {"addresses", 1, 0},
+                    {"random", host_random() | 1, host_random()}};
+    for (size_t i = 0; i < COUNT_OF(patterns) && !s->failed; i++) {
+        const memtest_pass pass =
+            run_pattern(&t, patterns[i].name, patterns[i].scramble, patterns[i].mask);
+        if (!s->failed) report(context, pass);
+    }
+    program_close(&code);
+    session_close(s);
+    return !s->failed || fail(why, "%s; --memtest=MIB tests less memory", s->why.text);
+}

@@ -1,0 +1,230 @@
+#include "work/assignment.h"
+
+#include "base/memory.h"
+#include "mersenne/exponent.h"
+#include "mersenne/verdict.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_FIELDS = 10, MOST_FACTORED_BITS = 200, LEAST_CUDALUCAS_EXPONENT = 7500 };
+
+/* What is left of a line's fields once the id and the length are taken out. */
+typedef struct {
+    const char *text[MAX_FIELDS];
+    size_t count;
+} numbers;
+
+static bool is_word(const char *text, const char *word) { return strcasecmp(text, word) == 0; }
+
+static bool starts_with(const char *text, const char *prefix) {
+    return strncasecmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static void cut_comment(char *line) {
+    static const char *const OPENERS[] = {"#", "//", "\\\\"};
+    for (size_t i = 0; i < COUNT_OF(OPENERS); i++) {
+        char *comment = strstr(line, OPENERS[i]);
+        if (comment) *comment = '\0';
+    }
+}
+
+static bool take_factors(char *fields, assignment *job, failure *why) {
+    char *opening = strchr(fields, '"');
+    if (!opening) return true;
+    char *closing = strchr(opening + 1, '"');
+    if (!closing || closing[1 + strspn(closing + 1, ", \t")])
+        return fail_input(why, "known factors must be one quoted list at the end");
+    char *to = job->factors;
+    for (char *rest = opening + 1; rest <= closing;) {
+        const size_t size = strcspn(rest, ",\"");
+        rest[size] = '\0';
+        to += sprintf(to, "%s%s", rest == opening + 1 ? "" : ",", trim(rest));
+        rest += size + 1;
+    }
+    *opening = '\0';
+    return true;
+}
+
+/* An id may be all decimal digits, so it is known by its length. */
+static bool take_id(const char *field, assignment *job) {
+    if (strlen(field) != ASSIGNMENT_ID_DIGITS || job->id[0] ||
+        field[strspn(field, "0123456789abcdefABCDEF")])
+        return is_word(field, "N/A");
+    for (size_t i = 0; i <= ASSIGNMENT_ID_DIGITS; i++) job->id[i] = (char)toupper(field[i]);
+    return true;
+}
+
+/* Prime95's FFT2=4M or FFT=4M, or CUDALucas's 4096K. */
+static bool take_length(char *field, assignment *job) {
+    char *equals = strchr(field, '=');
+    if (equals)
+        return starts_with(field, "FFT") && parse_length(trim(equals + 1), &job->least_length);
+    return strpbrk(field, "KkMm") && parse_length(field, &job->least_length);
+}
+
+static bool split_fields(char *fields, assignment *job, numbers *rest, failure *why) {
+    for (size_t end = strlen(fields); end > 0 && strchr(", \t", fields[end - 1]);)
+        fields[--end] = '\0';
+    for (bool first = true; fields; first = false) {
+        char *field = trim(strsep(&fields, ","));
+        if ((first && fields && is_word(field, "0")) || take_id(field, job) ||
+            take_length(field, job))
+            continue;
+        if (first && fields && (strlen(field) > 16 || field[strspn(field, "0123456789")]))
+            return fail_input(why, "'%.40s' is not an id, which is 32 hex digits or N/A", field);
+        if (rest->count == MAX_FIELDS) return fail_input(why, "it has too many fields");
+        rest->text[rest->count++] = field;
+    }
+    return rest->count > 0 || fail_input(why, "it names no exponent");
+}
+
+static bool read_whole(const char *field, const char *meaning, uint64_t most, uint64_t *value,
+                       failure *why) {
+    return (parse_whole(field, value) && *value <= most) ||
+           fail_input(why, "'%.40s' is not valid as %s", field, meaning);
+}
+
+/* p [, factored bits [, P-1 done]], or in any order if p is large enough to stand out. */
+static bool read_ll(numbers fields, assignment *job, failure *why) {
+    if (fields.count > 3) return fail_input(why, "it has too many fields");
+    uint64_t values[3] = {0, 99, 1};
+    size_t exponent_at = 0;
+    for (size_t i = 0; i < fields.count; i++) {
+        if (parse_whole(fields.text[i], &values[0]) && values[0] >= LEAST_CUDALUCAS_EXPONENT)
+            exponent_at = i;
+    }
+    if (!exponent_parse(fields.text[exponent_at], &job->exponent, why)) return false;
+    for (size_t i = 0, next = 1; i < fields.count; i++) {
+        if (i != exponent_at && !read_whole(fields.text[i], "the bits factored or the P-1 flag",
+                                            MOST_FACTORED_BITS, &values[next++], why))
+            return false;
+    }
+    const uint64_t factoring_done = fields.count == 3 ? SMALLER(values[1], values[2]) : 1;
+    job->owes_factoring = factoring_done == 0 && values[2] != 1;
+    return factoring_done <= 1 || fail_input(why, "its P-1 flag must be 0 or 1");
+}
+
+static bool read_mersenne(numbers fields, assignment *job, failure *why) {
+    if (fields.count < 4 || !is_word(fields.text[0], "1") || !is_word(fields.text[1], "2") ||
+        !is_word(fields.text[3], "-1"))
+        return fail_input(why, "it names no Mersenne number, which is written 1,2,p,-1");
+    return exponent_parse(fields.text[2], &job->exponent, why);
+}
+
+/* p alone, or 1,2,p,-1 [, factored bits, tests saved [, base, residue type]]; 0 is the default. */
+static bool read_prp(numbers fields, assignment *job, failure *why) {
+    if (fields.count == 1) return exponent_parse(fields.text[0], &job->exponent, why);
+    if (!read_mersenne(fields, job, why)) return false;
+    if (fields.count > 8)
+        return fail_input(why, "it has too many fields; known factors need quotes");
+    for (; fields.count < 8; fields.count++) fields.text[fields.count] = "0";
+
+    uint64_t bits = 0, base = 0, type = 0;
+    const char *saved = fields.text[5];
+    if (!read_whole(fields.text[4], "the bits factored", MOST_FACTORED_BITS, &bits, why) ||
+        !read_whole(fields.text[6], "a base", UINT32_MAX, &base, why) ||
+        !read_whole(fields.text[7], "a residue type", UINT32_MAX, &type, why))
+        return false;
+    if (!*saved || saved[strspn(saved, "0123456789.")])
+        return fail_input(why, "'%.40s' is not valid as the tests saved", saved);
+    job->owes_factoring = strtod(saved, NULL) > 0;
+    if (base != 0 && base != 3)
+        return fail_input(why, "base %" PRIu64 " is not supported, only base 3", base);
+    if (type == 0 || type == 5 || (type == 1 && !job->factors[0])) return true;
+    return fail_input(why, "residue type %" PRIu64 " is not supported%s", type,
+                      job->factors[0] ? " with known factors, only type 5" : ", only type 1");
+}
+
+static bool read_cert(numbers fields, assignment *job, failure *why) {
+    uint64_t squarings = 0;
+    if (!read_mersenne(fields, job, why)) return false;
+    if (fields.count != 5 || !parse_whole(fields.text[4], &squarings) || squarings == 0 ||
+        squarings > job->exponent || job->exponent == 2)
+        return fail_input(why,
+                          "a Cert line needs an odd exponent p, and ends with 1 to p squarings");
+    job->squarings = (uint32_t)squarings;
+    return true;
+}
+
+static bool read_keyword(const char *keyword, test_kind *kind, failure *why) {
+    static const struct {
+        const char *keyword;
+        test_kind kind;
+    } KINDS[] = {{"Test", TEST_LL},
+                 {"DoubleCheck", TEST_LL},
+                 {"PRP", TEST_PRP},
+                 {"PRPDC", TEST_PRP},
+                 {"Cert", TEST_CERT}};
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
+        *kind = KINDS[i].kind;
+        if (is_word(keyword, KINDS[i].keyword)) return true;
+    }
+    return fail_input(
+        why, "cllucas does no '%.40s' work, only Test, DoubleCheck, PRP, PRPDC and Cert", keyword);
+}
+
+static bool read_job(char *line, assignment *job, failure *why) {
+    static bool (*const READERS[])(numbers, assignment *, failure *) = {read_ll, read_prp,
+                                                                        read_cert};
+    if ((starts_with(line, "B1=") || starts_with(line, "B2=")) && strchr(line, ';'))
+        line = strchr(line, ';') + 1;
+    char *fields = strchr(line, '=');
+    if (!fields && isdigit((unsigned char)*line)) return exponent_parse(line, &job->exponent, why);
+    if (!fields)
+        return fail_input(why, "'%.40s' is not a job such as Test=86243; start a comment with #",
+                          line);
+    *fields++ = '\0';
+
+    numbers rest = {0};
+    if (!read_keyword(trim(line), &job->kind, why) || !take_factors(fields, job, why) ||
+        !split_fields(fields, job, &rest, why) || !READERS[job->kind](rest, job, why))
+        return false;
+    if (!job->factors[0]) return true;
+    if (job->kind != TEST_PRP) return fail_input(why, "only a PRP test can take known factors");
+    return factors_check(job->factors, job->exponent, why);
+}
+
+line_meaning assignment_parse(bytes_view line, assignment *job, failure *why) {
+    char copy[MAX_LINE_BYTES];
+    const size_t size = SMALLER(line.size, sizeof copy - 1);
+    memcpy(copy, line.data, size);
+    copy[size] = '\0';
+    const bool is_whole = strlen(copy) == line.size;
+    const bool has_text = *trim(copy) != '\0';
+    cut_comment(copy);
+    char *text = trim(copy);
+    if (*text == ';' || *text == '[' || (!*text && (has_text || is_whole))) return LINE_COMMENT;
+    if (!is_whole) {
+        fail_input(why, "it holds a NUL byte, or is longer than %d bytes", MAX_LINE_BYTES - 1);
+        return LINE_UNUSABLE;
+    }
+    memset(job, 0, offsetof(assignment, factors) + 1);
+    return read_job(text, job, why) ? LINE_JOB : LINE_UNUSABLE;
+}
+
+bool line_may_be_cert(bytes_view line) {
+    const char *text = line.data;
+    size_t start = 0;
+    while (start < line.size && isspace((unsigned char)text[start])) start++;
+    return line.size - start > strlen("Cert") && starts_with(text + start, "Cert");
+}
+
+bool line_may_name(bytes_view line, uint32_t exponent) {
+    char digits[16];
+    const int size = snprintf(digits, sizeof digits, "%" PRIu32, exponent);
+    return memmem(line.data, line.size, digits, (size_t)size) != NULL;
+}
+
+bool assignment_same_test(const assignment *a, const assignment *b) {
+    return a->kind == b->kind && a->exponent == b->exponent && a->squarings == b->squarings &&
+           strcmp(a->factors, b->factors) == 0;
+}
+
+uint32_t assignment_iterations(const assignment *job) {
+    return job->kind == TEST_CERT ? job->squarings : job->exponent;
+}
+
+path assignment_cert_file(uint32_t exponent) { return path_of("M%" PRIu32 ".cert", exponent); }

@@ -1,0 +1,130 @@
+#include "work/board.h"
+
+#include "base/clock.h"
+#include "base/host.h"
+#include "base/log.h"
+#include "base/memory.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static const char FOLDER[] = ".cllucas";
+static const double FIRST_POST_SECONDS = 0.25, SLOWEST_POST_SECONDS = 5;
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    bool joined, complained;
+    int worker;
+    path notice;
+    file_lock lock;
+    uint32_t exponent; /* of the job on the notice, or 0 */
+    double interval, next_post;
+} own;
+
+static path lock_of(const char *notice) { return path_of("%s.lock", notice); }
+
+static void complain(const failure *why) {
+    if (!own.complained) log_note("--status will be out of date: %s", why->text);
+    own.complained = true;
+}
+
+/* Takes over `job`. */
+static void post(json_t *job) {
+    const label host = host_name();
+    json_t *notice =
+        json_pack("{si si ss sI so}", "worker", own.worker, "process", host_process_id(), "host",
+                  host.text, "time", (json_int_t)time(NULL), "job", job);
+    char *text = json_dumps(notice, JSON_COMPACT);
+    failure why = {.text = "a name is not UTF-8"};
+    pthread_mutex_lock(&mutex);
+    if (own.joined && lock_is_ours(&own.lock) &&
+        (!text || !file_replace_unsynced(own.notice.text, (bytes_view){text, strlen(text)}, &why)))
+        complain(&why);
+    pthread_mutex_unlock(&mutex);
+    free(text);
+    json_decref(notice);
+}
+
+/* The notices of the dead have served once someone starts work again. */
+static bool clear_dead_notices(failure *why) {
+    listing notices;
+    bool cleared = folder_list(FOLDER, "*.json", &notices, why);
+    for (size_t i = 0; cleared && i < notices.count; i++) {
+        const path notice = path_of("%s/%s", FOLDER, notices.names[i]);
+        file_lock lock;
+        if (lock_try(&lock, lock_of(notice.text).text, why) != LOCK_TAKEN) continue;
+        cleared = file_remove(notice.text, why);
+        lock_release(&lock);
+    }
+    listing_free(&notices);
+    return cleared;
+}
+
+void board_join(int worker) {
+    failure why;
+    lock_outcome outcome = clear_dead_notices(&why) ? LOCK_BUSY : LOCK_FAILED;
+    for (unsigned slot = 0; outcome == LOCK_BUSY; slot++) {
+        own.notice = path_of("%s/%u.json", FOLDER, slot);
+        outcome = folder_create(FOLDER, &why)
+                      ? lock_try(&own.lock, lock_of(own.notice.text).text, &why)
+                      : LOCK_FAILED;
+    }
+    own.worker = worker;
+    own.joined = outcome == LOCK_TAKEN;
+    if (!own.joined) complain(&why);
+    post(json_null());
+}
+
+void board_leave(void) {
+    failure why;
+    pthread_mutex_lock(&mutex);
+    if (own.joined) {
+        if (lock_is_ours(&own.lock) && !file_remove(own.notice.text, &why)) complain(&why);
+        lock_release(&own.lock);
+    }
+    own.joined = false;
+    pthread_mutex_unlock(&mutex);
+}
+
+void board_post_idle(void) {
+    if (own.exponent) post(json_null());
+    own.exponent = 0;
+}
+
+void board_post_progress(const progress *now) {
+    const bool is_new = now->exponent != own.exponent;
+    if (!is_new && clock_seconds() < own.next_post) return;
+    own.exponent = now->exponent;
+    own.interval = is_new || !now->length ? FIRST_POST_SECONDS
+                                          : SMALLER(1.25 * own.interval, SLOWEST_POST_SECONDS);
+    own.next_post = clock_seconds() + own.interval;
+    post(json_pack("{ss sI sI sI sI ss? ss? sf sf sI ss?}", "test", test_name(now->kind),
+                   "exponent", (json_int_t)now->exponent, "iteration", (json_int_t)now->iteration,
+                   "last_iteration", (json_int_t)now->last_iteration, "length",
+                   (json_int_t)now->length, "device", now->device, "plan", now->plan,
+                   "iteration_seconds", now->iteration_seconds, "eta_seconds",
+                   now->iteration_seconds * (now->last_iteration - now->iteration), "errors",
+                   (json_int_t)history_error_count(&now->history), "activity",
+                   now->activity   ? now->activity
+                   : now->checking ? "Jacobi check"
+                                   : NULL));
+}
+
+json_t *board_read(failure *why) {
+    listing names;
+    if (!folder_list(FOLDER, "*.json", &names, why)) return NULL;
+    json_t *notices = must_have(json_array());
+    for (size_t i = 0; i < names.count; i++) {
+        const path file = path_of("%s/%s", FOLDER, names.names[i]);
+        json_t *notice = json_load_file(file.text, 0, NULL);
+        if (!notice) continue; /* just taken down, or lost in a power cut */
+        const json_int_t age = time(NULL) - json_integer_value(json_object_get(notice, "time"));
+        json_object_set_new(notice, "alive", json_boolean(lock_is_held(lock_of(file.text).text)));
+        json_object_set_new(notice, "age_seconds", json_integer(age));
+        json_array_append_new(notices, notice);
+    }
+    listing_free(&names);
+    return notices;
+}

@@ -1,0 +1,111 @@
+#include "work/job.h"
+
+#include "base/log.h"
+#include "engine/residue.h"
+#include "work/board.h"
+#include "work/delivery.h"
+#include "work/primenet.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct {
+    const claim *claim;
+    queue *source;
+    const work_settings *settings;
+} watcher;
+
+static void on_progress(void *context, const progress *now) {
+    const run_observer *display = &((watcher *)context)->settings->display;
+    board_post_progress(now);
+    display->on_progress(display->context, now);
+}
+
+static void on_report(void *context, const progress *now, const interim *residue) {
+    const run_observer *display = &((watcher *)context)->settings->display;
+    display->on_report(display->context, now, residue);
+}
+
+static bool on_save(void *context, const test_state *saved) {
+    const watcher *w = context;
+    failure why;
+    if (w->settings->autoprimenet && !primenet_publish_progress(w->claim, saved, &why))
+        log_note("AutoPrimeNet will see no progress: %s", why.text);
+    return w->source && saved->kind != TEST_CERT && queue_has_urgent_job(w->source);
+}
+
+static bool can_open(engine_request request, uint32_t exponent, failure *why) {
+    request.exponent = exponent;
+    return engine_request_check(&request, why);
+}
+
+bool job_check(const assignment *job, const work_settings *settings, failure *why) {
+    if (settings->run.shift >= job->exponent)
+        return fail_input(why, "--shift must be less than the exponent, %" PRIu32, job->exponent);
+    return can_open(settings->run.engine, job->exponent, why);
+}
+
+static bool read_cert_start(uint32_t exponent, mpz_t start, failure *why) {
+    const path name = assignment_cert_file(exponent);
+    const size_t size = residue_size(exponent);
+    bytes file;
+    if (!file_read(name.text, size, &file, why)) return fail_job(why, "%s", why->text);
+    const bool valid =
+        file.size == size && residue_from_bytes(start, file.data, exponent) && mpz_sgn(start);
+    free(file.data);
+    return valid || fail_job(why, "%s is not a non-zero residue of %zu bytes; download it again",
+                             name.text, size);
+}
+
+static run_options options_for(const assignment *job, const work_settings *settings) {
+    run_options options = settings->run;
+    options.factors = job->factors[0] ? job->factors : NULL;
+    options.cert_squarings = job->squarings;
+    options.engine.least_length = job->least_length;
+    failure why;
+    if (!can_open(options.engine, job->exponent, &why)) {
+        log_note("the length %s on the line of M%" PRIu32 " does not suit it, and is ignored",
+                 length_text(job->least_length).text, job->exponent);
+        options.engine.least_length = 0;
+    }
+    return options;
+}
+
+static run_outcome compute(const claim *c, const assignment *job, queue *source,
+                           const work_settings *settings, test_result *result, failure *why) {
+    if (!job_check(job, settings, why)) return RUN_FAILED;
+    if (job->owes_factoring) {
+        log_note("P-1 factoring is still owed on M%" PRIu32
+                 "; cllucas does none, and tests it anyway",
+                 job->exponent);
+    }
+    mpz_t cert_start;
+    mpz_init(cert_start);
+    run_options options = options_for(job, settings);
+    options.cert_start = cert_start;
+    const run_observer observer = {&(watcher){c, source, settings}, on_progress, on_report,
+                                   on_save};
+    const run_outcome outcome =
+        job->kind != TEST_CERT || read_cert_start(job->exponent, cert_start, why)
+            ? run_test(c, &options, &observer, result, why)
+            : RUN_FAILED;
+    mpz_clear(cert_start);
+    return outcome;
+}
+
+run_outcome job_run(const claim *c, const assignment *job, queue *source,
+                    const work_settings *settings, failure *why) {
+    if (delivery_is_pending(c))
+        return delivery_resume(c, settings, why) ? RUN_FINISHED : RUN_FAILED;
+    test_result result;
+    run_outcome outcome = compute(c, job, source, settings, &result, why);
+    log_live_line("");
+    if (outcome == RUN_FINISHED &&
+        !delivery_make(c, job, &result, source ? source->file.text : NULL, settings, why)) {
+        outcome = RUN_FAILED;
+        if (why->blame != BLAME_STOP)
+            fail(why, "%s; the result is kept, and the next start will report it", why->text);
+    }
+    board_post_idle();
+    return outcome;
+}

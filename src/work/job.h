@@ -1,0 +1,16 @@
+/* Takes one claimed assignment from its checkpoint to its result. */
+#ifndef CLLUCAS_WORK_JOB_H
+#define CLLUCAS_WORK_JOB_H
+
+#include "work/queue.h"
+#include "work/settings.h"
+
+/* Refuses what the settings and the exponent rule out, without touching a file or a device. */
+bool job_check(const assignment *job, const work_settings *settings, failure *why);
+
+/* `source` is NULL for a job from the command line. If an earlier run of this test was cut off
+ * while reporting, this only finishes the report. */
+run_outcome job_run(const claim *c, const assignment *job, queue *source,
+                    const work_settings *settings, failure *why);
+
+#endif

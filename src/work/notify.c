@@ -1,0 +1,21 @@
+#include "work/notify.h"
+
+#include "base/log.h"
+#include "base/process.h"
+
+/* Short enough for a stop to stay prompt. */
+static const double PATIENCE_SECONDS = 1;
+
+static void run(const char *const *arguments) {
+    failure why;
+    if (arguments[0] && !process_run(arguments, PATIENCE_SECONDS, &why))
+        log_note("%s; check the notify setting", why.text);
+}
+
+void notify_result(const work_settings *settings, const char *announcement, const char *json) {
+    run((const char *[]){settings->notify, "result", announcement, json, NULL});
+}
+
+void notify_failure(const work_settings *settings, const failure *why) {
+    run((const char *[]){settings->notify, "failure", why->text, NULL});
+}

@@ -1,0 +1,53 @@
+#include "work/primenet.h"
+
+#include "engine/residue.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static path worker_file(const work_settings *settings, const char *given, const char *stem) {
+    if (given) return path_of("%s", given);
+    return settings->autoprimenet ? path_of("%s-%" PRIu32 ".txt", stem, settings->worker)
+                                  : path_of("%s.txt", stem);
+}
+
+path worker_queue_file(const work_settings *settings) {
+    return worker_file(settings, settings->queue_file, "worktodo");
+}
+
+path worker_results_file(const work_settings *settings) {
+    return worker_file(settings, settings->results_file, "results");
+}
+
+static bool remove_progress_except(const claim *c, const char *kept, failure *why) {
+    listing files;
+    const label pattern = label_of("%" PRIu32 "-*.%s", c->exponent, test_file_prefix(c->kind));
+    bool removed = folder_list(c->folder.text, pattern.text, &files, why);
+    for (size_t i = 0; removed && i < files.count; i++) {
+        if (strcmp(files.names[i], kept) != 0)
+            removed = file_remove(path_of("%s/%s", c->folder.text, files.names[i]).text, why);
+    }
+    listing_free(&files);
+    return removed;
+}
+
+bool primenet_publish_progress(const claim *c, const test_state *state, failure *why) {
+    /* AutoPrimeNet divides by the iteration, and reads no progress of a Cert. */
+    if (state->iteration == 0 || state->kind == TEST_CERT) return true;
+    const label prp_fields =
+        label_of(" block=%" PRIu32 " res64=%016" PRIx64 " err=%" PRIu32, state->block,
+                 residue_low_bits(state->value), state->history.errors[ERROR_CHECK]);
+    const label line =
+        label_of("OWL %s 13 N=1*2^%" PRIu32 "-1 k=%" PRIu32 "%s time=%f\n", test_name(state->kind),
+                 state->exponent, state->iteration, state->kind == TEST_PRP ? prp_fields.text : "",
+                 state->history.seconds);
+    const label name = label_of("%" PRIu32 "-%" PRIu32 ".%s", state->exponent, state->iteration,
+                                test_file_prefix(state->kind));
+    return file_replace(path_of("%s/%s", c->folder.text, name.text).text, c->staging.text,
+                        &(bytes_view){line.text, strlen(line.text)}, 1, why) &&
+           remove_progress_except(c, name.text, why);
+}
+
+bool primenet_withdraw_progress(const claim *c, failure *why) {
+    return remove_progress_except(c, "", why);
+}

@@ -1,0 +1,15 @@
+/* The files through which AutoPrimeNet, in its --prpll mode, sees our work. */
+#ifndef CLLUCAS_WORK_PRIMENET_H
+#define CLLUCAS_WORK_PRIMENET_H
+
+#include "work/settings.h"
+
+/* The usual files, or with AutoPrimeNet this worker's own. */
+path worker_queue_file(const work_settings *settings);
+path worker_results_file(const work_settings *settings);
+
+/* Writes cllucas-<p>/<p>-<iteration>.ll or .prp, in place of the one before. */
+bool primenet_publish_progress(const claim *c, const test_state *state, failure *why);
+bool primenet_withdraw_progress(const claim *c, failure *why);
+
+#endif

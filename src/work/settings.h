@@ -1,0 +1,18 @@
+/* How the user wants jobs to be run and reported. */
+#ifndef CLLUCAS_WORK_SETTINGS_H
+#define CLLUCAS_WORK_SETTINGS_H
+
+#include "mersenne/run/run.h"
+
+typedef struct {
+    run_options run;
+    run_observer display; /* its `on_save` is not used */
+    const char *queue_file, *results_file;
+    const char *user, *computer; /* for results; either may be NULL */
+    const char *notify;          /* a program to run on a result or a failure, or NULL */
+    bool autoprimenet;           /* each worker has its own files, and publishes its progress */
+    bool waits_for_work;
+    uint32_t worker; /* from 0 */
+} work_settings;
+
+#endif

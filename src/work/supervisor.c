@@ -1,0 +1,125 @@
+#include "work/supervisor.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/process.h"
+#include "base/stop.h"
+#include "work/notify.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TICKS_PER_SECOND = 4, MOST_FAILURES = 3, WRONG_USAGE = 2, LEAST_HANG_SECONDS = 3 };
+static const double LONGEST_PAUSE_SECONDS = 600, HEALTHY_SECONDS = 600, STOP_PATIENCE_SECONDS = 30;
+
+typedef enum { WAITING, RUNNING, FINISHED, GIVEN_UP } post_state;
+
+typedef struct {
+    post_state state;
+    child process;
+    double since;          /* it started, or may start */
+    unsigned failures;     /* in a row */
+    unsigned silent_ticks; /* counted, not timed, so that a suspended machine blames nobody */
+} post;
+
+typedef struct {
+    const crew *team;
+    const work_settings *settings;
+    post *posts;
+} supervisor;
+
+static bool start(const supervisor *s, size_t number, failure *why) {
+    size_t count = 0;
+    while (s->team->arguments[count]) count++;
+    const label role = label_of("--as-worker=%zu:%s", number, s->team->devices.names[number]);
+    const char **arguments = allocate(count + 2, sizeof *arguments);
+    memcpy(arguments + 1, s->team->arguments, count * sizeof *arguments);
+    arguments[0] = s->team->arguments[0];
+    arguments[1] = role.text;
+    const bool started = child_start(&s->posts[number].process, arguments, s->team->folder, why);
+    free(arguments);
+    return started;
+}
+
+static void after_failure(const supervisor *s, size_t number, const char *what, bool is_final) {
+    post *p = &s->posts[number];
+    p->failures = clock_seconds() - p->since > HEALTHY_SECONDS ? 1 : p->failures + 1;
+    const double pause = fmin(exp2(p->failures - 1.0), LONGEST_PAUSE_SECONDS);
+    p->since = clock_seconds() + pause;
+    p->state = is_final || (!s->settings->waits_for_work && p->failures == MOST_FAILURES) ? GIVEN_UP
+                                                                                          : WAITING;
+    if (p->state == GIVEN_UP) {
+        log_note("worker %zu %s; giving up on it", number, what);
+    } else {
+        log_note("worker %zu %s; starting it again in %.0f s", number, what, pause);
+    }
+}
+
+static void after_end(const supervisor *s, size_t number, ending how) {
+    if (how.status < 0) { /* any other worker has reported its own failure */
+        failure why;
+        fail(&why, "worker %zu %s", number, how.text.text);
+        notify_failure(s->settings, &why);
+    }
+    /* A daemon's worker ends well only if someone stopped it alone. */
+    if (how.status == 0 &&
+        (stop_requested() || !s->settings->waits_for_work || s->settings->run.stop_after)) {
+        s->posts[number].state = FINISHED;
+    } else {
+        after_failure(s, number, how.text.text, how.status == WRONG_USAGE || stop_requested());
+    }
+}
+
+static void tend(const supervisor *s, size_t number) {
+    post *p = &s->posts[number];
+    failure why;
+    ending how;
+    if (p->state == WAITING && clock_seconds() >= p->since) {
+        *p = (post){.state = RUNNING, .since = clock_seconds(), .failures = p->failures};
+        if (!start(s, number, &why)) after_failure(s, number, why.text, false);
+    } else if (p->state == RUNNING && child_has_ended(&p->process, &how)) {
+        after_end(s, number, how);
+    } else if (p->state == RUNNING) {
+        const uint32_t limit = LARGER(s->team->hang_seconds, LEAST_HANG_SECONDS);
+        p->silent_ticks = child_was_heard(&p->process) ? 0 : p->silent_ticks + 1;
+        if (p->silent_ticks != limit * TICKS_PER_SECOND) return;
+        log_note("worker %zu hangs: it has been silent for %u s", number, limit);
+        child_kill(&p->process);
+    }
+}
+
+static size_t count_in_state(const supervisor *s, post_state state) {
+    size_t count = 0;
+    for (size_t i = 0; i < s->team->devices.count; i++) count += s->posts[i].state == state;
+    return count;
+}
+
+/* Those that do not stop in time die with this process. */
+static void stop_all(const supervisor *s) {
+    for (size_t i = 0; i < s->team->devices.count; i++) {
+        if (s->posts[i].state == RUNNING) child_ask_to_stop(&s->posts[i].process);
+    }
+    const double limit = clock_seconds() + STOP_PATIENCE_SECONDS;
+    for (; count_in_state(s, RUNNING) > 0 && clock_seconds() < limit; clock_sleep(0.01)) {
+        for (size_t i = 0; i < s->team->devices.count; i++) {
+            ending how;
+            if (s->posts[i].state == RUNNING && child_has_ended(&s->posts[i].process, &how))
+                after_end(s, i, how);
+        }
+    }
+}
+
+bool supervisor_run(const crew *team, const work_settings *settings, failure *why) {
+    const supervisor s = {team, settings, allocate(team->devices.count, sizeof(post))};
+    do {
+        for (size_t i = 0; i < team->devices.count; i++) tend(&s, i);
+    } while (count_in_state(&s, WAITING) + count_in_state(&s, RUNNING) > 0 &&
+             stop_sleep(1.0 / TICKS_PER_SECOND));
+    stop_all(&s);
+    const size_t failed = count_in_state(&s, GIVEN_UP) + count_in_state(&s, RUNNING);
+    free(s.posts);
+    return failed == 0 || fail(why, "%zu of %zu workers failed; the log has the cause", failed,
+                               team->devices.count);
+}

@@ -1,0 +1,18 @@
+/* Keeps one worker process running for each device. */
+#ifndef CLLUCAS_WORK_SUPERVISOR_H
+#define CLLUCAS_WORK_SUPERVISOR_H
+
+#include "work/settings.h"
+
+typedef struct {
+    const char *const *arguments; /* this program's own, ending in NULL */
+    const char *folder;           /* in which they were typed */
+    listing devices;              /* an empty name leaves the choice to the worker */
+    uint32_t hang_seconds;
+} crew;
+
+/* A worker gets the same arguments after --as-worker=NUMBER:DEVICE. One that fails is started again
+ * after a growing pause: a few times, or for ever if the settings say to wait for work. */
+bool supervisor_run(const crew *team, const work_settings *settings, failure *why);
+
+#endif
