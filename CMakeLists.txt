@@ -49,6 +49,8 @@ add_executable(cllucas src/cli/main.c)
 target_compile_options(cllucas PRIVATE ${WARNINGS})
 target_link_libraries(cllucas PRIVATE core)
 
+add_subdirectory(packaging)
+
 if(CLLUCAS_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -99,10 +99,11 @@ bool file_read_text(const char *file, size_t limit, bytes *contents, size_t *sta
     static const char MARK[] = "\xef\xbb\xbf";
     if (!file_read(file, limit, contents, why)) return false;
     *start = strncmp((const char *)contents->data, MARK, strlen(MARK)) == 0 ? strlen(MARK) : 0;
-    if (!memchr(contents->data, 0, SMALLER(contents->size, 4))) return true;
+    const char *text = (const char *)contents->data;
+    if (strncmp(text, "\xff\xfe", 2) != 0 && strncmp(text, "\xfe\xff", 2) != 0) return true;
     free(contents->data);
     *contents = (bytes){0};
-    return fail_input(why, "%s is UTF-16 or not text at all; save it as UTF-8", file);
+    return fail_input(why, "%s is UTF-16; save it as UTF-8", file);
 }
 
 static bool write_all(int descriptor, bytes_view part) {

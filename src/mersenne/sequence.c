@@ -32,9 +32,8 @@ void sequence_start(test_state *state, test_kind kind, uint32_t exponent, mpz_sr
 bool sequence_is_plausible(const test_state *state) {
     const uint32_t p = state->exponent;
     if (state->kind != TEST_LL) return mpz_sgn(state->value) != 0 && mpz_sgn(state->product) != 0;
-    if (residue_equals(state->value, 2, p)) return false;
-    return state->iteration == state->last_iteration ||
-           (mpz_sgn(state->value) != 0 && !residue_equals(state->value, -2, p));
+    if (residue_equals(state->value, 2, p) || residue_equals(state->value, -2, p)) return false;
+    return state->iteration == state->last_iteration || mpz_sgn(state->value) != 0;
 }
 
 cursor cursor_load(engine *e, unsigned reg, const test_state *state) {

@@ -1,0 +1,15 @@
+# shellcheck shell=bash
+# Completion for cllucas, which takes the list of options from the program's own help.
+
+_cllucas() {
+    local word=${COMP_WORDS[COMP_CWORD]} choices
+    case ${COMP_WORDS[COMP_CWORD - 1]} in
+    --engine) choices="fft gmp" ;;
+    --plan) choices="portable fused resident" ;;
+    -d | --devices) choices="all $("$1" --list-devices 2>/dev/null | grep -oE '^[0-9]+')" ;;
+    *) [[ $word == -* ]] && choices=$("$1" --help | grep -oE -- '--[a-z-]+') ;;
+    esac
+    mapfile -t COMPREPLY < <(compgen -W "${choices-}" -- "$word")
+}
+
+complete -o default -F _cllucas cllucas

@@ -1,0 +1,41 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
+
+# The tests run on PoCL, whatever other devices there are.
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vendors/pocl.icd "libpocl.so.2\n")
+
+# Built kernels are kept between runs of the tests, and out of the user's own cache.
+set(TEST_ENVIRONMENT
+    XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache
+    OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/vendors/
+    PYTHONDONTWRITEBYTECODE=1
+    CLLUCAS_BUILD=${PROJECT_BINARY_DIR}
+    ASAN_OPTIONS=verify_asan_link_order=0
+    LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
+
+add_library(support STATIC unit/support.c unit/faulty_engine.c)
+target_link_libraries(support PUBLIC core PkgConfig::CMOCKA)
+
+file(GLOB UNIT_TESTS CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source ${UNIT_TESTS})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE support)
+  add_test(NAME unit/${name} COMMAND ${name})
+  set_tests_properties(unit/${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}")
+endforeach()
+
+foreach(name faulty_disk faulty_device)
+  add_library(${name} MODULE shims/${name}.c)
+  target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+  target_compile_options(${name} PRIVATE -fno-sanitize=all)
+  target_link_options(${name} PRIVATE -fno-sanitize=all)
+  target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
+endforeach()
+
+file(GLOB PROGRAM_TESTS CONFIGURE_DEPENDS program/test_*.py)
+foreach(source ${PROGRAM_TESTS})
+  get_filename_component(name ${source} NAME_WE)
+  add_test(NAME program/${name} COMMAND ${PYTEST} -q -p no:cacheprovider ${source})
+  set_tests_properties(program/${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}")
+endforeach()

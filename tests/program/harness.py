@@ -1,0 +1,158 @@
+"""Runs the real program, and knows the right answers from Python's own integers."""
+
+import hashlib
+import json
+import os
+import random
+import re
+import subprocess
+import time
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CLLUCAS_BUILD", ROOT / "build"))
+PROGRAM = BUILD / "cllucas"
+SEED = int(os.environ.get("CLLUCAS_TEST_SEED", "1"))
+
+# Long enough on GMP to be caught at work, and never awaited to its end.
+ENDLESS = 1257787
+
+
+def seeded_random():
+    print(f"repeat with CLLUCAS_TEST_SEED={SEED}")
+    return random.Random(SEED)
+
+
+def reduce(x, p):
+    modulus = (1 << p) - 1
+    while x > modulus:
+        x = (x & modulus) + (x >> p)
+    return x % modulus
+
+
+@cache
+def ll_value(p, iterations):
+    value = 4
+    for _ in range(iterations):
+        value = reduce(value * value - 2, p)
+    return value
+
+
+def squared(value, times, p):
+    for _ in range(times):
+        value = reduce(value * value, p)
+    return value
+
+
+def res64(value):
+    return f"{value % 2**64:016x}"
+
+
+def ll_residue(p):
+    return res64(ll_value(p, p - 2))
+
+
+def prp_residue(p):
+    return res64(pow(3, 2**p - 2, 2**p - 1))
+
+
+def packed(value, p):
+    return value.to_bytes((p + 7) // 8, "little")
+
+
+def proof_holds(data):
+    *header, body = data.split(b"\n", 5)
+    power = int(header[3].removeprefix(b"POWER="))
+    p = int(re.match(rb"NUMBER=M(\d+)", header[4])[1])
+    size, modulus = (p + 7) // 8, 2**p - 1
+    last, *middles = (body[i : i + size] for i in range(0, len(body), size))
+    a, b, span = 3, int.from_bytes(last, "little"), p
+    digest = hashlib.sha3_256(last).digest()
+    for middle in middles:
+        digest = hashlib.sha3_256(digest + middle).digest()
+        h, m = int.from_bytes(digest[:8], "little"), int.from_bytes(middle, "little")
+        a = pow(a, h, modulus) * m % modulus
+        b = pow(m, h, modulus) * pow(b, 1 + span % 2, modulus) % modulus
+        span = (span + 1) // 2
+    return len(middles) == power and squared(a, span, p) == b
+
+
+def aid(number):
+    return f"{number:031X}A"
+
+
+def wait_until(condition, seconds=60):
+    limit = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < limit, "waited in vain"
+        time.sleep(0.01)
+    return found
+
+
+def with_shims(settings):
+    """The environment, with the shim that each DISK_ or DEVICE_ setting calls for."""
+    shims = {f"libfaulty_{name.split('_')[0].lower()}.so" for name in settings}
+    present = [str(BUILD / "tests" / s) for s in shims if (BUILD / "tests" / s).exists()]
+    extra = {name: str(value) for name, value in settings.items()}
+    return {**os.environ, **extra, "LD_PRELOAD": ":".join(present)}
+
+
+class Folder:
+    def __init__(self, path):
+        self.path = path
+        self.started = []
+        path.mkdir()
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def command(self, arguments):
+        return [PROGRAM, "--dir", self.path, *map(str, arguments)]
+
+    def run(self, *arguments, status=0, **settings):
+        done = subprocess.run(
+            self.command(arguments),
+            env=with_shims(settings),
+            capture_output=True,
+            text=True,
+            timeout=300,
+            check=False,
+        )
+        assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr, done.stderr
+        assert status is None or done.returncode == status, done.stderr
+        return done
+
+    def start(self, *arguments, **settings):
+        output = self.path.parent / f"output-{len(self.started)}"
+        with output.open("w") as file:
+            process = subprocess.Popen(
+                self.command(arguments), env=with_shims(settings), stdout=file, stderr=file
+            )
+        process.said = output.read_text
+        self.started.append(process)
+        return process
+
+    def end_processes(self):
+        for process in self.started:
+            process.kill()
+            process.wait()
+
+    def queue(self, *lines, name="worktodo.txt"):
+        with (self / name).open("a") as file:
+            file.write("".join(f"{line}\n" for line in lines))
+
+    def results(self, name="results.txt"):
+        file = self / name
+        lines = file.read_text().splitlines() if file.exists() else []
+        return [json.loads(line) for line in lines]
+
+    def checkpoints(self, p, pattern="*.ckpt"):
+        return sorted((self / f"cllucas-{p}").glob(pattern))
+
+    def status(self, *arguments):
+        return json.loads(self.run("--status", "--json", *arguments).stdout)
+
+    def busy_workers(self):
+        workers = self.status()["workers"]
+        return [w for w in workers if w["alive"] and w["job"] and w["job"]["iteration"] > 0]

@@ -1,0 +1,139 @@
+"""The real kernels through the real program, on devices that differ or go wrong."""
+
+import signal
+import subprocess
+
+import pytest
+from harness import ll_residue, ll_value, prp_residue, res64, wait_until
+
+FFT = ["--engine", "fft"]
+
+
+@pytest.mark.parametrize("p", [1279, 9689, 9697, 10007])
+def test_whole_tests(folder, p):
+    folder.run(p, *FFT)
+    assert folder.results()[0].get("res64", "0" * 16).lower() == ll_residue(p)
+
+
+def test_prp_with_a_proof(folder):
+    assert prp_residue(9697) in folder.run(9697, "--prp", *FFT).stdout
+    assert "verified" in folder.run("--verify", "proof/9697-3.proof", *FFT).stdout
+
+
+def test_a_checkpoint_moves_between_engines_and_lengths(folder):
+    folder.run(9697, "--iterations", 1000, *FFT)
+    folder.run(9697, "--iterations", 2001, "--engine", "gmp")
+    assert "n = 1024" in folder.run(9697, "--iterations", 3000, "-f", "1K", "-polite", 50).stdout
+    assert ll_residue(9697) in folder.run(9697, *FFT).stdout
+
+
+def test_a_length_forced_too_short_is_left_for_good(folder):
+    p = 11471
+    done = folder.run(p, "-f", 512, "--iterations", 5000)
+    assert "moved to the longer length" in done.stderr
+    done = folder.run(p, "-f", 512)
+    assert ll_residue(p) in done.stdout
+    assert "round-off" not in done.stderr
+    assert folder.results()[0]["fft-length"] > 512
+    assert folder.results()[0]["errors"]["Roundoff"] >= 1
+
+
+def test_a_small_device(folder):
+    small = {"DEVICE_THREADS": 64, "DEVICE_LOCAL_MEMORY": 16384}
+    assert "36d90668ce9c4020" in folder.run(110503, "--iterations", 100, **small).stdout
+
+
+def test_what_is_missing_is_named(folder, tmp_path):
+    assert "no double precision" in folder.run(86243, *FFT, status=1, DEVICE_NO_FP64=1).stderr
+    assert "MiB of device memory" in folder.run(82589933, status=1, DEVICE_MEMORY=2**26).stderr
+    advice = folder.run(86243, status=1, OCL_ICD_VENDORS=tmp_path).stderr
+    assert "no OpenCL device" in advice
+    assert ".icd" in advice
+    assert "M( 127 )P" in folder.run(127, OCL_ICD_VENDORS=tmp_path).stdout
+
+
+@pytest.mark.parametrize("name", ["1", "0000:a1:00.0", "A1:00.0", "GPU-00000000-a100-0000-0000-000000000000"])
+def test_devices_are_chosen_by_number_address_or_uuid(folder, name):
+    two = {"POCL_DEVICES": "pthread basic", "DEVICE_IDS": 1}
+    second = folder.run("--list-devices", **two).stdout.split("\n1: ")[1].splitlines()[0]
+    assert f"Memory test of {second}" in folder.run("--memtest=1", "-d", name, **two).stdout
+
+
+def test_programs_are_cached_for_each_driver(folder, tmp_path):
+    def builds(driver):
+        settings = {"XDG_CACHE_HOME": tmp_path / "cache", "DEVICE_DRIVER": driver}
+        return "shim saw a build" in folder.run(1279, *FFT, **settings).stderr
+
+    assert [builds("1.0"), builds("1.0"), builds("2.0")] == [True, False, True]
+    for cached in (tmp_path / "cache/cllucas").glob("*.bin"):
+        cached.write_bytes(cached.read_bytes()[:-9])
+    assert builds("1.0")
+
+
+def test_a_kernel_that_miscomputes_does_no_work(folder, tmp_path):
+    broken = {"XDG_CACHE_HOME": tmp_path / "cache", "DEVICE_MISCOMPILE": "+ carry, scale.second"}
+    assert "differs from GMP" in folder.run(1279, *FFT, status=1, **broken).stderr
+    assert "FAILED" in folder.run("--self-test=64", status=1, **broken).stdout
+    assert not list((tmp_path / "cache/cllucas").glob("*.bin"))
+    assert folder.results() == []
+
+
+@pytest.mark.parametrize(
+    ("fault", "count", "counter"),
+    [
+        ("DEVICE_ZERO", 5000, "zero"),
+        ("DEVICE_NAN", 5000, "invalid-data"),
+        ("DEVICE_BAD_READ", 3, "transfer"),
+        ("DEVICE_BAD_WRITE", 1, "transfer"),
+    ],
+)
+def test_corrupt_data_is_rolled_back(folder, fault, count, counter):
+    folder.run(9697, *FFT, "--iterations", 1)
+    done = folder.run(9697, *FFT, "-c", 1000, **{fault: count})
+    assert "going back" in done.stderr
+    assert ll_residue(9697) in done.stdout
+    assert folder.results()[0]["errors"][counter] == 1
+    assert res64(ll_value(9697, 6000)) in done.stdout
+
+
+@pytest.mark.parametrize(("fault", "report"), [("DEVICE_HANG", "hangs"), ("DEVICE_LOSE", "failed")])
+def test_a_hung_or_lost_device_is_reported(folder, fault, report):
+    folder.run(9697, *FFT, "--iterations", 1)
+    done = folder.run(9697, *FFT, "-c", 1000, "--hang-seconds", 5, status=1, **{fault: 6000})
+    assert f"the device {report}" in done.stderr
+    done = folder.run(9697, *FFT)
+    assert "resuming" in done.stderr
+    assert ll_residue(9697) in done.stdout
+
+
+def test_a_stop_while_the_kernels_are_being_built(folder, tmp_path):
+    process = folder.start(86243, XDG_CACHE_HOME=tmp_path / "cache", DEVICE_DRIVER="new")
+    wait_until(lambda: "shim saw a build" in process.said())
+    process.send_signal(signal.SIGINT)
+    assert process.wait(2) == 0
+    assert "23992ccd735a03d9" in folder.run(86243, "--iterations", 10000).stdout
+
+
+def test_self_test_of_a_range(folder):
+    table = folder.run("--self-test=512-640").stdout
+    assert table.count(" ok\n") == 4
+    assert "Self-test passed" in table
+    assert not list(folder.path.iterdir())
+
+
+def test_memtest_finds_wrong_words(folder):
+    assert "Memory test passed" in folder.run("--memtest=8").stdout
+    assert "read back wrong" in folder.run("--memtest=8", status=1, DEVICE_NAN=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("p", "plan"),
+    [(9697, "portable:16x1:4.2.2x2:2.2.4x2"), (7993, "portable:8x1:3.1.2x2:2.2.2x2:2.1.2x1")],
+)
+def test_oclgrind_finds_no_race_and_no_stray_access(folder, tmp_path, monkeypatch, p, plan):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    checker = ["oclgrind", "--data-races", "--build-options", "-cl-opt-disable -Drestrict="]
+    command = folder.command([p, "--plan", plan, "--iterations", 20])
+    done = subprocess.run(checker + command, capture_output=True, text=True, check=True)
+    assert done.stderr == ""
+    assert res64(ll_value(p, 20)) in done.stdout

@@ -1,0 +1,54 @@
+import re
+
+import pytest
+from harness import ROOT
+
+
+def test_settings_apply_and_flags_win(folder):
+    (folder / "cllucas.cfg").write_text(
+        'user = "ann"; computer = "one"; results_file = "out.txt";\n'
+        "checkpoint_iterations = 1000; devices = [0];"
+    )
+    done = folder.run(2207, "--computer", "two")
+    [result] = folder.results("out.txt")
+    assert (result["user"], result["computer"]) == ("ann", "two")
+    assert "Iteration 2000 " in done.stdout
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['\ufeffuser = "zoë";\r\n', '\n\n  User="zoë" # no newline', 'USER : "zoë"\r\n// note\r\n'],
+)
+def test_as_people_save_it(folder, text):
+    (folder / "other.cfg").write_bytes(text.encode())
+    folder.run(7, "--config", "other.cfg")
+    assert folder.results()[0]["user"] == "zoë"
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b'\nusre = "ann";', "cllucas.cfg:2: usre is not a setting"),
+        (b"user = 7;", "cllucas.cfg:1: user must be text"),
+        (b'proof_power = "9";', "cllucas.cfg:1: proof_power must be a whole number"),
+        (b"\n\nproof_power = -1;", "cllucas.cfg:3: proof_power must be a whole number from 0"),
+        (b"autoprimenet = 1;", "cllucas.cfg:1: autoprimenet must be true or false"),
+        (b"shift = 1;", "cllucas.cfg:1: shift is not a setting"),
+        (b"user = ann", "cllucas.cfg:1: syntax error"),
+        ('user = "zoë";'.encode("latin-1"), "not UTF-8"),
+        ('user = "ann";'.encode("utf-16"), "UTF-16"),
+        (b"#" * 100000, "larger than the limit"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_mistakes_are_named(folder, data, cause):
+    (folder / "cllucas.cfg").write_bytes(data)
+    assert cause in folder.run(7, status=2).stderr
+
+
+def test_the_example_is_valid_with_every_line_switched_on(folder):
+    example = (ROOT / "packaging/cllucas.cfg.example").read_text()
+    switched_on, count = re.subn(r"^# (\w+ = .*;)$", r"\1", example, flags=re.MULTILINE)
+    assert count >= 20
+    (folder / "cllucas.cfg").write_text(switched_on)
+    assert folder.status()["daemon"] == "none"

@@ -1,0 +1,130 @@
+/* Preloaded into the program, to make an OpenCL device look different or go wrong.
+ *
+ * DEVICE_NO_FP64, DEVICE_IDS      hide double precision; give each device a PCI address and a UUID
+ * DEVICE_THREADS, DEVICE_LOCAL_MEMORY, DEVICE_MEMORY, DEVICE_DRIVER      report this instead
+ * DEVICE_MISCOMPILE=old           build the kernels with the first character of `old` made a -
+ * DEVICE_HANG=N, DEVICE_LOSE=N    the Nth launch never returns, or fails with all that follow
+ * DEVICE_ZERO=N, DEVICE_NAN=N     the data is overwritten before the Nth launch
+ * DEVICE_BAD_READ=N, DEVICE_BAD_WRITE=N      a bit flips in the Nth transfer of a register */
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+
+#include <dlfcn.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
+
+enum { LEAST_REGISTER_BYTES = 256, MOST_DEVICES = 8 };
+
+static unsigned long setting(const char *name) {
+    const char *value = getenv(name);
+    return value ? strtoul(value, NULL, 10) : 0;
+}
+
+static cl_uint number_of(cl_device_id device) {
+    static cl_device_id seen[MOST_DEVICES];
+    cl_uint i = 0;
+    while (seen[i] && seen[i] != device) i++;
+    seen[i] = device;
+    return i;
+}
+
+static void override(const char *name, void *value) {
+    if (setting(name)) *(cl_ulong *)value = setting(name);
+}
+
+static void edit_extensions(char *text) {
+    char *fp64 = strstr(text, "cl_khr_fp64");
+    if (fp64 && setting("DEVICE_NO_FP64")) *fp64 = ' ';
+    if (setting("DEVICE_IDS")) sprintf(text + strlen(text), " cl_khr_pci_bus_info cl_khr_device_uuid");
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
+                       void *param_value, size_t *param_value_size_ret) {
+    if (param_name == CL_DEVICE_UUID_KHR || param_name == CL_DEVICE_PCI_BUS_INFO_KHR) {
+        memset(param_value, 0, param_value_size);
+        ((cl_uint *)param_value)[1] = 0xa0 + number_of(device);
+        return CL_SUCCESS;
+    }
+    const cl_int code = REAL(clGetDeviceInfo)(device, param_name, param_value_size, param_value, param_value_size_ret);
+    const char *driver = getenv("DEVICE_DRIVER");
+    if (param_name == CL_DEVICE_EXTENSIONS) edit_extensions(param_value);
+    if (param_name == CL_DEVICE_MAX_WORK_GROUP_SIZE) override("DEVICE_THREADS", param_value);
+    if (param_name == CL_DEVICE_LOCAL_MEM_SIZE) override("DEVICE_LOCAL_MEMORY", param_value);
+    if (param_name == CL_DEVICE_GLOBAL_MEM_SIZE) override("DEVICE_MEMORY", param_value);
+    if (param_name == CL_DRIVER_VERSION && driver) snprintf(param_value, param_value_size, "%s", driver);
+    return code;
+}
+
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
+                                     const size_t *lengths, cl_int *errcode_ret) {
+    char *source = strdup(strings[0]);
+    const char *victim = getenv("DEVICE_MISCOMPILE");
+    char *place = victim ? strstr(source, victim) : NULL;
+    if (place) *place = '-';
+    fputs("shim saw a build\n", stderr);
+    cl_program program = REAL(clCreateProgramWithSource)(context, count, (const char **)&source, lengths, errcode_ret);
+    free(source);
+    return program;
+}
+
+static cl_mem first_argument;
+
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, const void *arg_value) {
+    if (arg_index == 0) first_argument = *(const cl_mem *)arg_value;
+    return REAL(clSetKernelArg)(kernel, arg_index, arg_size, arg_value);
+}
+
+static void overwrite(cl_command_queue queue, double value) {
+    size_t size = 0;
+    clGetMemObjectInfo(first_argument, CL_MEM_SIZE, sizeof size, &size, NULL);
+    clEnqueueFillBuffer(queue, first_argument, &value, sizeof value, 0, size, 0, NULL, NULL);
+}
+
+/* Only launches of the row pass count, so that N is about the iteration. */
+cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
+                              const size_t *global_work_offset, const size_t *global_work_size,
+                              const size_t *local_work_size, cl_uint num_events_in_wait_list,
+                              const cl_event *event_wait_list, cl_event *event) {
+    static unsigned long launches;
+    char name[64] = "";
+    clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    if (strcmp(name, "square_rows") == 0 || strcmp(name, "check_memory") == 0) {
+        launches++;
+        while (launches == setting("DEVICE_HANG")) pause();
+        if (launches == setting("DEVICE_ZERO")) overwrite(command_queue, 0);
+        if (launches == setting("DEVICE_NAN")) overwrite(command_queue, NAN);
+        if (setting("DEVICE_LOSE") && launches >= setting("DEVICE_LOSE")) return CL_OUT_OF_RESOURCES;
+    }
+    return REAL(clEnqueueNDRangeKernel)(command_queue, kernel, work_dim, global_work_offset, global_work_size,
+                                        local_work_size, num_events_in_wait_list, event_wait_list, event);
+}
+
+cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read, size_t offset,
+                           size_t size, void *ptr, cl_uint num_events_in_wait_list,
+                           const cl_event *event_wait_list, cl_event *event) {
+    static unsigned long reads;
+    const bool struck = size >= LEAST_REGISTER_BYTES && ++reads == setting("DEVICE_BAD_READ");
+    const cl_int code = REAL(clEnqueueReadBuffer)(command_queue, buffer, blocking_read || struck, offset, size, ptr,
+                                                  num_events_in_wait_list, event_wait_list, event);
+    if (struck) ((unsigned char *)ptr)[100] ^= 4;
+    return code;
+}
+
+cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write, size_t offset,
+                            size_t size, const void *ptr, cl_uint num_events_in_wait_list,
+                            const cl_event *event_wait_list, cl_event *event) {
+    static unsigned long writes;
+    const bool struck = !blocking_write && ++writes == setting("DEVICE_BAD_WRITE");
+    if (struck) ((unsigned char *)ptr)[100] ^= 4;
+    const cl_int code = REAL(clEnqueueWriteBuffer)(command_queue, buffer, blocking_write || struck, offset, size, ptr,
+                                                   num_events_in_wait_list, event_wait_list, event);
+    if (struck) ((unsigned char *)ptr)[100] ^= 4;
+    return code;
+}

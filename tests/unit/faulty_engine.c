@@ -1,0 +1,150 @@
+#include "faulty_engine.h"
+
+#include "support.h"
+
+#include "engine/gmp_engine.h"
+#include "engine/residue.h"
+
+#include <stdlib.h>
+
+fault_plan planned;
+
+typedef struct {
+    engine public;
+    engine *inner;
+    engine_cause unreported, of_snapshot[ENGINE_SNAPSHOTS];
+} faulty_engine;
+
+static faulty_engine *own(engine *e) { return (faulty_engine *)e; }
+
+static bool strikes(fault_place place) {
+    const uint32_t count = ++planned.counts[place];
+    if (place != planned.place || !planned.at || count < planned.at) return false;
+    if (planned.cured_by_reopening && planned.openings > 1) return false;
+    return planned.period ? (count - planned.at) % planned.period == 0 : count == planned.at;
+}
+
+static void corrupt(faulty_engine *e, mpz_t value) {
+    const uint32_t p = e->public.exponent;
+    planned.strikes++;
+    if (planned.effect == REPORT) e->unreported = planned.cause;
+    if (planned.effect == ZERO) {
+        mpz_set_ui(value, 0);
+    } else if (planned.effect == ROTATE) {
+        residue_shift(value, value, 1 + random_below(p - 1), p);
+    } else {
+        mpz_combit(value, random_below(p));
+        residue_reduce(value, p);
+    }
+}
+
+static void after(faulty_engine *e, fault_place place, unsigned reg) {
+    if (!strikes(place)) return;
+    /* Reading a register needs a snapshot slot, whose value is put back afterwards. */
+    engine *inner = e->inner;
+    mpz_t value, kept;
+    mpz_inits(value, kept, NULL);
+    inner->ops->collect(inner, 0, kept);
+    engine_fetch(inner, reg, value);
+    inner->ops->load(inner, reg, kept);
+    inner->ops->snapshot(inner, 0, reg);
+    corrupt(e, value);
+    inner->ops->load(inner, reg, value);
+    mpz_clears(value, kept, NULL);
+}
+
+static void load(engine *e, unsigned reg, const mpz_t value) {
+    own(e)->inner->ops->load(own(e)->inner, reg, value);
+    after(own(e), AT_LOAD, reg);
+}
+
+static void copy(engine *e, unsigned reg, unsigned from) {
+    own(e)->inner->ops->copy(own(e)->inner, reg, from);
+}
+
+static void square(engine *e, unsigned reg, uint32_t times) {
+    for (uint32_t i = 0; i < times; i++) {
+        own(e)->inner->ops->square(own(e)->inner, reg, 1);
+        after(own(e), AT_SQUARING, reg);
+    }
+}
+
+static void square_minus_two(engine *e, unsigned reg, uint32_t times, uint32_t shift) {
+    for (uint32_t i = 0; i < times; i++, shift = 2 * shift % e->exponent) {
+        own(e)->inner->ops->square_minus_two(own(e)->inner, reg, 1, shift);
+        after(own(e), AT_SQUARING, reg);
+    }
+}
+
+static void multiply(engine *e, unsigned reg, unsigned factor) {
+    own(e)->inner->ops->multiply(own(e)->inner, reg, factor);
+    after(own(e), AT_MULTIPLY, reg);
+}
+
+static engine_report wait(engine *e) {
+    const engine_cause cause = own(e)->unreported;
+    if (cause != ENGINE_LOST) own(e)->unreported = ENGINE_FINE;
+    return (engine_report){cause, cause == ENGINE_ROUNDOFF ? 0.45 : 0.1};
+}
+
+static void snapshot(engine *e, unsigned slot, unsigned reg) {
+    own(e)->inner->ops->snapshot(own(e)->inner, slot, reg);
+    own(e)->of_snapshot[slot] = wait(e).cause;
+}
+
+static engine_report collect(engine *e, unsigned slot, mpz_t value) {
+    own(e)->inner->ops->collect(own(e)->inner, slot, value);
+    if (strikes(AT_COLLECT)) {
+        corrupt(own(e), value);
+        return wait(e);
+    }
+    return (engine_report){own(e)->of_snapshot[slot], 0.1};
+}
+
+static void close_engine(engine *e) {
+    engine_close(own(e)->inner);
+    free(e);
+}
+
+static engine *open_faulty(const engine_request *request, failure *why) {
+    static const engine_ops ops = {load,     copy,    square, square_minus_two, multiply,
+                                   snapshot, collect, wait,   close_engine};
+    faulty_engine *e = allocate(1, sizeof *e);
+    e->inner = gmp_engine_open(request->exponent);
+    e->public = *e->inner;
+    e->public.ops = &ops;
+    e->public.length = LARGER(e->public.length, request->least_length);
+    e->public.can_lengthen = true;
+    planned.openings++;
+    planned.last_request = *request;
+    return &e->public;
+}
+
+run_options faulty_options(void) {
+    return (run_options){.open_engine = open_faulty,
+                         .shift = CHOOSE_FOR_ME,
+                         .save_every = 200,
+                         .save_seconds = 1e9,
+                         .jacobi_seconds = 1e9,
+                         .proof_power = CHOOSE_FOR_ME};
+}
+
+run_outcome run_faulty(test_kind kind, uint32_t p, const run_options *options, test_result *result,
+                       failure *why) {
+    claim c;
+    run_options seeded = *options;
+    if (seeded.shift == CHOOSE_FOR_ME && !file_exists(test_folder(p).text)) seeded.shift = random_below(p);
+    assert_int_equal(claim_try(&c, kind, p, why), LOCK_TAKEN);
+    const run_outcome outcome = run_test(&c, &seeded, &(run_observer){0}, result, why);
+    if (outcome == RUN_FINISHED)
+        assert_succeeds(run_clean_up(&c, NULL, why) && file_remove(run_proof_file(&c).text, why), *why);
+    claim_release(&c);
+    return outcome;
+}
+
+test_result finish(test_kind kind, uint32_t p, run_options options) {
+    test_result result;
+    failure why;
+    assert_succeeds(run_faulty(kind, p, &options, &result, &why) == RUN_FINISHED, why);
+    return result;
+}

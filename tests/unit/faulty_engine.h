@@ -1,0 +1,40 @@
+/* The GMP engine with one planned fault, and whole tests run on it. */
+#ifndef CLLUCAS_TESTS_FAULTY_ENGINE_H
+#define CLLUCAS_TESTS_FAULTY_ENGINE_H
+
+#include "mersenne/run/run.h"
+
+typedef enum { AT_SQUARING, AT_MULTIPLY, AT_LOAD, AT_COLLECT, PLACES } fault_place;
+
+typedef enum {
+    FLIP_BIT,
+    ZERO,
+    ROTATE, /* the same as a corrupt shift */
+    REPORT, /* flips a bit, and the engine notices: see `cause` */
+} fault_effect;
+
+typedef struct {
+    fault_place place;
+    fault_effect effect;
+    engine_cause cause;
+    uint32_t at;           /* strikes at this operation of its place, counted from 1 */
+    uint32_t period;       /* and, unless this is 0, so often ever after */
+    bool cured_by_reopening;
+
+    /* What happened. */
+    uint32_t counts[PLACES], strikes, openings;
+    engine_request last_request;
+} fault_plan;
+
+extern fault_plan planned;
+
+run_options faulty_options(void);
+
+/* Runs from whatever checkpoints are in the current folder, and clears them after a result. */
+run_outcome run_faulty(test_kind kind, uint32_t p, const run_options *options, test_result *result,
+                       failure *why);
+
+/* The same for a run that must reach its result. */
+test_result finish(test_kind kind, uint32_t p, run_options options);
+
+#endif

@@ -1,0 +1,37 @@
+/* What the unit tests share. */
+#ifndef CLLUCAS_TESTS_SUPPORT_H
+#define CLLUCAS_TESTS_SUPPORT_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#undef fail /* these two are names of ours */
+#undef run_test
+
+#include "base/memory.h"
+#include "mersenne/state.h"
+
+#define assert_succeeds(call, why)                                                                 \
+    do {                                                                                           \
+        if (!(call)) assert_string_equal((why).text, "no failure");                                \
+    } while (0)
+
+#define assert_mentions(text, part) assert_string_equal(strstr(text, part) ? (part) : (text), part)
+
+/* The seed is printed on first use; CLLUCAS_TEST_SEED sets another. */
+uint64_t random_bits(void);
+uint32_t random_below(uint32_t limit);
+
+/* Set-up and tear-down of an empty current folder. */
+int enter_scratch_folder(void **state);
+int leave_scratch_folder(void **state);
+#define IN_SCRATCH_FOLDER(test)                                                                    \
+    cmocka_unit_test_setup_teardown(test, enter_scratch_folder, leave_scratch_folder)
+
+/* The value after `count` iterations, straight from the definition. */
+void value_by_definition(mpz_t value, test_kind kind, uint32_t p, uint32_t count);
+
+#endif

@@ -1,0 +1,132 @@
+/* The FFT engine as the number theory sees it, beside the GMP engine. */
+#include "support.h"
+
+#include "engine/fft/lengths.h"
+#include "engine/gmp_engine.h"
+#include "engine/oracle.h"
+#include "engine/residue.h"
+#include "mersenne/exponent.h"
+
+#include <stdlib.h>
+
+enum { REGISTERS = 3 };
+
+static engine *open_fft(uint32_t p, uint32_t length, const char *plan) {
+    failure why;
+    const engine_request request = {.kind = ENGINE_FFT, .exponent = p, .length = length, .plan = plan, .strict = true};
+    engine *e = engine_open(&request, &why);
+    assert_succeeds(e, why);
+    return e;
+}
+
+static void assert_same(engine *const pair[2], unsigned reg) {
+    mpz_t values[2];
+    for (int i = 0; i < 2; i++) {
+        mpz_init(values[i]);
+        assert_int_equal(engine_fetch(pair[i], reg, values[i]).cause, ENGINE_FINE);
+    }
+    assert_true(mpz_cmp(values[0], values[1]) == 0);
+    mpz_clears(values[0], values[1], NULL);
+}
+
+/* Odd and even runs, on alternating registers, with loads between them as in a rollback. */
+static void run_random_operations(engine *e, int count) {
+    const uint32_t p = e->exponent;
+    engine *const pair[] = {e, gmp_engine_open(p)};
+    mpz_t value;
+    mpz_init(value);
+    for (int step = -REGISTERS; step < count; step++) {
+        const unsigned reg = step < 0 ? (unsigned)(-step - 1) : random_below(REGISTERS), other = random_below(REGISTERS);
+        const uint32_t operation = step < 0 ? 0 : random_below(6), times = random_below(6), shift = random_below(p);
+        residue_random(value, p, random_bits());
+        for (int i = 0; i < 2; i++) {
+            const engine_ops *ops = pair[i]->ops;
+            if (operation == 0) ops->load(pair[i], reg, value);
+            if (operation == 1) ops->copy(pair[i], reg, other);
+            if (operation == 2) ops->multiply(pair[i], reg, other);
+            if (operation == 3) ops->square(pair[i], reg, times);
+            if (operation > 3) ops->square_minus_two(pair[i], reg, times, shift);
+        }
+        assert_same(pair, reg);
+    }
+    mpz_clear(value);
+    engine_close(pair[0]);
+    engine_close(pair[1]);
+}
+
+static void the_portable_plan_agrees_with_gmp(void **state) {
+    run_random_operations(open_fft(10007, 0, NULL), 300);
+}
+
+static void the_fused_plan_agrees_with_gmp(void **state) {
+    run_random_operations(open_fft(4423, 0, "fused:32x1:4.1.2x4:2.2.4x2"), 100);
+}
+
+static void the_resident_plan_agrees_with_gmp(void **state) {
+    run_random_operations(open_fft(2203, 0, "resident:2x1:4.1.2x1:2.1.4x1"), 60);
+}
+
+/* Both sides of each whole number of bits a word, from the least that is allowed to the most. */
+static void every_word_size_is_exact(void **state) {
+    const uint32_t words = 512;
+    for (uint32_t bits = fft_min_exponent(words) / words + 1; bits * words < fft_max_exponent(words); bits++) {
+        uint32_t above = bits * words;
+        while (prime_at_or_below(above) != above) above++;
+        run_random_operations(open_fft(prime_at_or_below(bits * words), words, NULL), 10);
+        run_random_operations(open_fft(above, words, NULL), 10);
+    }
+}
+
+static void the_two_is_subtracted_at_every_shift(void **state) {
+    const uint32_t p = 10007;
+    engine *const pair[] = {open_fft(p, 0, NULL), gmp_engine_open(p)};
+    mpz_t value;
+    mpz_init(value);
+    residue_random(value, p, random_bits());
+    for (int i = 0; i < 2; i++) {
+        pair[i]->ops->load(pair[i], 0, value);
+        for (uint32_t shift = 0; shift < p; shift++) pair[i]->ops->square_minus_two(pair[i], 0, 1, shift);
+    }
+    assert_same(pair, 0);
+    mpz_clear(value);
+    engine_close(pair[0]);
+    engine_close(pair[1]);
+}
+
+/* Every digit at its greatest size overflows the exact range, which must not pass unnoticed. */
+static void data_that_the_transform_cannot_hold_is_noticed(void **state) {
+    const uint32_t words = 512, p = prime_at_or_below(fft_max_exponent(words));
+    engine *e = open_fft(p, words, NULL);
+    mpz_t value;
+    mpz_init(value);
+    for (uint32_t j = 1; j <= words; j++) mpz_setbit(value, DIVIDE_UP(p * j, words) - 1);
+    e->ops->load(e, 0, value);
+    e->ops->square(e, 0, 1);
+    assert_int_not_equal(engine_fetch(e, 0, value).cause, ENGINE_FINE);
+    mpz_clear(value);
+    engine_close(e);
+}
+
+/* Here p times a word's number is far past 32 bits. */
+static void a_large_exponent_agrees_with_gmp(void **state) {
+    engine *e = open_fft(82589933, 0, NULL);
+    engine_report report;
+    failure why;
+    assert_succeeds(oracle_check(e, 2, 82589932, &report, &why), why);
+    engine_close(e);
+}
+
+int main(void) {
+    /* A group that waits needs a thread of its own, and PoCL's loops over work items cannot nest. */
+    setenv("POCL_MAX_PTHREAD_COUNT", "4", 1);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_portable_plan_agrees_with_gmp),
+        cmocka_unit_test(the_fused_plan_agrees_with_gmp),
+        cmocka_unit_test(the_resident_plan_agrees_with_gmp),
+        cmocka_unit_test(every_word_size_is_exact),
+        cmocka_unit_test(the_two_is_subtracted_at_every_shift),
+        cmocka_unit_test(data_that_the_transform_cannot_hold_is_noticed),
+        cmocka_unit_test(a_large_exponent_agrees_with_gmp),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

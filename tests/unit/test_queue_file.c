@@ -1,0 +1,164 @@
+/* The queue's parser and rewriter: known forms, then seeded random files. */
+#include "support.h"
+
+#include "base/text.h"
+#include "mersenne/exponent.h"
+#include "work/queue_file.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ID "0123456789ABCDEF0123456789ABCDEF"
+
+static label describe(const char *line) {
+    assignment job;
+    failure why;
+    switch (assignment_parse((bytes_view){line, strlen(line)}, &job, &why)) {
+    case LINE_COMMENT: return label_of("comment");
+    case LINE_UNUSABLE: return label_of("unusable: %s", why.text);
+    default:
+        return label_of("%s %u id=%.4s f=%s n=%u sq=%u owes=%d", test_name(job.kind), job.exponent, job.id,
+                        job.factors, job.least_length, job.squarings, job.owes_factoring);
+    }
+}
+
+static void each_form_is_understood_or_refused_by_name(void **state) {
+    static const char *const CASES[][2] = {
+        {"Test=" ID ",70100003,75,1", "LL 70100003 id=0123 f= n=0 sq=0 owes=0"},
+        {"DoubleCheck=" ID ",70100003,75,0", "LL 70100003 id=0123 f= n=0 sq=0 owes=1"},
+        {"Test=70100003", "LL 70100003 id= "},
+        {"Test=N/A,70100003", "LL 70100003 id= "},
+        {"Test=0,70100003,75,1", "LL 70100003 id= "},
+        {"Test=01234567890123456789012345678901,61,75,1", "LL 61 id=0123"},
+        {"DoubleCheck=" ID ",FFT2=4M,70100003,75,1", "LL 70100003 id=0123 f= n=4194304"},
+        {"Test=70100003,4096K", "LL 70100003 id= f= n=4194304"},
+        {"Test=75,4096k,70100003,1," ID " // mine", "LL 70100003 id=0123 f= n=4194304"},
+        {" 70100003\t", "LL 70100003"},
+        {"test = abcdef0123456789abcdef0123456789 , 9697 ,,", "LL 9697 id=ABCD"},
+        {"PRP=" ID ",1,2,130000001,-1,77,0", "PRP 130000001 id=0123 f= n=0 sq=0 owes=0"},
+        {"PRP=" ID ",1,2,130000001,-1,77,1.3", "owes=1"},
+        {"PRPDC=" ID ",1,2,130000001,-1,77,0,3,1", "PRP 130000001"},
+        {"B1=800000,B2=30000000;PRP=" ID ",1,2,130000001,-1,77,0", "PRP 130000001"},
+        {"PRP=130000001", "PRP 130000001"},
+        {"PRP=1,2,10007,-1", "PRP 10007 id= f= "},
+        {"PRP=1,2,10007,-1,99,0", "PRP 10007 id= f= "},
+        {"PRP=1,2,10007,-1,99,0,3,5,\"240169\"", "PRP 10007 id= f=240169 "},
+        {"PRP=1,2,10007,-1,\"240169\"", "PRP 10007 id= f=240169 "},
+        {"PRP=1,2,29,-1,\"233, 1103\"", "PRP 29 id= f=233,1103 "},
+        {"Cert=" ID ",1,2,130000001,-1,126954", "Cert 130000001 id=0123 f= n=0 sq=126954"},
+        {"", "comment"},
+        {"  # Test=7", "comment"},
+        {"; note", "comment"},
+        {"[Worker #1]", "comment"},
+        {"Test=9691", "11 divides it"},
+        {"Test=4294967311", "out of range"},
+        {"Test=2,976,221", "not valid"},
+        {"Test=70100003,4194319", "not valid"},
+        {"Test=0123456789ABCDEF,9697", "not an id"},
+        {"Test=", "is not an exponent"},
+        {"Test=9697,\"23\"", "only a PRP"},
+        {"PRP=1,2,10007,-1,99,0,3,1,\"240169\"", "residue type 1"},
+        {"PRP=1,2,10007,-1,99,0,3,5,240169", "need quotes"},
+        {"PRP=1,2,10007,-1,240169", "not valid"},
+        {"PRP=1,2,10007,-1,\"240171\"", "do not divide"},
+        {"PRP=1,2,10007,-1,\"240169", "quoted list"},
+        {"PRP=1,2,10007,-1,99,0,5,1", "base 5"},
+        {"PRP=1,2,10007,-1,99,0,3,4", "residue type 4"},
+        {"PRP=1,2,10007,1", "no Mersenne number"},
+        {"Cert=" ID ",1,2,2207,-1,0", "squarings"},
+        {"Factor=" ID ",130000001,76,77", "no 'Factor' work"},
+        {"Pminus1=" ID ",1,2,130000001,-1,800000,30000000,77", "no 'Pminus1' work"},
+        {"My exponents", "not a job"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) assert_mentions(describe(CASES[i][0]).text, CASES[i][1]);
+}
+
+static void write_sloppily(FILE *out, const char *clean) {
+    for (const char *c = clean; *c; c++) {
+        const bool is_joint = *c == ',' || *c == '=';
+        if (is_joint && random_below(4) == 0) fputc(' ', out);
+        fputc(random_below(2) ? tolower(*c) : toupper(*c), out);
+        if (is_joint && random_below(4) == 0) fputc('\t', out);
+    }
+}
+
+static void write_noise(FILE *out) {
+    static const char ALPHABET[] = "Test=PRPCert,,,\"\"12-#/;[ K\0\xff";
+    fputc('?', out);
+    for (uint32_t size = random_below(50); size > 0; size--) fputc(ALPHABET[random_below(sizeof ALPHABET)], out);
+}
+
+static void removing_every_job_leaves_all_other_bytes(void **state) {
+    static const char *const FORMS[] = {"Test=%u", "%u", "DoubleCheck=" ID ",%u,75,1", "PRP=N/A,1,2,%u,-1,77,0"};
+    for (int round = 0; round < 300; round++) {
+        const char *ending = (const char *[]){"\n", "\r\n", "\r"}[random_below(3)];
+        text_builder whole, kept;
+        text_begin(&whole);
+        text_begin(&kept);
+        const char *mark = random_below(2) ? "\xef\xbb\xbf" : "";
+        fputs(mark, whole.stream);
+        fputs(mark, kept.stream);
+        assignment jobs[12];
+        size_t count = 0;
+        failure why;
+        for (uint32_t lines = 1 + random_below(COUNT_OF(jobs)); lines > 0; lines--) {
+            text_builder line;
+            text_begin(&line);
+            const bool is_job = random_below(2);
+            const label clean = label_of(FORMS[random_below(COUNT_OF(FORMS))], prime_at_or_below(2 + random_below(30)));
+            is_job ? write_sloppily(line.stream, clean.text) : write_noise(line.stream);
+            char *text = text_end(&line);
+            assignment parsed;
+            assert_int_equal(assignment_parse((bytes_view){text, line.size}, &parsed, &why) == LINE_JOB, is_job);
+            if (is_job) assert_string_equal(describe(text).text, describe(clean.text).text);
+            if (is_job) jobs[count++] = parsed;
+            for (int copy = 0; copy < (is_job ? 1 : 2); copy++) {
+                FILE *out = copy ? kept.stream : whole.stream;
+                fwrite(text, 1, line.size, out);
+                if (!is_job || lines > 1) fputs(ending, out);
+            }
+            free(text);
+        }
+        char *before = text_end(&whole), *expected = text_end(&kept);
+        assert_succeeds(file_replace_unsynced("q.txt", (bytes_view){before, whole.size}, &why), why);
+        while (count > 0) {
+            const uint32_t chosen = random_below((uint32_t)count);
+            assert_succeeds(queue_file_remove("q.txt", &jobs[chosen], 1, &why), why);
+            jobs[chosen] = jobs[--count];
+        }
+        bytes after;
+        assert_succeeds(file_read("q.txt", 1 << 20, &after, &why), why);
+        assert_true(after.size == kept.size && memcmp(after.data, expected, kept.size) == 0);
+        free(after.data);
+        free(before);
+        free(expected);
+    }
+}
+
+static void no_line_upsets_the_parser(void **state) {
+    static const char *const PIECES[] = {"Test=", "PRP=", "Cert=", ID, ",", ",", ",", "1,2,", "2207", ",-1", "\"", "123593",
+                                         "FFT2=", "4M", "N/A", "0", " ", "B1=1;", "99999999999999999999999", "1.3"};
+    unsigned jobs = 0;
+    for (int round = 0; round < 100000; round++) {
+        label line = label_of("%s", PIECES[random_below(3)]);
+        for (uint32_t count = random_below(8); count > 0; count--)
+            line = label_of("%s%s", line.text, PIECES[random_below(COUNT_OF(PIECES))]);
+        assignment job;
+        failure why;
+        if (assignment_parse((bytes_view){line.text, strlen(line.text)}, &job, &why) != LINE_JOB) continue;
+        assert_true(line_may_name((bytes_view){line.text, strlen(line.text)}, job.exponent));
+        assert_int_equal(prime_at_or_below(job.exponent), job.exponent);
+        jobs++;
+    }
+    assert_true(jobs > 100);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_form_is_understood_or_refused_by_name),
+        IN_SCRATCH_FOLDER(removing_every_job_leaves_all_other_bytes),
+        cmocka_unit_test(no_line_upsets_the_parser),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,201 @@
+/* Whole tests with injected faults: each ends with the right residue, or with a clear error. */
+#include "support.h"
+
+#include "engine/residue.h"
+#include "faulty_engine.h"
+#include "mersenne/jacobi.h"
+#include "mersenne/sequence.h"
+#include "mersenne/store/shelf.h"
+#include "work/result.h"
+
+#include <string.h>
+
+enum { P = 2207, PRIME_P = 2203, TRIALS = 1000 };
+static const uint64_t LL_RESIDUE = 0x63568B25888D993A, PRP_RESIDUE = 0x62A1EBB367C0069A;
+
+static size_t count_files(const char *pattern) {
+    listing files;
+    failure why;
+    assert_succeeds(folder_list(test_folder(P).text, pattern, &files, &why), why);
+    const size_t count = files.count;
+    listing_free(&files);
+    return count;
+}
+
+static void noticed_faults_are_rolled_back_and_counted(void **state) {
+    const struct {
+        fault_effect effect;
+        engine_cause cause;
+        uint32_t error_code;
+    } cases[] = {{ZERO, ENGINE_FINE, 0x4000},
+                 {REPORT, ENGINE_ROUNDOFF, 0x100},
+                 {REPORT, ENGINE_OVERFLOW, 0x100},
+                 {REPORT, ENGINE_INVALID_DATA, 0x10000},
+                 {REPORT, ENGINE_BAD_TRANSFER, 0x10000},
+                 {REPORT, ENGINE_WAIT_EXPIRED, 0}};
+    const uint32_t places[] = {1, 199, 200, 201, 1102, 2100, P - 4, P - 3};
+    for (size_t i = 0; i < COUNT_OF(cases) * COUNT_OF(places); i++) {
+        for (test_kind kind = TEST_LL; kind <= TEST_PRP; kind++) {
+            const size_t c = i % COUNT_OF(cases);
+            planned = (fault_plan){AT_SQUARING, cases[c].effect, cases[c].cause, places[i / COUNT_OF(cases)]};
+            const test_result result = finish(kind, P, faulty_options());
+            assert_int_equal(planned.strikes, 1);
+            assert_int_equal(result.verdict.res64, kind == TEST_LL ? LL_RESIDUE : PRP_RESIDUE);
+            if (kind == TEST_LL) assert_int_equal(result_error_code(kind, &result.history), cases[c].error_code);
+            assert_int_equal(planned.last_request.never_wait, cases[c].cause == ENGINE_WAIT_EXPIRED);
+        }
+    }
+}
+
+static void zero_at_the_very_end_is_no_prime(void **state) {
+    for (int i = 0; i < 20; i++) {
+        planned = (fault_plan){AT_SQUARING, ZERO, .at = P - 2};
+        const test_result result = finish(TEST_LL, P, faulty_options());
+        assert_false(result.verdict.is_prime);
+        assert_int_equal(result.verdict.res64, LL_RESIDUE);
+    }
+}
+
+static void a_prime_is_run_again_and_its_checkpoint_kept(void **state) {
+    planned = (fault_plan){0};
+    assert_true(finish(TEST_LL, PRIME_P, faulty_options()).verdict.is_prime);
+    assert_int_equal(planned.counts[AT_SQUARING], PRIME_P - 2 + (PRIME_P - 1) / 2);
+    assert_true(file_exists("cllucas-2203/prime-ll-0000001100.ckpt"));
+}
+
+static void a_late_fault_costs_one_interval(void **state) {
+    planned = (fault_plan){AT_SQUARING, REPORT, ENGINE_ROUNDOFF, .at = P * 95 / 100};
+    finish(TEST_LL, P, faulty_options());
+    assert_in_range(planned.counts[AT_SQUARING], P, P + 2 * faulty_options().save_every);
+}
+
+static void repeated_roundoff_moves_to_a_longer_length_for_good(void **state) {
+    run_options options = faulty_options();
+    test_result result;
+    failure why;
+    planned = (fault_plan){AT_SQUARING, REPORT, ENGINE_ROUNDOFF, 500, 1, .cured_by_reopening = true};
+    options.stop_after = 1000;
+    assert_int_equal(run_faulty(TEST_LL, P, &options, &result, &why), RUN_STOPPED);
+    const uint32_t longer = planned.last_request.least_length;
+    assert_true(longer > 0);
+
+    planned = (fault_plan){0};
+    result = finish(TEST_LL, P, faulty_options());
+    assert_int_equal(planned.last_request.least_length, longer);
+    assert_int_equal(result.verdict.res64, LL_RESIDUE);
+    assert_int_equal(result_error_code(TEST_LL, &result.history), 0x01000100);
+}
+
+static void endless_faults_end_in_an_error_with_the_checkpoints_kept(void **state) {
+    const fault_plan cases[] = {{AT_SQUARING, ZERO, ENGINE_FINE, 700, 1},
+                                {AT_SQUARING, REPORT, ENGINE_INVALID_DATA, 700, 1},
+                                {AT_SQUARING, REPORT, ENGINE_ROUNDOFF, 700, 1},
+                                {AT_SQUARING, REPORT, ENGINE_LOST, 700, 0},
+                                {AT_MULTIPLY, FLIP_BIT, ENGINE_FINE, 20, 1}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const test_kind kind = cases[i].place == AT_MULTIPLY ? TEST_PRP : TEST_LL;
+        const run_options options = faulty_options();
+        test_result result;
+        failure why;
+        planned = cases[i];
+        assert_int_equal(run_faulty(kind, P, &options, &result, &why), RUN_FAILED);
+        assert_mentions(why.text, "checkpoints are kept");
+        assert_true(count_files("*.ckpt*") >= 2);
+        planned = (fault_plan){0};
+        assert_int_equal(finish(kind, P, options).verdict.res64, kind == TEST_LL ? LL_RESIDUE : PRP_RESIDUE);
+    }
+}
+
+/* Makes a value that passes the Jacobi check now, and fails it from the next iteration on. */
+static void plant_false_pass(const claim *c, uint32_t iteration) {
+    test_state s, next;
+    failure why;
+    state_init(&s);
+    state_init(&next);
+    sequence_start(&s, TEST_LL, P, NULL, 0);
+    value_by_definition(s.value, TEST_LL, P, s.iteration = iteration / 2);
+    assert_succeeds(shelf_save(c, &s, true, NULL, &why), why);
+    s.iteration = iteration;
+    do {
+        residue_random(s.value, P, random_bits());
+        state_copy(&next, &s);
+        mpz_mul(next.value, s.value, s.value);
+        residue_add(next.value, -2, P);
+    } while (!jacobi_passes(&s) || jacobi_passes(&next));
+    assert_succeeds(shelf_save(c, &s, true, NULL, &why), why);
+    state_clear(&s);
+    state_clear(&next);
+}
+
+static void a_retry_that_fails_again_goes_back_further(void **state) {
+    claim c;
+    failure why;
+    assert_int_equal(claim_try(&c, TEST_LL, P, &why), LOCK_TAKEN);
+    plant_false_pass(&c, 1000);
+    claim_release(&c);
+    planned = (fault_plan){0};
+    run_options options = faulty_options();
+    const test_result result = finish(TEST_LL, P, options);
+    assert_int_equal(result.verdict.res64, LL_RESIDUE);
+    assert_int_equal(result.history.errors[ERROR_CHECK], 2);
+}
+
+static void the_jacobi_check_catches_half_of_all_flipped_bits(void **state) {
+    unsigned caught = 0;
+    run_options options = faulty_options();
+    options.save_every = 0;
+    for (int i = 0; i < TRIALS; i++) {
+        planned = (fault_plan){AT_SQUARING, FLIP_BIT, .at = 1 + random_below(P - 2)};
+        const test_result result = finish(TEST_LL, P, options);
+        const bool was_caught = history_error_count(&result.history) > 0;
+        assert_int_equal(result.verdict.res64 == LL_RESIDUE, was_caught);
+        assert_false(result.verdict.is_prime);
+        caught += was_caught;
+    }
+    print_message("%u of %d flips were caught\n", caught, TRIALS);
+    assert_true(caught >= TRIALS * 45 / 100);
+}
+
+static void no_fault_changes_a_prp_result_or_its_proof(void **state) {
+    run_options options = faulty_options();
+    options.proof_power = 3;
+    options.save_every = 500;
+    planned = (fault_plan){0};
+    finish(TEST_PRP, P, options);
+    const fault_plan clean = planned;
+    for (int i = 0; i < TRIALS; i++) {
+        const fault_place place = (fault_place)(i % PLACES);
+        planned = (fault_plan){place, (fault_effect)random_below(REPORT), .at = 1 + random_below(clean.counts[place])};
+        const test_result result = finish(TEST_PRP, P, options);
+        assert_int_equal(planned.strikes, 1);
+        assert_int_equal(result.verdict.res64, PRP_RESIDUE);
+        assert_string_equal(result.proof_md5.text, "f9c89607b880ca96602d0b12f2232603");
+    }
+}
+
+static void each_of_the_last_prp_iterations_is_checked(void **state) {
+    run_options options = faulty_options();
+    options.proof_power = 0;
+    for (uint32_t at = P - 60; at <= P; at++) {
+        planned = (fault_plan){AT_SQUARING, FLIP_BIT, .at = at};
+        const test_result result = finish(TEST_PRP, P, options);
+        assert_int_equal(result.verdict.res64, PRP_RESIDUE);
+        assert_int_equal(result_error_code(TEST_PRP, &result.history), 0x100000);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_SCRATCH_FOLDER(noticed_faults_are_rolled_back_and_counted),
+        IN_SCRATCH_FOLDER(zero_at_the_very_end_is_no_prime),
+        IN_SCRATCH_FOLDER(a_prime_is_run_again_and_its_checkpoint_kept),
+        IN_SCRATCH_FOLDER(a_late_fault_costs_one_interval),
+        IN_SCRATCH_FOLDER(repeated_roundoff_moves_to_a_longer_length_for_good),
+        IN_SCRATCH_FOLDER(endless_faults_end_in_an_error_with_the_checkpoints_kept),
+        IN_SCRATCH_FOLDER(a_retry_that_fails_again_goes_back_further),
+        IN_SCRATCH_FOLDER(the_jacobi_check_catches_half_of_all_flipped_bits),
+        IN_SCRATCH_FOLDER(no_fault_changes_a_prp_result_or_its_proof),
+        IN_SCRATCH_FOLDER(each_of_the_last_prp_iterations_is_checked),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

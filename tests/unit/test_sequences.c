@@ -1,0 +1,116 @@
+/* The number theory on the GMP engine, against the definitions and published vectors. */
+#include "support.h"
+
+#include "engine/residue.h"
+#include "faulty_engine.h"
+#include "mersenne/exponent.h"
+#include "mersenne/gerbicz.h"
+#include "mersenne/proof/spans.h"
+
+#include <string.h>
+
+static bool is_mersenne_exponent(uint32_t p) {
+    static const uint32_t KNOWN[] = {2, 3, 5, 7, 13, 17, 19, 31, 61, 89, 107, 127, 521, 607, 1279};
+    for (size_t i = 0; i < COUNT_OF(KNOWN); i++) {
+        if (KNOWN[i] == p) return true;
+    }
+    return false;
+}
+
+static void every_small_prime_gets_the_right_verdict_and_residue(void **state) {
+    mpz_t expected, modulus, power, three;
+    mpz_inits(expected, modulus, power, NULL);
+    mpz_init_set_ui(three, 3);
+    for (uint32_t p = 2; p < 1400; p++) {
+        if (prime_at_or_below(p) != p) continue;
+        const verdict ll = finish(TEST_LL, p, faulty_options()).verdict;
+        const verdict prp = finish(TEST_PRP, p, faulty_options()).verdict;
+        assert_int_equal(ll.is_prime, is_mersenne_exponent(p));
+        assert_int_equal(prp.is_prime, is_mersenne_exponent(p));
+        if (ll.is_prime) continue;
+        value_by_definition(expected, TEST_LL, p, p - 2);
+        assert_int_equal(ll.res64, mpz_get_ui(expected));
+        residue_modulus(modulus, p);
+        mpz_sub_ui(power, modulus, 1);
+        mpz_powm(expected, three, power, modulus);
+        assert_int_equal(prp.res64, mpz_get_ui(expected));
+    }
+    mpz_clears(expected, modulus, power, three, NULL);
+}
+
+static void the_shift_changes_nothing_but_the_shift_count(void **state) {
+    const uint32_t shifts[] = {0, 1, 64, 1000, 2206};
+    run_options options = faulty_options();
+    for (size_t i = 0; i < COUNT_OF(shifts); i++) {
+        options.shift = shifts[i];
+        const test_result result = finish(TEST_LL, 2207, options);
+        assert_int_equal(result.verdict.res64, 0x63568B25888D993A);
+        assert_int_equal(2 * result.shift % 2207, shifts[i]); /* p - 2 doublings are one halving */
+    }
+}
+
+static void all_ones_means_zero(void **state) {
+    uint8_t ones[] = {0xff, 0x1f};
+    mpz_t x;
+    mpz_init_set_ui(x, 7);
+    assert_true(residue_from_bytes(x, ones, 13));
+    assert_int_equal(mpz_sgn(x), 0);
+    ones[1] = 0x20;
+    assert_false(residue_from_bytes(x, ones, 13));
+    mpz_clear(x);
+}
+
+static void proofs_match_the_published_vectors(void **state) {
+    const uint32_t points[] = {0, 276, 552, 828, 1104, 1380, 1656, 1932, 2207};
+    for (uint32_t i = 0; i < COUNT_OF(points); i++) assert_int_equal(proof_point(2207, 3, i), points[i]);
+    run_options options = faulty_options();
+    options.proof_power = 3;
+    assert_string_equal(finish(TEST_PRP, 2207, options).proof_md5.text, "f9c89607b880ca96602d0b12f2232603");
+    options.proof_power = 6;
+    assert_string_equal(finish(TEST_PRP, 4099, options).proof_md5.text, "15a23d9e5e82a7d0011dcb20055cc472");
+}
+
+static void the_proof_power_follows_the_exponent(void **state) {
+    assert_int_equal(proof_usual_power(15000017), 9);
+    assert_int_equal(proof_usual_power(136279841), 10);
+    assert_int_equal(proof_usual_power(332192831), 11);
+}
+
+static void cofactors_and_certificates_match_the_published_vectors(void **state) {
+    run_options options = faulty_options();
+    options.factors = "1485761479";
+    verdict v = finish(TEST_PRP, 1063, options).verdict;
+    assert_true(v.is_prime);
+    assert_int_equal(v.res64, 0xE60E3BC81A3768F9);
+    options.factors = "123593";
+    assert_false(finish(TEST_PRP, 2207, options).verdict.is_prime);
+
+    mpz_t three;
+    mpz_init_set_ui(three, 3);
+    options = faulty_options();
+    options.cert_start = three;
+    options.cert_squarings = 1000;
+    assert_string_equal(finish(TEST_CERT, 2207, options).verdict.hash.text,
+                        "35494fa31f36d564d440441ceadb08486110708e87ad61421d46c5760a99db30");
+    mpz_clear(three);
+}
+
+static void gerbicz_checks_come_more_often_after_an_error(void **state) {
+    test_state s = {.block = 1000};
+    assert_int_equal(gerbicz_interval(&s), 1000000);
+    s.history.errors[ERROR_CHECK] = 1;
+    assert_int_equal(gerbicz_interval(&s), 500000);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_SCRATCH_FOLDER(every_small_prime_gets_the_right_verdict_and_residue),
+        IN_SCRATCH_FOLDER(the_shift_changes_nothing_but_the_shift_count),
+        cmocka_unit_test(all_ones_means_zero),
+        IN_SCRATCH_FOLDER(proofs_match_the_published_vectors),
+        cmocka_unit_test(the_proof_power_follows_the_exponent),
+        IN_SCRATCH_FOLDER(cofactors_and_certificates_match_the_published_vectors),
+        cmocka_unit_test(gerbicz_checks_come_more_often_after_an_error),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
