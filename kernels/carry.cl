@@ -5,7 +5,11 @@
 // arithmetic on them is exact, and every word is checked against that bound on every iteration.
 
 #define ROUNDER 0x1.8p52 // adding this to a number below 2^51 rounds it to an integer
-#define EXPONENT_BITS 0x7ff0000000000000
+
+// High halves of doubles.
+#define ONE_HIGH 0x3ff00000u
+#define ROUNDER_HIGH 0x43380000u
+#define EXPONENT_UNIT 0x100000u
 
 // What the kernels know of p. The rest is in the table of weights.
 typedef struct {
@@ -25,22 +29,24 @@ typedef struct {
     uint overflow; // any of the top 12 bits
 } monitor;
 
-INLINE uint high_half(double x) { return (uint)(as_ulong(x) >> 32); }
+INLINE uint high_half(double x) { return halves(x).y; }
 
-INLINE double add_to_exponent(double x, long bits) { return as_double(as_long(x) + bits); }
+// Weights multiply as the numbers of their words add, and are halved when they reach 2. Each comes
+// as (weight, inverse). Only word 0 has a weight within 10^-9 of 1, 2 or `long_below`, and its
+// factors are exact, so rounding cannot sway a comparison.
+INLINE double2 join_weights(double2 a, double2 b) {
+    const double2 product = a * b;
+    const uint2 weight = halves(product.x), inverse = halves(product.y);
+    const uint halved = weight.y % EXPONENT_UNIT | ONE_HIGH;
+    return (double2)(from_halves(weight.x, halved),
+                     from_halves(inverse.x, inverse.y + weight.y - halved));
+}
 
-// A weight is the product of a factor for its row and one for its column, halved if that reaches
-// 2. Both factors come as (weight, inverse). Only word 0 has a weight within 10^-9 of 1 or 2, and
-// its factors are exact, so rounding cannot sway either comparison.
-INLINE word_scale scale_of_word(double2 row, double2 column, word_sizes sizes) {
-    const double product = row.x * column.x;
-    const long excess = (as_long(product) & EXPONENT_BITS) - as_long(1.0);
-    word_scale scale;
-    scale.weight = add_to_exponent(product, -excess);
-    scale.inverse_weight = add_to_exponent(row.y * column.y, excess);
-    const uint base = high_half(sizes.short_base) + (scale.weight < sizes.long_below ? 1 << 20 : 0);
-    scale.base = as_double(upsample(base, 0u));
-    scale.inverse_base = as_double(upsample(2 * high_half(1.0) - base, 0u));
+INLINE word_scale scale_of_word(double2 weight, word_sizes sizes) {
+    const uint short_base = high_half(sizes.short_base);
+    const uint base = weight.x < sizes.long_below ? short_base + EXPONENT_UNIT : short_base;
+    const word_scale scale = {weight.x, weight.y, from_halves(0, base),
+                              from_halves(0, 2 * ONE_HIGH - base)};
     return scale;
 }
 
@@ -50,7 +56,7 @@ INLINE double round_word(double x, word_scale scale, monitor *seen) {
     const double nearest = shifted - ROUNDER;
     const double error = fma(x, scale.inverse_weight, -nearest);
     seen->roundoff = count_now(max(seen->roundoff, high_half(error) & 0x7fffffff));
-    seen->overflow = count_now(seen->overflow | (high_half(shifted) ^ high_half(ROUNDER)));
+    seen->overflow = count_now(seen->overflow | (high_half(shifted) ^ ROUNDER_HIGH));
     return nearest;
 }
 
@@ -72,9 +78,18 @@ INLINE int2 digits_to_integers(double2 digits, monitor *seen) {
     return convert_int2_sat(digits);
 }
 
-INLINE void report(monitor seen, volatile global device_status *status) {
-    if (seen.roundoff > status->roundoff) atomic_max(&status->roundoff, seen.roundoff);
-    if (seen.overflow >> 20) atomic_or(&status->overflow, 1);
+// `worst` gathers the group's round-off, so that only one thread need update the status.
+INLINE monitor start_monitor(local uint *worst) {
+    if (get_local_id(0) == 0) *worst = 0;
+    const monitor nothing = {0, 0};
+    return nothing;
+}
+
+INLINE void report(monitor seen, local uint *worst, volatile global device_status *status) {
+    atomic_max(worst, seen.roundoff);
+    sync_group();
+    if (get_local_id(0) == 0) atomic_max(&status->roundoff, *worst);
+    if (seen.overflow >= EXPONENT_UNIT) atomic_or(&status->overflow, 1);
 }
 
 // The "- 2" of Lucas-Lehmer on a value that is shifted left by t bits, with t * WORDS held as

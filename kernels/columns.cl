@@ -2,39 +2,68 @@
 //
 // Element (row, column) of the matrix holds words 2 (row * SPAN + column) and the one after it.
 // A group takes a band of LANES adjacent columns. Between the two transforms each thread holds
-// the elements of one first-stage butterfly in registers, which leaves the tile free for the
-// carries. Each carry moves one element to the right:
+// the elements of one first-stage butterfly in registers, which leaves its slots in the tile free
+// for carries. Each carry moves one element to the right, through a cell; the last lane's goes to
+// cell 0, where it is exchanged for the one that comes in from the band before.
 //
-//     line 0       line 1       line 2             line LANES
-//     incoming --> lane 0 --> . lane 1 --> . ... --> outgoing, for the next band
+//     cell 0 --> lane 0 --> cell 1 --> lane 1 --> ... --> lane LANES - 1 --> cell 0
 //
 // The next band after the last is band 0, one row further down; the last row wraps round to the
 // first because 2^p = 1.
 
-#define LANES COLUMN_LANES
+#define LANES COLUMN_WIDTH
 #define HEIGHT (COLUMN_FIRST * COLUMN_SECOND * COLUMN_LAST)
 #define SPAN (WORDS / 2 / HEIGHT)
 #define BANDS (SPAN / LANES)
 
+#define PLACES (COLUMN_SECOND * COLUMN_LAST) // rows that differ in more than the first index
+
+// What the column pass needs, whatever the band.
 typedef struct {
+    spectrum data;
+    global const number *twiddles;
+    global const double2
+        *weights; // of every PLACES'th row, the first PLACES rows, and row 0's words
+    word_sizes sizes;
+    local number *tile;
+    local number *tables; // the weights of those rows and of one band's words, then the twiddles
+} column_job;
+
+typedef struct {
+    column_job job;
     axis fft;
     uint index;
-    global number *data;
-    global const double2 *weights; // a factor for each row, then one for each word of row 0
-    word_sizes sizes;
+    spectrum data;
 } band;
 
 typedef struct {
     word_scale first, second;
 } element_scale;
 
-INLINE band open_band(uint index, local number *memory, global number *data,
-                      global const number *twiddles, global const double2 *weights,
-                      word_sizes sizes) {
-    const axis_shape shape = {COLUMN_FIRST, COLUMN_SECOND, COLUMN_LAST, LANES,
-                              COLUMN_PITCH, THREADS,       true};
-    const band b = {open_axis(shape, thread_index(), memory, twiddles, 0), index, data + index * LANES, weights, sizes};
+#define ROW_WEIGHTS (COLUMN_FIRST + PLACES)
+
+INLINE band open_band(column_job job, uint index) {
+    const axis_shape shape = {COLUMN_FIRST, COLUMN_SECOND, COLUMN_LAST,  LANES,
+                              COLUMN_PITCH, THREADS,       COLUMN_SQUAD, true};
+    const axis fft = {shape, thread_index(), job.tile, job.tables + ROW_WEIGHTS + 2 * LANES,
+                      job.twiddles};
+    const band b = {job, fft, index, {job.data.start + index * LANES, job.data.status}};
     return b;
+}
+
+INLINE void copy_band_weights(band b) {
+    EACH_ITEM(i, 2 * LANES, b.fft.thread, THREADS) {
+        copy_soon(b.job.tables + ROW_WEIGHTS + i,
+                  b.job.weights + ROW_WEIGHTS + 2 * LANES * b.index + i);
+    }
+}
+
+INLINE void fetch_column_tables(band b) {
+    copy_twiddles(b.fft);
+    EACH_ITEM(i, ROW_WEIGHTS, b.fft.thread, THREADS) copy_soon(b.job.tables + i, b.job.weights + i);
+    copy_band_weights(b);
+    await_copies();
+    sync_group();
 }
 
 // Whether this thread has a first-stage butterfly, and where its elements are.
@@ -44,68 +73,101 @@ INLINE uint own_column(band b) { return b.index * LANES + own_lane(b); }
 INLINE uint own_row(band b, uint i) { return first_position(b.fft.shape, b.fft.thread, i); }
 INLINE uint own_element(band b, uint i) { return own_row(b, i) * SPAN + own_column(b); }
 
-INLINE element_scale own_scale(band b, uint i) {
-    const double2 row = b.weights[own_row(b, i)];
-    global const double2 *column = b.weights + HEIGHT + 2 * own_column(b);
-    const element_scale scale = {scale_of_word(row, column[0], b.sizes),
-                                 scale_of_word(row, column[1], b.sizes)};
+// The weights of the two words of this thread's first element.
+typedef struct {
+    double2 first, second;
+} element_weights;
+
+INLINE element_weights own_weights(band b) {
+    local const double2 *words = b.job.tables + ROW_WEIGHTS + 2 * own_lane(b);
+    const double2 row = b.job.tables[COLUMN_FIRST + own_row(b, 0)];
+    const element_weights weights = {join_weights(row, words[0]), join_weights(row, words[1])};
+    return weights;
+}
+
+INLINE element_scale own_scale(band b, element_weights own, uint i) {
+    const double2 step = b.job.tables[i];
+    const element_scale scale = {
+        scale_of_word(i ? join_weights(step, own.first) : own.first, b.job.sizes),
+        scale_of_word(i ? join_weights(step, own.second) : own.second, b.job.sizes)};
     return scale;
 }
 
-INLINE local double *carry_line(band b, uint line) {
-    return (local double *)b.fft.tile + line * CARRY_PITCH;
+// The slots of a row's lanes have room for two sets of cells. Using both in turn avoids conflicts.
+INLINE local double *carry_cell(band b, uint i, uint lane) {
+    const strand slots = first_strand(b.fft, b.fft.thread - own_lane(b));
+    const uint set = 8 % LANES == 0 ? b.fft.thread / 8 % 2 : 0;
+    return (local double *)(slots.start + i * slots.stride) + set * LANES + lane;
 }
+
+// The lanes of a row share the work on cell 0: turn j of this thread is for its row number i.
+#define EDGE_TURNS DIVIDE_UP(COLUMN_FIRST, LANES)
+#define EACH_EDGE(j, i, b)                                                                         \
+    EACH(j, EDGE_TURNS)                                                                            \
+        for (uint i = j * LANES + own_lane(b), once = holds_words(b) && i < COLUMN_FIRST; once;    \
+             once = 0)
 
 // In an array [band][row] of incoming carries, the place of the one that leaves this band's row.
 INLINE uint carry_destination(band b, uint row) {
     return b.index + 1 < BANDS ? (b.index + 1) * HEIGHT + row : (row + 1) % HEIGHT;
 }
 
-// From the spectrum to digits in x and carries in lines 1 to LANES. Starts loading `next_band`.
-INLINE void spectrum_to_digits(band b, number *x, subtrahend two, uint next_band, monitor *seen) {
-    last_stage(b.fft, INVERSE, b.data, SPAN);
-    if (PREFETCH && next_band < BANDS) {
-        EACH_ITEM(piece, HEIGHT * DIVIDE_UP(LANES, 4), b.fft.thread, THREADS) {
-            load_soon(b.data + (int)(next_band - b.index) * LANES + piece % HEIGHT * SPAN +
-                      piece / HEIGHT * 4);
-        }
+INLINE void load_band_soon(band b, uint other) {
+    EACH_ITEM(piece, other < BANDS ? HEIGHT * DIVIDE_UP(LANES, 4) : 0, b.fft.thread, THREADS) {
+        load_soon(b.data.start + (int)(other - b.index) * LANES + piece % HEIGHT * SPAN +
+                  piece / HEIGHT * 4);
     }
+}
+
+INLINE void start_band(band b, number *x) { start_last_stage(b.fft, x, b.data, SPAN); }
+
+// From there to digits in x and carries in the cells. Starts loading `next_band`.
+INLINE void spectrum_to_digits(band b, number *x, subtrahend two, uint next_band, monitor *seen) {
+    finish_last_stage(b.fft, x, b.data, SPAN);
+    await_copies();
+    if (COLUMN_PREFETCH) load_band_soon(b, next_band);
     second_stage(b.fft, INVERSE);
     if (holds_words(b)) {
         inverse_first(b.fft, x, b.fft.thread);
     } else {
         EACH(i, COLUMN_FIRST) x[i] = 0; // left unset, x would hold its registers in every pass
     }
-    sync_group();
+    sync_threads(LANES);
     if (holds_words(b)) {
-        const double2 amount = amount_of(two);
+        const element_weights own = own_weights(b);
         EACH(i, COLUMN_FIRST) {
-            const element_scale scale = own_scale(b, i);
-            double2 words = (double2)(round_word(x[i].x, scale.first, seen),
-                                      round_word(x[i].y, scale.second, seen));
-            if (own_element(b, i) == two.word / 2) words -= amount;
+            const element_scale scale = own_scale(b, own, i);
+            const double2 words = (double2)(round_word(x[i].x, scale.first, seen),
+                                            round_word(x[i].y, scale.second, seen));
             double carry;
             x[i].x = compute_now(split_word(words.x, scale.first, &carry));
             x[i].y = compute_now(split_word(words.y + carry, scale.second, &carry));
-            carry_line(b, own_lane(b) + 1)[own_row(b, i)] = carry;
+            *carry_cell(b, i, (own_lane(b) + 1) % LANES) = carry;
+        }
+        // One thread in all has the two. Its digit may come out a bit too long, which is harmless.
+        if (own_element(b, 0) == two.word / 2 % (WORDS / 2 / COLUMN_FIRST)) {
+            two.word = count_now(two.word);
+            EACH(i, COLUMN_FIRST)
+                if (own_element(b, i) == two.word / 2) x[i] -= amount_of(two);
         }
     }
-    sync_group();
+    sync_threads(LANES);
 }
 
-// From digits in x and carries in lines 0 to LANES - 1 to all but the spectrum's last stage.
+// From digits in x and carries in the cells to all but the spectrum's last stage.
 INLINE void digits_to_spectrum(band b, number *x) {
-    sync_group();
+    sync_threads(LANES);
     if (holds_words(b)) {
+        const element_weights own = own_weights(b);
         EACH(i, COLUMN_FIRST) {
-            const element_scale scale = own_scale(b, i);
-            x[i] = absorb_carry(x[i], carry_line(b, own_lane(b))[own_row(b, i)], scale.first) *
+            const element_scale scale = own_scale(b, own, i);
+            x[i] = absorb_carry(x[i], *carry_cell(b, i, own_lane(b)), scale.first) *
                    (double2)(scale.first.weight, scale.second.weight);
         }
     }
-    sync_group();
+    sync_threads(LANES);
     if (holds_words(b)) forward_first(b.fft, x, b.fft.thread);
     second_stage(b.fft, FORWARD);
 }
 
-INLINE void store_spectrum(band b) { last_stage(b.fft, FORWARD, b.data, SPAN); }
+INLINE void store_band(band b) { store_last_stage(b.fft, b.data, SPAN); }

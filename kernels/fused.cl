@@ -2,7 +2,7 @@
 
 // Numbers the groups in the order in which they really start.
 INLINE uint take_ticket(local uint *ticket, volatile global device_status *status) {
-    if (GROUPS_START_IN_ORDER) return get_group_id(0);
+    if (PTX_GENERATION) return get_group_id(0); // NVIDIA starts them in order
     if (get_local_id(0) == 0) {
         *ticket = atomic_inc(&status->ticket);
         if (*ticket == COLUMN_TASKS - 1) atomic_xchg(&status->ticket, 0);
@@ -13,12 +13,20 @@ INLINE uint take_ticket(local uint *ticket, volatile global device_status *statu
 
 GROUP_KERNEL void fused_columns(global number *data, global const number *twiddles,
                                 global const double2 *weights, word_sizes sizes,
-                                volatile global ulong *mailbox,
+                                volatile global double *mailbox,
                                 volatile global device_status *status, subtrahend two, uint tag) {
-    local number memory[LOCAL_ROOM];
+    local number tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
     local uint ticket;
-    const column_job job = {data, twiddles, weights, sizes, mailbox, status};
-    monitor seen = {0, 0};
-    column_task(take_ticket(&ticket, status), CONCURRENT_GROUPS, memory, job, two, tag, &seen);
-    report(seen, status);
+    const uint task = take_ticket(&ticket, status);
+    const column_job job = {finished(data), twiddles, weights, sizes, tile, tables};
+    const band b = open_band(job, task % BANDS);
+    const post p = {mailbox, tag, status};
+    number x[MAX_RADIX];
+    local uint worst;
+    monitor seen = start_monitor(&worst);
+
+    start_band(b, x);
+    fetch_column_tables(b);
+    column_task(b, x, task, task + CONCURRENT_GROUPS, p, two, &seen);
+    report(seen, &worst, status);
 }

@@ -10,61 +10,51 @@
 
 #define ALL_BANDS_AT_ONCE (BANDS <= RESIDENT_GROUPS)
 #define COLUMN_TASKS (ALL_BANDS_AT_ONCE ? BANDS : BANDS + 1)
-#define ROWS_PER_THREAD DIVIDE_UP(HEIGHT, THREADS)
 
-// Counts one more failed try. OpenCL does not promise that a wait can end, so each is bounded.
-INLINE bool keep_waiting(uint *tries, volatile global device_status *status) {
-    if (++*tries > MAX_WAIT_TRIES) atomic_or(&status->wait_expired, 1);
-    return *tries % 32 != 0 || !status->wait_expired;
+INLINE void publish_carries(band b, volatile global double *mailbox, uint tag) {
+    EACH_EDGE(j, i, b)
+        mailbox[carry_destination(b, own_row(b, i))] = with_tag(*carry_cell(b, i, 0), tag);
 }
 
-INLINE void publish_carries(band b, volatile global ulong *mailbox, uint tag) {
-    EACH_ITEM(row, HEIGHT, b.fft.thread, THREADS) {
-        mailbox[carry_destination(b, row)] = (as_ulong(carry_line(b, LANES)[row]) & ~1ul) | tag;
-    }
+INLINE bool try_carries(band b, double *carries, volatile global const double *box, uint tag) {
+    uint stale = 0;
+    EACH_EDGE(j, i, b) carries[j] = box[own_row(b, i)];
+    EACH_EDGE(j, i, b) stale |= tag_mismatch(carries[j], tag);
+    return stale % 2 == 0;
 }
 
-// Fills line 0 with the carries that are addressed to band `receiver`.
-INLINE void await_carries(band b, uint receiver, volatile global const ulong *mailbox, uint tag,
+// Fills cell 0 with the carries that are addressed to band `receiver`.
+INLINE void await_carries(band b, uint receiver, volatile global const double *mailbox, uint tag,
                           volatile global device_status *status) {
-    ulong carries[MAX_RADIX];
-    uint stale, tries = 0;
-    do {
-        stale = 0;
-        EACH(i, ROWS_PER_THREAD) {
-            carries[i] = mailbox[receiver * HEIGHT + min(b.fft.thread + i * THREADS, HEIGHT - 1u)];
-            stale |= ((uint)carries[i] ^ tag) & 1;
-        }
-    } while (stale && keep_waiting(&tries, status));
-    EACH(i, ROWS_PER_THREAD) {
-        const uint row = b.fft.thread + i * THREADS;
-        if (row < HEIGHT) carry_line(b, 0)[row] = as_double(carries[i] & ~1ul);
-    }
+    double carries[MAX_RADIX] = {0};
+    uint tries = 0;
+    while (!try_carries(b, carries, mailbox + receiver * HEIGHT, tag) &&
+           keep_waiting(&tries, status))
+        continue;
+    EACH_EDGE(j, i, b) *carry_cell(b, i, 0) = with_tag(carries[j], 0);
 }
 
-// What the column pass needs besides its task and its iteration.
+// How one iteration's carries travel.
 typedef struct {
-    global number *data;
-    global const number *twiddles;
-    global const double2 *weights;
-    word_sizes sizes;
-    volatile global ulong *mailbox;
+    volatile global double *mailbox;
+    uint tag;
     volatile global device_status *status;
-} column_job;
+} post;
 
-INLINE void column_task(uint task, uint tasks_ahead, local number *memory, column_job job,
-                        subtrahend two, uint tag, monitor *seen) {
+// All that follows start_band.
+INLINE void column_task(band b, number *x, uint task, uint next_task, post p, subtrahend two,
+                        monitor *seen) {
     const bool repeats = task == BANDS, finishes = task > 0 || ALL_BANDS_AT_ONCE;
-    const band b =
-        open_band(repeats ? 0 : task, memory, job.data, job.twiddles, job.weights, job.sizes);
-    number x[MAX_RADIX];
-
-    spectrum_to_digits(b, x, two, task + tasks_ahead, seen);
-    if (!repeats) publish_carries(b, job.mailbox, tag);
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    EACH_ITEM(piece, COLUMN_PREFETCH ? HEIGHT / 8 : 0, b.fft.thread, THREADS) {
+        load_soon((global const double *)p.mailbox + b.index * HEIGHT + 8 * piece);
+    }
+    spectrum_to_digits(b, x, two, next_task, seen);
+    stagger(task, CONCURRENT_GROUPS, COLUMN_STAGGER);
+    if (!repeats) publish_carries(b, p.mailbox, p.tag);
+    sync_threads(LANES); // no thread may wait while one that runs in step has yet to publish
     // The repeat overwrites what task 0 reads. Task 0's carries show that it has read it all.
-    if (repeats) await_carries(b, 1 % BANDS, job.mailbox, tag, job.status);
-    if (finishes) await_carries(b, b.index, job.mailbox, tag, job.status);
+    if (repeats) await_carries(b, 1 % BANDS, p.mailbox, p.tag, p.status);
+    if (finishes) await_carries(b, b.index, p.mailbox, p.tag, p.status);
     digits_to_spectrum(b, x);
-    if (finishes) store_spectrum(b);
+    if (finishes) store_band(b);
 }

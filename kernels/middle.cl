@@ -1,46 +1,52 @@
 // The third axis, for lengths whose rows would not fit in local memory.
 //
 // After the column pass, each row of SPAN elements is itself a matrix whose rows have ROW_LENGTH
-// elements. These kernels transform its columns, MIDDLE_LANES to a group.
+// elements. These kernels transform its columns, MIDDLE_WIDTH to a group.
 
-#define MIDDLE_BANDS (ROW_LENGTH / MIDDLE_LANES)
+#define MIDDLE_BANDS (ROW_LENGTH / MIDDLE_WIDTH)
 
 INLINE void middle_pass(direction way, local number *memory, global number *data,
                         global const number *twiddles) {
-    const axis_shape s = {MIDDLE_FIRST, MIDDLE_SECOND, MIDDLE_LAST, MIDDLE_LANES,
-                          MIDDLE_PITCH, THREADS,       false};
+    const axis_shape s = {MIDDLE_FIRST, MIDDLE_SECOND, MIDDLE_LAST,  MIDDLE_WIDTH,
+                          MIDDLE_PITCH, THREADS,       MIDDLE_SQUAD, false};
     const uint frequency = get_group_id(0) / MIDDLE_BANDS;
-    const axis a = open_axis(s, thread_index(), memory, twiddles, frequency);
-    data += frequency * SPAN + get_group_id(0) % MIDDLE_BANDS * MIDDLE_LANES;
+    const axis a = {s, thread_index(), memory, memory + axis_blocks(s) * s.pitch,
+                    record_of(s, twiddles, frequency)};
+    const spectrum band =
+        finished(data + frequency * SPAN + get_group_id(0) % MIDDLE_BANDS * MIDDLE_WIDTH);
+    number x[MAX_RADIX];
 
+    if (way == INVERSE) start_last_stage(a, x, band, ROW_LENGTH);
+    copy_twiddles(a);
+    await_copies();
+    sync_group();
     if (way == INVERSE) {
-        sync_group();
-        last_stage(a, INVERSE, data, ROW_LENGTH);
+        finish_last_stage(a, x, band, ROW_LENGTH);
         second_stage(a, INVERSE);
     }
     EACH_ITEM(item, first_items(s), a.thread, THREADS) {
-        global number *column = data + item % MIDDLE_LANES;
-        number x[MAX_RADIX];
+        const run column = {first_position(s, item, 0) * ROW_LENGTH + item % MIDDLE_WIDTH,
+                            s.second * s.last * ROW_LENGTH, s.first};
         if (way == FORWARD) {
-            EACH(i, s.first) x[i] = load_once(column + first_position(s, item, i) * ROW_LENGTH);
+            start_loading(x, band, column);
             forward_first(a, x, item);
         } else {
             inverse_first(a, x, item);
-            EACH(i, s.first) column[first_position(s, item, i) * ROW_LENGTH] = x[i];
+            store_elements(x, band, column, BY_ROWS);
         }
     }
     if (way == FORWARD) {
         second_stage(a, FORWARD);
-        last_stage(a, FORWARD, data, ROW_LENGTH);
+        store_last_stage(a, band, ROW_LENGTH);
     }
 }
 
 GROUP_KERNEL void middle_forward(global number *data, global const number *twiddles) {
-    local number memory[LOCAL_ROOM];
+    local number memory[MIDDLE_ROOM];
     middle_pass(FORWARD, memory, data, twiddles);
 }
 
 GROUP_KERNEL void middle_inverse(global number *data, global const number *twiddles) {
-    local number memory[LOCAL_ROOM];
+    local number memory[MIDDLE_ROOM];
     middle_pass(INVERSE, memory, data, twiddles);
 }

@@ -4,11 +4,14 @@
 // function is inlined, so radices and sizes are known to the compiler wherever they are used:
 // loops unroll, arrays become registers, and an `if` on a constant costs nothing.
 
+#if defined __SPIR__ && !defined __OPTIMIZE__
+#define INLINE static // Oclgrind cannot run what inlining leaves behind
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 
 // Unrolled loop over i < count. The literal bound lets it unroll before `count` is known.
-#define EACH(i, count)                                                                             \
-    _Pragma("unroll") for (uint i = 0; i < MAX_RADIX; i++) if (i < (count))
+#define EACH(i, count) _Pragma("unroll") for (uint i = 0; i < MAX_RADIX; i++) if (i < (count))
 
 // Shares `count` items among `threads` threads, of which this one is number `thread`.
 #define EACH_ITEM(item, count, thread, threads)                                                    \

@@ -12,39 +12,44 @@ GROUP_KERNEL void columns_to_register(global int2 *value, global number *data,
                                       global const number *twiddles, global const double2 *weights,
                                       word_sizes sizes, subtrahend two,
                                       volatile global device_status *status) {
-    local number memory[LOCAL_ROOM];
-    const band b = open_band(get_group_id(0), memory, data, twiddles, weights, sizes);
+    local number tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
+    const column_job job = {finished(data), twiddles, weights, sizes, tile, tables};
+    const band b = open_band(job, get_group_id(0));
     number x[MAX_RADIX];
-    monitor seen = {0, 0};
+    local uint worst;
+    monitor seen = start_monitor(&worst);
 
+    start_band(b, x);
+    fetch_column_tables(b);
     spectrum_to_digits(b, x, two, b.index + CONCURRENT_GROUPS, &seen);
-    EACH_ITEM(row, HEIGHT, b.fft.thread, THREADS) {
-        pending_carries(value)[carry_destination(b, row)] = carry_line(b, LANES)[row];
-    }
+    EACH_EDGE(j, i, b)
+        pending_carries(value)[carry_destination(b, own_row(b, i))] = *carry_cell(b, i, 0);
     if (holds_words(b)) {
+        const element_weights own = own_weights(b);
         EACH(i, COLUMN_FIRST) {
-            const double carry = own_lane(b) ? carry_line(b, own_lane(b))[own_row(b, i)] : 0;
+            const double carry = own_lane(b) ? *carry_cell(b, i, own_lane(b)) : 0;
             value[own_element(b, i)] =
-                digits_to_integers(absorb_carry(x[i], carry, own_scale(b, i).first), &seen);
+                digits_to_integers(absorb_carry(x[i], carry, own_scale(b, own, i).first), &seen);
         }
     }
-    report(seen, status);
+    report(seen, &worst, status);
 }
 
 GROUP_KERNEL void register_to_columns(global int2 *value, global number *data,
                                       global const number *twiddles, global const double2 *weights,
                                       word_sizes sizes) {
-    local number memory[LOCAL_ROOM];
-    const band b = open_band(get_group_id(0), memory, data, twiddles, weights, sizes);
+    local number tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
+    const column_job job = {finished(data), twiddles, weights, sizes, tile, tables};
+    const band b = open_band(job, get_group_id(0));
     number x[MAX_RADIX];
 
     if (holds_words(b)) {
         global const double *incoming = pending_carries(value) + b.index * HEIGHT;
         EACH(i, COLUMN_FIRST) x[i] = convert_double2(value[own_element(b, i)]);
-        EACH(i, COLUMN_FIRST) {
-            carry_line(b, own_lane(b))[own_row(b, i)] = own_lane(b) ? 0 : incoming[own_row(b, i)];
-        }
+        EACH(i, COLUMN_FIRST)
+            *carry_cell(b, i, own_lane(b)) = own_lane(b) ? 0 : incoming[own_row(b, i)];
     }
+    fetch_column_tables(b);
     digits_to_spectrum(b, x);
-    store_spectrum(b);
+    store_band(b);
 }

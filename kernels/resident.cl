@@ -1,42 +1,55 @@
-// The resident plan: many iterations in one launch, by groups that all stay on the chip.
-//
-// A barrier across the whole grid costs a tenth of a launch, and nothing on the host.
+// The resident plan: many iterations in one launch, by groups that all stay on the chip and take
+// the same tasks in every iteration. spectrum.cl explains how they keep in step.
 
-// Returns once every group has called it `passes` times. `arrivals` starts each launch at zero.
-INLINE void sync_grid(volatile global uint *arrivals, uint passes,
-                      volatile global device_status *status) {
-    barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
-    if (get_local_id(0) == 0) {
-        increment_and_release(arrivals);
-        uint tries = 0;
-        while (load_and_acquire(arrivals) < passes * RESIDENT_GROUPS &&
-               keep_waiting(&tries, status)) {
-        }
+#define COLUMN_WAVES DIVIDE_UP(COLUMN_TASKS, RESIDENT_GROUPS)
+
+// The last wave is dealt one further on, so that the group that began band 0 is the one to finish
+// it. Any other could not tell the band's old values from the next. COLUMN_TASKS means no task.
+INLINE uint column_task_in_wave(uint wave) {
+    const uint group = get_group_id(0), task = wave * RESIDENT_GROUPS + group;
+    if (task >= COLUMN_TASKS) return COLUMN_TASKS;
+    return COLUMN_TASKS > BANDS && wave == COLUMN_WAVES - 1 ? (group ? task - 1 : BANDS) : task;
+}
+
+INLINE void column_pass(column_job job, post p, subtrahend two, monitor *seen) {
+    number x[MAX_RADIX];
+    uint task = column_task_in_wave(0);
+    start_band(open_band(job, task % BANDS), x);
+    sync_group();
+    _Pragma("unroll 1") for (uint wave = 1; task < COLUMN_TASKS; wave++) {
+        const uint next = COLUMN_WAVES > 1 ? column_task_in_wave(wave) : COLUMN_TASKS;
+        const band b = open_band(job, task % BANDS);
+        if (COLUMN_WAVES > 1) copy_band_weights(b);
+        column_task(b, x, task, next, p, two, seen);
+        EACH(i, COLUMN_LAST) x[i] = 0;
+        if (next < COLUMN_TASKS) start_band(open_band(job, next % BANDS), x);
+        sync_threads(COLUMN_SQUAD);
+        task = next;
     }
-    barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
 }
 
 // `two` and `tag` are those of the first iteration.
 GROUP_KERNEL void resident_iterations(global number *data, global const number *column_twiddles,
                                       global const double2 *weights, word_sizes sizes,
-                                      volatile global ulong *mailbox,
+                                      volatile global double *mailbox,
                                       volatile global device_status *status, subtrahend two,
                                       uint tag, global const number *row_twiddles,
-                                      volatile global uint *arrivals, uint iterations) {
-    local number memory[LOCAL_ROOM];
-    const column_job job = {data, column_twiddles, weights, sizes, mailbox, status};
-    monitor seen = {0, 0};
+                                      uint iterations) {
+    local number memory[COLUMN_ROOM > ROW_ROOM ? COLUMN_ROOM : ROW_ROOM], tables[COLUMN_TABLE_ROOM];
+    const column_job job = {{data, status}, column_twiddles, weights, sizes, memory, tables};
+    local uint worst;
+    monitor seen = start_monitor(&worst);
+    __builtin_assume(status != 0);
 
+    fetch_column_tables(open_band(job, column_task_in_wave(0) % BANDS));
     for (uint done = 0; done < iterations; done++) {
         EACH_ITEM(task, ROW_TASKS, get_group_id(0), RESIDENT_GROUPS) {
-            square_task(task, RESIDENT_GROUPS, memory, data, row_twiddles);
+            square_task(task, RESIDENT_GROUPS, memory, job.data, row_twiddles);
         }
-        sync_grid(arrivals, 2 * done + 1, status);
-        EACH_ITEM(task, COLUMN_TASKS, get_group_id(0), RESIDENT_GROUPS) {
-            column_task(task, RESIDENT_GROUPS, memory, job, two, (tag + done) % 2, &seen);
-        }
-        sync_grid(arrivals, 2 * done + 2, status);
+        const post p = {mailbox, (tag + done) % 2, status};
+        column_pass(job, p, two, &seen);
+        sync_group();
         two = after_squaring(two);
     }
-    report(seen, status);
+    report(seen, &worst, status);
 }

@@ -1,6 +1,6 @@
 // All that is particular to one maker's GPUs: NVIDIA's PTX, then the same in plain OpenCL C.
 
-#if USE_PTX
+#if PTX_GENERATION
 
 // The register cap that sets how many groups share a unit is ignored under a required size.
 #define GROUP_KERNEL kernel
@@ -14,8 +14,8 @@ INLINE uint thread_index(void) {
     return index;
 }
 
-// These have x computed here. The optimiser would put that off until its use, beyond several barriers,
-// and keep all its operands in registers meanwhile.
+// These have x computed here. The optimiser would put that off until its use, beyond several
+// barriers, and keep all its operands in registers meanwhile.
 INLINE double compute_now(double x) {
     __asm__ volatile("" : "+d"(x));
     return x;
@@ -26,26 +26,72 @@ INLINE uint count_now(uint x) {
     return x;
 }
 
-// Reads a value that is used once, leaving the first-level cache to the tables.
-INLINE number load_once(global const number *from) {
+// The halves of a double, which the optimiser would otherwise work on as 64-bit integers.
+INLINE uint2 halves(double x) {
+    uint low, high;
+    __asm__("mov.b64 {%0, %1}, %2;" : "=r"(low), "=r"(high) : "d"(x));
+    return (uint2)(low, high);
+}
+
+INLINE double from_halves(uint low, uint high) {
+    double x;
+    __asm__("mov.b64 %0, {%1, %2};" : "=d"(x) : "r"(low), "r"(high));
+    return x;
+}
+
+// Data that is too large to stay in the caches should not push out what could.
+#if STREAMING
+#define SHARED ".relaxed.gpu.global.L1::no_allocate"
+#else
+#define SHARED ".relaxed.gpu.global"
+#endif
+
+// Reads and writes that all groups see.
+INLINE number load_shared(global const number *from) {
     double x, y;
-    __asm__ volatile("ld.global.cg.v2.f64 {%0, %1}, [%2];" : "=d"(x), "=d"(y) : "l"(from));
+    __asm__ volatile("ld" SHARED ".v2.f64 {%0, %1}, [%2];" : "=d"(x), "=d"(y) : "l"(from));
     return (number)(x, y);
 }
 
+INLINE void store_shared(global number *to, number value) {
+    __asm__ volatile("st" SHARED ".v2.f64 [%0], {%1, %2};" : : "l"(to), "d"(value.x), "d"(value.y));
+}
+
 // Starts moving the 64 bytes at `from` into the second-level cache.
-INLINE void load_soon(global const number *from) {
+INLINE void load_soon(global const void *from) {
     __asm__ volatile("prefetch.global.L2 [%0];" : : "l"(from));
 }
 
-INLINE void increment_and_release(volatile global uint *counter) {
-    __asm__ volatile("red.release.gpu.global.add.u32 [%0], 1;" : : "l"(counter) : "memory");
+// Threads that leave a loop at different times would run the code after it once each.
+INLINE uint threads_in_step(void) {
+    uint mask;
+    __asm__ volatile("activemask.b32 %0;" : "=r"(mask));
+    return mask;
 }
 
-INLINE uint load_and_acquire(volatile global uint *counter) {
-    uint value;
-    __asm__ volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(counter) : "memory");
-    return value;
+INLINE void fall_into_step(uint mask) { __asm__ volatile("bar.warp.sync %0;" : : "r"(mask)); }
+
+INLINE void pause_for(uint cycles) {
+    uint start, now;
+    __asm__ volatile("mov.u32 %0, %%clock;" : "=r"(start));
+    do {
+        __asm__ volatile("nanosleep.u32 100; mov.u32 %0, %%clock;" : "=r"(now));
+    } while (now - start < cycles);
+}
+
+// A barrier for each run of `count` threads on its own. Warps that need not wait for each other
+// drift apart, and then one computes while another moves data.
+INLINE void sync_threads(uint count) {
+    if (THREADS % 32 == 0 && 32 % count == 0) {
+        __asm__ volatile("bar.warp.sync 0xffffffff;" : : : "memory");
+    } else if (count < THREADS && count % 32 == 0 && THREADS / count < 16) {
+        __asm__ volatile("barrier.sync %0, %1;"
+                         :
+                         : "r"(1 + thread_index() / count), "r"(count)
+                         : "memory");
+    } else {
+        sync_group();
+    }
 }
 
 #else
@@ -57,22 +103,46 @@ INLINE uint thread_index(void) { return get_local_id(0); }
 INLINE double compute_now(double x) { return x; }
 INLINE uint count_now(uint x) { return x; }
 
-// Within one launch, only a volatile read is sure to see what another group wrote.
-INLINE number load_once(global const number *from) {
+INLINE uint2 halves(double x) { return (uint2)((uint)as_ulong(x), (uint)(as_ulong(x) >> 32)); }
+INLINE double from_halves(uint low, uint high) { return as_double(upsample(high, low)); }
+
+// Within one launch, only volatile accesses are sure to pass between groups.
+INLINE number load_shared(global const number *from) {
     return RESIDENT_GROUPS ? *(volatile global const number *)from : *from;
 }
 
-INLINE void load_soon(global const number *from) { (void)from; }
-
-INLINE void increment_and_release(volatile global uint *counter) {
-    mem_fence(CLK_GLOBAL_MEM_FENCE);
-    atomic_inc(counter);
+INLINE void store_shared(global number *to, number value) {
+    if (RESIDENT_GROUPS) {
+        *(volatile global number *)to = value;
+    } else {
+        *to = value;
+    }
 }
 
-INLINE uint load_and_acquire(volatile global uint *counter) {
-    const uint value = *counter;
-    mem_fence(CLK_GLOBAL_MEM_FENCE);
-    return value;
+INLINE void load_soon(global const void *from) {}
+INLINE uint threads_in_step(void) { return 0; }
+INLINE void fall_into_step(uint mask) {}
+INLINE void pause_for(uint cycles) {}
+
+INLINE void sync_threads(uint count) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+
+#endif
+
+// A copy into local memory, which has arrived once the same thread has called await_copies.
+#if PTX_GENERATION >= 80
+
+INLINE void copy_soon(local number *to, global const number *from) {
+    __asm__ volatile("cp.async.ca.shared.global [%0], [%1], 16;"
+                     :
+                     : "r"((uint)(ulong)to), "l"(from)
+                     : "memory");
 }
+
+INLINE void await_copies(void) { __asm__ volatile("cp.async.wait_all;" : : : "memory"); }
+
+#else
+
+INLINE void copy_soon(local number *to, global const number *from) { *to = *from; }
+INLINE void await_copies(void) {}
 
 #endif

@@ -25,6 +25,9 @@ foreach(source ${UNIT_TESTS})
   set_tests_properties(unit/${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}")
 endforeach()
 
+add_executable(time_proof benchmarks/time_proof.c)
+target_link_libraries(time_proof PRIVATE core)
+
 foreach(name faulty_disk faulty_device)
   add_library(${name} MODULE shims/${name}.c)
   target_compile_definitions(${name} PRIVATE _GNU_SOURCE)

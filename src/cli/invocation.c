@@ -23,7 +23,7 @@ path invocation_file(const invocation *run, const char *name) {
 /* As in clLucas, the last word may be an exponent or a queue. */
 static bool take_operand(invocation *run, failure *why) {
     choices *chosen = &run->chosen;
-    if (chosen->benchmark || run->rest.count == 0) return true;
+    if (chosen->benchmark || chosen->tune || run->rest.count == 0) return true;
     const char *word = run->rest.words[0];
     const bool takes_queue = !run->command || chosen->daemon || chosen->status;
     if (!takes_queue || run->rest.count > 1)

@@ -29,6 +29,7 @@ const option_spec OPTIONS[] = {
             "check the device; WHAT is full, or lengths as 1M-8M"),
     COMMAND("memtest", 0, memtest, "[=MIB]", "check the device's memory"),
     COMMAND("benchmark", 0, benchmark, NULL, "time an iteration of each exponent that follows"),
+    COMMAND("tune", 0, tune, NULL, "find and remember the fastest plan for each"),
     COMMAND("verify", 0, verify, "FILE", "check a PRP proof"),
     COMMAND("list-devices", 0, list_devices, NULL, "show the OpenCL devices"),
     COMMAND("help", 'h', help, NULL, "show this"),

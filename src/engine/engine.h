@@ -76,12 +76,17 @@ typedef struct {
     const char *plan;      /* as engine/fft/plan.h describes */
     uint32_t max_threads;
     uint32_t max_local_memory;
-    bool plain_opencl; /* use nothing that is particular to the device's maker */
-    bool never_wait;   /* no work group may wait for another; overrides `plan` */
-    uint32_t polite;   /* let the device go idle after this many squarings at most */
-    bool recheck;      /* compare with GMP even if this plan has passed before */
-    bool strict;       /* fail if a plan miscomputes, rather than try a safer one */
+    bool plain_opencl;        /* use nothing that is particular to the device's maker */
+    bool never_wait;          /* no work group may wait for another; overrides `plan` */
+    uint32_t polite;          /* let the device go idle after this many squarings at most */
+    bool recheck;             /* compare with GMP even if this plan has passed before */
+    bool strict;              /* fail if a plan miscomputes, rather than try a safer one */
+    uint32_t squarings_ahead; /* tells whether it pays to time some plans first */
 } engine_request;
+
+/* Hears of each plan that tuning tries; `why` is NULL unless it failed. */
+typedef void tuning_observer(const char *plan, uint32_t length, double iteration_seconds,
+                             const failure *why);
 
 typedef engine *engine_opener(const engine_request *request, failure *why);
 

@@ -17,30 +17,31 @@ precise_root root_of_unity(uint64_t k, uint64_t n) {
     }
 }
 
-/* The twiddle of input i in a stage of this radix, given the frequency modulo `known`. */
-static twiddle stage_twiddle(uint64_t frequency, uint64_t known, uint32_t radix, uint32_t i) {
-    const precise_root root = root_of_unity(frequency * i, known * radix);
+static twiddle rounded_root(uint64_t k, uint64_t n) {
+    const precise_root root = root_of_unity(k, n);
     return (twiddle){(double)root.cosine, (double)root.sine};
 }
 
-size_t twiddle_table_count(radices r, uint32_t outer_count) {
-    return radices_length(r) + (size_t)outer_count * (r.first + r.first * r.second + r.last);
+uint32_t twiddle_record_count(radices r) {
+    uint32_t count = r.first * r.second + r.first;
+    for (uint32_t i3 = 1; i3 < r.last; i3 *= 2) count += r.first + r.second;
+    return count;
 }
 
 void twiddle_table_fill(twiddle *table, radices r, uint32_t outer_length, uint32_t outer_count) {
-    const uint64_t outer = outer_length, blocks = (uint64_t)r.first * r.second;
-    for (uint32_t i = 0; i < r.last; i++) {
-        for (uint32_t block = 0; block < blocks; block++)
-            *table++ =
-                stage_twiddle(block / r.second + block % r.second * r.first, blocks, r.last, i);
-    }
-    for (uint32_t q = 0; q < outer_count; q++) {
-        for (uint32_t i = 0; i < r.first; i++) *table++ = stage_twiddle(q, outer, r.first, i);
-        for (uint32_t k = 0; k < r.first; k++) {
-            for (uint32_t i = 0; i < r.second; i++)
-                *table++ = stage_twiddle(q + outer * k, outer * r.first, r.second, i);
+    const uint64_t after_first = (uint64_t)outer_length * r.first,
+                   after_second = after_first * r.second;
+    for (uint64_t outer = 0; outer < outer_count; outer++) {
+        for (uint64_t k1 = 0; k1 < r.first; k1++) {
+            for (uint64_t i2 = 0; i2 < r.second; i2++)
+                *table++ = rounded_root((outer + outer_length * k1) * i2, after_second);
         }
-        for (uint32_t i = 0; i < r.last; i++)
-            *table++ = stage_twiddle(q, outer * blocks, r.last, i);
+        for (uint64_t i3 = 1; i3 < r.last; i3 *= 2) {
+            for (uint64_t k1 = 0; k1 < r.first; k1++)
+                *table++ = rounded_root((outer + outer_length * k1) * i3, after_second * r.last);
+            for (uint64_t k2 = 0; k2 < r.second; k2++)
+                *table++ = rounded_root(k2 * i3, r.second * r.last);
+        }
+        for (uint64_t i1 = 0; i1 < r.first; i1++) *table++ = rounded_root(outer * i1, after_first);
     }
 }

@@ -24,15 +24,13 @@ typedef struct {
 static inline uint32_t radices_length(radices r) { return r.first * r.second * r.last; }
 
 /* The table for one axis of a larger FFT, as kernels/axis.cl reads it. The axes before it have
- * `outer_length` frequencies in all, of which the first `outer_count` get a record.
+ * `outer_length` frequencies in all, of which the first `outer_count` get a record:
  *
- *     the last stage's, for outer frequency 0    [i3][k1][k2]
- *     for each outer frequency, a record:
- *         the first stage's                      [i1]
- *         the second stage's                     [k1][i2]
- *         the last stage's further factor        [i3]
+ *     the second stage's                                       [k1][i2]
+ *     the last stage's, for each i3 that is a power of 2       a factor [k1], a factor [k2]
+ *     the first stage's                                        [i1]
  */
-size_t twiddle_table_count(radices r, uint32_t outer_count);
+uint32_t twiddle_record_count(radices r);
 void twiddle_table_fill(twiddle *table, radices r, uint32_t outer_length, uint32_t outer_count);
 
 #endif

@@ -62,7 +62,7 @@ static void describe_nvidia(device_info *device, cl_int *code) {
     device->nvidia_generation = 10 * major + minor;
     if (major >= 7) {
         device->unit_local_memory = nvidia_unit_local_memory(device->nvidia_generation);
-        device->local_memory = device->unit_local_memory - 8 * KIB;
+        device->local_memory = device->unit_local_memory - KIB;
     }
 }
 

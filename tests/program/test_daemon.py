@@ -52,7 +52,9 @@ def test_status_tells_the_living_from_the_dead(folder):
     assert (job["test"], job["exponent"], job["errors"]) == ("LL", ENDLESS, 0)
     status = folder.status()
     assert status["queue"]["drain_seconds"] > status["workers"][0]["job"]["eta_seconds"] > 0
-    assert re.search(r"LL M1257787: iteration \d+ of 1257785 .*iter, ETA", folder.run("--status").stdout)
+    assert re.search(
+        r"LL M1257787: iteration \d+ of 1257785 .*iter, ETA", folder.run("--status").stdout
+    )
 
     wait_until(lambda: len(folder.checkpoints(ENDLESS)) > 1)
     daemon.kill()
@@ -146,7 +148,10 @@ def test_open_files_and_threads_stay_flat_over_a_thousand_jobs(folder):
         wait_until(lambda: (folder / "worktodo.txt").read_text() == "", 240)
         wait_until(lambda: folder.status()["workers"][0]["job"] is None)
         process = Path(f"/proc/{folder.status()['workers'][0]['process']}")
-        return [min(len(list((process / part).iterdir())) for _ in range(500)) for part in ("fd", "task")]
+        return [
+            min(len(list((process / part).iterdir())) for _ in range(500))
+            for part in ("fd", "task")
+        ]
 
     assert footprint_after(20) == footprint_after(1020)
     assert len(folder.results()) == 1020

@@ -28,7 +28,7 @@ def test_a_checkpoint_moves_between_engines_and_lengths(folder):
 
 
 def test_a_length_forced_too_short_is_left_for_good(folder):
-    p = 11471
+    p = 11503
     done = folder.run(p, "-f", 512, "--iterations", 5000)
     assert "moved to the longer length" in done.stderr
     done = folder.run(p, "-f", 512)
@@ -52,7 +52,9 @@ def test_what_is_missing_is_named(folder, tmp_path):
     assert "M( 127 )P" in folder.run(127, OCL_ICD_VENDORS=tmp_path).stdout
 
 
-@pytest.mark.parametrize("name", ["1", "0000:a1:00.0", "A1:00.0", "GPU-00000000-a100-0000-0000-000000000000"])
+@pytest.mark.parametrize(
+    "name", ["1", "0000:a1:00.0", "A1:00.0", "GPU-00000000-a100-0000-0000-000000000000"]
+)
 def test_devices_are_chosen_by_number_address_or_uuid(folder, name):
     two = {"POCL_DEVICES": "pthread basic", "DEVICE_IDS": 1}
     second = folder.run("--list-devices", **two).stdout.split("\n1: ")[1].splitlines()[0]
@@ -115,7 +117,7 @@ def test_a_stop_while_the_kernels_are_being_built(folder, tmp_path):
 
 
 def test_self_test_of_a_range(folder):
-    table = folder.run("--self-test=512-640").stdout
+    table = folder.run("--self-test=448-512").stdout
     assert table.count(" ok\n") == 4
     assert "Self-test passed" in table
     assert not list(folder.path.iterdir())
@@ -137,3 +139,14 @@ def test_oclgrind_finds_no_race_and_no_stray_access(folder, tmp_path, monkeypatc
     done = subprocess.run(checker + command, capture_output=True, text=True, check=True)
     assert done.stderr == ""
     assert res64(ll_value(p, 20)) in done.stdout
+
+
+@pytest.mark.slow
+def test_tuning_remembers_its_winner(folder, tmp_path):
+    cache = {"XDG_CACHE_HOME": tmp_path / "cache"}
+    *table, verdict = folder.run("--tune", 1279, "-threads", 32, **cache).stdout.splitlines()
+    timed = {line.split()[2]: float(line.split()[1]) for line in table[2:]}
+    winner = verdict.removeprefix("Remembered ")
+    assert len(timed) > 2
+    assert timed[winner] == min(timed.values())
+    assert winner in folder.run("--benchmark", 1279, *FFT, "-threads", 32, **cache).stdout

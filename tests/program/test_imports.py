@@ -89,7 +89,9 @@ def test_a_prp_checkpoint_is_imported(folder, with_points):
     for k in range(0, 1200, 200):
         product = reduce(product * squared(3, k, P), P)
     header = f"OWL PRP 13 N=1*2^{P}-1 k=1200 block=200 res64={res64(squared(3, 1200, P))}"
-    place(folder, f"{P}/{P}-000001200.prp", f"{header} err=1 time=3.5\n".encode() + with_crc(product))
+    place(
+        folder, f"{P}/{P}-000001200.prp", f"{header} err=1 time=3.5\n".encode() + with_crc(product)
+    )
     for k in (276, 552, 828, 1104) if with_points else ():
         place(folder, f"{P}/proof/{k}", with_crc(squared(3, k, P)))
     done = folder.run(P, "--prp", "--proof-power", 3)

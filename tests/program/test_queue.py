@@ -15,7 +15,11 @@ def test_a_file_as_people_save_it(folder):
     jobs = [b"test = 2207 \r\n", f"DoubleCheck={aid(1).lower()},127,75,1\r\n".encode(), b"607"]
     (folder / "mine.txt").write_bytes(b"".join(itertools.chain(*zip(kept, jobs))))
     done = folder.run("mine.txt")
-    assert [(r["exponent"], r.get("aid")) for r in folder.results()] == [(2207, None), (127, aid(1)), (607, None)]
+    assert [(r["exponent"], r.get("aid")) for r in folder.results()] == [
+        (2207, None),
+        (127, aid(1)),
+        (607, None),
+    ]
     assert (folder / "mine.txt").read_bytes() == b"".join(kept)
     assert done.stderr.count("mine.txt:6: cllucas does no 'Factor' work") == 1
     assert done.stderr.count("mine.txt:7: exponent 9691 is not prime (11 divides it)") == 1
@@ -28,7 +32,11 @@ def test_the_sample_queue_runs(folder):
     shutil.copy(ROOT / "worktodo.txt", folder.path)
     sample = (folder / "worktodo.txt").read_text().splitlines()
     jobs = [line for line in sample if line and not line.startswith("#")]
-    assert folder.status()["queue"] == {"jobs": len(jobs), "unusable_lines": 0, "drain_seconds": None}
+    assert folder.status()["queue"] == {
+        "jobs": len(jobs),
+        "unusable_lines": 0,
+        "drain_seconds": None,
+    }
     assert "Iteration 10 " in folder.run("--iterations", 10).stdout
 
 
@@ -72,7 +80,10 @@ def test_the_file_may_be_edited_during_a_test(folder, edited, reported_id):
     (folder / "worktodo.txt").write_text(edited + "Test=127\n")
     process.send_signal(signal.SIGCONT)
     assert process.wait(60) == 0
-    assert [(r["exponent"], r.get("aid")) for r in folder.results()] == [(BRIEF, reported_id), (127, None)]
+    assert [(r["exponent"], r.get("aid")) for r in folder.results()] == [
+        (BRIEF, reported_id),
+        (127, None),
+    ]
     assert (folder / "worktodo.txt").read_text() == "# new\n"
 
 

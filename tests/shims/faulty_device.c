@@ -42,7 +42,8 @@ static void override(const char *name, void *value) {
 static void edit_extensions(char *text) {
     char *fp64 = strstr(text, "cl_khr_fp64");
     if (fp64 && setting("DEVICE_NO_FP64")) *fp64 = ' ';
-    if (setting("DEVICE_IDS")) sprintf(text + strlen(text), " cl_khr_pci_bus_info cl_khr_device_uuid");
+    if (setting("DEVICE_IDS"))
+        sprintf(text + strlen(text), " cl_khr_pci_bus_info cl_khr_device_uuid");
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
@@ -52,13 +53,15 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
         ((cl_uint *)param_value)[1] = 0xa0 + number_of(device);
         return CL_SUCCESS;
     }
-    const cl_int code = REAL(clGetDeviceInfo)(device, param_name, param_value_size, param_value, param_value_size_ret);
+    const cl_int code = REAL(clGetDeviceInfo)(device, param_name, param_value_size, param_value,
+                                              param_value_size_ret);
     const char *driver = getenv("DEVICE_DRIVER");
     if (param_name == CL_DEVICE_EXTENSIONS) edit_extensions(param_value);
     if (param_name == CL_DEVICE_MAX_WORK_GROUP_SIZE) override("DEVICE_THREADS", param_value);
     if (param_name == CL_DEVICE_LOCAL_MEM_SIZE) override("DEVICE_LOCAL_MEMORY", param_value);
     if (param_name == CL_DEVICE_GLOBAL_MEM_SIZE) override("DEVICE_MEMORY", param_value);
-    if (param_name == CL_DRIVER_VERSION && driver) snprintf(param_value, param_value_size, "%s", driver);
+    if (param_name == CL_DRIVER_VERSION && driver)
+        snprintf(param_value, param_value_size, "%s", driver);
     return code;
 }
 
@@ -69,7 +72,8 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     char *place = victim ? strstr(source, victim) : NULL;
     if (place) *place = '-';
     fputs("shim saw a build\n", stderr);
-    cl_program program = REAL(clCreateProgramWithSource)(context, count, (const char **)&source, lengths, errcode_ret);
+    cl_program program = REAL(clCreateProgramWithSource)(context, count, (const char **)&source,
+                                                         lengths, errcode_ret);
     free(source);
     return program;
 }
@@ -100,31 +104,36 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
         while (launches == setting("DEVICE_HANG")) pause();
         if (launches == setting("DEVICE_ZERO")) overwrite(command_queue, 0);
         if (launches == setting("DEVICE_NAN")) overwrite(command_queue, NAN);
-        if (setting("DEVICE_LOSE") && launches >= setting("DEVICE_LOSE")) return CL_OUT_OF_RESOURCES;
+        if (setting("DEVICE_LOSE") && launches >= setting("DEVICE_LOSE"))
+            return CL_OUT_OF_RESOURCES;
     }
-    return REAL(clEnqueueNDRangeKernel)(command_queue, kernel, work_dim, global_work_offset, global_work_size,
-                                        local_work_size, num_events_in_wait_list, event_wait_list, event);
+    return REAL(clEnqueueNDRangeKernel)(command_queue, kernel, work_dim, global_work_offset,
+                                        global_work_size, local_work_size, num_events_in_wait_list,
+                                        event_wait_list, event);
 }
 
-cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read, size_t offset,
-                           size_t size, void *ptr, cl_uint num_events_in_wait_list,
+cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
+                           size_t offset, size_t size, void *ptr, cl_uint num_events_in_wait_list,
                            const cl_event *event_wait_list, cl_event *event) {
     static unsigned long reads;
     const bool struck = size >= LEAST_REGISTER_BYTES && ++reads == setting("DEVICE_BAD_READ");
-    const cl_int code = REAL(clEnqueueReadBuffer)(command_queue, buffer, blocking_read || struck, offset, size, ptr,
-                                                  num_events_in_wait_list, event_wait_list, event);
+    const cl_int code =
+        REAL(clEnqueueReadBuffer)(command_queue, buffer, blocking_read || struck, offset, size, ptr,
+                                  num_events_in_wait_list, event_wait_list, event);
     if (struck) ((unsigned char *)ptr)[100] ^= 4;
     return code;
 }
 
-cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write, size_t offset,
-                            size_t size, const void *ptr, cl_uint num_events_in_wait_list,
-                            const cl_event *event_wait_list, cl_event *event) {
+cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write,
+                            size_t offset, size_t size, const void *ptr,
+                            cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                            cl_event *event) {
     static unsigned long writes;
     const bool struck = !blocking_write && ++writes == setting("DEVICE_BAD_WRITE");
     if (struck) ((unsigned char *)ptr)[100] ^= 4;
-    const cl_int code = REAL(clEnqueueWriteBuffer)(command_queue, buffer, blocking_write || struck, offset, size, ptr,
-                                                   num_events_in_wait_list, event_wait_list, event);
+    const cl_int code =
+        REAL(clEnqueueWriteBuffer)(command_queue, buffer, blocking_write || struck, offset, size,
+                                   ptr, num_events_in_wait_list, event_wait_list, event);
     if (struck) ((unsigned char *)ptr)[100] ^= 4;
     return code;
 }

@@ -26,7 +26,8 @@ static bool strikes(bool is_write) {
     const char *fault = getenv("DISK_FAULT");
     if (!fault) return false;
     const long call = ++calls, planned = strtol(strchr(fault, ':') + 1, NULL, 10);
-    if (strncmp(fault, "full", 4) == 0 ? !is_write || call < planned : call != planned) return false;
+    if (strncmp(fault, "full", 4) == 0 ? !is_write || call < planned : call != planned)
+        return false;
     fputs("shim struck\n", stderr);
     if (strncmp(fault, "kill", 4) == 0) kill(getpid(), SIGKILL);
     errno = ENOSPC;
@@ -50,7 +51,9 @@ int close(int fd) {
 }
 
 int fsync(int fd) { return strikes(false) ? -1 : REAL(fsync)(fd); }
-int rename(const char *old, const char *new) { return strikes(false) ? -1 : REAL(rename)(old, new); }
+int rename(const char *old, const char *new) {
+    return strikes(false) ? -1 : REAL(rename)(old, new);
+}
 int link(const char *from, const char *to) { return strikes(false) ? -1 : REAL(link)(from, to); }
 int unlink(const char *name) { return strikes(false) ? -1 : REAL(unlink)(name); }
 

@@ -133,11 +133,13 @@ run_outcome run_faulty(test_kind kind, uint32_t p, const run_options *options, t
                        failure *why) {
     claim c;
     run_options seeded = *options;
-    if (seeded.shift == CHOOSE_FOR_ME && !file_exists(test_folder(p).text)) seeded.shift = random_below(p);
+    if (seeded.shift == CHOOSE_FOR_ME && !file_exists(test_folder(p).text))
+        seeded.shift = random_below(p);
     assert_int_equal(claim_try(&c, kind, p, why), LOCK_TAKEN);
     const run_outcome outcome = run_test(&c, &seeded, &(run_observer){0}, result, why);
     if (outcome == RUN_FINISHED)
-        assert_succeeds(run_clean_up(&c, NULL, why) && file_remove(run_proof_file(&c).text, why), *why);
+        assert_succeeds(run_clean_up(&c, NULL, why) && file_remove(run_proof_file(&c).text, why),
+                        *why);
     claim_release(&c);
     return outcome;
 }

@@ -17,8 +17,8 @@ typedef struct {
     fault_place place;
     fault_effect effect;
     engine_cause cause;
-    uint32_t at;           /* strikes at this operation of its place, counted from 1 */
-    uint32_t period;       /* and, unless this is 0, so often ever after */
+    uint32_t at;     /* strikes at this operation of its place, counted from 1 */
+    uint32_t period; /* and, unless this is 0, so often ever after */
     bool cured_by_reopening;
 
     /* What happened. */

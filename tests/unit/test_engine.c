@@ -13,7 +13,8 @@ enum { REGISTERS = 3 };
 
 static engine *open_fft(uint32_t p, uint32_t length, const char *plan) {
     failure why;
-    const engine_request request = {.kind = ENGINE_FFT, .exponent = p, .length = length, .plan = plan, .strict = true};
+    const engine_request request = {
+        .kind = ENGINE_FFT, .exponent = p, .length = length, .plan = plan, .strict = true};
     engine *e = engine_open(&request, &why);
     assert_succeeds(e, why);
     return e;
@@ -36,8 +37,10 @@ static void run_random_operations(engine *e, int count) {
     mpz_t value;
     mpz_init(value);
     for (int step = -REGISTERS; step < count; step++) {
-        const unsigned reg = step < 0 ? (unsigned)(-step - 1) : random_below(REGISTERS), other = random_below(REGISTERS);
-        const uint32_t operation = step < 0 ? 0 : random_below(6), times = random_below(6), shift = random_below(p);
+        const unsigned reg = step < 0 ? (unsigned)(-step - 1) : random_below(REGISTERS),
+                       other = random_below(REGISTERS);
+        const uint32_t operation = step < 0 ? 0 : random_below(6), times = random_below(6),
+                       shift = random_below(p);
         residue_random(value, p, random_bits());
         for (int i = 0; i < 2; i++) {
             const engine_ops *ops = pair[i]->ops;
@@ -69,7 +72,8 @@ static void the_resident_plan_agrees_with_gmp(void **state) {
 /* Both sides of each whole number of bits a word, from the least that is allowed to the most. */
 static void every_word_size_is_exact(void **state) {
     const uint32_t words = 512;
-    for (uint32_t bits = fft_min_exponent(words) / words + 1; bits * words < fft_max_exponent(words); bits++) {
+    for (uint32_t bits = fft_min_exponent(words) / words + 1;
+         bits * words < fft_max_exponent(words); bits++) {
         uint32_t above = bits * words;
         while (prime_at_or_below(above) != above) above++;
         run_random_operations(open_fft(prime_at_or_below(bits * words), words, NULL), 10);
@@ -85,7 +89,8 @@ static void the_two_is_subtracted_at_every_shift(void **state) {
     residue_random(value, p, random_bits());
     for (int i = 0; i < 2; i++) {
         pair[i]->ops->load(pair[i], 0, value);
-        for (uint32_t shift = 0; shift < p; shift++) pair[i]->ops->square_minus_two(pair[i], 0, 1, shift);
+        for (uint32_t shift = 0; shift < p; shift++)
+            pair[i]->ops->square_minus_two(pair[i], 0, 1, shift);
     }
     assert_same(pair, 0);
     mpz_clear(value);
@@ -117,7 +122,8 @@ static void a_large_exponent_agrees_with_gmp(void **state) {
 }
 
 int main(void) {
-    /* A group that waits needs a thread of its own, and PoCL's loops over work items cannot nest. */
+    /* A group that waits needs a thread of its own, and PoCL's loops over work items cannot nest.
+     */
     setenv("POCL_MAX_PTHREAD_COUNT", "4", 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_portable_plan_agrees_with_gmp),

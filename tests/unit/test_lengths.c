@@ -13,7 +13,8 @@
 static void lengths_are_close_and_cover_every_exponent(void **state) {
     const uint32_t longest = fft_length_for(MAX_EXPONENT);
     assert_true(longest > 0);
-    for (uint32_t words = fft_length_for(FFT_MIN_EXPONENT); words < longest; words = fft_length_after(words)) {
+    for (uint32_t words = fft_length_for(FFT_MIN_EXPONENT); words < longest;
+         words = fft_length_after(words)) {
         const uint32_t next = fft_length_after(words), limit = fft_max_exponent(words);
         if (words >= 64 << 10) assert_true(next <= words * 1.07);
         assert_int_equal(fft_length_for(limit), words);
@@ -24,21 +25,21 @@ static void lengths_are_close_and_cover_every_exponent(void **state) {
 
 static void every_length_has_a_plan_on_every_kind_of_device(void **state) {
     const plan_limits devices[] = {
-        {.units = 132, 1024, 220 << 10, 228 << 10, 65536, true, true},
-        {.units = 60, 256, 64 << 10, 64 << 10, 0, true, false},
-        {.units = 24, 256, 32 << 10, 32 << 10, 0, true, false},
-        {.units = 8, 64, 16 << 10, 16 << 10, 0, true, false},
-        {.units = 2, 256, 128 << 10, 1 << 20, 0, false, false},
+        {.units = 132, 1024, 220 << 10, 228 << 10, 90, true},
+        {.units = 60, 256, 64 << 10, 64 << 10, 0, true},
+        {.units = 24, 256, 32 << 10, 32 << 10, 0, true},
+        {.units = 8, 64, 16 << 10, 16 << 10, 0, true},
+        {.units = 2, 256, 128 << 10, 1 << 20, 0, false},
     };
-    for (uint32_t words = fft_length_after(0); words <= fft_length_for(MAX_EXPONENT) && words; words = fft_length_after(words)) {
+    for (uint32_t words = fft_length_after(0); words <= fft_length_for(MAX_EXPONENT) && words;
+         words = fft_length_after(words)) {
         for (const plan_limits *limits = devices; limits < devices + COUNT_OF(devices); limits++) {
             fft_plan plan, parsed;
             failure why = {.text = ""};
             fail(&why, "no plan of %u words for device %td", words, limits - devices);
             assert_succeeds(planner_choose(PLAN_PORTABLE, words, limits, &plan), why);
             assert_int_equal(plan_length(&plan), words);
-            assert_true(plan.threads <= limits->max_threads);
-            assert_true(room_fits(plan_room(&plan), plan.groups_per_unit, limits));
+            assert_true(plan_fits(&plan, limits));
             assert_succeeds(plan_parse(plan_text(&plan).text, &parsed, &why), why);
             assert_string_equal(plan_text(&parsed).text, plan_text(&plan).text);
         }
@@ -46,8 +47,14 @@ static void every_length_has_a_plan_on_every_kind_of_device(void **state) {
 }
 
 static void impossible_plans_are_refused(void **state) {
-    const char *const plans[] = {"", "fast", "fused:64", "fused:64x1:4.4.4x2", "fused:64x1:4.4.17x2:4.4.4x1",
-                                 "fused:8x1:4.4.4x2:4.4.4x1", "fused:64x1:4.4.4x3:4.4.4x1", "fused:64x1:4.4.4x2:4.4.1x1",
+    const char *const plans[] = {"",
+                                 "fast",
+                                 "fused:64",
+                                 "fused:64x1:4.4.4x2",
+                                 "fused:64x1:4.4.17x2:4.4.4x1",
+                                 "fused:8x1:4.4.4x2:4.4.4x1",
+                                 "fused:64x1:4.4.4x3:4.4.4x1",
+                                 "fused:64x1:4.4.4x2:4.4.1x1",
                                  "resident:64x1:4.1.4x2:4.1.4x2:4.4.4x1"};
     for (size_t i = 0; i < COUNT_OF(plans); i++) {
         fft_plan plan;
@@ -58,7 +65,8 @@ static void impossible_plans_are_refused(void **state) {
 }
 
 static void words_add_up_to_the_value(void **state) {
-    const word_layout layouts[] = {{1279, 64, 4, 2}, {10007, 512, 16, 4}, {332192831, 18 << 20, 3072, 1536}};
+    const word_layout layouts[] = {
+        {1279, 64, 4, 2}, {10007, 512, 16, 4}, {332192831, 18 << 20, 3072, 1536}};
     mpz_t value, back, sum, term;
     mpz_inits(value, back, sum, term, NULL);
     for (const word_layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++) {

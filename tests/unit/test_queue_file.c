@@ -18,8 +18,8 @@ static label describe(const char *line) {
     case LINE_COMMENT: return label_of("comment");
     case LINE_UNUSABLE: return label_of("unusable: %s", why.text);
     default:
-        return label_of("%s %u id=%.4s f=%s n=%u sq=%u owes=%d", test_name(job.kind), job.exponent, job.id,
-                        job.factors, job.least_length, job.squarings, job.owes_factoring);
+        return label_of("%s %u id=%.4s f=%s n=%u sq=%u owes=%d", test_name(job.kind), job.exponent,
+                        job.id, job.factors, job.least_length, job.squarings, job.owes_factoring);
     }
 }
 
@@ -71,7 +71,8 @@ static void each_form_is_understood_or_refused_by_name(void **state) {
         {"Pminus1=" ID ",1,2,130000001,-1,800000,30000000,77", "no 'Pminus1' work"},
         {"My exponents", "not a job"},
     };
-    for (size_t i = 0; i < COUNT_OF(CASES); i++) assert_mentions(describe(CASES[i][0]).text, CASES[i][1]);
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        assert_mentions(describe(CASES[i][0]).text, CASES[i][1]);
 }
 
 static void write_sloppily(FILE *out, const char *clean) {
@@ -86,11 +87,13 @@ static void write_sloppily(FILE *out, const char *clean) {
 static void write_noise(FILE *out) {
     static const char ALPHABET[] = "Test=PRPCert,,,\"\"12-#/;[ K\0\xff";
     fputc('?', out);
-    for (uint32_t size = random_below(50); size > 0; size--) fputc(ALPHABET[random_below(sizeof ALPHABET)], out);
+    for (uint32_t size = random_below(50); size > 0; size--)
+        fputc(ALPHABET[random_below(sizeof ALPHABET)], out);
 }
 
 static void removing_every_job_leaves_all_other_bytes(void **state) {
-    static const char *const FORMS[] = {"Test=%u", "%u", "DoubleCheck=" ID ",%u,75,1", "PRP=N/A,1,2,%u,-1,77,0"};
+    static const char *const FORMS[] = {"Test=%u", "%u", "DoubleCheck=" ID ",%u,75,1",
+                                        "PRP=N/A,1,2,%u,-1,77,0"};
     for (int round = 0; round < 300; round++) {
         const char *ending = (const char *[]){"\n", "\r\n", "\r"}[random_below(3)];
         text_builder whole, kept;
@@ -106,11 +109,13 @@ static void removing_every_job_leaves_all_other_bytes(void **state) {
             text_builder line;
             text_begin(&line);
             const bool is_job = random_below(2);
-            const label clean = label_of(FORMS[random_below(COUNT_OF(FORMS))], prime_at_or_below(2 + random_below(30)));
+            const label clean = label_of(FORMS[random_below(COUNT_OF(FORMS))],
+                                         prime_at_or_below(2 + random_below(30)));
             is_job ? write_sloppily(line.stream, clean.text) : write_noise(line.stream);
             char *text = text_end(&line);
             assignment parsed;
-            assert_int_equal(assignment_parse((bytes_view){text, line.size}, &parsed, &why) == LINE_JOB, is_job);
+            assert_int_equal(
+                assignment_parse((bytes_view){text, line.size}, &parsed, &why) == LINE_JOB, is_job);
             if (is_job) assert_string_equal(describe(text).text, describe(clean.text).text);
             if (is_job) jobs[count++] = parsed;
             for (int copy = 0; copy < (is_job ? 1 : 2); copy++) {
@@ -121,7 +126,8 @@ static void removing_every_job_leaves_all_other_bytes(void **state) {
             free(text);
         }
         char *before = text_end(&whole), *expected = text_end(&kept);
-        assert_succeeds(file_replace_unsynced("q.txt", (bytes_view){before, whole.size}, &why), why);
+        assert_succeeds(file_replace_unsynced("q.txt", (bytes_view){before, whole.size}, &why),
+                        why);
         while (count > 0) {
             const uint32_t chosen = random_below((uint32_t)count);
             assert_succeeds(queue_file_remove("q.txt", &jobs[chosen], 1, &why), why);
@@ -137,8 +143,26 @@ static void removing_every_job_leaves_all_other_bytes(void **state) {
 }
 
 static void no_line_upsets_the_parser(void **state) {
-    static const char *const PIECES[] = {"Test=", "PRP=", "Cert=", ID, ",", ",", ",", "1,2,", "2207", ",-1", "\"", "123593",
-                                         "FFT2=", "4M", "N/A", "0", " ", "B1=1;", "99999999999999999999999", "1.3"};
+    static const char *const PIECES[] = {"Test=",
+                                         "PRP=",
+                                         "Cert=",
+                                         ID,
+                                         ",",
+                                         ",",
+                                         ",",
+                                         "1,2,",
+                                         "2207",
+                                         ",-1",
+                                         "\"",
+                                         "123593",
+                                         "FFT2=",
+                                         "4M",
+                                         "N/A",
+                                         "0",
+                                         " ",
+                                         "B1=1;",
+                                         "99999999999999999999999",
+                                         "1.3"};
     unsigned jobs = 0;
     for (int round = 0; round < 100000; round++) {
         label line = label_of("%s", PIECES[random_below(3)]);
@@ -146,7 +170,8 @@ static void no_line_upsets_the_parser(void **state) {
             line = label_of("%s%s", line.text, PIECES[random_below(COUNT_OF(PIECES))]);
         assignment job;
         failure why;
-        if (assignment_parse((bytes_view){line.text, strlen(line.text)}, &job, &why) != LINE_JOB) continue;
+        if (assignment_parse((bytes_view){line.text, strlen(line.text)}, &job, &why) != LINE_JOB)
+            continue;
         assert_true(line_may_name((bytes_view){line.text, strlen(line.text)}, job.exponent));
         assert_int_equal(prime_at_or_below(job.exponent), job.exponent);
         jobs++;

@@ -37,12 +37,15 @@ static void noticed_faults_are_rolled_back_and_counted(void **state) {
     for (size_t i = 0; i < COUNT_OF(cases) * COUNT_OF(places); i++) {
         for (test_kind kind = TEST_LL; kind <= TEST_PRP; kind++) {
             const size_t c = i % COUNT_OF(cases);
-            planned = (fault_plan){AT_SQUARING, cases[c].effect, cases[c].cause, places[i / COUNT_OF(cases)]};
+            planned = (fault_plan){AT_SQUARING, cases[c].effect, cases[c].cause,
+                                   places[i / COUNT_OF(cases)]};
             const test_result result = finish(kind, P, faulty_options());
             assert_int_equal(planned.strikes, 1);
             assert_int_equal(result.verdict.res64, kind == TEST_LL ? LL_RESIDUE : PRP_RESIDUE);
-            if (kind == TEST_LL) assert_int_equal(result_error_code(kind, &result.history), cases[c].error_code);
-            assert_int_equal(planned.last_request.never_wait, cases[c].cause == ENGINE_WAIT_EXPIRED);
+            if (kind == TEST_LL)
+                assert_int_equal(result_error_code(kind, &result.history), cases[c].error_code);
+            assert_int_equal(planned.last_request.never_wait,
+                             cases[c].cause == ENGINE_WAIT_EXPIRED);
         }
     }
 }
@@ -73,7 +76,8 @@ static void repeated_roundoff_moves_to_a_longer_length_for_good(void **state) {
     run_options options = faulty_options();
     test_result result;
     failure why;
-    planned = (fault_plan){AT_SQUARING, REPORT, ENGINE_ROUNDOFF, 500, 1, .cured_by_reopening = true};
+    planned =
+        (fault_plan){AT_SQUARING, REPORT, ENGINE_ROUNDOFF, 500, 1, .cured_by_reopening = true};
     options.stop_after = 1000;
     assert_int_equal(run_faulty(TEST_LL, P, &options, &result, &why), RUN_STOPPED);
     const uint32_t longer = planned.last_request.least_length;
@@ -102,7 +106,8 @@ static void endless_faults_end_in_an_error_with_the_checkpoints_kept(void **stat
         assert_mentions(why.text, "checkpoints are kept");
         assert_true(count_files("*.ckpt*") >= 2);
         planned = (fault_plan){0};
-        assert_int_equal(finish(kind, P, options).verdict.res64, kind == TEST_LL ? LL_RESIDUE : PRP_RESIDUE);
+        assert_int_equal(finish(kind, P, options).verdict.res64,
+                         kind == TEST_LL ? LL_RESIDUE : PRP_RESIDUE);
     }
 }
 
@@ -165,7 +170,8 @@ static void no_fault_changes_a_prp_result_or_its_proof(void **state) {
     const fault_plan clean = planned;
     for (int i = 0; i < TRIALS; i++) {
         const fault_place place = (fault_place)(i % PLACES);
-        planned = (fault_plan){place, (fault_effect)random_below(REPORT), .at = 1 + random_below(clean.counts[place])};
+        planned = (fault_plan){place, (fault_effect)random_below(REPORT),
+                               .at = 1 + random_below(clean.counts[place])};
         const test_result result = finish(TEST_PRP, P, options);
         assert_int_equal(planned.strikes, 1);
         assert_int_equal(result.verdict.res64, PRP_RESIDUE);

@@ -62,12 +62,15 @@ static void all_ones_means_zero(void **state) {
 
 static void proofs_match_the_published_vectors(void **state) {
     const uint32_t points[] = {0, 276, 552, 828, 1104, 1380, 1656, 1932, 2207};
-    for (uint32_t i = 0; i < COUNT_OF(points); i++) assert_int_equal(proof_point(2207, 3, i), points[i]);
+    for (uint32_t i = 0; i < COUNT_OF(points); i++)
+        assert_int_equal(proof_point(2207, 3, i), points[i]);
     run_options options = faulty_options();
     options.proof_power = 3;
-    assert_string_equal(finish(TEST_PRP, 2207, options).proof_md5.text, "f9c89607b880ca96602d0b12f2232603");
+    assert_string_equal(finish(TEST_PRP, 2207, options).proof_md5.text,
+                        "f9c89607b880ca96602d0b12f2232603");
     options.proof_power = 6;
-    assert_string_equal(finish(TEST_PRP, 4099, options).proof_md5.text, "15a23d9e5e82a7d0011dcb20055cc472");
+    assert_string_equal(finish(TEST_PRP, 4099, options).proof_md5.text,
+                        "15a23d9e5e82a7d0011dcb20055cc472");
 }
 
 static void the_proof_power_follows_the_exponent(void **state) {

@@ -1,9 +1,11 @@
+/* --benchmark and --tune, which take the same list of exponents. */
 #include "cli/commands.h"
 
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/stop.h"
 #include "cli/display.h"
+#include "engine/fft/open.h"
 #include "engine/measure.h"
 #include "mersenne/exponent.h"
 
@@ -13,7 +15,7 @@
 
 static const uint32_t USUAL_EXPONENTS[] = {1398269,  6972593,  20996011,
                                            57885161, 82589933, 136279841};
-static const double TIMED_SECONDS = 2;
+static const double TIMED_SECONDS = 2, TUNING_SECONDS = 600;
 
 /* The usual list ends where a device is too slow for larger exponents to be of use. */
 static const double SLOWEST_USEFUL_SECONDS = 0.01;
@@ -51,12 +53,48 @@ static bool take_exponent(const invocation *run, size_t index, engine_request *r
            engine_request_check(request, why);
 }
 
-bool command_benchmark(invocation *run, failure *why) {
-    const size_t count = run->rest.count ? run->rest.count : COUNT_OF(USUAL_EXPONENTS);
-    engine_request request;
-    bool fine = invocation_engine(run, &request, why);
-    for (size_t i = 0; fine && i < count; i++) fine = take_exponent(run, i, &request, why);
+static size_t exponent_count(const invocation *run) {
+    return run->rest.count ? run->rest.count : COUNT_OF(USUAL_EXPONENTS);
+}
 
+static bool check_all(const invocation *run, engine_request *request, failure *why) {
+    bool fine = invocation_engine(run, request, why);
+    for (size_t i = 0; fine && i < exponent_count(run); i++)
+        fine = take_exponent(run, i, request, why);
+    return fine;
+}
+
+static void show_candidate(const char *plan, uint32_t length, double iteration_seconds,
+                           const failure *why) {
+    if (why) {
+        log_output("%8s %12s  %s: %s", length_text(length).text, "failed", plan, why->text);
+    } else {
+        log_output("%8s %12.2f  %s", length_text(length).text, iteration_seconds * 1e6, plan);
+    }
+}
+
+bool command_tune(invocation *run, failure *why) {
+    engine_request request;
+    if (run->work.run.engine.kind == ENGINE_GMP)
+        return fail_input(why, "--engine gmp has nothing to tune");
+    run->work.run.engine.kind = ENGINE_FFT;
+    bool fine = check_all(run, &request, why);
+    stop_allow_exit();
+    for (size_t i = 0; fine && i < exponent_count(run) && take_exponent(run, i, &request, why);
+         i++) {
+        label winner;
+        log_output("Tuning M%" PRIu32, request.exponent);
+        log_output("%8s %12s  %s", "length", "us/iter", "plan");
+        fine = fft_engine_tune(&request, TUNING_SECONDS, show_candidate, &winner, why);
+        if (fine) log_output("Remembered %s", winner.text);
+    }
+    return fine;
+}
+
+bool command_benchmark(invocation *run, failure *why) {
+    const size_t count = exponent_count(run);
+    engine_request request;
+    bool fine = check_all(run, &request, why);
     stop_allow_exit();
     json_t *rows = run->chosen.json ? must_have(json_array()) : NULL;
     measurement m = {0};

@@ -1,3 +1,5 @@
+/* The weights are nanoseconds, fitted to some 140 timed plans on an H100 with a median error of 4%.
+ * They rank shapes tolerably on other devices too, and tuning corrects the rest. */
 #include "engine/fft/cost.h"
 
 #include "base/memory.h"
@@ -5,46 +7,81 @@
 
 #include <math.h>
 
-typedef struct {
-    double work, delay;
-} task_cost;
+static const double WARP_INSTRUCTION = 0.34;   /* by any warp of a unit */
+static const double SERIAL_INSTRUCTION = 0.22; /* by one thread, which a whole wave waits for */
+static const double SPILLED_INSTRUCTION = 0.75;
+static const double UNSHARED_ELEMENT = 0.11; /* divided by the tiles that take turns in a unit */
+static const double NARROW_ROW = 1.4, STREAMED_ROW = 3.4; /* a band's piece of one row */
+static const double STREAMED_ELEMENT = 0.26, GROUP_BARRIER_ELEMENT = 0.02;
+static const double HANDOFF = 1300, LAUNCH = 5000;
+static const double CACHED_WORDS = 2.5e6;
 
-static void add_stage(task_cost *task, uint32_t items, uint32_t threads, double instructions) {
-    task->work += DIVIDE_UP(items, 32) * instructions / 2;
-    task->delay += DIVIDE_UP(items, threads) * instructions * 2 + 150;
+typedef struct {
+    double warp_instructions, serial_instructions;
+} task_effort;
+
+/* Squads that each take `share` of the first stage's outputs run `each` items for every one. */
+static void add_stage(task_effort *effort, uint32_t outputs, uint32_t share, uint32_t each,
+                      uint32_t squad, double instructions) {
+    const uint32_t warp_items = outputs / share * DIVIDE_UP(share * each, WARP_THREADS) +
+                                DIVIDE_UP(outputs % share * each, WARP_THREADS);
+    const uint32_t rounds = DIVIDE_UP(share * each, squad);
+    effort->warp_instructions += warp_items * instructions;
+    effort->serial_instructions += rounds * instructions;
 }
 
+/* There and back, with its loads, stores and twiddles. */
 static double stage_instructions(uint32_t radix, double per_element) {
     return 2.0 * butterfly_cost(radix) + radix * per_element;
 }
 
-double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) {
+static task_effort effort_of(pass_kind kind, pass_shape shape, uint32_t group_threads) {
     const radices r = shape.stages;
     const bool rows = kind == ROW_PASS;
-    const uint32_t lanes = rows ? 2 * shape.width : shape.width;
-    const uint32_t tile = radices_length(r) * lanes, threads = setting->threads;
+    const uint32_t lanes = rows ? 2 : shape.width,
+                   threads = pass_threads(kind, shape, group_threads);
+    const uint32_t squad = shape.by_warps ? WARP_THREADS : threads;
+    const uint32_t share = DIVIDE_UP(r.first, threads / squad);
 
-    task_cost task = {0, 1000};
-    add_stage(&task, tile / r.first, threads,
-              stage_instructions(r.first, kind == COLUMN_PASS ? 60 : 30));
-    if (r.second > 1) add_stage(&task, tile / r.second, threads, stage_instructions(r.second, 30));
-    if (rows)
-        add_stage(&task, tile / r.last / 2, threads, 2 * stage_instructions(r.last, 35));
-    else
-        add_stage(&task, tile / r.last, threads, stage_instructions(r.last, 30));
-    task.work += tile * (rows ? 0.5 : 0.5 + 1.0 / lanes + 1.0 / lanes / lanes);
+    task_effort effort = {0, 0};
+    add_stage(&effort, 1, 1, r.second * r.last * lanes, threads,
+              stage_instructions(r.first, kind == COLUMN_PASS ? 62 : 26));
+    if (r.second > 1)
+        add_stage(&effort, r.first, share, r.last * lanes, squad, stage_instructions(r.second, 22));
+    add_stage(&effort, r.first, share, rows ? r.second : r.second * lanes, squad,
+              rows ? 2 * stage_instructions(r.last, 31) : stage_instructions(r.last, 26));
+    effort.warp_instructions *= rows ? shape.width : 1;
+    return effort;
+}
 
+static double share_spilled(const cost_setting *setting, pass_kind kind, radices r) {
     const uint32_t widest = LARGER(r.first, LARGER(r.second, r.last));
-    const double needed = LARGER(4 * widest + 60, rows ? 12 * r.last + 30 : 0);
-    const double allowed = fmin(255, 65536.0 / (threads * setting->groups_per_unit));
-    if (needed > allowed) task.work *= 1 + 2 * (needed - allowed) / needed;
+    const double needed = LARGER(4 * widest + 60, kind == ROW_PASS ? 12 * r.last + 30 : 0);
+    return fmax(0, 1 - thread_registers(setting->threads, setting->groups_per_unit) / needed);
+}
 
-    const uint32_t slots = setting->limits->units * setting->groups_per_unit;
-    uint32_t tasks = setting->words / 2 / tile + rows;
+double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) {
+    const bool rows = kind == ROW_PASS;
+    const uint32_t length = radices_length(shape.stages), units = setting->limits->units;
+    const uint32_t slots = units * setting->groups_per_unit, lines = setting->words / 2 / length;
+    uint32_t tasks = DIVIDE_UP(rows ? lines / 2 + 1 : lines, shape.width);
     if (kind == COLUMN_PASS && tasks > slots) tasks++;
-    const uint32_t rounds = DIVIDE_UP(tasks, slots);
-    const uint32_t turns = DIVIDE_UP(tasks, setting->limits->units);
-    const double launches = setting->form == PLAN_RESIDENT ? 0 : kind == MIDDLE_PASS ? 2 : 1;
-    return turns * task.work + rounds * task.delay + launches * 8000 +
-           (kind == MIDDLE_PASS ? 0.5 * setting->words / 2 / setting->limits->units : 0);
+    const uint32_t waves = DIVIDE_UP(tasks, slots), turns = DIVIDE_UP(tasks, units);
+
+    const double tile = (double)length * shape.width * (rows ? 2 : 1);
+    const double trips = kind == MIDDLE_PASS ? 2 : 1,
+                 missed = fmax(0, 1 - CACHED_WORDS / setting->words);
+    const uint32_t sharers = SMALLER(turns, setting->groups_per_unit) * (rows ? shape.width : 1);
+    const task_effort effort = effort_of(kind, shape, setting->threads);
+
+    double task =
+        effort.warp_instructions *
+            (WARP_INSTRUCTION + SPILLED_INSTRUCTION * share_spilled(setting, kind, shape.stages)) +
+        tile * (UNSHARED_ELEMENT / sharers + (shape.by_warps ? 0 : GROUP_BARRIER_ELEMENT));
+    if (!rows) task += trips * length * (NARROW_ROW / shape.width + STREAMED_ROW * missed);
+    const double wave =
+        effort.serial_instructions * SERIAL_INSTRUCTION + (kind == COLUMN_PASS ? HANDOFF : 0);
+    const double trip = STREAMED_ELEMENT * missed * tasks * tile / units +
+                        (setting->form == PLAN_RESIDENT ? 0 : LAUNCH);
+    return turns * task + waves * wave + trips * trip;
 }

@@ -4,15 +4,13 @@
 
 #include "engine/fft/plan.h"
 
-typedef enum { COLUMN_PASS, MIDDLE_PASS, ROW_PASS, PASS_KINDS } pass_kind;
-
 typedef struct {
     const plan_limits *limits;
     plan_form form;
     uint32_t words, threads, groups_per_unit;
 } cost_setting;
 
-/* In clock cycles for each iteration. */
+/* In nanoseconds for each iteration. */
 double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape);
 
 #endif

@@ -5,17 +5,21 @@
 #include "engine/fft/fft_engine.h"
 #include "engine/fft/lengths.h"
 #include "engine/fft/planner.h"
+#include "engine/fft/timed_plans.h"
+#include "engine/fft/tuner.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum {
     MIB = 1 << 20,
     BYTES_PER_WORD = 40, /* two spectra and a few registers, with their carries and tables */
-    NVIDIA_UNIT_REGISTERS = 65536,
     NVIDIA_REPORTED_LOCAL_MEMORY = 48 << 10,
     CPU_LOCAL_MEMORY = 128 << 10, /* a tile should stay in a core's own cache */
     CPU_THREADS = 256,
 };
+
+static const double TUNING_SHARE = 0.01, LEAST_TUNING_SECONDS = 30, MOST_TUNING_SECONDS = 180;
 
 /* What the request leaves open: the forms to try, and perhaps the whole shape. */
 typedef struct {
@@ -71,9 +75,8 @@ static plan_limits limits_of(const device_info *device, const engine_request *re
                          .max_threads = (uint32_t)SMALLER(device->max_threads, threads),
                          .local_memory = (uint32_t)local,
                          .unit_local_memory = (uint32_t)device->unit_local_memory,
-                         .unit_registers = use_ptx ? NVIDIA_UNIT_REGISTERS : 0,
-                         .is_gpu = device->is_gpu,
-                         .use_ptx = use_ptx};
+                         .ptx_generation = use_ptx ? device->nvidia_generation : 0,
+                         .is_gpu = device->is_gpu};
 }
 
 static bool find_device(const engine_request *request, uint32_t words, device_info *device,
@@ -89,58 +92,110 @@ static bool find_device(const engine_request *request, uint32_t words, device_in
                     device->memory / MIB, device->max_buffer / MIB);
 }
 
-static bool shape_plan(const wish *w, plan_form form, const plan_limits *limits, fft_plan *plan,
-                       failure *why) {
-    *plan = w->given;
-    if (plan->threads ? plan->threads <= limits->max_threads &&
-                            room_fits(plan_room(plan), plan->groups_per_unit, limits)
-                      : planner_choose(form, w->words, limits, plan))
-        return true;
-    return fail_input(why,
-                      "no such plan of length %s fits in %" PRIu32 " threads and %" PRIu32
-                      " KiB of local memory; drop --plan, -threads or --local-memory",
-                      length_text(w->words).text, limits->max_threads, limits->local_memory >> 10);
+typedef struct {
+    const engine_request *request;
+    device_info device;
+    plan_limits limits;
+    wish wish;
+    bool has_failed, is_final;
+    failure *why;
+} opening;
+
+static bool prepare(opening *o, const engine_request *request, failure *why) {
+    *o = (opening){.request = request, .why = why};
+    if (!read_request(request, &o->wish, why) ||
+        !find_device(request, o->wish.words, &o->device, why))
+        return false;
+    o->limits = limits_of(&o->device, request, request->plain_opencl);
+    return true;
+}
+
+static engine *try_plan(opening *o, const plan_limits *limits, const fft_plan *plan) {
+    if (o->is_final) return NULL;
+    if (o->has_failed) log_note("%s; trying a safer one", o->why->text);
+    bool miscomputed = false;
+    engine *e = fft_engine_start(o->request, &o->device, limits, plan, &miscomputed, o->why);
+    if (e) return e;
+    fail(o->why, "the plan %s does not work on %s: %s", plan_text(plan).text, o->device.name.text,
+         o->why->text);
+    o->has_failed = true;
+    o->is_final = miscomputed && o->request->strict;
+    return NULL;
+}
+
+static engine *try_form(opening *o, const plan_limits *limits, plan_form form) {
+    fft_plan plan = o->wish.given;
+    const bool fits = plan.threads ? plan_fits(&plan, limits)
+                                   : planner_choose(form, o->wish.words, limits, &plan);
+    if (fits) return try_plan(o, limits, &plan);
+    if (!o->has_failed) {
+        fail_input(o->why,
+                   "no such plan of length %s fits in %" PRIu32 " threads and %" PRIu32
+                   " KiB of local memory; drop --plan, -threads or --local-memory",
+                   length_text(o->wish.words).text, limits->max_threads,
+                   limits->local_memory >> 10);
+    }
+    return NULL;
+}
+
+/* From the fastest to the safest. Waiting crawls on a CPU, and a resident plan needs to know how
+ * many groups fit on the chip, which only the cap on registers tells. */
+static engine *try_forms(opening *o) {
+    const plan_limits plain = limits_of(&o->device, o->request, true);
+    const bool has_ptx = o->limits.ptx_generation > 0, is_free = !o->wish.form_given;
+    engine *e = is_free ? NULL : try_form(o, &o->limits, o->wish.given.form);
+    if (!e && is_free && has_ptx) e = try_form(o, &o->limits, PLAN_RESIDENT);
+    if (!e && is_free && o->device.is_gpu) e = try_form(o, &o->limits, PLAN_FUSED);
+    if (!e && is_free) e = try_form(o, &o->limits, PLAN_PORTABLE);
+    if (!e && !o->request->plan && has_ptx) e = try_form(o, &plain, PLAN_PORTABLE);
+    return e;
+}
+
+static bool find_timed_plan(const opening *o, fft_plan *plan) {
+    if (o->wish.form_given || !timed_plan_find(&o->device, &o->limits, o->wish.words, plan))
+        return false;
+    return o->request->length ? plan_length(plan) == o->wish.words
+                              : fft_min_exponent(plan_length(plan)) <= o->request->exponent;
+}
+
+/* Before a long job, a little of its time goes to finding a better plan than the model's. */
+static engine *tune_if_worthwhile(opening *o, engine *e) {
+    const engine_request *request = o->request;
+    const double seconds =
+        fmin(TUNING_SHARE * request->squarings_ahead * e->squaring_seconds, MOST_TUNING_SECONDS);
+    if (seconds < LEAST_TUNING_SECONDS || o->wish.form_given || request->length || request->polite)
+        return e;
+    log_note("timing some plans of length %s for about %s; the winner will be remembered",
+             length_text(o->wish.words).text, duration_text(seconds).text);
+    engine_close(e);
+    fft_plan best = {0};
+    if (!tuner_run(request, &o->device, &o->limits, o->wish.words, seconds, NULL, &best, o->why))
+        log_note("tuning: %s", o->why->text);
+    o->has_failed = false;
+    e = best.threads ? try_plan(o, &o->limits, &best) : NULL;
+    return e ? e : try_forms(o);
 }
 
 engine *fft_engine_open(const engine_request *request, failure *why) {
-    wish w;
-    device_info device;
-    if (!read_request(request, &w, why) || !find_device(request, w.words, &device, why))
-        return NULL;
+    opening o;
+    fft_plan timed;
+    if (!prepare(&o, request, why)) return NULL;
+    engine *e = find_timed_plan(&o, &timed) ? try_plan(&o, &o.limits, &timed) : NULL;
+    if (e) return e;
+    e = try_forms(&o);
+    return e ? tune_if_worthwhile(&o, e) : NULL;
+}
 
-    /* From the fastest to the safest. Waiting crawls on a CPU, and a resident plan needs to know
-     * how many groups fit on the chip, which only the cap on registers tells. */
-    const plan_limits full = limits_of(&device, request, request->plain_opencl);
-    const plan_limits plain = limits_of(&device, request, true);
-    const struct {
-        plan_form form;
-        const plan_limits *limits;
-        bool worth_trying;
-    } attempts[] = {
-        {w.given.form, &full, w.form_given},
-        {PLAN_RESIDENT, &full, !w.form_given && full.unit_registers},
-        {PLAN_FUSED, &full, !w.form_given && device.is_gpu},
-        {PLAN_PORTABLE, &full, !w.form_given},
-        {PLAN_PORTABLE, &plain, !request->plan && full.use_ptx},
-    };
-    bool failed_before = false;
-    for (size_t i = 0; i < COUNT_OF(attempts); i++) {
-        fft_plan plan;
-        const failure earlier = *why;
-        if (!attempts[i].worth_trying) continue;
-        if (!shape_plan(&w, attempts[i].form, attempts[i].limits, &plan, why)) {
-            if (failed_before) *why = earlier;
-            continue;
-        }
-        if (failed_before) log_note("%s; trying a safer one", earlier.text);
-        bool miscomputed = false;
-        engine *e =
-            fft_engine_start(request, &device, attempts[i].limits, &plan, &miscomputed, why);
-        if (e) return e;
-        fail(why, "the plan %s does not work on %s: %s", plan_text(&plan).text, device.name.text,
-             why->text);
-        failed_before = true;
-        if (miscomputed && request->strict) break;
-    }
-    return NULL;
+bool fft_engine_tune(const engine_request *request, double seconds, tuning_observer *observer,
+                     label *winner, failure *why) {
+    opening o;
+    fft_plan best;
+    if (request->plan || request->length)
+        return fail_input(why, "tuning chooses the plan and the length; drop --plan and -f");
+    if (!prepare(&o, request, why)) return false;
+    if (!find_timed_plan(&o, &best)) best.threads = 0;
+    if (!tuner_run(request, &o.device, &o.limits, o.wish.words, seconds, observer, &best, why))
+        return false;
+    *winner = plan_text(&best);
+    return true;
 }

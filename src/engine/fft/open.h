@@ -7,4 +7,8 @@
 bool fft_request_check(const engine_request *request, failure *why);
 engine_opener fft_engine_open;
 
+/* Times plans for about `seconds` at most. Later requests like this one get the winner. */
+bool fft_engine_tune(const engine_request *request, double seconds, tuning_observer *observer,
+                     label *winner, failure *why);
+
 #endif

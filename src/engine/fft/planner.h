@@ -4,7 +4,20 @@
 
 #include "engine/fft/plan.h"
 
-/* The most promising shape of this form and length. False if the limits allow none. */
+enum { SHORTLIST_SIZE = 32 };
+
+/* The most promising plans so far, best first. Begin with a zeroed one. */
+typedef struct {
+    struct {
+        fft_plan plan;
+        double cost;
+    } entries[SHORTLIST_SIZE];
+    size_t count;
+} shortlist;
+
+void planner_propose(plan_form form, uint32_t words, const plan_limits *limits, shortlist *list);
+
+/* The best of those. False if the limits allow none. */
 bool planner_choose(plan_form form, uint32_t words, const plan_limits *limits, fft_plan *plan);
 
 #endif

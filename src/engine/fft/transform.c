@@ -10,7 +10,7 @@
 static size_t spectrum_bytes(const transform *t) { return t->layout.words * sizeof(double); }
 
 static cl_mem upload_twiddles(session *s, radices r, uint32_t outer_length, uint32_t outer_count) {
-    const size_t count = twiddle_table_count(r, outer_count);
+    const size_t count = (size_t)twiddle_record_count(r) * outer_count;
     twiddle *table = allocate(count, sizeof *table);
     twiddle_table_fill(table, r, outer_length, outer_count);
     cl_mem buffer = session_buffer(s, count * sizeof *table, table);
@@ -18,10 +18,11 @@ static cl_mem upload_twiddles(session *s, radices r, uint32_t outer_length, uint
     return buffer;
 }
 
-static cl_mem upload_weights(session *s, word_layout layout) {
-    weight_factor *table = allocate(weight_table_count(layout), sizeof *table);
-    weight_table_fill(layout, table);
-    cl_mem buffer = session_buffer(s, weight_table_count(layout) * sizeof *table, table);
+static cl_mem upload_weights(session *s, word_layout layout, uint32_t first_radix) {
+    weight_factor *table = allocate(weight_table_count(layout, first_radix), sizeof *table);
+    weight_table_fill(layout, first_radix, table);
+    cl_mem buffer =
+        session_buffer(s, weight_table_count(layout, first_radix) * sizeof *table, table);
     free(table);
     return buffer;
 }
@@ -50,7 +51,7 @@ void transform_open(transform *t, session *s, const fft_plan *plan, const plan_l
     t->kernels.checksum = kernel(t, "checksum");
     t->column_twiddles = upload_twiddles(s, plan->columns.stages, 1, 1);
     t->row_twiddles = upload_twiddles(s, plan->rows.stages, rows, rows / 2 + 1);
-    t->weights = upload_weights(s, layout);
+    t->weights = upload_weights(s, layout, plan->columns.stages.first);
     t->data = session_buffer(s, spectrum_bytes(t), NULL);
     t->status = session_buffer(s, sizeof(device_status), NULL);
 
@@ -62,10 +63,7 @@ void transform_open(transform *t, session *s, const fft_plan *plan, const plan_l
     if (plan->form != PLAN_PORTABLE)
         t->mailbox = session_buffer(s, layout_carry_bytes(layout), NULL);
     if (plan->form == PLAN_FUSED) t->kernels.fused = kernel(t, "fused_columns");
-    if (plan->form == PLAN_RESIDENT) {
-        t->kernels.resident = kernel(t, "resident_iterations");
-        t->arrivals = session_buffer(s, sizeof(cl_uint), NULL);
-    }
+    if (plan->form == PLAN_RESIDENT) t->kernels.resident = kernel(t, "resident_iterations");
 }
 
 void transform_close(transform *t) { program_close(&t->program); }
@@ -116,10 +114,9 @@ void transform_square(transform *t, squaring_run *run, uint32_t times) {
     if (t->plan.form == PLAN_RESIDENT) {
         const uint32_t tag = run->tag ^ 1;
         const subtrahend two = advance(t, run, times);
-        session_clear(t->session, t->arrivals, 0, sizeof(cl_uint));
         RUN(t, resident, t->resident_groups, ARGUMENT(t->data), COLUMN_TABLES(t),
             ARGUMENT(t->mailbox), ARGUMENT(t->status), ARGUMENT(two), ARGUMENT(tag),
-            ARGUMENT(t->row_twiddles), ARGUMENT(t->arrivals), ARGUMENT(times));
+            ARGUMENT(t->row_twiddles), ARGUMENT(times));
         return;
     }
     for (uint32_t i = 0; i < times; i++) {

@@ -18,7 +18,7 @@ typedef struct {
     } kernels;
     cl_mem data, factor; /* the spectra; `factor` is made by the first multiplication */
     cl_mem column_twiddles, middle_twiddles, row_twiddles, weights;
-    cl_mem status, mailbox, arrivals;
+    cl_mem status, mailbox;
 } transform;
 
 /* Failures go to the session. */

@@ -100,15 +100,18 @@ static weight_factor factor_of_word(word_layout layout, uint64_t word, uint32_t 
     return (weight_factor){(double)weight, (double)(1 / (weight * divisor))};
 }
 
-size_t weight_table_count(word_layout layout) {
-    return layout.height + layout.words / layout.height;
+size_t weight_table_count(word_layout layout, uint32_t first_radix) {
+    return first_radix + layout.height / first_radix + layout.words / layout.height;
 }
 
-void weight_table_fill(word_layout layout, weight_factor *table) {
-    const uint32_t row_words = layout.words / layout.height;
-    for (uint64_t row = 0; row < layout.height; row++)
-        *table++ = factor_of_word(layout, row * row_words, layout.words / 2);
-    for (uint32_t word = 0; word < row_words; word++) *table++ = factor_of_word(layout, word, 1);
+void weight_table_fill(word_layout layout, uint32_t first_radix, weight_factor *table) {
+    const uint32_t row_words = layout.words / layout.height, places = layout.height / first_radix;
+    for (uint64_t row = 0; row < layout.height; row += places)
+        *table++ = factor_of_word(layout, row * row_words, 1);
+    for (uint64_t row = 0; row < places; row++)
+        *table++ = factor_of_word(layout, row * row_words, 1);
+    for (uint32_t word = 0; word < row_words; word++)
+        *table++ = factor_of_word(layout, word, layout.words / 2);
 }
 
 word_sizes word_sizes_of(word_layout layout) {

@@ -31,8 +31,8 @@ typedef struct {
     double weight, inverse;
 } weight_factor;
 
-size_t weight_table_count(word_layout layout);
-void weight_table_fill(word_layout layout, weight_factor *table);
+size_t weight_table_count(word_layout layout, uint32_t first_radix);
+void weight_table_fill(word_layout layout, uint32_t first_radix, weight_factor *table);
 
 typedef struct {
     double long_below, short_base;

@@ -12,6 +12,8 @@ bool runner_open_engine(runner *r) {
     engine_request request = r->options->engine;
     request.exponent = r->start.exponent;
     request.least_length = LARGER(request.least_length, r->good.history.least_length);
+    const uint32_t stop_after = r->options->stop_after ? r->options->stop_after : UINT32_MAX;
+    request.squarings_ahead = SMALLER(stop_after, r->start.last_iteration) - r->good.iteration;
     request.never_wait = request.never_wait || r->never_wait;
 
     if (saved) stop_allow_exit();
