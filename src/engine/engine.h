@@ -10,7 +10,7 @@
 
 #include <gmp.h>
 
-enum { ENGINE_REGISTERS = 20, ENGINE_SNAPSHOTS = 2, MAX_EXPONENT = 1200000000 };
+enum { ENGINE_REGISTERS = 20, ENGINE_SNAPSHOTS = 2, GLIMPSE_BITS = 192, MAX_EXPONENT = 1200000000 };
 
 /* A larger error is no proof of a wrong digit, but too near 0.5 to trust. */
 #define ENGINE_ROUNDOFF_LIMIT 0.4
@@ -47,6 +47,10 @@ typedef struct {
      * in the order taken; the value is fully reduced. */
     void (*snapshot)(engine *e, unsigned slot, unsigned reg);
     engine_report (*collect)(engine *e, unsigned slot, mpz_t value);
+
+    /* A far cheaper look at a snapshot, which may still be collected afterwards: GLIMPSE_BITS of
+     * its value rotated right by `first_bit`, give or take 2^60. */
+    engine_report (*glimpse)(engine *e, unsigned slot, uint32_t first_bit, mpz_t bits);
 
     engine_report (*wait)(engine *e); /* until nothing is queued */
     void (*close)(engine *e);

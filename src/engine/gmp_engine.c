@@ -58,6 +58,12 @@ static engine_report collect(engine *e, unsigned slot, mpz_t value) {
     return wait(e);
 }
 
+static engine_report glimpse(engine *e, unsigned slot, uint32_t first_bit, mpz_t bits) {
+    residue_shift(bits, own(e)->snapshots[slot], e->exponent - first_bit, e->exponent);
+    mpz_fdiv_r_2exp(bits, bits, GLIMPSE_BITS);
+    return wait(e);
+}
+
 static void close_engine(engine *e) {
     for (size_t i = 0; i < ENGINE_REGISTERS; i++) mpz_clear(own(e)->registers[i]);
     for (size_t i = 0; i < ENGINE_SNAPSHOTS; i++) mpz_clear(own(e)->snapshots[i]);
@@ -66,8 +72,8 @@ static void close_engine(engine *e) {
 }
 
 engine *gmp_engine_open(uint32_t exponent) {
-    static const engine_ops ops = {load,     copy,    square, square_minus_two, multiply,
-                                   snapshot, collect, wait,   close_engine};
+    static const engine_ops ops = {load,    copy,    square, square_minus_two, multiply, snapshot,
+                                   collect, glimpse, wait,   close_engine};
     gmp_engine *e = allocate(1, sizeof *e);
     e->public = (engine){.ops = &ops,
                          .exponent = exponent,

@@ -88,6 +88,21 @@ engine_report cursor_collect(const cursor *c, bool with_product, test_state *sta
     return first.cause != ENGINE_FINE || second.cause == ENGINE_FINE ? first : second;
 }
 
+/* An error in the lowest limb cannot cross the next, unless that is all zeros or all ones. */
+engine_report cursor_glimpse(const cursor *c, uint64_t *res64, bool *known) {
+    const uint32_t p = c->engine->exponent, guard = GLIMPSE_BITS - 64;
+    *known = false;
+    if (p <= GLIMPSE_BITS) return (engine_report){ENGINE_FINE, 0};
+    mpz_t bits;
+    mpz_init(bits);
+    const engine_report report =
+        c->engine->ops->glimpse(c->engine, 0, (c->shift + p - guard) % p, bits);
+    *known = mpz_getlimbn(bits, 1) != 0 && mpz_getlimbn(bits, 1) != GMP_NUMB_MAX;
+    *res64 = mpz_getlimbn(bits, 2);
+    mpz_clear(bits);
+    return report;
+}
+
 uint32_t squarings_per_turn(const engine *e) {
     return (uint32_t)fmax(1, fmin(1e6, 0.1 / e->squaring_seconds));
 }

@@ -42,6 +42,10 @@ void cursor_extend_product(cursor *c);
 void cursor_snapshot(const cursor *c, bool with_product);
 engine_report cursor_collect(const cursor *c, bool with_product, test_state *state);
 
+/* The low bits of the snapshot's value, for far less work. Sets `known` to false, and must be
+ * followed by cursor_collect, if they cannot be told so; as with all values near zero. */
+engine_report cursor_glimpse(const cursor *c, uint64_t *res64, bool *known);
+
 /* As many squarings as leave the caller free to look up again in about a tenth of a second. */
 uint32_t squarings_per_turn(const engine *e);
 

@@ -17,7 +17,8 @@
 static bool write_points(const point_store *points, uint32_t power, mpz_t value, failure *why) {
     for (uint32_t index = 1; index < 1u << power; index++) {
         residue_shift(value, value, index, points->exponent);
-        if (!point_write(points, proof_point(points->exponent, power, index), value, why)) return false;
+        if (!point_write(points, proof_point(points->exponent, power, index), value, why))
+            return false;
     }
     return true;
 }
@@ -34,13 +35,15 @@ static bool time_proof(const point_store *points, uint32_t power, mpz_t last, fa
         !proof_file_open(&file, "synthetic.proof", why))
         return false;
     const double built = clock_seconds();
-    if (proof_verify(&s, &file, why) != STINT_FAILED) return fail(why, "the verifier did not finish");
+    if (proof_verify(&s, &file, why) != STINT_FAILED)
+        return fail(why, "the verifier did not finish");
 
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    log_output("power %u: built in %.1f s, verified in %.1f s, %.2f%% of the test; peak memory %ld MB", power,
-               built - start, clock_seconds() - built,
-               100 * (clock_seconds() - start) / (p * s.engine->squaring_seconds), usage.ru_maxrss / 1000);
+    log_output(
+        "power %u: built in %.1f s, verified in %.1f s, %.2f%% of the test; peak memory %ld MB",
+        power, built - start, clock_seconds() - built,
+        100 * (clock_seconds() - start) / (p * s.engine->squaring_seconds), usage.ru_maxrss / 1000);
     engine_close(s.engine);
     return true;
 }

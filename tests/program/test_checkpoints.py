@@ -133,6 +133,7 @@ def test_a_signal_saves_and_exits(folder, sent):
     assert "30247786758b8792" in folder.run(216091, *GMP, "--iterations", 10000).stdout
 
 
+@pytest.mark.slow
 def test_fifty_kills_at_random_moments(folder):
     rng = seeded_random()
     for kill in range(50):
@@ -148,6 +149,7 @@ def test_fifty_kills_at_random_moments(folder):
     assert "30247786758b8792" in done.stdout
 
 
+@pytest.mark.slow
 def test_a_failure_at_each_step_of_writing(tmp_path):
     for step in itertools.count(1):
         folder = Folder(tmp_path / str(step))

@@ -5,6 +5,7 @@ import signal
 import sys
 from pathlib import Path
 
+import pytest
 from harness import ENDLESS, aid, ll_residue, res64, squared, wait_until
 
 GMP = ["--engine", "gmp"]
@@ -140,6 +141,7 @@ def test_autoprimenet_conventions(folder):
     assert not list(folder.path.glob("cllucas-*"))
 
 
+@pytest.mark.slow
 def test_open_files_and_threads_stay_flat_over_a_thousand_jobs(folder):
     folder.start("--daemon")
 

@@ -38,6 +38,7 @@ def test_a_length_forced_too_short_is_left_for_good(folder):
     assert folder.results()[0]["errors"]["Roundoff"] >= 1
 
 
+@pytest.mark.slow
 def test_a_small_device(folder):
     small = {"DEVICE_THREADS": 64, "DEVICE_LOCAL_MEMORY": 16384}
     assert "36d90668ce9c4020" in folder.run(110503, "--iterations", 100, **small).stdout
@@ -61,6 +62,7 @@ def test_devices_are_chosen_by_number_address_or_uuid(folder, name):
     assert f"Memory test of {second}" in folder.run("--memtest=1", "-d", name, **two).stdout
 
 
+@pytest.mark.slow
 def test_programs_are_cached_for_each_driver(folder, tmp_path):
     def builds(driver):
         settings = {"XDG_CACHE_HOME": tmp_path / "cache", "DEVICE_DRIVER": driver}
@@ -72,6 +74,7 @@ def test_programs_are_cached_for_each_driver(folder, tmp_path):
     assert builds("1.0")
 
 
+@pytest.mark.slow
 def test_a_kernel_that_miscomputes_does_no_work(folder, tmp_path):
     broken = {"XDG_CACHE_HOME": tmp_path / "cache", "DEVICE_MISCOMPILE": "+ carry, scale.second"}
     assert "differs from GMP" in folder.run(1279, *FFT, status=1, **broken).stderr
@@ -132,6 +135,7 @@ def test_memtest_finds_wrong_words(folder):
     ("p", "plan"),
     [(9697, "portable:16x1:4.2.2x2:2.2.4x2"), (7993, "portable:8x1:3.1.2x2:2.2.2x2:2.1.2x1")],
 )
+@pytest.mark.slow
 def test_oclgrind_finds_no_race_and_no_stray_access(folder, tmp_path, monkeypatch, p, plan):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     checker = ["oclgrind", "--data-races", "--build-options", "-cl-opt-disable -Drestrict="]

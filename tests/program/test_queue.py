@@ -88,6 +88,7 @@ def test_the_file_may_be_edited_during_a_test(folder, edited, reported_id):
 
 
 @pytest.mark.parametrize("fault", ["kill", "fail"])
+@pytest.mark.slow
 def test_exactly_one_result_whenever_it_is_cut_off(tmp_path, fault):
     for step in itertools.count(1):
         folder = Folder(tmp_path / str(step))

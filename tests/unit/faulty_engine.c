@@ -101,14 +101,19 @@ static engine_report collect(engine *e, unsigned slot, mpz_t value) {
     return (engine_report){own(e)->of_snapshot[slot], 0.1};
 }
 
+static engine_report glimpse(engine *e, unsigned slot, uint32_t first_bit, mpz_t bits) {
+    own(e)->inner->ops->glimpse(own(e)->inner, slot, first_bit, bits);
+    return (engine_report){own(e)->of_snapshot[slot], 0.1};
+}
+
 static void close_engine(engine *e) {
     engine_close(own(e)->inner);
     free(e);
 }
 
 static engine *open_faulty(const engine_request *request, failure *why) {
-    static const engine_ops ops = {load,     copy,    square, square_minus_two, multiply,
-                                   snapshot, collect, wait,   close_engine};
+    static const engine_ops ops = {load,    copy,    square, square_minus_two, multiply, snapshot,
+                                   collect, glimpse, wait,   close_engine};
     faulty_engine *e = allocate(1, sizeof *e);
     e->inner = gmp_engine_open(request->exponent);
     e->public = *e->inner;
@@ -123,6 +128,7 @@ static engine *open_faulty(const engine_request *request, failure *why) {
 run_options faulty_options(void) {
     return (run_options){.open_engine = open_faulty,
                          .shift = CHOOSE_FOR_ME,
+                         .report_every = 150,
                          .save_every = 200,
                          .save_seconds = 1e9,
                          .jacobi_seconds = 1e9,

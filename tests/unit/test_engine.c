@@ -6,6 +6,7 @@
 #include "engine/oracle.h"
 #include "engine/residue.h"
 #include "mersenne/exponent.h"
+#include "mersenne/sequence.h"
 
 #include <stdlib.h>
 
@@ -98,6 +99,27 @@ static void the_two_is_subtracted_at_every_shift(void **state) {
     engine_close(pair[1]);
 }
 
+static void a_glimpse_gives_the_low_bits_at_every_shift(void **state) {
+    const uint32_t p = 10007;
+    engine *e = open_fft(p, 0, NULL);
+    mpz_t value, unshifted;
+    mpz_inits(value, unshifted, NULL);
+    residue_random(value, p, random_bits());
+    e->ops->load(e, 0, value);
+    e->ops->square(e, 0, 1);
+    engine_fetch(e, 0, value);
+    for (cursor c = {.engine = e}; c.shift < p; c.shift++) {
+        uint64_t res64 = 0;
+        bool known = false;
+        assert_int_equal(cursor_glimpse(&c, &res64, &known).cause, ENGINE_FINE);
+        residue_shift(unshifted, value, p - c.shift, p);
+        assert_true(known);
+        assert_int_equal(res64, residue_low_bits(unshifted));
+    }
+    mpz_clears(value, unshifted, NULL);
+    engine_close(e);
+}
+
 /* Every digit at its greatest size overflows the exact range, which must not pass unnoticed. */
 static void data_that_the_transform_cannot_hold_is_noticed(void **state) {
     const uint32_t words = 512, p = prime_at_or_below(fft_max_exponent(words));
@@ -122,7 +144,7 @@ static void a_large_exponent_agrees_with_gmp(void **state) {
 }
 
 int main(void) {
-    /* A group that waits needs a thread of its own, and PoCL's loops over work items cannot nest.
+    /* A group that waits for another needs a thread of its own.
      */
     setenv("POCL_MAX_PTHREAD_COUNT", "4", 1);
     const struct CMUnitTest tests[] = {
@@ -131,6 +153,7 @@ int main(void) {
         cmocka_unit_test(the_resident_plan_agrees_with_gmp),
         cmocka_unit_test(every_word_size_is_exact),
         cmocka_unit_test(the_two_is_subtracted_at_every_shift),
+        cmocka_unit_test(a_glimpse_gives_the_low_bits_at_every_shift),
         cmocka_unit_test(data_that_the_transform_cannot_hold_is_noticed),
         cmocka_unit_test(a_large_exponent_agrees_with_gmp),
     };

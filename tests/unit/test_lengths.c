@@ -4,6 +4,7 @@
 #include "engine/engine.h"
 #include "engine/fft/lengths.h"
 #include "engine/fft/planner.h"
+#include "engine/fft/timed_plans.h"
 #include "engine/fft/words.h"
 #include "engine/residue.h"
 
@@ -43,6 +44,16 @@ static void every_length_has_a_plan_on_every_kind_of_device(void **state) {
             assert_succeeds(plan_parse(plan_text(&plan).text, &parsed, &why), why);
             assert_string_equal(plan_text(&parsed).text, plan_text(&plan).text);
         }
+    }
+}
+
+static void the_timed_plans_of_an_h100_cover_its_common_lengths(void **state) {
+    const plan_limits h100 = {.units = 132, 1024, 227 << 10, 228 << 10, 90, true};
+    for (uint32_t words = 64 << 10; words <= 24 << 20; words = fft_length_after(words)) {
+        fft_plan plan;
+        assert_true(timed_plan_find(&(device_info){0}, &h100, words, &plan));
+        assert_true(plan_length(&plan) >= words);
+        assert_int_equal(fft_length_after(plan_length(&plan) - 1), plan_length(&plan));
     }
 }
 
@@ -94,6 +105,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lengths_are_close_and_cover_every_exponent),
         cmocka_unit_test(every_length_has_a_plan_on_every_kind_of_device),
+        cmocka_unit_test(the_timed_plans_of_an_h100_cover_its_common_lengths),
         cmocka_unit_test(impossible_plans_are_refused),
         cmocka_unit_test(words_add_up_to_the_value),
     };

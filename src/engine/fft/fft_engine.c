@@ -162,6 +162,15 @@ static engine_report collect(engine *public, unsigned slot, mpz_t value) {
     return report;
 }
 
+static engine_report glimpse(engine *public, unsigned slot, uint32_t first_bit, mpz_t bits) {
+    fft_engine *e = own(public);
+    const engine_report report = judge(e, &e->snapshots[slot]);
+    if (report.cause == ENGINE_FINE)
+        words_to_window(e->transform.layout, bits, e->snapshots[slot].image, first_bit,
+                        GLIMPSE_BITS);
+    return report;
+}
+
 static engine_report wait(engine *public) {
     fft_engine *e = own(public);
     if (prepare_transfer(e, &e->status_only, false)) take_status(e, &e->status_only);
@@ -207,8 +216,8 @@ static bool check_against_gmp(fft_engine *e, bool *miscomputed, failure *why) {
 
 static fft_engine *create(const engine_request *request, const device_info *device,
                           const plan_limits *limits, const fft_plan *plan) {
-    static const engine_ops ops = {load,     copy,    square, square_minus_two, multiply,
-                                   snapshot, collect, wait,   close_engine};
+    static const engine_ops ops = {load,    copy,    square, square_minus_two, multiply, snapshot,
+                                   collect, glimpse, wait,   close_engine};
     const uint32_t longer = fft_length_after(plan_length(plan));
     fft_engine *e = allocate(1, sizeof *e);
     e->public = (engine){.ops = &ops,

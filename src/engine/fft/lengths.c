@@ -33,7 +33,7 @@ uint32_t fft_length_for(uint32_t p) {
 
 /* Fitted to measurements at every length (docs/accuracy.md). One more bit in each word makes the
  * round-off four times larger. */
-static double max_bits_per_word(uint32_t words) { return 24.62 - 0.282 * log2(words); }
+static double max_bits_per_word(uint32_t words) { return 24.56 - 0.282 * log2(words); }
 
 uint32_t fft_max_exponent(uint32_t words) { return (uint32_t)(words * max_bits_per_word(words)); }
 

@@ -94,6 +94,34 @@ bool words_to_residue(word_layout layout, mpz_t value, const void *image) {
     return in_range;
 }
 
+static uint64_t word_start(word_layout layout, uint64_t word) {
+    return DIVIDE_UP(word * layout.exponent, layout.words);
+}
+
+void words_to_window(word_layout layout, mpz_t window, const void *image, uint32_t first_bit,
+                     uint32_t count) {
+    const int32_t *digits = image;
+    const double *pending = (const void *)(digits + layout.words);
+    const uint32_t row_words = layout.words / layout.height, band_words = row_words / layout.bands;
+    const uint64_t first_word = (uint64_t)first_bit * layout.words / layout.exponent;
+    const uint64_t origin = word_start(layout, first_word);
+    mpz_t term;
+    mpz_init(term);
+    mpz_set_ui(window, 0);
+    for (uint64_t word = first_word; word_start(layout, word) < first_bit + count; word++) {
+        const uint64_t j = word % layout.words;
+        const double carry =
+            j % band_words ? 0
+                           : pending[j % row_words / band_words * layout.height + j / row_words];
+        mpz_set_d(term, digits[j] + (isfinite(carry) ? carry : 0));
+        mpz_mul_2exp(term, term, word_start(layout, word) - origin);
+        mpz_add(window, window, term);
+    }
+    mpz_fdiv_q_2exp(window, window, first_bit - origin);
+    mpz_fdiv_r_2exp(window, window, count);
+    mpz_clear(term);
+}
+
 static weight_factor factor_of_word(word_layout layout, uint64_t word, uint32_t divisor) {
     const uint64_t phase = word * (layout.words - layout.exponent % layout.words) % layout.words;
     const long double weight = exp2l((long double)phase / layout.words);

@@ -25,6 +25,10 @@ void words_from_residue(word_layout layout, void *image, const mpz_t value);
 /* False if a pending carry is out of range. */
 bool words_to_residue(word_layout layout, mpz_t value, const void *image);
 
+/* `count` bits from `first_bit` on, wrapping round, but without the carry from the words below. */
+void words_to_window(word_layout layout, mpz_t window, const void *image, uint32_t first_bit,
+                     uint32_t count);
+
 /* The rest mirrors kernels/carry.cl. */
 
 typedef struct {

@@ -72,31 +72,27 @@ static occasion queue_stretch(loop *l) {
                       now == next.proof_point};
 }
 
-/* For PRP, only a snapshot with its product is a state to go back to. */
-static bool is_whole(const loop *l) {
-    return !l->pending.block || l->occasion.save || l->occasion.check;
-}
+/* Only a whole snapshot, with a PRP test's product, is a state to go back to. */
+static bool is_whole(const loop *l) { return l->occasion.save || l->occasion.check; }
 
-void runner_report(runner *r, const test_state *state, const interim *timing) {
-    r->reported = state->iteration;
+void runner_report(runner *r, uint32_t iteration) {
+    r->reported = iteration;
     progress now = runner_progress(r);
-    now.iteration = state->iteration;
-    interim line = *timing;
-    line.res64 = residue_low_bits(state->value);
-    if (r->observer->on_report) r->observer->on_report(r->observer->context, &now, &line);
+    now.iteration = iteration;
+    if (r->observer->on_report)
+        r->observer->on_report(r->observer->context, &now, &r->last_stretch);
 }
 
-static void report(loop *l) {
+static void report(loop *l, uint64_t res64) {
     runner *r = l->runner;
+    const uint32_t k = l->pending.iteration;
     const double now = clock_seconds(), seconds = now - l->timed_from;
-    r->last_stretch =
-        (interim){0, l->roundoff, seconds, seconds / (l->seen.iteration - l->timed_iteration)};
+    r->last_stretch = (interim){res64, l->roundoff, seconds, seconds / (k - l->timed_iteration)};
     /* The line that --iterations asks for waits until its state is verified and saved. */
-    if (l->seen.iteration > r->reported && l->seen.iteration != r->options->stop_after)
-        runner_report(r, &l->seen, &r->last_stretch);
+    if (k > r->reported && k != r->options->stop_after) runner_report(r, k);
     l->roundoff = 0;
     l->timed_from = now;
-    l->timed_iteration = l->seen.iteration;
+    l->timed_iteration = k;
 }
 
 static void adopt(loop *l) {
@@ -107,16 +103,32 @@ static void adopt(loop *l) {
     trouble_passed(&r->faults, r->good.iteration);
 }
 
+/* Fills in `seen` unless the low bits are all that is wanted. */
+static step read_snapshot(loop *l, uint64_t *res64) {
+    runner *r = l->runner;
+    bool known = false;
+    engine_report outcome = {ENGINE_FINE, 0};
+    if (!is_whole(l) && !l->occasion.proof_point)
+        outcome = cursor_glimpse(&l->pending, res64, &known);
+    if (!known && outcome.cause == ENGINE_FINE) {
+        outcome = cursor_collect(&l->pending, is_whole(l), &l->seen);
+        *res64 = residue_low_bits(l->seen.value);
+    }
+    if (!claim_check(r->claim, r->why)) return STEP_FAILED;
+    if (outcome.cause != ENGINE_FINE) return runner_after_fault(r, outcome, l->pending.iteration);
+    if (!known && !sequence_is_plausible(&l->seen))
+        return runner_after_zero(r, l->pending.iteration);
+    l->roundoff = fmax(l->roundoff, outcome.roundoff);
+    return STEP_DONE;
+}
+
 static step accept_snapshot(loop *l) {
     runner *r = l->runner;
     const occasion due = l->occasion;
-    const uint32_t k = l->pending.iteration;
+    uint64_t res64 = 0;
     l->is_pending = false;
-    const engine_report outcome = cursor_collect(&l->pending, is_whole(l), &l->seen);
-    if (!claim_check(r->claim, r->why)) return STEP_FAILED;
-    if (outcome.cause != ENGINE_FINE) return runner_after_fault(r, outcome, k);
-    if (!sequence_is_plausible(&l->seen)) return runner_after_zero(r, k);
-    l->roundoff = fmax(l->roundoff, outcome.roundoff);
+    const step outcome = read_snapshot(l, &res64);
+    if (outcome != STEP_DONE) return outcome;
 
     if (is_whole(l)) adopt(l);
     if (due.proof_point) saver_point(&r->saver, &l->seen);
@@ -124,7 +136,7 @@ static step accept_snapshot(loop *l) {
         const step checked = runner_check_gerbicz(r);
         if (checked != STEP_DONE && checked != STEP_STOPPED) return checked;
     }
-    if (due.report || k == r->options->stop_after) report(l);
+    if (due.report || l->pending.iteration == r->options->stop_after) report(l, res64);
     if (due.save || due.check) {
         runner_save(r);
         const run_observer *observer = r->observer;

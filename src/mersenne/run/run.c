@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "engine/residue.h"
 #include "mersenne/store/shelf.h"
 
 #include <inttypes.h>
@@ -10,7 +11,8 @@
 static step stop_early(runner *r) {
     const step checked = r->good.kind == TEST_LL ? STEP_DONE : runner_verify(r);
     if (checked != STEP_DONE) return checked;
-    runner_report(r, &r->good, &r->last_stretch);
+    r->last_stretch.res64 = residue_low_bits(r->good.value);
+    runner_report(r, r->good.iteration);
     return STEP_STOPPED;
 }
 

@@ -60,7 +60,7 @@ step runner_resume(runner *r);
 
 /* iterate.c: takes `good` on to this iteration. */
 step runner_iterate(runner *r, uint32_t until);
-void runner_report(runner *r, const test_state *state, const interim *timing);
+void runner_report(runner *r, uint32_t iteration); /* with `last_stretch` */
 
 /* checks.c */
 step runner_check_gerbicz(runner *r);

@@ -1,6 +1,0 @@
-"resident:448x1:4.6.4x4:8.12.4x1",
-"resident:384x1:6.8.8x4w:8.16.4x2",
-"resident:128x3:12.16.4x2:8.12.8x1",
-"resident:256x2:12.16.4x4wp:16.16.8x1w",
-"resident:512x1:12.16.8x4wp+5:12.16.8x2wp+8",
-"resident:512x1:15.16.8x4wp+5:16.16.8x2wp+8",
