@@ -6,33 +6,14 @@
 #include <string.h>
 
 /* The arguments may point into `why`, so the text is built beside it. */
-#define RECORD(why, whose, format)                                                                 \
-    do {                                                                                           \
-        failure fresh = {.blame = (whose)};                                                        \
-        va_list arguments;                                                                         \
-        va_start(arguments, format);                                                               \
-        vsnprintf(fresh.text, sizeof fresh.text, format, arguments);                               \
-        va_end(arguments);                                                                         \
-        *(why) = fresh;                                                                            \
-    } while (0)
-
-bool fail(failure *why, const char *format, ...) {
-    RECORD(why, BLAME_SYSTEM, format);
-    return false;
-}
-
-bool fail_job(failure *why, const char *format, ...) {
-    RECORD(why, BLAME_JOB, format);
-    return false;
-}
-
-bool fail_input(failure *why, const char *format, ...) {
-    RECORD(why, BLAME_INPUT, format);
-    return false;
-}
-
-bool fail_errno(failure *why, const char *format, ...) {
+void failure_record(blame whose, bool with_errno, failure *why, const char *format, ...) {
     const int code = errno;
-    RECORD(why, BLAME_SYSTEM, format);
-    return fail(why, "%s: %s", why->text, strerror(code));
+    failure fresh = {.blame = whose};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fresh.text, sizeof fresh.text, format, arguments);
+    va_end(arguments);
+    const size_t used = strlen(fresh.text);
+    if (with_errno) snprintf(fresh.text + used, sizeof fresh.text - used, ": %s", strerror(code));
+    *why = fresh;
 }

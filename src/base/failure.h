@@ -19,10 +19,15 @@ typedef struct {
     char text[2048];
 } failure;
 
-/* Each returns false, for `return fail(...)`. The arguments may include why->text. */
-bool fail(failure *why, const char *format, ...) PRINTF_LIKE(2);
-bool fail_job(failure *why, const char *format, ...) PRINTF_LIKE(2);
-bool fail_input(failure *why, const char *format, ...) PRINTF_LIKE(2);
-bool fail_errno(failure *why, const char *format, ...) PRINTF_LIKE(2); /* appends strerror */
+void failure_record(blame whose, bool with_errno, failure *why, const char *format, ...)
+    PRINTF_LIKE(4);
+static inline bool failure_outcome(void) { return false; }
+
+/* Each takes `why` and a printf format, whose arguments may include why->text. Each gives false,
+ * for `return fail(...)`. */
+#define fail(...) (failure_record(BLAME_SYSTEM, false, __VA_ARGS__), failure_outcome())
+#define fail_errno(...) (failure_record(BLAME_SYSTEM, true, __VA_ARGS__), failure_outcome())
+#define fail_job(...) (failure_record(BLAME_JOB, false, __VA_ARGS__), failure_outcome())
+#define fail_input(...) (failure_record(BLAME_INPUT, false, __VA_ARGS__), failure_outcome())
 
 #endif

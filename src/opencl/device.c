@@ -167,7 +167,7 @@ bool device_choose(const device_list *list, const char *choice, device_info *dev
         if (choice ? is_named(device, choice) : device->has_fp64)
             return device->has_fp64 || refuse_without_fp64(list, device, why);
     }
-    if (!choice) return refuse_without_fp64(list, &list->devices[0], why);
+    if (!choice && list->count > 0) return refuse_without_fp64(list, &list->devices[0], why);
     return fail_input(why, "there is no device '%s'; --list-devices shows the %zu that exist",
                       choice, list->count);
 }

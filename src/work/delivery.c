@@ -26,11 +26,12 @@ typedef struct {
 } journal;
 
 #define JOURNAL_FORMAT "{si ss ss ss sI ss ss ss si si si}"
-#define JOURNAL_FIELDS(j)                                                                          \
-    "version", j.version, "result", j.result, "announcement", j.announcement, "results_file",      \
-        j.results_file, "results_size", j.results_size, "queue_file", j.queue_file, "id", j.id,    \
-        "factors", j.factors, "squarings", j.squarings, "copies", j.copies, "proof_power",         \
-        j.proof_power
+#define JOURNAL_FIELDS(FIELD)                                                                      \
+    FIELD(version), FIELD(result), FIELD(announcement), FIELD(results_file), FIELD(results_size),  \
+        FIELD(queue_file), FIELD(id), FIELD(factors), FIELD(squarings), FIELD(copies),             \
+        FIELD(proof_power)
+#define PACKED(name) #name, j->name
+#define UNPACKED(name) #name, &j.name
 
 static path journal_file(const claim *c) { return claim_file(c, ".result"); }
 
@@ -98,7 +99,7 @@ static bool carry_out(const claim *c, const journal *j, const work_settings *set
 
 static bool write_journal(const claim *c, const journal *j, failure *why) {
     json_error_t error;
-    json_t *object = json_pack_ex(&error, 0, JOURNAL_FORMAT, JOURNAL_FIELDS((*j)));
+    json_t *object = json_pack_ex(&error, 0, JOURNAL_FORMAT, JOURNAL_FIELDS(PACKED));
     if (!object) return fail(why, "cannot record the result: %s", error.text);
     char *text = must_have(json_dumps(object, JSON_INDENT(2)));
     const bool written = file_replace(journal_file(c).text, c->staging.text,
@@ -144,7 +145,8 @@ bool delivery_resume(const claim *c, const work_settings *settings, failure *why
     json_t *object = json_load_file(file.text, 0, &error);
     journal j = {0};
     bool delivered = false;
-    if (!object || json_unpack_ex(object, &error, 0, JOURNAL_FORMAT, JOURNAL_FIELDS(&j)) != 0) {
+    if (!object ||
+        json_unpack_ex(object, &error, 0, JOURNAL_FORMAT, JOURNAL_FIELDS(UNPACKED)) != 0) {
         fail_job(why,
                  "cannot read %s: %s; if its result is missing, remove it and run the test again",
                  file.text, error.text);

@@ -26,7 +26,9 @@ static bool set_has(void *const *set, bytes_view line) {
 }
 
 static bool set_add(void **set, bytes_view line) {
-    return !set_has(set, line) && must_have(tsearch(copy_line(line), set, compare_lines));
+    if (set_has(set, line)) return false;
+    must_have(tsearch(copy_line(line), set, compare_lines));
+    return true;
 }
 
 void queue_close(queue *q) {

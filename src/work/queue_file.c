@@ -115,7 +115,8 @@ static update_outcome rewrite(const char *file, const queue_text *old, bytes_vie
 }
 
 static bytes_view span(const queue_text *queue, size_t from, size_t to) {
-    return (bytes_view){from < to ? queue->contents.data + from : NULL, to - from};
+    return (bytes_view){queue->contents.data ? queue->contents.data + from : (const void *)"",
+                        to - from};
 }
 
 static bytes_view all_lines(const queue_text *queue) {
@@ -129,7 +130,7 @@ static bool append_lines(const char *file, bytes_view added, bool unless_present
         if (!queue_text_read(file, &queue, why)) return false;
         const bytes_view lines = all_lines(&queue);
         const bool present =
-            unless_present && lines.size && memmem(lines.data, lines.size, added.data, added.size);
+            unless_present && memmem(lines.data, lines.size, added.data, added.size);
         outcome = present ? FILE_UPDATED : rewrite(file, &queue, lines, added, why);
         queue_text_free(&queue);
     }

@@ -15,9 +15,8 @@ TWO_DEVICES = {"POCL_DEVICES": "pthread pthread"}
 def recorder(folder):
     """A program for --notify, and a function that gives the arguments of its calls so far."""
     program = folder / "my hook; true"
-    program.write_text(
-        f"#!{sys.executable}\nimport json, sys\nprint(json.dumps(sys.argv[1:]), file=open('calls', 'a'))"
-    )
+    record = "print(json.dumps(sys.argv[1:]), file=open('calls', 'a'))"
+    program.write_text(f"#!{sys.executable}\nimport json, sys\n{record}")
     program.chmod(0o755)
     return program, lambda: folder.results("calls")
 

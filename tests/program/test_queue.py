@@ -13,7 +13,7 @@ BRIEF = 23209
 def test_a_file_as_people_save_it(folder):
     kept = [b"\xef\xbb\xbf", b"[Worker #1]\r\n\r\n# caf\xe9\r\n", b"Factor=1,2\r\nTest=9691\r\n"]
     jobs = [b"test = 2207 \r\n", f"DoubleCheck={aid(1).lower()},127,75,1\r\n".encode(), b"607"]
-    (folder / "mine.txt").write_bytes(b"".join(itertools.chain(*zip(kept, jobs))))
+    (folder / "mine.txt").write_bytes(b"".join(itertools.chain(*zip(kept, jobs, strict=True))))
     done = folder.run("mine.txt")
     assert [(r["exponent"], r.get("aid")) for r in folder.results()] == [
         (2207, None),

@@ -1,7 +1,5 @@
 #include "faulty_engine.h"
 
-#include "support.h"
-
 #include "engine/gmp_engine.h"
 #include "engine/residue.h"
 

@@ -2,6 +2,8 @@
 #ifndef CLLUCAS_TESTS_FAULTY_ENGINE_H
 #define CLLUCAS_TESTS_FAULTY_ENGINE_H
 
+#include "support.h"
+
 #include "mersenne/run/run.h"
 
 typedef enum { AT_SQUARING, AT_MULTIPLY, AT_LOAD, AT_COLLECT, PLACES } fault_place;

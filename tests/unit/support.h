@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 #undef fail /* these two are names of ours */
@@ -16,7 +17,9 @@
 
 #define assert_succeeds(call, why)                                                                 \
     do {                                                                                           \
-        if (!(call)) assert_string_equal((why).text, "no failure");                                \
+        if (call) break;                                                                           \
+        assert_string_equal((why).text, "no failure");                                             \
+        abort();                                                                                   \
     } while (0)
 
 #define assert_mentions(text, part) assert_string_equal(strstr(text, part) ? (part) : (text), part)

@@ -100,7 +100,7 @@ static const char *read_cllucas(bytes file, test_state *state) {
         whole = fabs(digit) < 0x1p50 && fabs(digit - rint(digit)) < 0.1;
         carry += whole ? llrint(digit) : 0;
         const uint64_t field = (uint64_t)carry & ((UINT64_C(1) << bits) - 1);
-        carry >>= bits;
+        carry >>= (int)bits;
         limbs[first_bit / 64] |= field << first_bit % 64;
         limbs[first_bit / 64 + 1] |= field >> 1 >> (63 - first_bit % 64);
     }
