@@ -28,7 +28,7 @@ install_build_packages() {
 }
 
 install_test_packages() {
-    install_build_packages pocl-opencl-icd oclgrind libcmocka-dev python3-pytest "$@"
+    install_build_packages pocl-opencl-icd oclgrind clang libcmocka-dev python3-pytest "$@"
 }
 
 # build FOLDER [CMAKE OPTIONS]

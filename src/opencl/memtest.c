@@ -11,6 +11,7 @@
 enum {
     MIB = 1 << 20,
     CPU_MIB = 256,
+    BUFFER_MIB = 2048,       /* so that a driver's own kernels can index a buffer with 32 bits */
     LAUNCH_WORDS = 32 * MIB, /* brief enough for a display's watchdog */
     MOST_BUFFERS = SESSION_MAX_BUFFERS - 2,
     ROUNDS = 4,
@@ -58,11 +59,11 @@ static memtest_pass run_pattern(memory_test *t, const char *name, uint64_t scram
 
 bool memtest_run(const device_info *device, uint64_t size, void (*report)(void *, memtest_pass),
                  void *context, failure *why) {
+    const uint64_t piece = LARGER(SMALLER(device->max_buffer / MIB, BUFFER_MIB), 1);
     if (!size)
-        size =
-            SMALLER(device->memory / 4 * 3, device->is_gpu ? UINT64_MAX : (uint64_t)CPU_MIB * MIB);
-    const uint64_t mebibytes = DIVIDE_UP(size, MIB),
-                   count = DIVIDE_UP(mebibytes, LARGER(device->max_buffer / MIB, 1));
+        size = SMALLER(device->memory / 4 * 3,
+                       (device->is_gpu ? piece * MOST_BUFFERS : CPU_MIB) * MIB);
+    const uint64_t mebibytes = DIVIDE_UP(size, MIB), count = DIVIDE_UP(mebibytes, piece);
     if (size > device->memory || count > MOST_BUFFERS) {
         return fail_input(why, "%s has only %" PRIu64 " MiB; ask --memtest for less",
                           device->name.text, device->memory / MIB);

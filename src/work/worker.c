@@ -1,5 +1,6 @@
 #include "work/worker.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/stop.h"
 #include "work/delivery.h"
@@ -10,8 +11,17 @@
 
 static const double IDLE_POLL_SECONDS = 1;
 
+/* A killed process keeps its claim until the driver has cleaned up after it. */
+static const double CLAIM_PATIENCE_SECONDS = 2, CLAIM_POLL_SECONDS = 0.05;
+
+static bool wait_a_little(double since) {
+    return clock_seconds() - since < CLAIM_PATIENCE_SECONDS && stop_sleep(CLAIM_POLL_SECONDS);
+}
+
 bool worker_run_one(const assignment *job, const work_settings *settings, failure *why) {
     claim c;
+    const double start = clock_seconds();
+    while (claim_is_taken(job->kind, job->exponent) && wait_a_little(start)) continue;
     if (claim_try(&c, job->kind, job->exponent, why) != LOCK_TAKEN) return false;
     const run_outcome outcome = job_run(&c, job, NULL, settings, why);
     claim_release(&c);
@@ -39,6 +49,7 @@ static run_outcome run_taken(queue *q, claim *c, const assignment *job,
 }
 
 static bool serve(queue *q, const work_settings *settings, failure *why) {
+    const double start = clock_seconds();
     for (bool idle = false; !stop_requested();) {
         assignment job;
         claim c;
@@ -54,6 +65,7 @@ static bool serve(queue *q, const work_settings *settings, failure *why) {
         if (found == QUEUE_FAILED && (!settings->waits_for_work || why->blame != BLAME_INPUT))
             return false;
         if (found == QUEUE_FAILED) log_note("%s", why->text);
+        if (found == QUEUE_BLOCKED && wait_a_little(start)) continue;
         if (!settings->waits_for_work) break;
         if (!idle) log_note("waiting for work in %s", q->file.text);
         idle = true;

@@ -115,6 +115,15 @@ def test_a_second_process_is_refused(folder):
     assert "already running" in folder.run(ENDLESS, *GMP, status=1).stderr
 
 
+def test_a_start_waits_a_moment_for_a_dying_process(folder):
+    dying = folder.start(ENDLESS, *GMP)
+    wait_until(lambda: folder.checkpoints(ENDLESS))
+    successor = folder.start(ENDLESS, *GMP, "--iterations", 10)
+    time.sleep(0.3)
+    dying.kill()
+    assert successor.wait(60) == 0
+
+
 def test_a_finished_test_starts_afresh_with_another_shift(folder):
     assert all("resuming" not in folder.run(4423).stderr for _ in range(4))
     assert len({result["shift-count"] for result in folder.results()}) > 1

@@ -1,0 +1,44 @@
+/* The kernels of GPUs that are not at hand must at least compile: clang does so for them. */
+#include "support.h"
+
+#include "base/files.h"
+#include "base/process.h"
+#include "engine/fft/planner.h"
+#include "engine/fft/source.h"
+
+#include <string.h>
+
+static void compile(plan_form form, uint32_t words, plan_limits limits, const char *target,
+                    const char *processor) {
+    fft_plan plan;
+    failure why;
+    assert_true(planner_choose(form, words, &limits, &plan));
+    char *source = source_of_plan(&plan, &limits);
+    const char *const command[] = {"clang", "-x",        "cl",        "-cl-std=CL1.2", "-Werror",
+                                   "-O1",   "-nogpulib", "-target",   target,          processor,
+                                   "-S",    "-o",        "kernels.s", "kernels.cl",    NULL};
+    assert_succeeds(
+        file_replace_unsynced("kernels.cl", (bytes_view){source, strlen(source)}, &why) &&
+            process_run(command, 600, &why),
+        why);
+    assert_true(file_exists("kernels.s"));
+    free(source);
+}
+
+static void the_fused_plan_compiles_for_amd(void **state) {
+    const plan_limits radeon_vii = {.units = 60, 256, 64 << 10, 64 << 10, 0, true};
+    compile(PLAN_FUSED, 7680 << 10, radeon_vii, "amdgcn-amd-amdhsa", "-mcpu=gfx906");
+}
+
+static void the_resident_plan_compiles_with_ptx(void **state) {
+    const plan_limits a100 = {.units = 108, 1024, 163 << 10, 164 << 10, 80, true};
+    compile(PLAN_RESIDENT, 4608 << 10, a100, "nvptx64-nvidia-nvcl", "-march=sm_80");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_SCRATCH_FOLDER(the_fused_plan_compiles_for_amd),
+        IN_SCRATCH_FOLDER(the_resident_plan_compiles_with_ptx),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
