@@ -40,7 +40,6 @@ typedef struct {
 } strand;
 
 INLINE uint axis_blocks(axis_shape s) { return s.first * s.second; }
-INLINE uint axis_length(axis_shape s) { return axis_blocks(s) * s.last; }
 INLINE uint block_size(axis_shape s) { return s.last * s.lanes; }
 INLINE uint first_items(axis_shape s) { return s.second * block_size(s); }
 
@@ -56,7 +55,8 @@ INLINE uint last_frequency(axis_shape s, uint block, uint i) {
 
 INLINE uint squad_share(axis_shape s) { return DIVIDE_UP(s.first, s.threads / s.squad); }
 
-// A stage has `each` items for every k1. This thread's are `squad` apart, from one to the other.
+// A stage has `each` items for every k1. This thread's run from its start to its end, `squad`
+// apart.
 INLINE uint squad_start(axis a, uint each) {
     return a.thread / a.shape.squad * squad_share(a.shape) * each + a.thread % a.shape.squad;
 }

@@ -15,15 +15,14 @@
 #define HEIGHT (COLUMN_FIRST * COLUMN_SECOND * COLUMN_LAST)
 #define SPAN (WORDS / 2 / HEIGHT)
 #define BANDS (SPAN / LANES)
-
 #define PLACES (COLUMN_SECOND * COLUMN_LAST) // rows that differ in more than the first index
 
 // What the column pass needs, whatever the band.
 typedef struct {
     spectrum data;
     global const number *twiddles;
-    global const double2
-        *weights; // of every PLACES'th row, the first PLACES rows, and row 0's words
+    // Those of every PLACES'th row, of the first PLACES rows, and of each word of row 0.
+    global const double2 *weights;
     word_sizes sizes;
     local number *tile;
     local number *tables; // the weights of those rows and of one band's words, then the twiddles

@@ -45,6 +45,7 @@ typedef struct {
 INLINE void column_task(band b, number *x, uint task, uint next_task, post p, subtrahend two,
                         monitor *seen) {
     const bool repeats = task == BANDS, finishes = task > 0 || ALL_BANDS_AT_ONCE;
+    // Carries that are sent to a line already in the cache arrive sooner.
     EACH_ITEM(piece, COLUMN_PREFETCH ? HEIGHT / 8 : 0, b.fft.thread, THREADS) {
         load_soon((global const double *)p.mailbox + b.index * HEIGHT + 8 * piece);
     }

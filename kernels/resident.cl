@@ -11,6 +11,7 @@ INLINE uint column_task_in_wave(uint wave) {
     return COLUMN_TASKS > BANDS && wave == COLUMN_WAVES - 1 ? (group ? task - 1 : BANDS) : task;
 }
 
+// The barriers here and after it part the two passes' uses of local memory.
 INLINE void column_pass(column_job job, post p, subtrahend two, monitor *seen) {
     number x[MAX_RADIX];
     uint task = column_task_in_wave(0);

@@ -67,7 +67,8 @@ INLINE void load_rows(row_pair pair, spectrum data, uint tasks_ahead) {
     const axis a = pair.fft;
     const uint items = pair.frequency < PAIRS ? first_items(a.shape) : 0;
     number x[MAX_RADIX];
-    sync_threads(ROW_SQUAD); // the squad has done with its last twiddles
+    sync_threads(ROW_SQUAD); // the squad has done with the twiddles of the task before
+    // A copy that must be waited for should not hold up the loads.
     if (PTX_GENERATION >= 80) copy_twiddles(a);
     EACH(i, ROW_FIRST) x[i] = 0;
     if (a.thread < items) start_loading(x, data, first_run(pair, a.thread));

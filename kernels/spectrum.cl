@@ -49,7 +49,7 @@ INLINE bool any_stale(const number *x, uint count, writer awaited) {
 }
 
 INLINE void reload_stale(number *x, spectrum data, run r, writer awaited) {
-    r.first = count_now(r.first);
+    r.first = count_now(r.first); // or the addresses would be worked out even if none is stale
     EACH(i, r.count)
         if (any_stale(x + i, 1, awaited)) x[i] = load_shared(element_of(data, r, i));
 }

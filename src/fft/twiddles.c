@@ -1,10 +1,10 @@
 #include "fft/twiddles.h"
 
-#include <assert.h>
 #include <math.h>
+#include <stdlib.h>
 
 precise_root root_of_unity(uint64_t k, uint64_t n) {
-    assert(n > 0);
+    if (n == 0) abort();
     /* Take off the nearest whole number of quarter turns, exactly, to leave at most an eighth. */
     k %= n;
     const uint64_t quarters = (8 * k + n) / (2 * n);
