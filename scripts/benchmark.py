@@ -92,7 +92,8 @@ def draw(timings: list[Timing]) -> str:
         return HEIGHT - MARGIN - (power - up[0]) / (len(up) - 1) * (HEIGHT - 2 * MARGIN)
 
     def text(left: float, top: float, words: str, anchor: str, colour: str = "black") -> str:
-        return f'<text x="{left:.0f}" y="{top:.0f}" text-anchor="{anchor}" fill="{colour}">{words}</text>'
+        place = f'x="{left:.0f}" y="{top:.0f}" text-anchor="{anchor}"'
+        return f'<text {place} fill="{colour}">{words}</text>'
 
     parts = [f'<rect width="{WIDTH}" height="{HEIGHT}" fill="white"/>']
     for power in across:
@@ -121,8 +122,8 @@ def main() -> None:
     parser.add_argument("--bandwidth", type=float, default=3000, help="the memory's GB/s (3000)")
     parser.add_argument("--plot", type=Path, help="an SVG file to write")
     arguments = parser.parse_args()
-    for program in filter(None, [arguments.cllucas, arguments.prpll]):
-        if not program.is_file():
+    for program in (arguments.cllucas, arguments.prpll):
+        if program and not program.is_file():
             parser.error(f"there is no program {program}; build it first")
 
     print("| Exponent | Length | µs | Memory floor | PRPLL | Ratio |\n" + "|---" * 6 + "|")

@@ -167,7 +167,7 @@ bool invocation_engine(const invocation *run, engine_request *request, failure *
     listing devices;
     *request = run->work.run.engine;
     if (!invocation_devices(run, &devices, why)) return false;
-    first = label_of("%s", devices.names[0]);
+    first = label_of("%s", devices.count ? devices.names[0] : "");
     request->device = first.text[0] ? first.text : NULL;
     listing_free(&devices);
     return true;
