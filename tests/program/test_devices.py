@@ -28,7 +28,7 @@ def test_a_checkpoint_moves_between_engines_and_lengths(folder):
 
 
 def test_a_length_forced_too_short_is_left_for_good(folder):
-    p = 11503
+    p = 11579
     done = folder.run(p, "-f", 512, "--iterations", 5000)
     assert "moved to the longer length" in done.stderr
     done = folder.run(p, "-f", 512)
