@@ -118,7 +118,7 @@ static bool covers(const self_test *t, uint32_t exponent) {
 
 /* Time grows about as p log p on a busy device. One that was far from busy does much better. */
 static bool is_quick(const self_test *t, known_residue row) {
-    const double ratio = fmax(1, (double)row.exponent / t->timed_exponent);
+    const double ratio = (double)row.exponent / t->timed_exponent;
     const double growth = t->timed_seconds < 20e-6 ? sqrt(ratio) : pow(ratio, 1.1);
     return t->timed_seconds * growth * row.iteration < LONGEST_ROW_SECONDS;
 }

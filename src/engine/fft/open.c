@@ -16,7 +16,6 @@ enum {
     BYTES_PER_WORD = 40, /* two spectra and a few registers, with their carries and tables */
     NVIDIA_REPORTED_LOCAL_MEMORY = 48 << 10,
     CPU_LOCAL_MEMORY = 128 << 10, /* a tile should stay in a core's own cache */
-    CPU_THREADS = 256,
 };
 
 static const double TUNING_SHARE = 0.01, LEAST_TUNING_SECONDS = 30, MOST_TUNING_SECONDS = 180;
@@ -68,9 +67,7 @@ static plan_limits limits_of(const device_info *device, const engine_request *re
         device->is_gpu ? device->local_memory : SMALLER(device->local_memory, CPU_LOCAL_MEMORY);
     if (device->nvidia_generation && plain) local = NVIDIA_REPORTED_LOCAL_MEMORY;
     if (request->max_local_memory) local = SMALLER(device->local_memory, request->max_local_memory);
-    const size_t threads = request->max_threads ? request->max_threads
-                           : device->is_gpu     ? SIZE_MAX
-                                                : CPU_THREADS;
+    const size_t threads = request->max_threads ? request->max_threads : SIZE_MAX;
     return (plan_limits){.units = device->compute_units,
                          .max_threads = (uint32_t)SMALLER(device->max_threads, threads),
                          .local_memory = (uint32_t)local,

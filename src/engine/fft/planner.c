@@ -136,7 +136,10 @@ void planner_propose(plan_form form, uint32_t words, const plan_limits *limits, 
     /* Without a cap on registers, only one group to a unit is sure to be resident. */
     const bool may_share = limits->is_gpu && (form != PLAN_RESIDENT || limits->ptx_generation);
 
-    for (size_t t = 0; t < COUNT_OF(GROUP_SIZES) && GROUP_SIZES[t] <= limits->max_threads; t++) {
+    /* A CPU runs a group's threads in turn, so more of them only add overhead. */
+    const size_t sizes = limits->is_gpu ? COUNT_OF(GROUP_SIZES) : 1;
+
+    for (size_t t = 0; t < sizes && GROUP_SIZES[t] <= limits->max_threads; t++) {
         for (size_t g = 0; g < (may_share ? COUNT_OF(GROUPS_PER_UNIT) : 1); g++) {
             const cost_setting setting = {limits, form, words, GROUP_SIZES[t], GROUPS_PER_UNIT[g]};
             if (setting.threads * setting.groups_per_unit <= 1024)
