@@ -5,8 +5,9 @@ find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vendors/pocl.icd "libpocl.so.2\n")
 
 # Built kernels are kept between runs of the tests, and out of the user's own cache.
+set(CLLUCAS_TEST_CACHE ${CMAKE_CURRENT_BINARY_DIR}/cache CACHE PATH "Where the tests keep kernels")
 set(TEST_ENVIRONMENT
-    XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache
+    XDG_CACHE_HOME=${CLLUCAS_TEST_CACHE}
     OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/vendors/
     PYTHONDONTWRITEBYTECODE=1
     CLLUCAS_BUILD=${PROJECT_BINARY_DIR}

@@ -155,12 +155,14 @@ static bool find_timed_plan(const opening *o, fft_plan *plan) {
                               : fft_min_exponent(plan_length(plan)) <= o->request->exponent;
 }
 
-/* Before a long job, a little of its time goes to finding a better plan than the model's. */
+/* Before a long job on a GPU, a little of its time goes to finding a better plan than the model's.
+ */
 static engine *tune_if_worthwhile(opening *o, engine *e) {
     const engine_request *request = o->request;
     const double seconds =
         fmin(TUNING_SHARE * request->squarings_ahead * e->squaring_seconds, MOST_TUNING_SECONDS);
-    if (seconds < LEAST_TUNING_SECONDS || o->wish.form_given || request->length || request->polite)
+    if (seconds < LEAST_TUNING_SECONDS || !o->device.is_gpu || o->wish.form_given ||
+        request->length || request->polite)
         return e;
     log_note("timing some plans of length %s for about %s; the winner will be remembered",
              length_text(o->wish.words).text, duration_text(seconds).text);
