@@ -97,7 +97,7 @@ def test_crashed_and_hung_workers_are_restarted_alone(folder):
         assert seen[0] == first[0]
         assert seen[1] != first[1]
     assert "worker 1 hangs" in daemon.said()
-    assert [call[0] for call in calls()] == ["failure", "failure"]
+    assert wait_until(lambda: [call[0] for call in calls()] == ["failure", "failure"])
     daemon.send_signal(signal.SIGINT)
     assert daemon.wait(2) == 0
     assert daemon.said().count("is saved at iteration") == 2

@@ -74,7 +74,7 @@ def test_a_linked_queue_stays_linked(folder, tmp_path):
 )
 def test_the_file_may_be_edited_during_a_test(folder, edited, reported_id):
     folder.queue(f"Test={BRIEF}")
-    process = folder.start()
+    process = folder.start("-c", 100)
     wait_until(lambda: folder.checkpoints(BRIEF))
     process.send_signal(signal.SIGSTOP)
     (folder / "worktodo.txt").write_text(edited + "Test=127\n")
@@ -119,7 +119,7 @@ def test_separate_processes_share_one_queue(folder):
 def test_a_worker_that_lost_its_claim_writes_nothing_more(folder):
     folder.queue(f"Test={BRIEF}")
     sleeper = folder.start("-c", 100)
-    wait_until(lambda: "Iteration" in sleeper.said())
+    wait_until(lambda: len(folder.checkpoints(BRIEF)) > 1)
     sleeper.send_signal(signal.SIGSTOP)
     assert folder.run().stdout == ""
     # What a file server does when a machine has been silent for too long.
