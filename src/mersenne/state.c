@@ -20,8 +20,6 @@ const char *test_name(test_kind kind) { return (const char *[]){"LL", "PRP", "Ce
 
 const char *test_file_prefix(test_kind kind) { return (const char *[]){"ll", "prp", "cert"}[kind]; }
 
-const char *test_check_name(test_kind kind) { return kind == TEST_LL ? "Jacobi" : "Gerbicz"; }
-
 uint32_t history_error_count(const test_history *history) {
     uint32_t count = 0;
     for (error_kind kind = 0; kind < ERROR_KINDS; kind++)

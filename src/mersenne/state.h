@@ -49,7 +49,6 @@ void state_copy(test_state *to, const test_state *from);
 
 const char *test_name(test_kind kind);        /* LL, PRP, Cert */
 const char *test_file_prefix(test_kind kind); /* ll, prp, cert */
-const char *test_check_name(test_kind kind);  /* Jacobi, Gerbicz */
 
 uint32_t history_error_count(const test_history *history);
 

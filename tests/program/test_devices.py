@@ -62,6 +62,12 @@ def test_devices_are_chosen_by_number_address_or_uuid(folder, name):
     assert f"Memory test of {second}" in folder.run("--memtest=1", "-d", name, **two).stdout
 
 
+@pytest.mark.parametrize("gpu", ["pthread", "basic"])
+def test_a_gpu_is_preferred_wherever_it_is_listed(folder, gpu):
+    done = folder.run("--memtest=1", POCL_DEVICES="pthread basic", DEVICE_GPU=gpu)
+    assert done.stdout.startswith(f"Memory test of {gpu}")
+
+
 @pytest.mark.slow
 def test_programs_are_cached_for_each_driver(folder, tmp_path):
     def builds(driver):

@@ -2,6 +2,7 @@
  *
  * DEVICE_NO_FP64, DEVICE_IDS      hide double precision; give each device a PCI address and a UUID
  * DEVICE_THREADS, DEVICE_LOCAL_MEMORY, DEVICE_MEMORY, DEVICE_DRIVER      report this instead
+ * DEVICE_GPU=text                 a device whose name starts so calls itself a GPU
  * DEVICE_MISCOMPILE=old           build the kernels with the first character of `old` made a -
  * DEVICE_HANG=N, DEVICE_LOSE=N    the Nth launch never returns, or fails with all that follow
  * DEVICE_ZERO=N, DEVICE_NAN=N     the data is overwritten before the Nth launch
@@ -46,6 +47,13 @@ static void edit_extensions(char *text) {
         sprintf(text + strlen(text), " cl_khr_pci_bus_info cl_khr_device_uuid");
 }
 
+static bool poses_as_gpu(cl_device_id device) {
+    const char *prefix = getenv("DEVICE_GPU");
+    char name[256] = "";
+    REAL(clGetDeviceInfo)(device, CL_DEVICE_NAME, sizeof name, name, NULL);
+    return prefix && strncmp(name, prefix, strlen(prefix)) == 0;
+}
+
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret) {
     if (param_name == CL_DEVICE_UUID_KHR || param_name == CL_DEVICE_PCI_BUS_INFO_KHR) {
@@ -56,6 +64,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     const cl_int code = REAL(clGetDeviceInfo)(device, param_name, param_value_size, param_value,
                                               param_value_size_ret);
     const char *driver = getenv("DEVICE_DRIVER");
+    if (param_name == CL_DEVICE_TYPE && poses_as_gpu(device))
+        *(cl_device_type *)param_value = CL_DEVICE_TYPE_GPU;
     if (param_name == CL_DEVICE_EXTENSIONS) edit_extensions(param_value);
     if (param_name == CL_DEVICE_MAX_WORK_GROUP_SIZE) override("DEVICE_THREADS", param_value);
     if (param_name == CL_DEVICE_LOCAL_MEM_SIZE) override("DEVICE_LOCAL_MEMORY", param_value);

@@ -70,6 +70,11 @@ static void the_resident_plan_agrees_with_gmp(void **state) {
     run_random_operations(open_fft(2203, 0, "resident:2x1:4.1.2x1:2.1.4x1"), 60);
 }
 
+static void every_small_prime_agrees_with_gmp(void **state) {
+    for (uint32_t p = 2300; (p = prime_at_or_below(p - 1)) >= FFT_MIN_EXPONENT;)
+        run_random_operations(open_fft(p, 0, NULL), 10);
+}
+
 /* Both sides of each whole number of bits a word, from the least that is allowed to the most. */
 static void every_word_size_is_exact(void **state) {
     const uint32_t words = 512;
@@ -151,6 +156,7 @@ int main(void) {
         cmocka_unit_test(the_portable_plan_agrees_with_gmp),
         cmocka_unit_test(the_fused_plan_agrees_with_gmp),
         cmocka_unit_test(the_resident_plan_agrees_with_gmp),
+        cmocka_unit_test(every_small_prime_agrees_with_gmp),
         cmocka_unit_test(every_word_size_is_exact),
         cmocka_unit_test(the_two_is_subtracted_at_every_shift),
         cmocka_unit_test(a_glimpse_gives_the_low_bits_at_every_shift),

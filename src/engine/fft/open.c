@@ -155,8 +155,7 @@ static bool find_timed_plan(const opening *o, fft_plan *plan) {
                               : fft_min_exponent(plan_length(plan)) <= o->request->exponent;
 }
 
-/* Before a long job on a GPU, a little of its time goes to finding a better plan than the model's.
- */
+/* Before a long job on a GPU, a little of its time goes to finding a better plan. */
 static engine *tune_if_worthwhile(opening *o, engine *e) {
     const engine_request *request = o->request;
     const double seconds =
