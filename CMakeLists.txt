@@ -28,7 +28,7 @@ if(CLLUCAS_WARNINGS_AS_ERRORS)
   list(APPEND WARNINGS -Werror)
 endif()
 
-file(GLOB KERNELS CONFIGURE_DEPENDS kernels/*.cl kernels/*.h)
+file(GLOB_RECURSE KERNELS CONFIGURE_DEPENDS kernels/*.cl kernels/*.h)
 add_custom_command(
   OUTPUT embedded.c
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=embedded.c
@@ -40,14 +40,23 @@ add_custom_command(
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS src/*.c)
 list(FILTER SOURCES EXCLUDE REGEX "/src/cli/main\\.c$")
 add_library(core STATIC ${SOURCES} embedded.c)
-target_include_directories(core PUBLIC src ${PROJECT_SOURCE_DIR})
+target_include_directories(core PUBLIC include src ${PROJECT_SOURCE_DIR})
+set_target_properties(core PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_compile_definitions(core PUBLIC _GNU_SOURCE CLLUCAS_VERSION="${PROJECT_VERSION}")
-target_compile_options(core PRIVATE ${WARNINGS})
+target_compile_options(core PRIVATE ${WARNINGS} -ffunction-sections -fdata-sections)
 target_link_libraries(core PUBLIC PkgConfig::LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
 
 add_executable(cllucas src/cli/main.c)
 target_compile_options(cllucas PRIVATE ${WARNINGS})
 target_link_libraries(cllucas PRIVATE core)
+
+# The FFT library is those parts of the same code that its public functions reach.
+add_library(fft SHARED src/fft/library/plan.c src/fft/library/enqueue.c)
+set_target_properties(fft PROPERTIES OUTPUT_NAME cllucas-fft VERSION ${PROJECT_VERSION} SOVERSION 0
+                                     C_VISIBILITY_PRESET hidden)
+target_include_directories(fft INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(fft PRIVATE core)
+target_link_options(fft PRIVATE LINKER:--gc-sections,--as-needed)
 
 add_subdirectory(packaging)
 

@@ -1,7 +1,7 @@
 # cmake -DFOLDER=kernels -DOUTPUT=embedded.c -P embed.cmake
 # Writes the definition of src/opencl/embedded.h.
 
-file(GLOB names RELATIVE "${FOLDER}" "${FOLDER}/*.cl" "${FOLDER}/*.h")
+file(GLOB_RECURSE names RELATIVE "${FOLDER}" "${FOLDER}/*.cl" "${FOLDER}/*.h")
 set(code "#include \"opencl/embedded.h\"\n\n#include <stdlib.h>\n#include <string.h>\n\n")
 string(APPEND code "const char *embedded_kernel(const char *name) {\n")
 foreach(name IN LISTS names)

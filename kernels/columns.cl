@@ -12,20 +12,20 @@
 // first because 2^p = 1.
 
 #define LANES COLUMN_WIDTH
-#define HEIGHT (COLUMN_FIRST * COLUMN_SECOND * COLUMN_LAST)
+#define PLACES (COLUMN_SECOND * COLUMN_THIRD * COLUMN_LAST) // rows for each first index
+#define HEIGHT (COLUMN_FIRST * PLACES)
 #define SPAN (WORDS / 2 / HEIGHT)
 #define BANDS (SPAN / LANES)
-#define PLACES (COLUMN_SECOND * COLUMN_LAST) // rows that differ in more than the first index
 
 // What the column pass needs, whatever the band.
 typedef struct {
     spectrum data;
-    global const number *twiddles;
+    global const twiddle *twiddles;
     // Those of every PLACES'th row, of the first PLACES rows, and of each word of row 0.
-    global const double2 *weights;
+    global const part2 *weights;
     word_sizes sizes;
-    local number *tile;
-    local number *tables; // the weights of those rows and of one band's words, then the twiddles
+    local part2 *tile;
+    local part2 *tables; // the weights of those rows and of one band's words, then the twiddles
 } column_job;
 
 typedef struct {
@@ -42,11 +42,11 @@ typedef struct {
 #define ROW_WEIGHTS (COLUMN_FIRST + PLACES)
 
 INLINE band open_band(column_job job, uint index) {
-    const axis_shape shape = {COLUMN_FIRST, COLUMN_SECOND, COLUMN_LAST,  LANES,
+    const axis_shape shape = {COLUMN_FIRST, COLUMN_SECOND, COLUMN_THIRD, COLUMN_LAST, LANES,
                               COLUMN_PITCH, THREADS,       COLUMN_SQUAD, true};
-    const axis fft = {shape, thread_index(), job.tile, job.tables + ROW_WEIGHTS + 2 * LANES,
-                      job.twiddles};
-    const band b = {job, fft, index, {job.data.start + index * LANES, job.data.status}};
+    axis fft = open_axis(shape, thread_index(), job.tile, job.twiddles);
+    fft.copies = job.tables + ROW_WEIGHTS + 2 * LANES;
+    const band b = {job, fft, index, skip(job.data, index * LANES)};
     return b;
 }
 
@@ -69,37 +69,55 @@ INLINE void fetch_column_tables(band b) {
 INLINE bool holds_words(band b) { return b.fft.thread < first_items(b.fft.shape); }
 INLINE uint own_lane(band b) { return b.fft.thread % LANES; }
 INLINE uint own_column(band b) { return b.index * LANES + own_lane(b); }
-INLINE uint own_row(band b, uint i) { return first_position(b.fft.shape, b.fft.thread, i); }
+INLINE uint edge_row(band b, uint step) { return first_position(b.fft.shape, b.fft.thread, step); }
+INLINE uint top_element(band b) { return edge_row(b, 0) * SPAN + own_column(b); }
+
+// Input i of the butterfly is this many steps of PLACES rows below its top element.
+INLINE uint own_step(band b, uint i) {
+#if LAYERS > 1
+    return layer_step(top_element(b), i);
+#else
+    return i;
+#endif
+}
+
+INLINE uint own_row(band b, uint i) { return edge_row(b, own_step(b, i)); }
 INLINE uint own_element(band b, uint i) { return own_row(b, i) * SPAN + own_column(b); }
 
-// The weights of the two words of this thread's first element.
+// The weights of the two words of this thread's top element.
 typedef struct {
-    double2 first, second;
+    part2 first, second;
 } element_weights;
 
 INLINE element_weights own_weights(band b) {
-    local const double2 *words = b.job.tables + ROW_WEIGHTS + 2 * own_lane(b);
-    const double2 row = b.job.tables[COLUMN_FIRST + own_row(b, 0)];
+    local const part2 *words = b.job.tables + ROW_WEIGHTS + 2 * own_lane(b);
+    const part2 row = b.job.tables[COLUMN_FIRST + edge_row(b, 0)];
     const element_weights weights = {join_weights(row, words[0]), join_weights(row, words[1])};
     return weights;
 }
 
 INLINE element_scale own_scale(band b, element_weights own, uint i) {
-    const double2 step = b.job.tables[i];
+    const part2 step = b.job.tables[own_step(b, i)];
+    const bool is_top = LAYERS == 1 && i == 0;
     const element_scale scale = {
-        scale_of_word(i ? join_weights(step, own.first) : own.first, b.job.sizes),
-        scale_of_word(i ? join_weights(step, own.second) : own.second, b.job.sizes)};
+        scale_of_word(is_top ? own.first : join_weights(step, own.first), b.job.sizes),
+        scale_of_word(is_top ? own.second : join_weights(step, own.second), b.job.sizes)};
     return scale;
 }
 
 // The slots of a row's lanes have room for two sets of cells. Using both in turn avoids conflicts.
-INLINE local double *carry_cell(band b, uint i, uint lane) {
+INLINE local part *carry_cell(band b, uint step, uint lane) {
     const strand slots = first_strand(b.fft, b.fft.thread - own_lane(b));
     const uint set = 8 % LANES == 0 ? b.fft.thread / 8 % 2 : 0;
-    return (local double *)(slots.start + i * slots.stride) + set * LANES + lane;
+    return parts_of(slot_after(slots.start, step * slots.stride)) + set * LANES + lane;
 }
 
-// The lanes of a row share the work on cell 0: turn j of this thread is for its row number i.
+// The cell before (0) or after (1) input i of this thread's butterfly.
+INLINE local part *own_cell(band b, uint i, uint side) {
+    return carry_cell(b, own_step(b, i), (own_lane(b) + side) % LANES);
+}
+
+// The lanes of a row share the work on cell 0: turn j of this thread is for the row at step i.
 #define EDGE_TURNS DIVIDE_UP(COLUMN_FIRST, LANES)
 #define EACH_EDGE(j, i, b)                                                                         \
     EACH(j, EDGE_TURNS)                                                                            \
@@ -113,8 +131,8 @@ INLINE uint carry_destination(band b, uint row) {
 
 INLINE void load_band_soon(band b, uint other) {
     EACH_ITEM(piece, other < BANDS ? HEIGHT * DIVIDE_UP(LANES, 4) : 0, b.fft.thread, THREADS) {
-        load_soon(b.data.start + (int)(other - b.index) * LANES + piece % HEIGHT * SPAN +
-                  piece / HEIGHT * 4);
+        load_four_soon(
+            place_after(b.job.data.start, other * LANES + piece % HEIGHT * SPAN + piece / HEIGHT * 4));
     }
 }
 
@@ -125,29 +143,26 @@ INLINE void spectrum_to_digits(band b, number *x, subtrahend two, uint next_band
     finish_last_stage(b.fft, x, b.data, SPAN);
     await_copies();
     if (COLUMN_PREFETCH) load_band_soon(b, next_band);
-    second_stage(b.fft, INVERSE);
+    inner_stages(b.fft, INVERSE);
     if (holds_words(b)) {
         inverse_first(b.fft, x, b.fft.thread);
     } else {
-        EACH(i, COLUMN_FIRST) x[i] = 0; // left unset, x would hold its registers in every pass
+        EACH(i, COLUMN_FIRST) x[i] = zero(); // left unset, x would hold its registers in every pass
     }
     sync_threads(LANES);
     if (holds_words(b)) {
         const element_weights own = own_weights(b);
         EACH(i, COLUMN_FIRST) {
             const element_scale scale = own_scale(b, own, i);
-            const double2 words = (double2)(round_word(x[i].x, scale.first, seen),
-                                            round_word(x[i].y, scale.second, seen));
-            double carry;
-            x[i].x = compute_now(split_word(words.x, scale.first, &carry));
-            x[i].y = compute_now(split_word(words.y + carry, scale.second, &carry));
-            *carry_cell(b, i, (own_lane(b) + 1) % LANES) = carry;
+            part carry;
+            x[i] = take_digits(x[i], scale.first, scale.second, &carry, seen);
+            *own_cell(b, i, 1) = carry;
         }
         // One thread in all has the two. Its digit may come out a bit too long, which is harmless.
-        if (own_element(b, 0) == two.word / 2 % (WORDS / 2 / COLUMN_FIRST)) {
+        if (top_element(b) == two.word / 2 % (WORDS / 2 / COLUMN_FIRST)) {
             two.word = count_now(two.word);
             EACH(i, COLUMN_FIRST)
-                if (own_element(b, i) == two.word / 2) x[i] -= amount_of(two);
+                if (own_element(b, i) == two.word / 2) x[i] = subtract_from_digits(x[i], amount_of(two));
         }
     }
     sync_threads(LANES);
@@ -160,13 +175,13 @@ INLINE void digits_to_spectrum(band b, number *x) {
         const element_weights own = own_weights(b);
         EACH(i, COLUMN_FIRST) {
             const element_scale scale = own_scale(b, own, i);
-            x[i] = absorb_carry(x[i], *carry_cell(b, i, own_lane(b)), scale.first) *
-                   (double2)(scale.first.weight, scale.second.weight);
+            x[i] = weigh(absorb_carry(x[i], *own_cell(b, i, 0), scale.first), scale.first,
+                         scale.second);
         }
     }
     sync_threads(LANES);
     if (holds_words(b)) forward_first(b.fft, x, b.fft.thread);
-    second_stage(b.fft, FORWARD);
+    inner_stages(b.fft, FORWARD);
 }
 
 INLINE void store_band(band b) { store_last_stage(b.fft, b.data, SPAN); }

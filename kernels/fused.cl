@@ -11,11 +11,11 @@ INLINE uint take_ticket(local uint *ticket, volatile global device_status *statu
     return *ticket;
 }
 
-GROUP_KERNEL void fused_columns(global number *data, global const number *twiddles,
-                                global const double2 *weights, word_sizes sizes,
-                                volatile global double *mailbox,
+GROUP_KERNEL void fused_columns(global part2 *data, global const twiddle *twiddles,
+                                global const part2 *weights, word_sizes sizes,
+                                volatile global part *mailbox,
                                 volatile global device_status *status, subtrahend two, uint tag) {
-    local number tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
+    local part2 tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
     local uint ticket;
     const uint task = take_ticket(&ticket, status);
     const column_job job = {finished(data), twiddles, weights, sizes, tile, tables};

@@ -1,8 +1,7 @@
 // The whole column pass in one go, for GPUs on which a group can wait for its neighbour's carries.
 //
-// Carries cross through a mailbox [band][row]. A carry is a whole number, so the lowest bit of
-// its double is free to hold a tag that flips at every iteration: one 64-bit read tells whether
-// the carry is fresh, with no flag and no fence.
+// Carries cross through a mailbox [band][row]. The lowest bit of each holds a tag that flips at
+// every iteration: one 64-bit read tells whether the carry is fresh, with no flag and no fence.
 //
 // Band 0 needs the carries of the last band. Unless all bands run at once, task 0 therefore only
 // publishes its carries, and one extra task repeats and finishes it. A task then waits only for
@@ -11,32 +10,32 @@
 #define ALL_BANDS_AT_ONCE (BANDS <= RESIDENT_GROUPS)
 #define COLUMN_TASKS (ALL_BANDS_AT_ONCE ? BANDS : BANDS + 1)
 
-INLINE void publish_carries(band b, volatile global double *mailbox, uint tag) {
+INLINE void publish_carries(band b, volatile global part *mailbox, uint tag) {
     EACH_EDGE(j, i, b)
-        mailbox[carry_destination(b, own_row(b, i))] = with_tag(*carry_cell(b, i, 0), tag);
+        mailbox[carry_destination(b, edge_row(b, i))] = seal_carry(*carry_cell(b, i, 0), tag);
 }
 
-INLINE bool try_carries(band b, double *carries, volatile global const double *box, uint tag) {
+INLINE bool try_carries(band b, part *carries, volatile global const part *box, uint tag) {
     uint stale = 0;
-    EACH_EDGE(j, i, b) carries[j] = box[own_row(b, i)];
-    EACH_EDGE(j, i, b) stale |= tag_mismatch(carries[j], tag);
+    EACH_EDGE(j, i, b) carries[j] = box[edge_row(b, i)];
+    EACH_EDGE(j, i, b) stale |= halves(carries[j]).x ^ -tag;
     return stale % 2 == 0;
 }
 
 // Fills cell 0 with the carries that are addressed to band `receiver`.
-INLINE void await_carries(band b, uint receiver, volatile global const double *mailbox, uint tag,
+INLINE void await_carries(band b, uint receiver, volatile global const part *mailbox, uint tag,
                           volatile global device_status *status) {
-    double carries[MAX_RADIX] = {0};
+    part carries[MAX_RADIX] = {0};
     uint tries = 0;
     while (!try_carries(b, carries, mailbox + receiver * HEIGHT, tag) &&
            keep_waiting(&tries, status))
         continue;
-    EACH_EDGE(j, i, b) *carry_cell(b, i, 0) = with_tag(carries[j], 0);
+    EACH_EDGE(j, i, b) *carry_cell(b, i, 0) = unseal_carry(carries[j]);
 }
 
 // How one iteration's carries travel.
 typedef struct {
-    volatile global double *mailbox;
+    volatile global part *mailbox;
     uint tag;
     volatile global device_status *status;
 } post;
@@ -47,7 +46,7 @@ INLINE void column_task(band b, number *x, uint task, uint next_task, post p, su
     const bool repeats = task == BANDS, finishes = task > 0 || ALL_BANDS_AT_ONCE;
     // Carries that are sent to a line already in the cache arrive sooner.
     EACH_ITEM(piece, COLUMN_PREFETCH ? HEIGHT / 8 : 0, b.fft.thread, THREADS) {
-        load_soon((global const double *)p.mailbox + b.index * HEIGHT + 8 * piece);
+        load_soon((global const part *)p.mailbox + b.index * HEIGHT + 8 * piece);
     }
     spectrum_to_digits(b, x, two, next_task, seen);
     stagger(task, CONCURRENT_GROUPS, COLUMN_STAGGER);

@@ -5,15 +5,18 @@
 
 #define MIDDLE_BANDS (ROW_LENGTH / MIDDLE_WIDTH)
 
-INLINE void middle_pass(direction way, local number *memory, global number *data,
-                        global const number *twiddles) {
-    const axis_shape s = {MIDDLE_FIRST, MIDDLE_SECOND, MIDDLE_LAST,  MIDDLE_WIDTH,
+INLINE void middle_pass(direction way, local part2 *memory, global part2 *data,
+                        global const twiddle *twiddles) {
+    const axis_shape s = {MIDDLE_FIRST, MIDDLE_SECOND, MIDDLE_THIRD, MIDDLE_LAST,  MIDDLE_WIDTH,
                           MIDDLE_PITCH, THREADS,       MIDDLE_SQUAD, false};
+    #ifdef EXP_NOORDER
     const uint frequency = get_group_id(0) / MIDDLE_BANDS;
-    const axis a = {s, thread_index(), memory, memory + axis_blocks(s) * s.pitch,
-                    record_of(s, twiddles, frequency)};
+#else
+    const uint frequency = column_frequency_in_turn(get_group_id(0) / MIDDLE_BANDS);
+#endif
+    const axis a = open_axis(s, thread_index(), memory, record_of(s, twiddles, frequency));
     const spectrum band =
-        finished(data + frequency * SPAN + get_group_id(0) % MIDDLE_BANDS * MIDDLE_WIDTH);
+        skip(finished(data), frequency * SPAN + get_group_id(0) % MIDDLE_BANDS * MIDDLE_WIDTH);
     number x[MAX_RADIX];
 
     if (way == INVERSE) start_last_stage(a, x, band, ROW_LENGTH);
@@ -22,11 +25,11 @@ INLINE void middle_pass(direction way, local number *memory, global number *data
     sync_group();
     if (way == INVERSE) {
         finish_last_stage(a, x, band, ROW_LENGTH);
-        second_stage(a, INVERSE);
+        inner_stages(a, INVERSE);
     }
     EACH_ITEM(item, first_items(s), a.thread, THREADS) {
         const run column = {first_position(s, item, 0) * ROW_LENGTH + item % MIDDLE_WIDTH,
-                            s.second * s.last * ROW_LENGTH, s.first};
+                            inner_blocks(s) * s.last * ROW_LENGTH, s.first};
         if (way == FORWARD) {
             start_loading(x, band, column);
             forward_first(a, x, item);
@@ -36,17 +39,17 @@ INLINE void middle_pass(direction way, local number *memory, global number *data
         }
     }
     if (way == FORWARD) {
-        second_stage(a, FORWARD);
+        inner_stages(a, FORWARD);
         store_last_stage(a, band, ROW_LENGTH);
     }
 }
 
-GROUP_KERNEL void middle_forward(global number *data, global const number *twiddles) {
-    local number memory[MIDDLE_ROOM];
+GROUP_KERNEL void middle_forward(global part2 *data, global const twiddle *twiddles) {
+    local part2 memory[MIDDLE_ROOM];
     middle_pass(FORWARD, memory, data, twiddles);
 }
 
-GROUP_KERNEL void middle_inverse(global number *data, global const number *twiddles) {
-    local number memory[MIDDLE_ROOM];
+GROUP_KERNEL void middle_inverse(global part2 *data, global const twiddle *twiddles) {
+    local part2 memory[MIDDLE_ROOM];
     middle_pass(INVERSE, memory, data, twiddles);
 }

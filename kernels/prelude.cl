@@ -1,6 +1,6 @@
 // Conventions of every kernel file.
 //
-// A program is the plan's constants followed by these files (src/engine/fft/source.c). Every
+// A program is the plan's constants followed by these files (src/engine/device/source.c). Every
 // function is inlined, so radices and sizes are known to the compiler wherever they are used:
 // loops unroll, arrays become registers, and an `if` on a constant costs nothing.
 
@@ -18,5 +18,7 @@
     _Pragma("unroll 1") for (uint item = (thread); item < (count); item += (threads))
 
 #define DIVIDE_UP(a, b) (((a) + (b)-1) / (b))
+
+typedef enum { FORWARD, INVERSE } direction;
 
 INLINE void sync_group(void) { barrier(CLK_LOCAL_MEM_FENCE); }

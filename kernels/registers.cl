@@ -1,18 +1,18 @@
 // The column pass in two halves, between the spectrum and a register.
 //
-// A register is a pair of 32-bit digits for each element, followed by the carries [band][row]
+// A register is a pair of integer digits for each element, followed by the carries [band][row]
 // that have yet to enter each band. No group waits for another here, so these two kernels are
 // also how the portable plan gets from one squaring to the next.
 
-INLINE global double *pending_carries(global int2 *value) {
-    return (global double *)(value + WORDS / 2);
+INLINE global long *pending_carries(global stored_digits *value) {
+    return (global long *)(value + WORDS / 2);
 }
 
-GROUP_KERNEL void columns_to_register(global int2 *value, global number *data,
-                                      global const number *twiddles, global const double2 *weights,
+GROUP_KERNEL void columns_to_register(global stored_digits *value, global part2 *data,
+                                      global const twiddle *twiddles, global const part2 *weights,
                                       word_sizes sizes, subtrahend two,
                                       volatile global device_status *status) {
-    local number tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
+    local part2 tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
     const column_job job = {finished(data), twiddles, weights, sizes, tile, tables};
     const band b = open_band(job, get_group_id(0));
     number x[MAX_RADIX];
@@ -23,11 +23,11 @@ GROUP_KERNEL void columns_to_register(global int2 *value, global number *data,
     fetch_column_tables(b);
     spectrum_to_digits(b, x, two, b.index + CONCURRENT_GROUPS, &seen);
     EACH_EDGE(j, i, b)
-        pending_carries(value)[carry_destination(b, own_row(b, i))] = *carry_cell(b, i, 0);
+        pending_carries(value)[carry_destination(b, edge_row(b, i))] = carry_to_integer(*carry_cell(b, i, 0));
     if (holds_words(b)) {
         const element_weights own = own_weights(b);
         EACH(i, COLUMN_FIRST) {
-            const double carry = own_lane(b) ? *carry_cell(b, i, own_lane(b)) : 0;
+            const part carry = own_lane(b) ? *own_cell(b, i, 0) : 0;
             value[own_element(b, i)] =
                 digits_to_integers(absorb_carry(x[i], carry, own_scale(b, own, i).first), &seen);
         }
@@ -35,19 +35,19 @@ GROUP_KERNEL void columns_to_register(global int2 *value, global number *data,
     report(seen, &worst, status);
 }
 
-GROUP_KERNEL void register_to_columns(global int2 *value, global number *data,
-                                      global const number *twiddles, global const double2 *weights,
+GROUP_KERNEL void register_to_columns(global stored_digits *value, global part2 *data,
+                                      global const twiddle *twiddles, global const part2 *weights,
                                       word_sizes sizes) {
-    local number tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
+    local part2 tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
     const column_job job = {finished(data), twiddles, weights, sizes, tile, tables};
-    const band b = open_band(job, get_group_id(0));
+    const band b = open_band(job, BANDS - 1 - get_group_id(0)); // the latest is still in the cache
     number x[MAX_RADIX];
 
     if (holds_words(b)) {
-        global const double *incoming = pending_carries(value) + b.index * HEIGHT;
-        EACH(i, COLUMN_FIRST) x[i] = convert_double2(value[own_element(b, i)]);
+        global const long *incoming = pending_carries(value) + b.index * HEIGHT;
+        EACH(i, COLUMN_FIRST) x[i] = digits_from_integers(value[own_element(b, i)]);
         EACH(i, COLUMN_FIRST)
-            *carry_cell(b, i, own_lane(b)) = own_lane(b) ? 0 : incoming[own_row(b, i)];
+            *own_cell(b, i, 0) = own_lane(b) ? 0 : carry_from_integer(incoming[own_row(b, i)]);
     }
     fetch_column_tables(b);
     digits_to_spectrum(b, x);

@@ -22,7 +22,7 @@ INLINE void column_pass(column_job job, post p, subtrahend two, monitor *seen) {
         const band b = open_band(job, task % BANDS);
         if (COLUMN_WAVES > 1) copy_band_weights(b);
         column_task(b, x, task, next, p, two, seen);
-        EACH(i, COLUMN_LAST) x[i] = 0;
+        EACH(i, COLUMN_LAST) x[i] = zero();
         if (next < COLUMN_TASKS) start_band(open_band(job, next % BANDS), x);
         sync_threads(COLUMN_SQUAD);
         task = next;
@@ -30,14 +30,14 @@ INLINE void column_pass(column_job job, post p, subtrahend two, monitor *seen) {
 }
 
 // `two` and `tag` are those of the first iteration.
-GROUP_KERNEL void resident_iterations(global number *data, global const number *column_twiddles,
-                                      global const double2 *weights, word_sizes sizes,
-                                      volatile global double *mailbox,
+GROUP_KERNEL void resident_iterations(global part2 *data, global const twiddle *column_twiddles,
+                                      global const part2 *weights, word_sizes sizes,
+                                      volatile global part *mailbox,
                                       volatile global device_status *status, subtrahend two,
-                                      uint tag, global const number *row_twiddles,
+                                      uint tag, global const twiddle *row_twiddles,
                                       uint iterations) {
-    local number memory[COLUMN_ROOM > ROW_ROOM ? COLUMN_ROOM : ROW_ROOM], tables[COLUMN_TABLE_ROOM];
-    const column_job job = {{data, status}, column_twiddles, weights, sizes, memory, tables};
+    local part2 memory[COLUMN_ROOM > ROW_ROOM ? COLUMN_ROOM : ROW_ROOM], tables[COLUMN_TABLE_ROOM];
+    const column_job job = {{first_place(data), status}, column_twiddles, weights, sizes, memory, tables};
     local uint worst;
     monitor seen = start_monitor(&worst);
     __builtin_assume(status != 0);

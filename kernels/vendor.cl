@@ -5,6 +5,12 @@
 // The register cap that sets how many groups share a unit is ignored under a required size.
 #define GROUP_KERNEL kernel
 
+#if EXACT
+#define PART "l"
+#else
+#define PART "d"
+#endif
+
 // Opaque to the optimiser, which would otherwise keep every address of both passes in registers
 // throughout the resident loop.
 INLINE uint thread_index(void) {
@@ -16,8 +22,8 @@ INLINE uint thread_index(void) {
 
 // These have x computed here. The optimiser would put that off until its use, beyond several
 // barriers, and keep all its operands in registers meanwhile.
-INLINE double compute_now(double x) {
-    __asm__ volatile("" : "+d"(x));
+INLINE part compute_now(part x) {
+    __asm__ volatile("" : "+" PART(x));
     return x;
 }
 
@@ -26,16 +32,42 @@ INLINE uint count_now(uint x) {
     return x;
 }
 
-// The halves of a double, which the optimiser would otherwise work on as 64-bit integers.
-INLINE uint2 halves(double x) {
+// These keep the optimiser from rewriting short integer code into longer.
+INLINE uint as_computed(uint x) {
+    __asm__("" : "+r"(x));
+    return x;
+}
+
+INLINE ulong add_product(ulong sum, uint a, uint b) {
+#ifndef EXP_W
+#define EXP_W 0
+#endif
+    if (EXP_W == 1 || (EXP_W == 2 && b == 2)) {
+    uint zero;
+    __asm__("mov.u32 %0, %%tid.y;" : "=r"(zero));
+    __asm__("mad.wide.u32 %0, %1, %2, %0;" : "+l"(sum) : "r"(a), "r"(b + zero));
+    } else if (EXP_W == 3) {
+    sum += (ulong)a * b;
+    } else if (b == 2) {
+    uint lo = sum, hi = sum >> 32;
+    __asm__("{.reg .u32 l, h; shl.b32 l, %2, 1; shr.u32 h, %2, 31; add.cc.u32 %0, %0, l; addc.u32 %1, %1, h;}" : "+r"(lo), "+r"(hi) : "r"(a));
+    __asm__("mov.b64 %0, {%1, %2};" : "=l"(sum) : "r"(lo), "r"(hi));
+    } else {
+    __asm__("{.reg .u64 t; cvt.u64.u32 t, %1; shl.b64 t, t, 30; add.s64 %0, %0, t;}" : "+l"(sum) : "r"(a));
+    }
+    return sum;
+}
+
+// The optimiser would otherwise work on all 64 bits, even where one half is enough.
+INLINE uint2 halves(part x) {
     uint low, high;
-    __asm__("mov.b64 {%0, %1}, %2;" : "=r"(low), "=r"(high) : "d"(x));
+    __asm__("mov.b64 {%0, %1}, %2;" : "=r"(low), "=r"(high) : PART(x));
     return (uint2)(low, high);
 }
 
-INLINE double from_halves(uint low, uint high) {
-    double x;
-    __asm__("mov.b64 %0, {%1, %2};" : "=d"(x) : "r"(low), "r"(high));
+INLINE part from_halves(uint low, uint high) {
+    part x;
+    __asm__("mov.b64 %0, {%1, %2};" : "=" PART(x) : "r"(low), "r"(high));
     return x;
 }
 
@@ -47,14 +79,24 @@ INLINE double from_halves(uint low, uint high) {
 #endif
 
 // Reads and writes that all groups see.
-INLINE number load_shared(global const number *from) {
-    double x, y;
-    __asm__ volatile("ld" SHARED ".v2.f64 {%0, %1}, [%2];" : "=d"(x), "=d"(y) : "l"(from));
-    return (number)(x, y);
+INLINE part2 load_shared(global const part2 *from) {
+    part x, y;
+    __asm__ volatile("ld" SHARED ".v2.b64 {%0, %1}, [%2];" : "=" PART(x), "=" PART(y) : "l"(from));
+    return (part2)(x, y);
 }
 
-INLINE void store_shared(global number *to, number value) {
-    __asm__ volatile("st" SHARED ".v2.f64 [%0], {%1, %2};" : : "l"(to), "d"(value.x), "d"(value.y));
+INLINE void store_shared(global part2 *to, part2 value) {
+    __asm__ volatile("st" SHARED ".v2.b64 [%0], {%1, %2};" : : "l"(to), PART(value.x), PART(value.y));
+}
+
+INLINE part load_shared_part(global const part *from) {
+    part x;
+    __asm__ volatile("ld" SHARED ".b64 %0, [%1];" : "=" PART(x) : "l"(from));
+    return x;
+}
+
+INLINE void store_shared_part(global part *to, part x) {
+    __asm__ volatile("st" SHARED ".b64 [%0], %1;" : : "l"(to), PART(x));
 }
 
 // Starts moving the 64 bytes at `from` into the second-level cache.
@@ -100,24 +142,25 @@ INLINE void sync_threads(uint count) {
 
 INLINE uint thread_index(void) { return get_local_id(0); }
 
-INLINE double compute_now(double x) { return x; }
+INLINE part compute_now(part x) { return x; }
 INLINE uint count_now(uint x) { return x; }
+INLINE uint as_computed(uint x) { return x; }
+INLINE ulong add_product(ulong sum, uint a, uint b) { return sum + (ulong)a * b; }
 
-INLINE uint2 halves(double x) { return (uint2)((uint)as_ulong(x), (uint)(as_ulong(x) >> 32)); }
-INLINE double from_halves(uint low, uint high) { return as_double(upsample(high, low)); }
+INLINE uint2 halves(part x) { return (uint2)((uint)as_ulong(x), (uint)(as_ulong(x) >> 32)); }
+INLINE part from_halves(uint low, uint high) { return as_part(upsample(high, low)); }
 
 // Within one launch, only volatile accesses are sure to pass between groups.
-INLINE number load_shared(global const number *from) {
-    return RESIDENT_GROUPS ? *(volatile global const number *)from : *from;
-}
+#if RESIDENT_GROUPS
+#define SHARED volatile global
+#else
+#define SHARED global
+#endif
 
-INLINE void store_shared(global number *to, number value) {
-    if (RESIDENT_GROUPS) {
-        *(volatile global number *)to = value;
-    } else {
-        *to = value;
-    }
-}
+INLINE part2 load_shared(SHARED const part2 *from) { return *from; }
+INLINE void store_shared(SHARED part2 *to, part2 value) { *to = value; }
+INLINE part load_shared_part(SHARED const part *from) { return *from; }
+INLINE void store_shared_part(SHARED part *to, part x) { *to = x; }
 
 INLINE void load_soon(global const void *from) {}
 INLINE uint threads_in_step(void) { return 0; }
@@ -131,7 +174,7 @@ INLINE void sync_threads(uint count) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_
 // A copy into local memory, which has arrived once the same thread has called await_copies.
 #if PTX_GENERATION >= 80
 
-INLINE void copy_soon(local number *to, global const number *from) {
+INLINE void copy_soon(local part2 *to, global const part2 *from) {
     __asm__ volatile("cp.async.ca.shared.global [%0], [%1], 16;"
                      :
                      : "r"((uint)(ulong)to), "l"(from)
@@ -142,7 +185,7 @@ INLINE void await_copies(void) { __asm__ volatile("cp.async.wait_all;" : : : "me
 
 #else
 
-INLINE void copy_soon(local number *to, global const number *from) { *to = *from; }
+INLINE void copy_soon(local part2 *to, global const part2 *from) { *to = *from; }
 INLINE void await_copies(void) {}
 
 #endif

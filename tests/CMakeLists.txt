@@ -26,8 +26,10 @@ foreach(source ${UNIT_TESTS})
   set_tests_properties(unit/${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}")
 endforeach()
 
-add_executable(time_proof benchmarks/time_proof.c)
-target_link_libraries(time_proof PRIVATE core)
+foreach(name time_proof compare_fft)
+  add_executable(${name} benchmarks/${name}.c)
+  target_link_libraries(${name} PRIVATE core)
+endforeach()
 
 foreach(name faulty_disk faulty_device)
   add_library(${name} MODULE shims/${name}.c)

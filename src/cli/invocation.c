@@ -23,7 +23,7 @@ path invocation_file(const invocation *run, const char *name) {
 /* As in clLucas, the last word may be an exponent or a queue. */
 static bool take_operand(invocation *run, failure *why) {
     choices *chosen = &run->chosen;
-    if (chosen->benchmark || chosen->tune || run->rest.count == 0) return true;
+    if (chosen->benchmark || chosen->tune || chosen->fft_test || run->rest.count == 0) return true;
     const char *word = run->rest.words[0];
     const bool takes_queue = !run->command || chosen->daemon || chosen->status;
     if (!takes_queue || run->rest.count > 1)
@@ -120,22 +120,22 @@ bool invocation_read(invocation *run, int argc, char **argv, failure *why) {
 }
 
 /* With a GPU at hand, a CPU device would only hold jobs back. */
-static void add_all_devices(const device_list *found, listing *devices) {
+static void add_all_devices(const device_list *found, bool needs_fp64, listing *devices) {
     for (size_t i = 0; i < found->count; i++) {
         const device_info *device = &found->devices[i];
-        if (!device->has_fp64 ||
+        if ((needs_fp64 && !device->has_fp64) ||
             (devices->count > 0 && found->devices[0].is_gpu && !device->is_gpu))
             continue;
         listing_add(devices, device_stable_name(found, device).text);
     }
 }
 
-static bool add_named_devices(const device_list *found, const char *names, listing *devices,
+static bool add_named_devices(const device_list *found, const char *names, bool needs_fp64, listing *devices,
                               failure *why) {
     path list = path_of("%s", names);
     for (char *rest = list.text; rest;) {
         device_info device;
-        if (!device_choose(found, trim(strsep(&rest, ",")), &device, why)) return false;
+        if (!device_choose(found, trim(strsep(&rest, ",")), needs_fp64, &device, why)) return false;
         listing_add(devices, device_stable_name(found, &device).text);
     }
     return true;
@@ -150,12 +150,13 @@ bool invocation_devices(const invocation *run, listing *devices, failure *why) {
     }
     device_list found;
     if (!devices_find(&found, why)) return false;
+    const bool needs_fp64 = run->work.run.engine.kind == ENGINE_FFT;
     bool chosen = false;
     if (strcasecmp(names, "all") == 0) {
-        add_all_devices(&found, devices);
-        chosen = devices->count > 0 || device_choose(&found, NULL, &(device_info){0}, why);
+        add_all_devices(&found, needs_fp64, devices);
+        chosen = devices->count > 0 || device_choose(&found, NULL, needs_fp64, &(device_info){0}, why);
     } else {
-        chosen = add_named_devices(&found, names, devices, why);
+        chosen = add_named_devices(&found, names, needs_fp64, devices, why);
     }
     free(found.devices);
     if (!chosen) listing_free(devices);

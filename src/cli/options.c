@@ -31,6 +31,7 @@ const option_spec OPTIONS[] = {
     COMMAND("benchmark", 0, benchmark, NULL, "time an iteration of each exponent that follows"),
     COMMAND("tune", 0, tune, NULL, "find and remember the fastest plan for each"),
     COMMAND("verify", 0, verify, "FILE", "check a PRP proof"),
+    COMMAND("fft-test", 0, fft_test, NULL, "check the FFT library, on any shapes that follow"),
     COMMAND("list-devices", 0, list_devices, NULL, "show the OpenCL devices"),
     COMMAND("help", 'h', help, NULL, "show this"),
     COMMAND("version", 'v', version, NULL, "show the version"),
@@ -45,7 +46,7 @@ const option_spec OPTIONS[] = {
 
     TEXT("devices", 'd', devices, "LIST", SETTING,
          "numbers, PCI addresses, UUIDs or all (first GPU)"),
-    TEXT("engine", 0, engine, "NAME", SETTING, "fft or gmp (fft, but gmp for tiny exponents)"),
+    TEXT("engine", 0, engine, "NAME", SETTING, "fft, ntt or gmp (the fastest)"),
     TEXT("fft-length", 'f', fft_length, "WORDS", FLAG_ONLY,
          "such as 73728 or 72K (the shortest that is safe)"),
     TEXT("plan", 0, plan, "PLAN", SETTING, "portable, fused, resident or a full plan (fastest)"),

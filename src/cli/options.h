@@ -10,7 +10,7 @@
 /* Texts last as long as the program, and are NULL if not chosen. A command with no value of its own
  * is "". */
 typedef struct {
-    char *exponent, *daemon, *status, *self_test, *memtest, *benchmark, *tune, *verify;
+    char *exponent, *daemon, *status, *self_test, *memtest, *benchmark, *tune, *verify, *fft_test;
     char *list_devices, *help, *version;
 
     bool prp, json, plain_opencl, autoprimenet, check_roundoff, aggressive;

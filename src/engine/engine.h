@@ -12,7 +12,8 @@
 
 enum { ENGINE_REGISTERS = 20, ENGINE_SNAPSHOTS = 2, GLIMPSE_BITS = 192, MAX_EXPONENT = 1200000000 };
 
-/* A larger error is no proof of a wrong digit, but too near 0.5 to trust. */
+/* A larger error is no proof of a wrong digit, but too near 0.5 to trust. The NTT engine
+ * has no round-off, and reports in its place the largest output as a share of its modulus. */
 #define ENGINE_ROUNDOFF_LIMIT 0.4
 
 typedef enum {
@@ -29,6 +30,8 @@ typedef struct {
     engine_cause cause;
     double roundoff; /* the worst since the last report */
 } engine_report;
+
+typedef enum { ENGINE_AUTOMATIC, ENGINE_FFT, ENGINE_NTT, ENGINE_GMP } engine_kind;
 
 typedef struct engine engine;
 
@@ -58,6 +61,8 @@ typedef struct {
 
 struct engine {
     const engine_ops *ops;
+    engine_kind kind;
+    engine_kind witness; /* another kind that the same device can run; ENGINE_AUTOMATIC if none */
     uint32_t exponent;
     uint32_t length;         /* of the transform, in words; GMP reports its 64-bit limbs */
     bool can_lengthen;       /* a request with a greater `least_length` can succeed */
@@ -66,8 +71,7 @@ struct engine {
     failure why;
 };
 
-typedef enum { ENGINE_AUTOMATIC, ENGINE_FFT, ENGINE_GMP } engine_kind;
-
+const char *engine_kind_name(engine_kind kind);
 bool engine_kind_parse(const char *name, engine_kind *kind, failure *why);
 
 /* Zero or NULL in a field leaves the choice to the engine. */
@@ -77,7 +81,7 @@ typedef struct {
     const char *device;    /* a number, PCI address or UUID */
     uint32_t length;       /* exactly this, unless `least_length` is greater */
     uint32_t least_length; /* round-off has ruled out anything shorter */
-    const char *plan;      /* as engine/fft/plan.h describes */
+    const char *plan;      /* as engine/device/plan.h describes */
     uint32_t max_threads;
     uint32_t max_local_memory;
     bool plain_opencl;        /* use nothing that is particular to the device's maker */
@@ -85,7 +89,7 @@ typedef struct {
     uint32_t polite;          /* let the device go idle after this many squarings at most */
     bool recheck;             /* compare with GMP even if this plan has passed before */
     bool strict;              /* fail if a plan miscomputes, rather than try a safer one */
-    uint32_t squarings_ahead; /* tells whether it pays to time some plans first */
+    uint32_t squarings_ahead; /* tells whether timing some plans would pay; 0 if unknown */
 } engine_request;
 
 /* Hears of each plan that tuning tries; `why` is NULL unless it failed. */

@@ -1,6 +1,6 @@
 #include "fft/butterflies.h"
 
-#include "base/failure.h"
+#include "base/text.h"
 #include "fft/twiddles.h"
 
 #include <math.h>
@@ -12,6 +12,7 @@ typedef unsigned term;
 typedef struct {
     FILE *out;
     term next;
+    const char *suffix; /* of a constant */
 } writer;
 
 static term begin_term(writer *w) {
@@ -29,13 +30,17 @@ PRINTF_LIKE(2) static term define(writer *w, const char *format, ...) {
     return defined;
 }
 
+static label literal(const writer *w, long double value) {
+    return label_of("%a%s", (double)value, w->suffix);
+}
+
 /* x * exp(-2 pi i k / n): whole quarter turns, which are free, and at most an eighth of a turn. */
 static term rotate(writer *w, term x, unsigned k, unsigned n) {
     const unsigned quarters = (8 * k + n - 1) / (2 * n);
     const precise_root rest = root_of_unity(4 * k + (4 - quarters) * n, 4ul * n);
     if (4 * k != quarters * n) {
-        x = define(w, "turn(t%u, %a, %a)", x, (double)rest.cosine,
-                   (double)(rest.sine / rest.cosine));
+        x = define(w, "turn(t%u, %s, %s)", x, literal(w, rest.cosine).text,
+                   literal(w, rest.sine / rest.cosine).text);
     }
     for (unsigned i = 0; i < quarters % 4; i++) x = define(w, "-times_i(t%u)", x);
     return x;
@@ -55,9 +60,9 @@ static void odd_prime_dft(writer *w, term *x, unsigned n) {
         term even = x[0], odd = 0;
         for (unsigned j = 1; j <= half; j++) {
             const precise_root root = root_of_unity((uint64_t)j * k, n);
-            even = define(w, "t%u + %a * t%u", even, (double)root.cosine, sums[j]);
-            odd = j == 1 ? define(w, "%a * t%u", (double)root.sine, differences[j])
-                         : define(w, "t%u + %a * t%u", odd, (double)root.sine, differences[j]);
+            even = define(w, "t%u + %s * t%u", even, literal(w, root.cosine).text, sums[j]);
+            odd = j == 1 ? define(w, "%s * t%u", literal(w, root.sine).text, differences[j])
+                         : define(w, "t%u + %s * t%u", odd, literal(w, root.sine).text, differences[j]);
         }
         x[k] = define(w, "t%u + times_i(t%u)", even, odd);
         x[n - k] = define(w, "t%u - times_i(t%u)", even, odd);
@@ -109,8 +114,8 @@ static void dft(writer *w, term *x, unsigned n) {
     }
 }
 
-static void write_radix(FILE *out, unsigned radix) {
-    writer w = {out, 0};
+static void write_radix(FILE *out, unsigned radix, precision bits) {
+    writer w = {out, 0, bits == SINGLE_PRECISION ? "f" : ""};
     term x[MAX_RADIX] = {0};
     fprintf(out, "INLINE void dft%u(number *x) {\n", radix);
     for (unsigned i = 0; i < radix; i++) x[i] = define(&w, "x[%u]", i);
@@ -120,14 +125,14 @@ static void write_radix(FILE *out, unsigned radix) {
     fprintf(out, "}\n\nconstant number roots%u[] = {\n", radix);
     for (unsigned k = 0; k < radix; k++) {
         const precise_root root = root_of_unity(k, radix);
-        fprintf(out, "    (number)(%a, %a),\n", (double)root.cosine, (double)root.sine);
+        fprintf(out, "    (number)(%s, %s),\n", literal(&w, root.cosine).text, literal(&w, root.sine).text);
     }
     fputs("};\n\n", out);
 }
 
-void butterflies_write(FILE *out, uint32_t radix_set) {
+void butterflies_write(FILE *out, uint32_t radix_set, precision bits) {
     for (unsigned radix = 2; radix <= MAX_RADIX; radix++) {
-        if (radix_set >> radix & 1) write_radix(out, radix);
+        if (radix_set >> radix & 1) write_radix(out, radix, bits);
     }
     fputs("INLINE void dft(uint radix, number *x) {\n", out);
     for (unsigned radix = 2; radix <= MAX_RADIX; radix++) {

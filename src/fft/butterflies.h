@@ -1,4 +1,4 @@
-/* Generates straight-line DFTs as OpenCL C, on the arithmetic of kernels/complex.cl. */
+/* Generates straight-line DFTs as OpenCL C, on the arithmetic of kernels/fft/complex.cl. */
 #ifndef CLLUCAS_FFT_BUTTERFLIES_H
 #define CLLUCAS_FFT_BUTTERFLIES_H
 
@@ -7,12 +7,16 @@
 
 enum { MAX_RADIX = 16 };
 
+typedef enum { DOUBLE_PRECISION, SINGLE_PRECISION } precision;
+
 /* Writes two functions that serve each radix whose bit is set in `radix_set`:
  *
  *     void dft(uint radix, number *x)             forward, in place, in natural order
  *     number root_of_unity(uint radix, uint k)    exp(-2 pi i k / radix)
  */
-void butterflies_write(FILE *out, uint32_t radix_set);
+void butterflies_write(FILE *out, uint32_t radix_set, precision bits);
+
+static inline uint32_t largest_radix(uint32_t radix_set) { return 31 - (uint32_t)__builtin_clz(radix_set); }
 
 /* About how many floating-point instructions one DFT takes. */
 unsigned butterfly_cost(uint32_t radix);

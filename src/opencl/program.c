@@ -3,6 +3,7 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/stop.h"
+#include "opencl/build.h"
 
 #include <nettle/sha2.h>
 #include <stdlib.h>
@@ -57,34 +58,15 @@ static cl_program load_from_cache(const program *p, const session *s, const char
     return handle;
 }
 
-static void add_build_log(const program *p, session *s) {
-    size_t size = 0;
-    if (clGetProgramBuildInfo(p->handle, s->device.id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) !=
-        CL_SUCCESS)
-        return;
-    char *log = allocate(size + 1, 1);
-    if (clGetProgramBuildInfo(p->handle, s->device.id, CL_PROGRAM_BUILD_LOG, size, log, NULL) ==
-        CL_SUCCESS) {
-        const char *error = strstr(log, "error");
-        fail(&s->why, "%s: %s", s->why.text, error ? error : log);
-    }
-    free(log);
-}
-
 void program_open(program *p, session *s, const char *source, const char *options) {
     *p = (program){.key = cache_key(&s->device, source, options)};
     if (s->failed) return;
     deadline_set("building the kernels", BUILD_PATIENCE);
     p->handle = load_from_cache(p, s, options);
     p->from_cache = p->handle != NULL;
-
-    cl_int code = CL_SUCCESS;
-    if (!p->handle) {
-        p->handle = clCreateProgramWithSource(s->context, 1, &source, NULL, &code);
-        if (code == CL_SUCCESS)
-            code = clBuildProgram(p->handle, 1, &s->device.id, options, NULL, NULL);
-    }
-    if (!session_check(s, code, "build the kernels") && p->handle) add_build_log(p, s);
+    if (!p->handle) p->handle = build_program(s->context, s->device.id, source, options, &s->why);
+    deadline_clear();
+    s->failed = !p->handle;
 }
 
 void program_close(program *p) {

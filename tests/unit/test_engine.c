@@ -1,7 +1,7 @@
 /* The FFT engine as the number theory sees it, beside the GMP engine. */
 #include "support.h"
 
-#include "engine/fft/lengths.h"
+#include "engine/device/lengths.h"
 #include "engine/gmp_engine.h"
 #include "engine/oracle.h"
 #include "engine/residue.h"

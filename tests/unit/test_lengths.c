@@ -2,10 +2,10 @@
 #include "support.h"
 
 #include "engine/engine.h"
-#include "engine/fft/lengths.h"
-#include "engine/fft/planner.h"
-#include "engine/fft/timed_plans.h"
-#include "engine/fft/words.h"
+#include "engine/device/lengths.h"
+#include "engine/device/planner.h"
+#include "engine/device/timed_plans.h"
+#include "engine/device/words.h"
 #include "engine/residue.h"
 
 #include <stdlib.h>
@@ -35,7 +35,7 @@ static void every_length_has_a_plan_on_every_kind_of_device(void **state) {
     for (uint32_t words = fft_length_after(0); words <= fft_length_for(MAX_EXPONENT) && words;
          words = fft_length_after(words)) {
         for (const plan_limits *limits = devices; limits < devices + COUNT_OF(devices); limits++) {
-            fft_plan plan, parsed;
+            device_plan plan, parsed;
             failure why = {.text = ""};
             fail(&why, "no plan of %u words for device %td", words, limits - devices);
             assert_succeeds(planner_choose(PLAN_PORTABLE, words, limits, &plan), why);
@@ -50,7 +50,7 @@ static void every_length_has_a_plan_on_every_kind_of_device(void **state) {
 static void the_timed_plans_of_an_h100_cover_its_common_lengths(void **state) {
     const plan_limits h100 = {.units = 132, 1024, 227 << 10, 228 << 10, 90, true};
     for (uint32_t words = 64 << 10; words <= 24 << 20; words = fft_length_after(words)) {
-        fft_plan plan;
+        device_plan plan;
         assert_true(timed_plan_find(&(device_info){0}, &h100, words, &plan));
         assert_true(plan_length(&plan) >= words);
         assert_int_equal(fft_length_after(plan_length(&plan) - 1), plan_length(&plan));
@@ -68,7 +68,7 @@ static void impossible_plans_are_refused(void **state) {
                                  "fused:64x1:4.4.4x2:4.4.1x1",
                                  "resident:64x1:4.1.4x2:4.1.4x2:4.4.4x1"};
     for (size_t i = 0; i < COUNT_OF(plans); i++) {
-        fft_plan plan;
+        device_plan plan;
         failure why;
         assert_false(plan_parse(plans[i], &plan, &why));
         assert_int_equal(why.blame, BLAME_INPUT);

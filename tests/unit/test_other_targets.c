@@ -3,14 +3,14 @@
 
 #include "base/files.h"
 #include "base/process.h"
-#include "engine/fft/planner.h"
-#include "engine/fft/source.h"
+#include "engine/device/planner.h"
+#include "engine/device/source.h"
 
 #include <string.h>
 
 static void compile(plan_form form, uint32_t words, plan_limits limits, const char *target,
                     const char *processor) {
-    fft_plan plan;
+    device_plan plan;
     failure why;
     assert_true(planner_choose(form, words, &limits, &plan));
     char *source = source_of_plan(&plan, &limits);

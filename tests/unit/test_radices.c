@@ -1,15 +1,15 @@
 /* The real kernels against GMP, with every radix in the columns and in the rows. */
 #include "support.h"
 
-#include "engine/fft/fft_engine.h"
-#include "engine/fft/lengths.h"
+#include "engine/device/device_engine.h"
+#include "engine/device/lengths.h"
 #include "engine/oracle.h"
 #include "fft/butterflies.h"
 #include "mersenne/exponent.h"
 
 /* Any length will do here, not only those of the table. */
 static void check_plan(const char *text) {
-    fft_plan plan;
+    device_plan plan;
     device_info device;
     failure why;
     print_message("%s\n", text);
@@ -20,7 +20,7 @@ static void check_plan(const char *text) {
     for (size_t i = 0; i < COUNT_OF(exponents); i++) {
         const engine_request request = {.exponent = prime_at_or_below(exponents[i])};
         engine_report report;
-        engine *e = fft_engine_start(&request, &device, &limits, &plan, &(bool){false}, &why);
+        engine *e = device_engine_start(&request, &device, &limits, &plan, &(bool){false}, &why);
         assert_succeeds(e && oracle_check(e, 10, random_bits(), &report, &why), why);
         engine_close(e);
     }

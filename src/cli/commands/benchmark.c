@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/stop.h"
 #include "cli/display.h"
-#include "engine/fft/open.h"
+#include "engine/device/choose.h"
 #include "engine/measure.h"
 #include "mersenne/exponent.h"
 
@@ -25,11 +25,11 @@ static bool time_exponent(const engine_request *request, json_t *rows, measureme
     engine *e = engine_open(request, why);
     const bool measured = e && engine_measure(e, TIMED_SECONDS, UINT32_MAX, m, why);
     if (measured && rows) {
-        json_array_append_new(rows, json_pack("{sI sI sf sf sI ss ss}", "exponent",
+        json_array_append_new(rows, json_pack("{sI sI sf sf sI ss ss ss}", "exponent",
                                               (json_int_t)e->exponent, "fft_length",
                                               (json_int_t)e->length, "microseconds",
                                               m->iteration_seconds * 1e6, "roundoff", m->roundoff,
-                                              "iterations", (json_int_t)m->iterations, "plan",
+                                              "iterations", (json_int_t)m->iterations, "engine", engine_kind_name(e->kind), "plan",
                                               e->plan.text, "device", e->device.text));
     } else if (measured) {
         static bool titled;
@@ -77,7 +77,6 @@ bool command_tune(invocation *run, failure *why) {
     engine_request request;
     if (run->work.run.engine.kind == ENGINE_GMP)
         return fail_input(why, "--engine gmp has nothing to tune");
-    run->work.run.engine.kind = ENGINE_FFT;
     bool fine = check_all(run, &request, why);
     stop_allow_exit();
     for (size_t i = 0; fine && i < exponent_count(run) && take_exponent(run, i, &request, why);
@@ -85,7 +84,7 @@ bool command_tune(invocation *run, failure *why) {
         label winner;
         log_output("Tuning M%" PRIu32, request.exponent);
         log_output("%8s %12s  %s", "length", "us/iter", "plan");
-        fine = fft_engine_tune(&request, TUNING_SECONDS, show_candidate, &winner, why);
+        fine = device_engine_tune(&request, TUNING_SECONDS, show_candidate, &winner, why);
         if (fine) log_output("Remembered %s", winner.text);
     }
     return fine;

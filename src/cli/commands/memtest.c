@@ -22,7 +22,7 @@ bool command_memtest(invocation *run, failure *why) {
     engine_request request;
     device_info device;
     stop_allow_exit();
-    if (!invocation_engine(run, &request, why) || !device_find(request.device, &device, why))
+    if (!invocation_engine(run, &request, why) || !device_find(request.device, false, &device, why))
         return false;
 
     log_output("Memory test of %s", device.name.text);

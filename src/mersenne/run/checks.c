@@ -2,10 +2,8 @@
 #include "mersenne/run/runner.h"
 
 #include "base/clock.h"
-#include "base/host.h"
 #include "base/stop.h"
 #include "mersenne/gerbicz.h"
-#include "mersenne/store/shelf.h"
 
 #include <math.h>
 
@@ -70,41 +68,4 @@ step runner_verify(runner *r) {
     const step checked = runner_check_gerbicz(r);
     if (checked == STEP_DONE) runner_save(r);
     return checked;
-}
-
-/* The anchor, or failing that the nearest checkpoint that leaves something to run again. */
-static bool load_earlier_state(runner *r, test_state *state) {
-    failure unsaved;
-    saver_flush(&r->saver, &unsaved);
-    const shelf_query queries[] = {{.at_most = anchor_iteration(&r->good)},
-                                   {.at_most = r->good.iteration - 1, .oldest = true}};
-    shelf_outcome found = shelf_load(r->claim, &r->start, queries[0], state, r->why);
-    if (found == SHELF_NONE) found = shelf_load(r->claim, &r->start, queries[1], state, r->why);
-    if (found == SHELF_NONE) state_copy(state, &r->start);
-    return found != SHELF_FAILED;
-}
-
-step runner_confirm_prime(runner *r) {
-    const uint32_t p = r->good.exponent;
-    test_state earlier, again;
-    state_init(&earlier);
-    state_init(&again);
-    step outcome = STEP_FAILED;
-    if (load_earlier_state(r, &earlier)) {
-        state_copy(&again, &earlier);
-        again.shift = (uint32_t)((earlier.shift + 1 + host_random() % (p - 1)) % p);
-        again.block = 0;
-        const uint32_t count = r->good.iteration - earlier.iteration;
-        stint s = runner_stint(r);
-        stint_begin(&s, "confirming the prime", count);
-        cursor c = cursor_load(r->engine, 0, &again);
-        const bool same = stint_advance(&s, &c, count) && stint_collect(&s, &c, false, &again) &&
-                          mpz_cmp(again.value, r->good.value) == 0;
-        outcome = runner_after_stint(r, &s, stint_end(&s, same), "confirmation with another shift");
-    }
-    if (outcome == STEP_DONE && !shelf_keep_evidence(r->claim, &earlier, r->why))
-        outcome = STEP_FAILED;
-    state_clear(&earlier);
-    state_clear(&again);
-    return outcome;
 }

@@ -15,6 +15,12 @@ bool runner_open_engine(runner *r) {
     const uint32_t stop_after = r->options->stop_after ? r->options->stop_after : UINT32_MAX;
     request.squarings_ahead = SMALLER(stop_after, r->start.last_iteration) - r->good.iteration;
     request.never_wait = request.never_wait || r->never_wait;
+    if (r->witness != ENGINE_AUTOMATIC) {
+        request.kind = r->witness;
+        request.length = 0;
+        request.plan = NULL;
+        request.never_wait = true; /* the quickest form to build */
+    }
 
     if (saved) stop_allow_exit();
     const progress now = {

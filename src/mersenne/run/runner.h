@@ -34,6 +34,7 @@ typedef struct {
     saver saver;
 
     engine *engine;
+    engine_kind witness; /* while a prime is being confirmed, the kind that stands in */
     bool never_wait;
     jacobi_check *jacobi;
     uint32_t jacobi_iteration; /* of the last check that was started */
@@ -66,6 +67,8 @@ void runner_report(runner *r, uint32_t iteration); /* with `last_stretch` */
 step runner_check_gerbicz(runner *r);
 step runner_tend_jacobi(runner *r);
 step runner_verify(runner *r); /* waits for the verdict on `good` */
+
+/* confirm.c */
 step runner_confirm_prime(runner *r);
 
 /* recover.c. Each returns STEP_RETRY or STEP_FAILED, unless its argument shows no trouble. */

@@ -1,0 +1,100 @@
+// Weights, rounding and carries in floating point.
+//
+// Word j of WORDS starts at bit ceil(p j / WORDS) and has the weight 2^(that bit - p j / WORDS),
+// which lies in [1, 2). Digits and carries are whole numbers held in doubles. Below 2^51 all
+// arithmetic on them is exact, and every word is checked against that bound on every iteration.
+
+#define ROUNDER 0x1.8p52 // adding this to a number below 2^51 rounds it to an integer
+
+// High halves of doubles.
+#define ONE_HIGH 0x3ff00000u
+#define ROUNDER_HIGH 0x43380000u
+#define EXPONENT_UNIT 0x100000u
+
+// What the kernels know of p. The rest is in the table of weights.
+typedef struct {
+    double long_below; // a word with a smaller weight than this has one bit more
+    double short_base; // 2^floor(p / WORDS)
+} word_sizes;
+
+typedef struct {
+    double weight;
+    double inverse_weight; // includes the scaling of the inverse transform
+    double base, inverse_base;
+} word_scale;
+
+typedef int stored_digit;
+typedef int2 stored_digits;
+
+INLINE uint high_half(double x) { return halves(x).y; }
+
+// Weights multiply as the numbers of their words add, and are halved when they reach 2. Each comes
+// as (weight, inverse). Only word 0 has a weight within 10^-9 of 1, 2 or `long_below`, and its
+// factors are exact, so rounding cannot sway a comparison.
+INLINE double2 join_weights(double2 a, double2 b) {
+    const double2 product = a * b;
+    const uint2 weight = halves(product.x), inverse = halves(product.y);
+    const uint halved = weight.y % EXPONENT_UNIT | ONE_HIGH;
+    return (double2)(from_halves(weight.x, halved),
+                     from_halves(inverse.x, inverse.y + weight.y - halved));
+}
+
+INLINE word_scale scale_of_word(double2 weight, word_sizes sizes) {
+    const uint short_base = high_half(sizes.short_base);
+    const uint base = weight.x < sizes.long_below ? short_base + EXPONENT_UNIT : short_base;
+    const word_scale scale = {weight.x, weight.y, from_halves(0, base),
+                              from_halves(0, 2 * ONE_HIGH - base)};
+    return scale;
+}
+
+// The integer nearest to the unweighted x. The round-off is kept as the high half of its double,
+// which lets NaN count as the worst.
+INLINE double round_word(double x, word_scale scale, monitor *seen) {
+    const double shifted = fma(x, scale.inverse_weight, ROUNDER);
+    const double nearest = shifted - ROUNDER;
+    const double error = fma(x, scale.inverse_weight, -nearest);
+    seen->roundoff = count_now(max(seen->roundoff, high_half(error) & 0x7fffffff));
+    seen->overflow = count_now(seen->overflow | (high_half(shifted) ^ ROUNDER_HIGH));
+    return nearest;
+}
+
+// Leaves a digit within half the base of zero, and returns the carry: word = digit + carry * base.
+INLINE double split_word(double word, word_scale scale, double *carry) {
+    *carry = fma(word, scale.inverse_base, ROUNDER) - ROUNDER;
+    return fma(*carry, -scale.base, word);
+}
+
+// Turns an output of the inverse transform into two digits and the carry that leaves them.
+INLINE number take_digits(number x, word_scale first, word_scale second, double *carry,
+                          monitor *seen) {
+    const double2 words = (double2)(round_word(x.x, first, seen), round_word(x.y, second, seen));
+    const double low = compute_now(split_word(words.x, first, carry));
+    return (number)(low, compute_now(split_word(words.y + *carry, second, carry)));
+}
+
+INLINE number subtract_from_digits(number digits, double2 amount) { return digits - amount; }
+
+// Adds a carry to a pair of digits. What the first cannot hold stays in the second: about
+// sqrt(WORDS) / 6, which the least allowed word size keeps well below the base.
+INLINE number absorb_carry(number digits, double carry, word_scale first) {
+    const double digit = split_word(digits.x + carry, first, &carry);
+    return (number)(digit, digits.y + carry);
+}
+
+INLINE number weigh(number digits, word_scale first, word_scale second) {
+    return digits * (double2)(first.weight, second.weight);
+}
+
+// A carry is a whole number, so the lowest bit of its double is free to hold a tag.
+INLINE double seal_carry(double carry, uint tag) { return with_low_bit(carry, tag); }
+INLINE double unseal_carry(double sealed) { return with_low_bit(sealed, 0); }
+
+INLINE long carry_to_integer(double carry) { return convert_long_sat(carry); }
+INLINE double carry_from_integer(long carry) { return convert_double(carry); }
+
+INLINE int2 digits_to_integers(number digits, monitor *seen) {
+    if (!(fabs(digits.y) < 0x1p31)) seen->overflow = OVERFLOW_BITS;
+    return convert_int2_sat(digits);
+}
+
+INLINE number digits_from_integers(int2 digits) { return convert_double2(digits); }

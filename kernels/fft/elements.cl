@@ -1,0 +1,59 @@
+// Complex doubles as the elements of the matrix: what the passes need besides their DFTs.
+// ntt/ has the same functions for its own numbers.
+
+typedef number twiddle;
+
+INLINE number zero(void) { return 0; }
+INLINE number tighten(number x) { return x; } // floating point needs no reduction
+INLINE twiddle twiddle_product(twiddle a, twiddle b) { return multiply(a, b); }
+
+// Conjugates x if `lane` is 1, by flipping a sign bit.
+INLINE number orient(number x, uint lane) {
+    return (number)(x.x, from_halves(halves(x.y).x, halves(x.y).y ^ lane << 31));
+}
+
+// The product that rows.cl describes, for the bin whose z is `root` turned by i / ROW_LAST.
+INLINE void multiply_bin(number *bin, number *mirror, number other_bin, number other_mirror,
+                         twiddle root, uint i) {
+    const number minus_quarter_z = multiply(root, -0.25 * root_of_unity(ROW_LAST, i));
+    const number minus_c = multiply(multiply(*bin - *mirror, other_bin - other_mirror),
+                                    (number)(minus_quarter_z.x - 0.25, minus_quarter_z.y));
+    *bin = multiply_add(*bin, other_bin, minus_c);
+    *mirror = multiply_add(*mirror, other_mirror, minus_c);
+}
+
+// Where an element is in global memory.
+typedef global number *place;
+
+INLINE place first_place(global part2 *data) { return data; }
+INLINE place place_after(place start, uint count) { return start + count; }
+INLINE number load_element(place from) { return load_shared(from); }
+INLINE void store_element(place to, number x) { store_shared(to, x); }
+INLINE void load_four_soon(place from) { load_soon(from); }
+
+// Where it is in a group's tile.
+typedef local number *slot;
+
+INLINE slot first_slot(local part2 *memory, uint slot_count) { return memory; }
+INLINE slot slot_after(slot start, uint count) { return start + count; }
+INLINE number read_slot(slot from) { return *from; }
+INLINE void write_slot(slot to, number x) { *to = x; }
+INLINE local part *parts_of(slot s) { return (local part *)s; }
+
+// Each double gives up its lowest bit to the tag, which is less than the round-off.
+#define TAG_BIT 1u
+
+INLINE double with_low_bit(double x, uint bit) {
+    return from_halves((halves(x).x & ~1u) | bit, halves(x).y);
+}
+
+INLINE number with_tag(number x, uint tag) {
+    return (number)(with_low_bit(x.x, tag), with_low_bit(x.y, tag));
+}
+
+INLINE number without_tag(number x) { return x; }
+
+// TAG_BIT of the result is set if x lacks the tag.
+INLINE uint tag_mismatch(number x, uint tag) {
+    return (halves(x.x).x ^ -tag) | (halves(x.y).x ^ -tag);
+}

@@ -1,0 +1,39 @@
+// One pass of the FFT library, as the host describes it. This file is both C and OpenCL C.
+#ifndef CLLUCAS_KERNELS_LIBRARY_PASS_H
+#define CLLUCAS_KERNELS_LIBRARY_PASS_H
+
+enum { MAX_STAGES = 4 };
+enum { FORMAT_INTERLEAVED, FORMAT_PLANAR, FORMAT_REAL };
+enum { EXTEND_WITH_ZEROS, EXTEND_HERMITIAN, EXTEND_EVEN };
+
+// How the sequences along one axis lie in a buffer, and what happens to each point on its way in
+// or out. Real and even transforms, padding and Bluestein's method are all just such views.
+// Point n of sequence (outer, inner) is number start + outer * pitch + n * inner_count + inner.
+typedef struct {
+    int format, start, pitch;
+    int period;    // of the sequence; points from here on are 0 going in, and dropped going out
+    int count;     // of the points that are stored
+    int extension; // going in: what the rest of the period is
+    int filter;    // going in: where the tables have a factor for each (n, inner), or 0
+    int factors;   // where they have one for each n, or 0
+    int conjugated;
+    int reversed, shift, divisor; // going out: n becomes -n, then n - shift; the value is divided
+} view;
+
+// A transform of length before * length * after takes several passes, as in Stockham's method.
+// This one reads points [k < before][i < length][l < after] and writes [j < length][k][l]: k is
+// the frequency that earlier passes have found, and k + before * j is that for the next.
+typedef struct {
+    int before, length, after;
+    int outer_count, inner_count;
+    view from, to;
+
+    int stages, radices[MAX_STAGES];
+    int twiddles; // their start in the tables
+
+    // A group takes `lanes` sequences. In its tile, the digit of each stage has its own pitch.
+    int threads, lanes;
+    int lane_pitch, pitches[MAX_STAGES];
+} pass;
+
+#endif

@@ -1,0 +1,50 @@
+// DFTs of 2, 4 and 8 numbers, from tight to loose. None needs a multiplication: the eighth root
+// of unity is (1 - i) / sqrt(2), and 1 / sqrt(2) is 2^30 modulo M61 and 2^15 modulo M31.
+// The comments give ranges before `lift`, which leaves a whole unit to spare at each end.
+
+INLINE void dft2(number *x) {
+    const number sum = plus(x[0], x[1]);
+    x[1] = lift(minus(x[0], x[1]), 2);
+    x[0] = sum;
+}
+
+INLINE void dft4(number *x) {
+    const number s0 = plus(x[0], x[2]), s1 = plus(x[1], x[3]);
+    const number d0 = minus(x[0], x[2]), d1 = minus(x[1], x[3]);
+    x[0] = plus(s0, s1);
+    x[1] = lift(minus_i(d0, d1), 3); // -2 to 2, as are the next two
+    x[2] = lift(minus(s0, s1), 3);
+    x[3] = lift(plus_i(d0, d1), 3);
+}
+
+INLINE number over_root_two(number a) { return rotate_parts(a, 30, 15); }
+
+INLINE void dft8(number *x) {
+    number s[4], d[4];
+    EACH(k, 4) {
+        s[k] = plus(x[k], x[k + 4]);  // 0 to 2
+        d[k] = minus(x[k], x[k + 4]); // -1 to 1
+    }
+    // Eight tight values could just overflow, so half of each sum is reduced on the way.
+    const number a = plus(s[0], s[2]), b = tighten(plus(s[1], s[3]));
+    const number c = minus(s[0], s[2]), e = tighten(lift(minus(s[1], s[3]), 3));
+    x[0] = plus(a, b);
+    x[4] = lift(minus(a, b), 2);   // -1 to 4
+    x[2] = lift(minus_i(c, e), 4); // -3 to 3, as are all that follow
+    x[6] = lift(plus_i(c, e), 4);
+
+    const number t1 = over_root_two(lift(minus_i(d[1], d[1]), 3));
+    const number t3 = over_root_two(lift(plus_i(d[3], d[3]), 3));
+    const number f = minus_i(d[0], d[2]), g = minus(t1, t3);
+    const number h = plus_i(d[0], d[2]), j = lift(plus(t1, t3), -1);
+    x[1] = lift(plus(f, g), 4);
+    x[5] = lift(minus(f, g), 4);
+    x[3] = lift(minus_i(h, j), 4);
+    x[7] = lift(plus_i(h, j), 4);
+}
+
+INLINE void dft(uint radix, number *x) {
+    if (radix == 2) dft2(x);
+    if (radix == 4) dft4(x);
+    if (radix == 8) dft8(x);
+}

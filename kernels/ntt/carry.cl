@@ -1,0 +1,114 @@
+// Weights and carries in exact arithmetic.
+//
+// Word j of WORDS starts at bit ceil(p j / WORDS) and has the weight 2^(phase / WORDS), where
+// phase = -p j mod WORDS. Modulo M61 that is 2^(phase * ROOT_BITS_61), because 2^61 = 1 and
+// ROOT_BITS_61 is the inverse of WORDS modulo 61; likewise modulo M31. So weights are rotations.
+//
+// Digits are signed integers in the large parts of a number, and carries are signed too.
+
+// What the kernels know of p. The rest is in the table of weights, whose x is the phase.
+typedef struct {
+    ulong long_below; // a word with a smaller phase than this has one bit more
+    ulong short_bits; // floor(p / WORDS)
+} word_sizes;
+
+typedef struct {
+    uint phase, bits;
+} word_scale;
+
+typedef long stored_digit;
+typedef long2 stored_digits;
+
+INLINE ulong2 join_weights(ulong2 a, ulong2 b) {
+    const uint sum = (uint)a.x + (uint)b.x;
+    return min(sum, sum - WORDS);
+}
+
+INLINE word_scale scale_of_word(ulong2 weight, word_sizes sizes) {
+    const uint phase = (uint)weight.x;
+    const word_scale scale = {phase, (uint)sizes.short_bits + (phase < (uint)sizes.long_below)};
+    return scale;
+}
+
+// (phase * step + start) % period. Fractions of the period have just enough bits for any phase.
+INLINE uint rotation(word_scale scale, uint step, uint start, uint period) {
+    const uint fraction = (((ulong)step << 32) + period / 2) / period;
+    const uint offset = ((2 * start + 1UL) << 31) / period;
+    return mul_hi(scale.phase * fraction + offset, period);
+}
+
+// low + high * 2^61
+typedef struct {
+    long low;
+    int high;
+} long_word;
+
+// The word nearest to 0 that has the two residues (Garner's method; 1 / M61 = -2 modulo M31).
+// Its size as a share of M61 M31 plays the part of round-off: past a half it would wrap round.
+INLINE long_word recover_word(ulong large, uint small, word_scale scale, monitor *seen) {
+    // The inverse transform multiplied by 2^SCALE_BITS, and the product divided `large` by 2^31.
+    const uint large_bits = rotation(scale, 61 - ROOT_BITS_61, 31 - SCALE_BITS, 61);
+    const uint small_bits = rotation(scale, 31 - ROOT_BITS_31, 31 - SCALE_BITS, 31);
+    const ulong rest = fold61(rotate61(large, large_bits));
+    const uint half_multiple = subtract31(reduce31(rest), rotate31(small, small_bits));
+    const uint multiple = add31(half_multiple, half_multiple);
+    const int centred = (int)(multiple - (multiple >> 30) * M31);
+    seen->roundoff = count_now(max(seen->roundoff, abs(centred)));
+    const long_word word = {(long)rest - centred, centred};
+    return word;
+}
+
+// Leaves a digit within half the base of zero, and returns the carry: word = digit + carry * base.
+INLINE ulong split_word(long_word word, word_scale scale, ulong *carry) {
+    const long low_carry = (word.low + (1L << (scale.bits - 1))) >> scale.bits;
+    *carry = (ulong)low_carry + ((ulong)(long)word.high << (61 - scale.bits));
+    return (ulong)word.low - ((ulong)low_carry << scale.bits);
+}
+
+// Turns an output of the inverse transform into two digits and the carry that leaves them.
+INLINE number take_digits(number x, word_scale first, word_scale second, ulong *carry,
+                          monitor *seen) {
+    const ulong low = split_word(recover_word(x.large.x, x.small.x, first, seen), first, carry);
+    long_word next = recover_word(x.large.y, x.small.y, second, seen);
+    next.low += (long)*carry;
+    return number_of(compute_now(low), compute_now(split_word(next, second, carry)), 0, 0);
+}
+
+INLINE number subtract_from_digits(number digits, ulong2 amount) {
+    digits.large -= amount;
+    return digits;
+}
+
+// Adds a carry to a pair of digits. What the first cannot hold stays in the second: about
+// sqrt(WORDS) / 6, which the least allowed word size keeps well below the base.
+INLINE number absorb_carry(number digits, ulong carry, word_scale first) {
+    const long_word word = {(long)(digits.large.x + carry), 0};
+    const ulong digit = split_word(word, first, &carry);
+    return number_of(digit, digits.large.y + carry, 0, 0);
+}
+
+INLINE ulong weigh_large(long digit, word_scale scale) {
+    return rotate61((digit & M61) + (digit >> 63), rotation(scale, ROOT_BITS_61, 0, 61));
+}
+
+INLINE uint weigh_small(long digit, word_scale scale) {
+    const uint high = (uint)(digit >> 31); // near 0, on either side
+    return rotate31(add31((uint)digit & M31, min(high, high + M31)),
+                    rotation(scale, ROOT_BITS_31, 0, 31));
+}
+
+INLINE number weigh(number digits, word_scale first, word_scale second) {
+    const long2 d = as_long2(digits.large);
+    return number_of(weigh_large(d.x, first), weigh_large(d.y, second), weigh_small(d.x, first),
+                     weigh_small(d.y, second));
+}
+
+// A carry is below 2^60, which leaves room for a tag in the lowest bit.
+INLINE ulong seal_carry(ulong carry, uint tag) { return 2 * carry + tag; }
+INLINE ulong unseal_carry(ulong sealed) { return (ulong)((long)sealed >> 1); }
+
+INLINE long carry_to_integer(ulong carry) { return (long)carry; }
+INLINE ulong carry_from_integer(long carry) { return (ulong)carry; }
+
+INLINE long2 digits_to_integers(number digits, monitor *seen) { return as_long2(digits.large); }
+INLINE number digits_from_integers(long2 digits) { return number_of(digits.x, digits.y, 0, 0); }

@@ -1,0 +1,110 @@
+// Numbers as the elements of the matrix: what the passes need besides their DFTs.
+// fft/elements.cl has the same functions for complex numbers.
+
+// Conjugates x if `lane` is 1. Loose to loose.
+INLINE number orient(number x, uint lane) {
+    return number_of(x.large.x, lane ? 8 * M61 - x.large.y : x.large.y, x.small.x,
+                     lane ? negate31(x.small.y) : x.small.y);
+}
+
+// a + b * (-i)^quarters, for tight a and b. 0 to 4.
+INLINE number plus_turned(number a, number b, uint quarters) {
+    const number turned = quarters == 1 ? minus_i(a, b) : quarters == 2 ? minus(a, b) : plus_i(a, b);
+    return quarters == 0 ? plus(a, b) : lift(turned, 2);
+}
+
+// The large part comes out divided by 2^31, which the inverse weights undo.
+INLINE number product(number a, number b) { return multiply(tighten(a), as_twiddle(tighten(b))); }
+
+// The product that rows.cl describes, for the bin whose z is `root` turned by i / ROW_LAST.
+// Loose to tight.
+INLINE void multiply_bin(number *bin, number *mirror, number other_bin, number other_mirror,
+                         twiddle root, uint i) {
+    const number differences = product(lift(minus(tighten(*bin), tighten(*mirror)), 2),
+                                       lift(minus(tighten(other_bin), tighten(other_mirror)), 2));
+    const number four_c = plus_turned(differences, multiply(differences, root), i * 4 / ROW_LAST);
+    const number c = rotate_parts(four_c, 61 - 2, 31 - 2); // 0 to 2
+    *bin = tighten(lift(minus(product(*bin, other_bin), c), 3));
+    *mirror = tighten(lift(minus(product(*mirror, other_mirror), c), 3));
+}
+
+// Where an element is in global memory: all the large parts come first, then the small ones.
+typedef struct {
+    global ulong2 *large;
+    global ulong *small;
+} place;
+
+INLINE place first_place(global part2 *data) {
+    const place start = {data, (global ulong *)(data + WORDS / 2)};
+    return start;
+}
+
+INLINE place place_after(place start, uint count) {
+    const place next = {start.large + count, start.small + count};
+    return next;
+}
+
+INLINE number load_element(place from) {
+    const number x = {load_shared(from.large), halves(load_shared_part(from.small))};
+    return x;
+}
+
+INLINE void store_element(place to, number x) {
+    store_shared(to.large, x.large);
+    store_shared_part(to.small, from_halves(x.small.x, x.small.y));
+}
+
+INLINE void load_four_soon(place from) {
+    load_soon(from.large);
+    load_soon(from.small);
+}
+
+// Where it is in a group's tile, which is laid out likewise.
+typedef struct {
+    local ulong2 *large;
+    local uint2 *small;
+} slot;
+
+INLINE slot first_slot(local part2 *memory, uint slot_count) {
+    const slot start = {memory, (local uint2 *)(memory + slot_count)};
+    return start;
+}
+
+INLINE slot slot_after(slot start, uint count) {
+    const slot next = {start.large + count, start.small + count};
+    return next;
+}
+
+INLINE number read_slot(slot from) {
+    const number x = {*from.large, *from.small};
+    return x;
+}
+
+INLINE void write_slot(slot to, number x) {
+    *to.large = x.large;
+    *to.small = x.small;
+}
+
+INLINE local part *parts_of(slot s) { return (local part *)s.large; }
+
+// A tight number leaves the top of each 64 bits free for the tag.
+#define TAG_BIT 0x80000000u
+
+INLINE ulong with_top_bit(ulong x, uint bit) {
+    return from_halves(halves(x).x, (halves(x).y & ~TAG_BIT) | bit << 31);
+}
+
+INLINE number with_tag(number x, uint tag) {
+    return number_of(with_top_bit(fold61(x.large.x), tag), with_top_bit(fold61(x.large.y), tag),
+                     x.small.x, x.small.y | tag << 31);
+}
+
+INLINE number without_tag(number x) {
+    return number_of(with_top_bit(x.large.x, 0), with_top_bit(x.large.y, 0), x.small.x,
+                     x.small.y & ~TAG_BIT);
+}
+
+// TAG_BIT of the result is set if x lacks the tag.
+INLINE uint tag_mismatch(number x, uint tag) {
+    return (halves(x.large.x).y ^ -tag) | (halves(x.large.y).y ^ -tag) | (x.small.y ^ -tag);
+}

@@ -1,0 +1,75 @@
+// The twiddles of each stage, from a record as src/engine/device/roots.h describes it.
+
+// Exact numbers are too dear to multiply needlessly, so the one record of the columns has them all.
+INLINE bool lists_last_twiddles(axis_shape s) { return EXACT && s.outermost; }
+
+INLINE uint third_twiddle_start(axis_shape s) { return s.first * s.second; }
+
+INLINE uint last_twiddle_start(axis_shape s) {
+    return third_twiddle_start(s) + (s.third > 1 ? axis_blocks(s) : 0);
+}
+
+INLINE uint first_twiddle_start(axis_shape s) {
+    const uint powers = 1 + (s.last > 2) + (s.last > 4) + (s.last > 8);
+    return last_twiddle_start(s) + (lists_last_twiddles(s) ? (s.last - 1) * axis_blocks(s)
+                                                           : powers * (s.first + inner_blocks(s)));
+}
+
+INLINE uint record_length(axis_shape s) { return first_twiddle_start(s) + s.first; }
+
+// The record for sequences whose frequency along the earlier axes is `outer`.
+INLINE global const twiddle *record_of(axis_shape s, global const twiddle *table, uint outer) {
+    return table + outer / LAYERS * record_length(s);
+}
+
+#if EXACT
+
+// The tile leaves no room for copies, and there is arithmetic enough to hide the wait.
+typedef global const twiddle *twiddle_list;
+
+INLINE twiddle_list later_twiddles(axis a) { return a.record; }
+INLINE twiddle_list first_twiddles(axis a) { return a.record + first_twiddle_start(a.shape); }
+INLINE void copy_twiddles(axis a) {}
+
+#else
+
+// Tables are read from local memory, where they need not queue behind the data. Each squad has
+// its own copy of the first stage's, which it can renew without waiting for the others.
+typedef local twiddle *twiddle_list;
+
+INLINE twiddle_list later_twiddles(axis a) { return a.copies; }
+
+INLINE twiddle_list first_twiddles(axis a) {
+    return a.copies + first_twiddle_start(a.shape) + a.thread / a.shape.squad * a.shape.first;
+}
+
+INLINE void copy_twiddles(axis a) {
+    const axis_shape s = a.shape;
+    const uint later = first_twiddle_start(s);
+    EACH_ITEM(i, s.outermost ? 0 : s.first, a.thread % s.squad, s.squad) {
+        copy_soon(first_twiddles(a) + i, a.record + later + i);
+    }
+    EACH_ITEM(i, later, a.thread, s.threads) copy_soon(a.copies + i, a.record + i);
+}
+
+#endif
+
+// Tables of these for all rows would be as large as the data. They are the powers of one root, so
+// those whose exponent is a power of 2 come from two small tables, and the others from them.
+INLINE void get_last_twiddles(axis a, twiddle *w, uint block) {
+    const axis_shape s = a.shape;
+    twiddle_list factors = later_twiddles(a) + last_twiddle_start(s);
+    EACH(i, s.last) {
+        const uint lowest_bit = i & -i;
+        if (i > 0 && lists_last_twiddles(s)) {
+            w[i] = factors[(i - 1) * axis_blocks(s) + block];
+        } else if (i != lowest_bit) {
+            w[i] = twiddle_product(w[i - lowest_bit], w[lowest_bit]);
+        } else if (i > 0) {
+            w[i] = factors[block / inner_blocks(s)];
+            if (inner_blocks(s) > 1)
+                w[i] = twiddle_product(w[i], factors[s.first + block % inner_blocks(s)]);
+            factors += s.first + inner_blocks(s);
+        }
+    }
+}

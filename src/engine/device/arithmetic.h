@@ -1,0 +1,61 @@
+/* The numbers that a transform computes with. All that differs between the FFT engine and the NTT
+ * engine is in one of these, and in the kernel files that it names. */
+#ifndef CLLUCAS_ENGINE_DEVICE_ARITHMETIC_H
+#define CLLUCAS_ENGINE_DEVICE_ARITHMETIC_H
+
+#include "engine/device/roots.h"
+#include "engine/engine.h"
+
+#include <stdio.h>
+
+/* The kernels' part2, whose meaning depends on the arithmetic. */
+typedef union {
+    double real[2];
+    uint64_t whole[2];
+} part_pair;
+
+/* What the model of running time counts. The instructions are for one element, there and back. */
+typedef struct {
+    unsigned (*butterfly)(uint32_t radix); /* instructions for one DFT */
+    double carry_stage, first_stage, inner_stage, last_stage, product_stage;
+    double registers_per_number, other_registers;
+} arithmetic_effort;
+
+typedef struct {
+    engine_kind kind;
+    bool is_exact;
+    uint32_t number_bytes, twiddle_bytes, digit_bytes;
+
+    /* Each octave of lengths in 128ths, ending with 0. */
+    const uint32_t *octave;
+    double (*max_bits_per_word)(uint32_t words);
+    double (*proven_bits_per_word)(uint32_t words); /* no data at all can go wrong up to here */
+
+    /* Sets of radices, as bit masks: for the columns' first stage, the rows' last, and the rest. */
+    uint32_t outermost_radices, product_radices, other_radices;
+    arithmetic_effort effort;
+
+    /* The program's source, from after its constants to before the passes. */
+    void (*write_source)(FILE *out, uint32_t words, uint32_t outermost_radix, uint32_t radix_set);
+
+    void (*fill_twiddles)(void *table, const root_index *roots, size_t count);
+
+    /* The weight 2^(phase / words). A word has one factor that `undoes_scaling` of the inverse. */
+    part_pair (*weight)(uint32_t phase, uint32_t words, bool undoes_scaling);
+    part_pair (*word_sizes)(uint32_t exponent, uint32_t words);
+
+    double (*roundoff)(uint32_t as_in_status);
+} arithmetic;
+
+extern const arithmetic FFT_ARITHMETIC, NTT_ARITHMETIC;
+
+static inline const arithmetic *arithmetic_of(engine_kind kind) {
+    return kind == ENGINE_NTT ? &NTT_ARITHMETIC : &FFT_ARITHMETIC;
+}
+
+/* Exact numbers give the odd factor of a length an axis of its own (kernels/ntt/layers.cl). */
+static inline uint32_t layers_of(const arithmetic *numbers, uint32_t length) {
+    return numbers->is_exact ? length >> __builtin_ctz(length) : 1;
+}
+
+#endif

@@ -1,0 +1,17 @@
+/* A model of how long a pass takes, good enough to rank its possible shapes. */
+#ifndef CLLUCAS_ENGINE_DEVICE_COST_H
+#define CLLUCAS_ENGINE_DEVICE_COST_H
+
+#include "engine/device/plan.h"
+
+typedef struct {
+    const arithmetic *numbers;
+    const plan_limits *limits;
+    plan_form form;
+    uint32_t words, threads, groups_per_unit;
+} cost_setting;
+
+/* In nanoseconds for each iteration. */
+double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape);
+
+#endif

@@ -1,0 +1,257 @@
+#include "engine/device/device_engine.h"
+
+#include "base/clock.h"
+#include "base/host.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "engine/device/lengths.h"
+#include "engine/device/transform.h"
+#include "engine/oracle.h"
+#include "kernels/status.h"
+#include "opencl/pacer.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHECK_STEPS = 3, MULTIPLY_STEPS = 2, CHECKSUM_THREADS = 32, CHECKSUM_GROUPS_PER_UNIT = 8 };
+
+/* Host memory that a queued transfer may be using, until its mark. */
+typedef struct {
+    void *image;
+    device_status *status;
+    cl_event mark;
+} transfer;
+
+typedef struct {
+    engine public;
+    session session;
+    transform transform;
+    pacer pacer;
+    size_t register_bytes;
+    cl_mem registers[ENGINE_REGISTERS]; /* each made on first use, as are the transfers */
+    transfer upload, snapshots[ENGINE_SNAPSHOTS], status_only;
+} device_engine;
+
+static device_engine *own(engine *e) { return (device_engine *)e; }
+
+static cl_mem register_buffer(device_engine *e, unsigned reg) {
+    if (!e->registers[reg])
+        e->registers[reg] = session_buffer(&e->session, e->register_bytes, NULL);
+    return e->registers[reg];
+}
+
+/* Returns false if the session has failed. */
+static bool prepare_transfer(device_engine *e, transfer *t, bool with_image) {
+    session_await(&e->session, &t->mark, 0);
+    if (!t->status) t->status = session_pinned(&e->session, sizeof *t->status);
+    if (!t->image && with_image) t->image = session_pinned(&e->session, e->register_bytes);
+    return !e->session.failed;
+}
+
+/* The sums of kernels/checksum.cl. */
+static cl_uint2 checksum_of(const device_engine *e, const void *image) {
+    const uint32_t count = (uint32_t)(e->register_bytes / sizeof(uint32_t));
+    uint32_t sum = 0, weighted_sum = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t word = 0;
+        memcpy(&word, (const uint8_t *)image + i * sizeof word, sizeof word);
+        sum += word;
+        weighted_sum += word * i;
+    }
+    return (cl_uint2){{sum, weighted_sum}};
+}
+
+static void add_device_checksum(device_engine *e, cl_mem buffer, cl_uint2 expected) {
+    const cl_uint count = (cl_uint)(e->register_bytes / sizeof(cl_uint));
+    const device_info *device = &e->session.device;
+    LAUNCH(&e->session, e->transform.kernels.checksum,
+           device->is_gpu ? device->compute_units * CHECKSUM_GROUPS_PER_UNIT : 1,
+           device->is_gpu ? CHECKSUM_THREADS : 1, ARGUMENT(buffer), ARGUMENT(count),
+           ARGUMENT(expected), ARGUMENT(e->transform.status));
+}
+
+static void load(engine *public, unsigned reg, const mpz_t value) {
+    device_engine *e = own(public);
+    cl_mem buffer = register_buffer(e, reg);
+    if (!prepare_transfer(e, &e->upload, true)) return;
+    words_from_residue(e->transform.layout, e->upload.image, value);
+    session_write(&e->session, buffer, e->upload.image, e->register_bytes);
+    e->upload.mark = session_mark(&e->session);
+    add_device_checksum(e, buffer, checksum_of(e, e->upload.image));
+}
+
+static void copy(engine *public, unsigned reg, unsigned from) {
+    device_engine *e = own(public);
+    if (reg == from) return;
+    session_copy(&e->session, register_buffer(e, reg), register_buffer(e, from), e->register_bytes);
+}
+
+static void run_squarings(device_engine *e, squaring_run run, uint32_t times) {
+    if (times > 0) transform_begin(&e->transform, &run);
+    while (times > 0 && !e->session.failed) {
+        const uint32_t batch = SMALLER(times, pacer_batch_size(&e->pacer));
+        times -= batch;
+        const uint32_t inner = times > 0 ? batch : batch - 1;
+        if (inner > 0) transform_square(&e->transform, &run, inner);
+        if (times == 0) transform_square_and_end(&e->transform, &run);
+        pacer_add(&e->pacer, batch);
+    }
+    e->public.squaring_seconds = e->pacer.step_seconds;
+}
+
+static void square(engine *e, unsigned reg, uint32_t times) {
+    run_squarings(own(e), (squaring_run){.reg = register_buffer(own(e), reg)}, times);
+}
+
+static void square_minus_two(engine *e, unsigned reg, uint32_t times, uint32_t shift) {
+    const squaring_run run = {
+        .reg = register_buffer(own(e), reg), .minus_two = true, .shift = shift};
+    run_squarings(own(e), run, times);
+}
+
+static void multiply(engine *public, unsigned reg, unsigned factor) {
+    device_engine *e = own(public);
+    transform_multiply(&e->transform, register_buffer(e, reg), register_buffer(e, factor));
+    pacer_add(&e->pacer, MULTIPLY_STEPS);
+}
+
+static void take_status(device_engine *e, transfer *t) {
+    session_read(&e->session, t->status, e->transform.status, sizeof *t->status);
+    session_clear(&e->session, e->transform.status, 0, sizeof *t->status);
+    t->mark = session_mark(&e->session);
+}
+
+static void snapshot(engine *public, unsigned slot, unsigned reg) {
+    device_engine *e = own(public);
+    transfer *t = &e->snapshots[slot];
+    cl_mem buffer = register_buffer(e, reg);
+    if (!prepare_transfer(e, t, true)) return;
+    add_device_checksum(e, buffer, (cl_uint2){{0, 0}});
+    session_read(&e->session, t->image, buffer, e->register_bytes);
+    take_status(e, t);
+}
+
+static engine_report judge(device_engine *e, transfer *t) {
+    session_await(&e->session, &t->mark, 0);
+    if (e->session.failed) {
+        e->public.why = e->session.why;
+        return (engine_report){ENGINE_LOST, 0};
+    }
+    const device_status status = *t->status;
+    const double roundoff = e->transform.plan.numbers->roundoff(status.roundoff);
+    const cl_uint2 sums = t->image ? checksum_of(e, t->image) : (cl_uint2){{0, 0}};
+
+    if (status.wait_expired) return (engine_report){ENGINE_WAIT_EXPIRED, 0};
+    if (sums.s[0] != status.checksum[0] || sums.s[1] != status.checksum[1])
+        return (engine_report){ENGINE_BAD_TRANSFER, 0};
+    if (!isfinite(roundoff)) return (engine_report){ENGINE_INVALID_DATA, 0.5};
+    if (roundoff > ENGINE_ROUNDOFF_LIMIT)
+        return (engine_report){ENGINE_ROUNDOFF, fmin(roundoff, 0.5)};
+    return (engine_report){status.overflow ? ENGINE_OVERFLOW : ENGINE_FINE, roundoff};
+}
+
+static engine_report collect(engine *public, unsigned slot, mpz_t value) {
+    device_engine *e = own(public);
+    const engine_report report = judge(e, &e->snapshots[slot]);
+    if (report.cause == ENGINE_FINE)
+        words_to_residue(e->transform.layout, value, e->snapshots[slot].image);
+    return report;
+}
+
+static engine_report glimpse(engine *public, unsigned slot, uint32_t first_bit, mpz_t bits) {
+    device_engine *e = own(public);
+    const engine_report report = judge(e, &e->snapshots[slot]);
+    if (report.cause == ENGINE_FINE)
+        words_to_window(e->transform.layout, bits, e->snapshots[slot].image, first_bit,
+                        GLIMPSE_BITS);
+    return report;
+}
+
+static engine_report wait(engine *public) {
+    device_engine *e = own(public);
+    if (prepare_transfer(e, &e->status_only, false)) take_status(e, &e->status_only);
+    pacer_drain(&e->pacer);
+    return judge(e, &e->status_only);
+}
+
+static void close_engine(engine *public) {
+    device_engine *e = own(public);
+    pacer_drain(&e->pacer);
+    session_await(&e->session, &e->upload.mark, 0);
+    for (size_t i = 0; i < ENGINE_SNAPSHOTS; i++)
+        session_await(&e->session, &e->snapshots[i].mark, 0);
+    transform_close(&e->transform);
+    session_close(&e->session);
+    free(e);
+}
+
+/* Times longer and longer runs. The first is not counted: some drivers finish building there.
+ * On a plan from the cache, this is also the probe of whether its groups can wait today. */
+static bool measure_speed(device_engine *e, failure *why) {
+    for (uint32_t steps = 2;; steps *= 4) {
+        const double start = clock_seconds();
+        square(&e->public, 0, steps);
+        if (!engine_report_check(&e->public, wait(&e->public), why)) return false;
+        const double elapsed = clock_seconds() - start;
+        e->public.squaring_seconds = e->pacer.step_seconds = elapsed / steps;
+        if (steps > 2 && elapsed > 0.002) return true;
+    }
+}
+
+static bool check_against_gmp(device_engine *e, bool *miscomputed, failure *why) {
+    engine_report report;
+    if (!oracle_check(&e->public, CHECK_STEPS, host_random(), &report, why)) {
+        *miscomputed = report.cause != ENGINE_WAIT_EXPIRED && report.cause != ENGINE_LOST;
+        return false;
+    }
+    failure not_saved;
+    if (!program_save_in_cache(&e->transform.program, &not_saved))
+        log_note("the kernels will be built again next time: %s", not_saved.text);
+    return true;
+}
+
+static device_engine *create(const engine_request *request, const device_info *device,
+                          const plan_limits *limits, const device_plan *plan) {
+    static const engine_ops ops = {load,    copy,    square, square_minus_two, multiply, snapshot,
+                                   collect, glimpse, wait,   close_engine};
+    const engine_kind kind = plan->numbers->kind;
+    const engine_kind other = kind == ENGINE_FFT ? ENGINE_NTT : ENGINE_FFT;
+    device_engine *e = allocate(1, sizeof *e);
+    e->public = (engine){.ops = &ops,
+.kind = kind,
+.witness = device->has_fp64 ? other : ENGINE_AUTOMATIC,
+                         .exponent = request->exponent,
+                         .length = plan_length(plan),
+                         .can_lengthen = length_safer_than(plan->numbers, plan_length(plan), request->exponent) != 0,
+                         .device = device->name,
+                         .plan = plan_text(plan)};
+    session_open(&e->session, device);
+    transform_open(&e->transform, &e->session, plan, limits, request->exponent);
+    e->register_bytes = layout_register_bytes(e->transform.layout);
+    e->pacer =
+        (pacer){.session = &e->session, .polite_steps = request->polite, .step_seconds = 0.01};
+    return e;
+}
+
+engine *device_engine_start(const engine_request *request, const device_info *device,
+                         const plan_limits *limits, const device_plan *plan, bool *miscomputed,
+                         failure *why) {
+    /* A length that was forced too short is checked on an exponent that it can hold. */
+    engine_request checked = *request;
+    checked.exponent = SMALLER(request->exponent, length_max_exponent(plan->numbers, plan_length(plan)) | 1);
+    device_engine *e = create(&checked, device, limits, plan);
+    bool ready = !e->session.failed || fail(why, "%s", e->session.why.text);
+    if (ready && (request->recheck || !e->transform.program.from_cache))
+        ready = check_against_gmp(e, miscomputed, why);
+    if (ready && checked.exponent != request->exponent) {
+        close_engine(&e->public);
+        e = create(request, device, limits, plan);
+    }
+    if (ready) {
+        session_clear(&e->session, register_buffer(e, 0), 0, e->register_bytes);
+        if (measure_speed(e, why)) return &e->public;
+    }
+    close_engine(&e->public);
+    return NULL;
+}

@@ -1,0 +1,14 @@
+/* The engine on weighted transforms in either arithmetic, for one given plan. */
+#ifndef CLLUCAS_ENGINE_DEVICE_DEVICE_ENGINE_H
+#define CLLUCAS_ENGINE_DEVICE_DEVICE_ENGINE_H
+
+#include "engine/engine.h"
+#include "engine/device/plan.h"
+#include "opencl/device.h"
+
+/* Builds the plan, and compares it with GMP unless it has passed before. */
+engine *device_engine_start(const engine_request *request, const device_info *device,
+                         const plan_limits *limits, const device_plan *plan, bool *miscomputed,
+                         failure *why);
+
+#endif

@@ -1,0 +1,199 @@
+#include "engine/device/open.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "engine/device/device_engine.h"
+#include "engine/device/lengths.h"
+#include "engine/device/planner.h"
+#include "engine/device/timed_plans.h"
+#include "engine/device/tuner.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    MIB = 1 << 20,
+    SPECTRA_NEEDED = 5, /* two, and as much as three more in registers, carries and tables */
+    CPU_LOCAL_MEMORY = 128 << 10, /* a tile should stay in a core's own cache */
+};
+
+static const double TUNING_SHARE = 0.01, LEAST_TUNING_SECONDS = 30, MOST_TUNING_SECONDS = 180;
+
+/* What the request leaves open: the forms to try, and perhaps the whole shape. */
+typedef struct {
+    const arithmetic *numbers;
+    uint32_t words;
+    bool form_given;
+    device_plan given; /* `threads` is 0 unless the shape is given too */
+} wish;
+
+static bool read_request(const engine_request *request, wish *w, failure *why) {
+    *w = (wish){.numbers = arithmetic_of(request->kind), .words = request->length, .form_given = request->plan != NULL};
+    if (request->exponent < DEVICE_MIN_EXPONENT) {
+        return fail_input(why,
+                          "transforms start at exponent %d; use --engine gmp for %" PRIu32,
+                          DEVICE_MIN_EXPONENT, request->exponent);
+    }
+    if (request->plan && !plan_parse(request->plan, &w->given, why)) return false;
+    if (w->given.numbers && w->given.numbers != w->numbers)
+        return fail_input(why, "the plan is one for --engine %s; drop --plan or --engine",
+                          engine_kind_name(w->given.numbers->kind));
+    if (w->given.threads) {
+        if (w->words && w->words != plan_length(&w->given))
+            return fail_input(why, "the plan has length %s, which differs from -f; drop one",
+                              length_text(plan_length(&w->given)).text);
+        w->words = plan_length(&w->given);
+    }
+    if (w->words && !length_check(w->numbers, w->words, request->exponent, why)) return false;
+    if (!w->words) w->words = length_for(w->numbers, request->exponent);
+
+    /* The least length may have come from the other engine. None is of use past a proven one. */
+    while (w->words < request->least_length &&
+           request->exponent > w->words * w->numbers->proven_bits_per_word(w->words)) {
+        w->words = length_after(w->numbers, w->words);
+        w->given.threads = 0;
+        if (!length_check(w->numbers, w->words, request->exponent, why)) return false;
+    }
+    if (request->never_wait) {
+        w->form_given = true;
+        w->given.form = PLAN_PORTABLE;
+    }
+    return true;
+}
+
+bool open_request_check(const engine_request *request, failure *why) {
+    wish unused;
+    return read_request(request, &unused, why);
+}
+
+static plan_limits limits_of(const device_info *device, const engine_request *request, bool plain) {
+    const bool use_ptx = device->nvidia_generation >= 70 && !plain;
+    uint64_t local =
+        device->is_gpu ? device->local_memory : SMALLER(device->local_memory, CPU_LOCAL_MEMORY);
+    if (device->nvidia_generation && plain) local = device->promised_local_memory;
+    if (request->max_local_memory) local = SMALLER(device->local_memory, request->max_local_memory);
+    const size_t threads = request->max_threads ? request->max_threads : SIZE_MAX;
+    return (plan_limits){.units = device->compute_units,
+                         .max_threads = (uint32_t)SMALLER(device->max_threads, threads),
+                         .local_memory = (uint32_t)local,
+                         .unit_local_memory = (uint32_t)device->unit_local_memory,
+                         .ptx_generation = use_ptx ? device->nvidia_generation : 0,
+                         .is_gpu = device->is_gpu};
+}
+
+plan_limits open_limits(const device_info *device, const engine_request *request) {
+    return limits_of(device, request, request->plain_opencl);
+}
+
+static bool has_memory(const engine_request *request, const wish *w, const device_info *device,
+                       failure *why) {
+    const uint64_t largest = (uint64_t)w->words / 2 * w->numbers->number_bytes;
+    const uint64_t needed = SPECTRA_NEEDED * largest;
+    if (needed <= device->memory && largest <= device->max_buffer) return true;
+    return fail_job(why,
+                    "exponent %" PRIu32 " needs %" PRIu64 " MiB of device memory, %" PRIu64
+                    " of it in one piece, but %s has %" PRIu64 " MiB and allows %" PRIu64
+                    "; choose a larger device with -d, or a smaller exponent",
+                    request->exponent, needed / MIB, largest / MIB, device->name.text,
+                    device->memory / MIB, device->max_buffer / MIB);
+}
+
+typedef struct {
+    const engine_request *request;
+    device_info device;
+    plan_limits limits;
+    wish wish;
+    bool has_failed, is_final;
+    failure *why;
+} opening;
+
+static bool prepare(opening *o, const engine_request *request, const device_info *device,
+                    failure *why) {
+    *o = (opening){request, *device, open_limits(device, request), .why = why};
+    return read_request(request, &o->wish, why) && has_memory(request, &o->wish, device, why);
+}
+
+static engine *try_plan(opening *o, const plan_limits *limits, const device_plan *plan) {
+    if (o->is_final) return NULL;
+    if (o->has_failed) log_note("%s; trying a safer one", o->why->text);
+    bool miscomputed = false;
+    engine *e = device_engine_start(o->request, &o->device, limits, plan, &miscomputed, o->why);
+    if (e) return e;
+    fail(o->why, "the plan %s does not work on %s: %s", plan_text(plan).text, o->device.name.text,
+         o->why->text);
+    o->has_failed = true;
+    o->is_final = miscomputed && o->request->strict;
+    return NULL;
+}
+
+static engine *try_form(opening *o, const plan_limits *limits, plan_form form) {
+    device_plan plan = o->wish.given;
+    const bool fits = plan.threads ? plan_fits(&plan, limits)
+                                   : planner_choose(o->wish.numbers, form, o->wish.words, limits, &plan);
+    if (fits) return try_plan(o, limits, &plan);
+    if (!o->has_failed) {
+        fail_input(o->why,
+                   "no such plan of length %s fits in %" PRIu32 " threads and %" PRIu32
+                   " KiB of local memory; drop --plan, -threads or --local-memory",
+                   length_text(o->wish.words).text, limits->max_threads,
+                   limits->local_memory >> 10);
+    }
+    return NULL;
+}
+
+/* From the fastest to the safest. Waiting crawls on a CPU, and a resident plan needs to know how
+ * many groups fit on the chip, which only the cap on registers tells. */
+static engine *try_forms(opening *o) {
+    const plan_limits plain = limits_of(&o->device, o->request, true);
+    const bool has_ptx = o->limits.ptx_generation > 0, is_free = !o->wish.form_given;
+    engine *e = is_free ? NULL : try_form(o, &o->limits, o->wish.given.form);
+    if (!e && is_free && has_ptx) e = try_form(o, &o->limits, PLAN_RESIDENT);
+    if (!e && is_free && o->device.is_gpu) e = try_form(o, &o->limits, PLAN_FUSED);
+    if (!e && is_free) e = try_form(o, &o->limits, PLAN_PORTABLE);
+    if (!e && !o->request->plan && has_ptx) e = try_form(o, &plain, PLAN_PORTABLE);
+    return e;
+}
+
+static bool find_timed_plan(const opening *o, device_plan *plan) {
+    if (o->wish.form_given || !timed_plan_find(o->wish.numbers, &o->device, &o->limits, o->wish.words, plan))
+        return false;
+    return o->request->length ? plan_length(plan) == o->wish.words
+                              : length_min_exponent(plan_length(plan)) <= o->request->exponent;
+}
+
+/* Before a long job on a GPU, a little of its time goes to finding a better plan. */
+static engine *tune_if_worthwhile(opening *o, engine *e) {
+    const engine_request *request = o->request;
+    const double seconds =
+        fmin(TUNING_SHARE * request->squarings_ahead * e->squaring_seconds, MOST_TUNING_SECONDS);
+    if (seconds < LEAST_TUNING_SECONDS || !o->device.is_gpu || o->wish.form_given ||
+        request->length || request->polite)
+        return e;
+    log_note("timing some plans of length %s for about %s; the winner will be remembered",
+             length_text(o->wish.words).text, duration_text(seconds).text);
+    engine_close(e);
+    device_plan best = {0};
+    if (!tuner_run(request, &o->device, &o->limits, o->wish.words, seconds, NULL, &best, o->why))
+        log_note("tuning: %s", o->why->text);
+    o->has_failed = false;
+    e = best.threads ? try_plan(o, &o->limits, &best) : NULL;
+    return e ? e : try_forms(o);
+}
+
+engine *open_on_device(const engine_request *request, const device_info *device, failure *why) {
+    opening o;
+    device_plan timed;
+    if (!prepare(&o, request, device, why)) return NULL;
+    engine *e = find_timed_plan(&o, &timed) ? try_plan(&o, &o.limits, &timed) : NULL;
+    if (e) return e;
+    e = try_forms(&o);
+    return e ? tune_if_worthwhile(&o, e) : NULL;
+}
+
+bool tune_on_device(const engine_request *request, const device_info *device, double seconds,
+                    tuning_observer *observer, device_plan *winner, failure *why) {
+    opening o;
+    if (!prepare(&o, request, device, why)) return false;
+    if (!find_timed_plan(&o, winner)) winner->threads = 0;
+    return tuner_run(request, &o.device, &o.limits, o.wish.words, seconds, observer, winner, why);
+}

@@ -1,0 +1,17 @@
+/* From a request that names its engine to one that works: the length, and the best plan that
+ * passes on the device. */
+#ifndef CLLUCAS_ENGINE_DEVICE_OPEN_H
+#define CLLUCAS_ENGINE_DEVICE_OPEN_H
+
+#include "engine/device/plan.h"
+#include "opencl/device.h"
+
+bool open_request_check(const engine_request *request, failure *why);
+plan_limits open_limits(const device_info *device, const engine_request *request);
+engine *open_on_device(const engine_request *request, const device_info *device, failure *why);
+
+/* Times plans for about `seconds` at most. Later requests like this one get the winner. */
+bool tune_on_device(const engine_request *request, const device_info *device, double seconds,
+                    tuning_observer *observer, device_plan *winner, failure *why);
+
+#endif

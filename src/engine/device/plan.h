@@ -1,0 +1,73 @@
+/* A plan: how one transform length is laid out and run on a device. */
+#ifndef CLLUCAS_ENGINE_DEVICE_PLAN_H
+#define CLLUCAS_ENGINE_DEVICE_PLAN_H
+
+#include "engine/device/arithmetic.h"
+
+enum { WARP_THREADS = 32 };
+
+/* From the form that asks least of a device to the fastest. */
+typedef enum {
+    PLAN_PORTABLE, /* the column pass is split at the carries, so no group waits for another */
+    PLAN_FUSED,    /* two launches an iteration; a group waits for its neighbour's carries */
+    PLAN_RESIDENT, /* many iterations a launch; all groups stay on the chip */
+} plan_form;
+
+typedef struct {
+    radices stages;
+    uint32_t width;   /* columns that a group takes at once; for rows, pairs */
+    bool by_warps;    /* the later stages need no barrier wider than a warp */
+    bool prefetch;    /* the next task's data is fetched into the cache meanwhile */
+    uint32_t stagger; /* thousands of cycles over which the groups start (kernels/spectrum.cl) */
+} pass_shape;
+
+typedef struct {
+    const arithmetic *numbers;
+    plan_form form;
+    uint32_t threads;
+    uint32_t groups_per_unit;
+    pass_shape columns, middle, rows; /* middle.width is 0 if two axes are enough */
+} device_plan;
+
+/* What a device offers, less what the user has ruled out. */
+typedef struct {
+    uint32_t units, max_threads;
+    uint32_t local_memory, unit_local_memory;
+    uint32_t ptx_generation; /* 0 for plain OpenCL, where we cannot cap a kernel's registers */
+    bool is_gpu;
+} plan_limits;
+
+static inline bool plan_has_middle(const device_plan *plan) { return plan->middle.width > 0; }
+bool plan_is_streaming(const device_plan *plan, const plan_limits *limits); /* past the cache */
+uint32_t plan_length(const device_plan *plan);
+uint32_t plan_row_count(const device_plan *plan);
+size_t plan_spectrum_bytes(const device_plan *plan);
+uint32_t plan_bands(const device_plan *plan);
+uint32_t plan_row_tasks(const device_plan *plan);
+uint32_t plan_concurrent_groups(const device_plan *plan, const plan_limits *limits);
+
+/* How many each thread may use, if that many groups are to share a unit of an NVIDIA GPU. */
+uint32_t thread_registers(uint32_t threads, uint32_t groups_per_unit);
+
+typedef enum { COLUMN_PASS, MIDDLE_PASS, ROW_PASS, PASS_KINDS } pass_kind;
+
+bool pass_has_radices(const arithmetic *numbers, pass_kind kind, radices stages);
+record_layout pass_record(const arithmetic *numbers, pass_kind kind, radices stages,
+                          uint32_t rows_before);
+
+/* The layout of local memory (kernels/tile.cl). Room is counted in pieces of 16 bytes. */
+uint32_t pass_threads(pass_kind kind, pass_shape pass, uint32_t threads); /* that share a tile */
+uint32_t pass_pitch(pass_kind kind, pass_shape pass);
+uint32_t pass_room(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads);
+uint32_t column_table_room(const arithmetic *numbers, pass_shape columns); /* on top of that */
+bool room_fits(uint32_t room, uint32_t groups_per_unit, const plan_limits *limits);
+bool plan_fits(const device_plan *plan, const plan_limits *limits);
+
+/* [ntt-]FORM:THREADSxGROUPS:COLUMNS[:MIDDLE]:ROWS. Each pass is three or four radices, xWIDTH, then
+ * perhaps w for `by_warps`, p for `prefetch` and +STAGGER:
+ * resident:512x1:15.16.8x4wp+5:16.16.8x2wp+8.
+ * A form alone parses too. It leaves `threads` 0, and without ntt- it leaves `numbers` NULL. */
+label plan_text(const device_plan *plan);
+bool plan_parse(const char *text, device_plan *plan, failure *why);
+
+#endif

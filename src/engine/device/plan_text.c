@@ -1,0 +1,113 @@
+/* Plans as people see and type them. */
+#include "engine/device/plan.h"
+
+#include "base/memory.h"
+#include "fft/butterflies.h"
+
+#include <string.h>
+
+static const char *const FORM_NAMES[] = {"portable", "fused", "resident"};
+static const char NTT_PREFIX[] = "ntt-";
+
+enum { MOST_STAGGER = 100 };
+
+static label pass_text(pass_shape pass) {
+    return label_of(":%u.%u%s.%ux%u%s%s%s", pass.stages.first, pass.stages.second,
+                    pass.stages.third > 1 ? label_of(".%u", pass.stages.third).text : "", pass.stages.last,
+                    pass.width, pass.by_warps ? "w" : "", pass.prefetch ? "p" : "",
+                    pass.stagger ? label_of("+%u", pass.stagger).text : "");
+}
+
+label plan_text(const device_plan *plan) {
+    return label_of("%s%s:%ux%u%s%s%s", plan->numbers->kind == ENGINE_NTT ? NTT_PREFIX : "", FORM_NAMES[plan->form], plan->threads, plan->groups_per_unit,
+                    pass_text(plan->columns).text,
+                    plan_has_middle(plan) ? pass_text(plan->middle).text : "",
+                    pass_text(plan->rows).text);
+}
+
+/* Reads `separator` and then a number from `least` to `most`. */
+static bool read_field(const char **text, char separator, uint32_t least, uint32_t most,
+                       uint32_t *value) {
+    if (**text != separator) return false;
+    const int digits = (int)strspn(++*text, "0123456789");
+    uint64_t number = 0;
+    if (!parse_whole(label_of("%.*s", digits, *text).text, &number)) return false;
+    *text += digits;
+    *value = (uint32_t)number;
+    return number >= least && number <= most;
+}
+
+static bool read_radices(const char **text, radices *r) {
+    r->third = 1;
+    if (!read_field(text, ':', 2, MAX_RADIX, &r->first) ||
+        !read_field(text, '.', 1, MAX_RADIX, &r->second) ||
+        !read_field(text, '.', 2, MAX_RADIX, &r->last))
+        return false;
+    if (**text != '.') return true;
+    r->third = r->last;
+    return r->second > 1 && read_field(text, '.', 2, MAX_RADIX, &r->last);
+}
+
+static bool read_pass(const char **text, pass_shape *pass) {
+    const bool read =
+        read_radices(text, &pass->stages) && read_field(text, 'x', 1, 64, &pass->width);
+    pass->by_warps = **text == 'w';
+    *text += pass->by_warps;
+    pass->prefetch = **text == 'p';
+    *text += pass->prefetch;
+    pass->stagger = 0;
+    return read && (**text != '+' || read_field(text, '+', 0, MOST_STAGGER, &pass->stagger));
+}
+
+static bool read_shape(const char *text, device_plan *plan) {
+    if (!read_field(&text, ':', 1, 1024, &plan->threads) ||
+        !read_field(&text, 'x', 1, 32, &plan->groups_per_unit) ||
+        !read_pass(&text, &plan->columns) || !read_pass(&text, &plan->rows))
+        return false;
+    if (!*text) return true;
+    plan->middle = plan->rows;
+    return read_pass(&text, &plan->rows) && !*text;
+}
+
+static const char *shape_fault(const device_plan *plan) {
+    const radices columns = plan->columns.stages;
+    const uint32_t row_length = radices_length(plan->rows.stages);
+    const uint32_t middle_length = plan_has_middle(plan) ? radices_length(plan->middle.stages) : 1;
+    if ((uint64_t)radices_length(columns) * middle_length * row_length > 1 << 30) return "it is far too long";
+    if (!pass_has_radices(plan->numbers, COLUMN_PASS, columns) ||
+        (plan_has_middle(plan) && !pass_has_radices(plan->numbers, MIDDLE_PASS, plan->middle.stages)) ||
+        !pass_has_radices(plan->numbers, ROW_PASS, plan->rows.stages))
+        return "this engine lacks one of its radices in that place";
+    if (plan_length(plan) / 2 / radices_length(columns) % plan->columns.width != 0 ||
+        (plan_has_middle(plan) && row_length % plan->middle.width != 0))
+        return "a width does not divide the number of columns";
+    if (plan->threads < inner_blocks(columns) * columns.last * plan->columns.width)
+        return "the columns' first stage needs a thread for each butterfly";
+    if (plan->threads % plan->rows.width != 0) return "the rows' width must divide the threads";
+    if (((plan->columns.by_warps || plan->middle.by_warps) && plan->threads % WARP_THREADS != 0) ||
+        (plan->rows.by_warps && plan->threads / plan->rows.width % WARP_THREADS != 0))
+        return "a pass by warps needs a multiple of 32 threads";
+    if (plan->form == PLAN_RESIDENT && plan_has_middle(plan))
+        return "the resident form has only two axes";
+    return NULL;
+}
+
+bool plan_parse(const char *text, device_plan *plan, failure *why) {
+    const bool is_ntt = strncasecmp(text, NTT_PREFIX, strlen(NTT_PREFIX)) == 0;
+    const char *name = is_ntt ? text + strlen(NTT_PREFIX) : text;
+    const size_t name_length = strcspn(name, ":");
+    for (size_t form = 0; form < COUNT_OF(FORM_NAMES); form++) {
+        if (strcasecmp(label_of("%.*s", (int)name_length, name).text, FORM_NAMES[form]) != 0)
+            continue;
+        *plan = (device_plan){.numbers = is_ntt ? &NTT_ARITHMETIC : NULL, .form = (plan_form)form};
+        if (!name[name_length]) return true;
+        if (!is_ntt) plan->numbers = &FFT_ARITHMETIC;
+        if (!read_shape(name + name_length, plan)) break;
+        const char *fault = shape_fault(plan);
+        return !fault || fail_input(why, "the plan '%s' cannot work: %s", text, fault);
+    }
+    return fail_input(why,
+                      "'%s' is not a plan; use portable, fused, resident, or a full plan as "
+                      "--benchmark prints it",
+                      text);
+}

@@ -1,0 +1,162 @@
+#include "engine/device/planner.h"
+
+#include "base/memory.h"
+#include "engine/device/cost.h"
+#include "fft/butterflies.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LONGEST_AXIS = MAX_RADIX * MAX_RADIX * MAX_RADIX, MAX_AXIS_LENGTHS = 256, MAX_WIDTH = 32 };
+enum { USUAL_COLUMN_STAGGER = 5, USUAL_ROW_STAGGER = 8 };
+
+typedef struct {
+    pass_shape shape;
+    double cost;
+} choice;
+
+/* Once the group size is fixed the passes are independent: for each length that an axis might
+ * have, find its best shape in each role. */
+typedef struct {
+    uint32_t length;
+    choice best[PASS_KINDS];
+} axis_choices;
+
+static bool shape_fits(const cost_setting *setting, pass_kind kind, pass_shape shape) {
+    const radices r = shape.stages;
+    const uint32_t threads = pass_threads(kind, shape, setting->threads);
+    if (shape.by_warps && (threads % WARP_THREADS != 0 || threads <= WARP_THREADS || r.second == 1))
+        return false;
+    if (kind == ROW_PASS ? setting->threads % (8 * shape.width) != 0
+                         : setting->words / 2 / radices_length(r) % shape.width != 0 ||
+                               inner_blocks(r) * r.last * shape.width > threads)
+        return false;
+    const uint32_t tables = kind == COLUMN_PASS ? column_table_room(setting->numbers, shape) : 0;
+    return room_fits(pass_room(setting->numbers, kind, shape, setting->threads) + tables, setting->groups_per_unit,
+                     setting->limits);
+}
+
+static void consider_radices(const cost_setting *setting, radices stages, axis_choices *axis) {
+    for (pass_kind kind = 0; kind < PASS_KINDS; kind++) {
+        if (!pass_has_radices(setting->numbers, kind, stages)) continue;
+        for (uint32_t width = 1; width <= MAX_WIDTH; width *= 2) {
+            for (int by_warps = 0; by_warps <= (setting->limits->ptx_generation > 0); by_warps++) {
+                const pass_shape shape = {.stages = stages, .width = width, .by_warps = by_warps};
+                if (!shape_fits(setting, kind, shape)) continue;
+                const double cost = pass_cost(setting, kind, shape);
+                if (cost < axis->best[kind].cost) axis->best[kind] = (choice){shape, cost};
+            }
+        }
+    }
+}
+
+static axis_choices choose_axis(const cost_setting *setting, uint32_t length) {
+    axis_choices axis = {.length = length};
+    for (pass_kind kind = 0; kind < PASS_KINDS; kind++) axis.best[kind].cost = INFINITY;
+    /* A fourth stage pays only where the radices are small. */
+    const uint32_t most_third = setting->numbers->is_exact ? MAX_RADIX : 1;
+    for (uint32_t first = 2; first <= MAX_RADIX; first++) {
+        for (uint32_t last = 2; length % first == 0 && last <= MAX_RADIX; last++) {
+            for (uint32_t third = 1; third <= most_third; third *= 2) {
+                const radices stages = {first, length / (first * third * last), third, last};
+                if (stages.second <= MAX_RADIX && stages.second >= third &&
+                    radices_length(stages) == length)
+                    consider_radices(setting, stages, &axis);
+            }
+        }
+    }
+    return axis;
+}
+
+/* A pause at the start of a pass pays only where several waves follow, with no other group in the
+ * unit to fill the gaps. */
+static void add_streaming_habits(device_plan *plan, const plan_limits *limits) {
+    if (!plan_is_streaming(plan, limits)) return;
+    plan->columns.prefetch = plan->rows.prefetch = true;
+    if (plan->form != PLAN_RESIDENT || plan->groups_per_unit > 1) return;
+    if (plan_bands(plan) > 2 * limits->units) plan->columns.stagger = USUAL_COLUMN_STAGGER;
+    if (plan_row_tasks(plan) > 2 * limits->units) plan->rows.stagger = USUAL_ROW_STAGGER;
+}
+
+/* Plans that differ only in how many idle threads or groups they have are not worth timing twice.
+ */
+static bool are_alike(const device_plan *a, const device_plan *b) {
+    const pass_shape *passes[][2] = {
+        {&a->columns, &b->columns}, {&a->middle, &b->middle}, {&a->rows, &b->rows}};
+    for (size_t i = 0; i < COUNT_OF(passes); i++) {
+        if (passes[i][0]->width != passes[i][1]->width ||
+            memcmp(&passes[i][0]->stages, &passes[i][1]->stages, sizeof(radices)) != 0)
+            return false;
+    }
+    return a->form == b->form;
+}
+
+static void enter(shortlist *list, device_plan plan, double cost) {
+    size_t place = 0;
+    while (place < list->count && !are_alike(&list->entries[place].plan, &plan)) place++;
+    if (place == SHORTLIST_SIZE) place--;
+    if (place < list->count && list->entries[place].cost <= cost) return;
+    if (place == list->count) list->count++;
+    for (; place > 0 && list->entries[place - 1].cost > cost; place--)
+        list->entries[place] = list->entries[place - 1];
+    list->entries[place].plan = plan;
+    list->entries[place].cost = cost;
+}
+
+static void propose_in_setting(const cost_setting *setting, shortlist *list) {
+    const uint32_t elements = setting->words / 2;
+    axis_choices axes[MAX_AXIS_LENGTHS];
+    const axis_choices *of_length[LONGEST_AXIS + 1] = {0};
+    size_t count = 0;
+    for (uint32_t length = 4; length <= LONGEST_AXIS && count < MAX_AXIS_LENGTHS; length++) {
+        if (elements % length != 0) continue;
+        axes[count] = choose_axis(setting, length);
+        of_length[length] = &axes[count++];
+    }
+
+    for (size_t c = 0; c < count; c++) {
+        for (size_t r = 0; r < count; r++) {
+            if (elements / axes[c].length % axes[r].length != 0) continue;
+            const uint32_t rest = elements / axes[c].length / axes[r].length;
+            const choice columns = axes[c].best[COLUMN_PASS], rows = axes[r].best[ROW_PASS];
+            choice middle = {.cost = 0};
+            if (rest > 1) {
+                if (setting->form == PLAN_RESIDENT || rest > LONGEST_AXIS || !of_length[rest])
+                    continue;
+                middle = of_length[rest]->best[MIDDLE_PASS];
+                if (!middle.shape.width || axes[r].length % middle.shape.width != 0) continue;
+            }
+            const double cost = columns.cost + middle.cost + rows.cost;
+            device_plan plan = {setting->numbers, setting->form, setting->threads, setting->groups_per_unit,
+                             columns.shape, middle.shape,     rows.shape};
+            if (cost == INFINITY || !plan_fits(&plan, setting->limits)) continue;
+            add_streaming_habits(&plan, setting->limits);
+            enter(list, plan, cost);
+        }
+    }
+}
+
+void planner_propose(const arithmetic *numbers, plan_form form, uint32_t words, const plan_limits *limits, shortlist *list) {
+    static const uint32_t GROUP_SIZES[] = {32, 64, 96, 128, 160, 192, 256, 320, 384, 448, 512};
+    static const uint32_t GROUPS_PER_UNIT[] = {1, 2, 3, 4, 8};
+    /* Without a cap on registers, only one group to a unit is sure to be resident. */
+    const bool may_share = limits->is_gpu && (form != PLAN_RESIDENT || limits->ptx_generation);
+
+    /* A CPU runs a group's threads in turn, so more of them only add overhead. */
+    const size_t sizes = limits->is_gpu ? COUNT_OF(GROUP_SIZES) : 1;
+
+    for (size_t t = 0; t < sizes && GROUP_SIZES[t] <= limits->max_threads; t++) {
+        for (size_t g = 0; g < (may_share ? COUNT_OF(GROUPS_PER_UNIT) : 1); g++) {
+            const cost_setting setting = {numbers, limits, form, words, GROUP_SIZES[t], GROUPS_PER_UNIT[g]};
+            if (setting.threads * setting.groups_per_unit <= 1024)
+                propose_in_setting(&setting, list);
+        }
+    }
+}
+
+bool planner_choose(const arithmetic *numbers, plan_form form, uint32_t words, const plan_limits *limits, device_plan *plan) {
+    shortlist list = {0};
+    planner_propose(numbers, form, words, limits, &list);
+    *plan = list.entries[0].plan;
+    return list.count > 0;
+}

@@ -1,0 +1,23 @@
+/* Chooses a plan's shape by a model of its running time. */
+#ifndef CLLUCAS_ENGINE_DEVICE_PLANNER_H
+#define CLLUCAS_ENGINE_DEVICE_PLANNER_H
+
+#include "engine/device/plan.h"
+
+enum { SHORTLIST_SIZE = 32 };
+
+/* The most promising plans so far, best first. Begin with a zeroed one. */
+typedef struct {
+    struct {
+        device_plan plan;
+        double cost;
+    } entries[SHORTLIST_SIZE];
+    size_t count;
+} shortlist;
+
+void planner_propose(const arithmetic *numbers, plan_form form, uint32_t words, const plan_limits *limits, shortlist *list);
+
+/* The best of those. False if the limits allow none. */
+bool planner_choose(const arithmetic *numbers, plan_form form, uint32_t words, const plan_limits *limits, device_plan *plan);
+
+#endif

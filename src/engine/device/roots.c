@@ -1,0 +1,64 @@
+#include "engine/device/roots.h"
+
+uint32_t record_length(record_layout layout) {
+    const radices r = layout.stages;
+    const uint32_t blocks = r.first * inner_blocks(r);
+    uint32_t count = r.first * r.second + (r.third > 1 ? blocks : 0) + r.first;
+    if (layout.lists_last) return count + (r.last - 1) * blocks;
+    for (uint32_t i = 1; i < r.last; i *= 2) count += r.first + inner_blocks(r);
+    return count;
+}
+
+/* A frequency k modulo n, as the stages so far have found it. */
+static root_index after_stage(root_index so_far, uint32_t radix, uint32_t output) {
+    return (root_index){so_far.k + so_far.n * output, so_far.n * radix};
+}
+
+static root_index after_inner_stages(root_index so_far, radices r, uint32_t block) {
+    return after_stage(after_stage(so_far, r.second, block / r.third), r.third, block % r.third);
+}
+
+static root_index after_first_stage(record_layout layout, uint32_t outer, uint32_t output) {
+    return after_stage((root_index){outer, layout.outer_length},
+                       layout.stages.first / layout.layers, output / layout.layers);
+}
+
+static root_index twiddle_of(root_index so_far, uint32_t radix, uint32_t input) {
+    return (root_index){so_far.k * input, so_far.n * radix};
+}
+
+static root_index *fill_last_stage(record_layout layout, uint32_t outer, root_index *record) {
+    const radices r = layout.stages;
+    const uint32_t inner = inner_blocks(r);
+    for (uint32_t i = 1; layout.lists_last && i < r.last; i++) {
+        for (uint32_t block = 0; block < r.first * inner; block++) {
+            const root_index first = after_first_stage(layout, outer, block / inner);
+            *record++ = twiddle_of(after_inner_stages(first, r, block % inner), r.last, i);
+        }
+    }
+    for (uint32_t i = 1; !layout.lists_last && i < r.last; i *= 2) {
+        for (uint32_t k1 = 0; k1 < r.first; k1++)
+            *record++ = twiddle_of(after_first_stage(layout, outer, k1), inner * r.last, i);
+        for (uint32_t block = 0; block < inner; block++)
+            *record++ = twiddle_of(after_inner_stages((root_index){0, 1}, r, block), r.last, i);
+    }
+    return record;
+}
+
+void record_fill(record_layout layout, uint32_t outer_frequency, root_index *record) {
+    const radices r = layout.stages;
+    for (uint32_t i = 0; i < r.first * r.second; i++) {
+        *record++ = twiddle_of(after_first_stage(layout, outer_frequency, i / r.second), r.second,
+                               i % r.second);
+    }
+    for (uint32_t i = 0; r.third > 1 && i < r.first * inner_blocks(r); i++) {
+        const root_index first = after_first_stage(layout, outer_frequency, i / inner_blocks(r));
+        *record++ =
+            twiddle_of(after_stage(first, r.second, i / r.third % r.second), r.third, i % r.third);
+    }
+    record = fill_last_stage(layout, outer_frequency, record);
+    for (uint32_t i = 0; i < r.first; i++) {
+        *record++ = twiddle_of((root_index){outer_frequency, layout.outer_length},
+                               r.first / layout.layers, i);
+    }
+}

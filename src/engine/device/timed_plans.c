@@ -1,0 +1,79 @@
+#include "engine/device/timed_plans.h"
+
+#include "base/host.h"
+#include "engine/device/h100.h"
+#include "engine/device/lengths.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+static bool memo_file(const device_info *device, const plan_limits *limits, label subject,
+                      path *file, failure *why) {
+    path folder;
+    if (!host_cache_folder(&folder, why)) return false;
+    const path setting = path_of("%s|%s|%" PRIu32 "|%" PRIu32 "|%" PRIu32 "|%" PRIu32,
+                                 device->name.text, device->driver.text, limits->units,
+                                 limits->max_threads, limits->local_memory, limits->ptx_generation);
+    const unsigned long key = crc32_z(0, (const uint8_t *)setting.text, strlen(setting.text));
+    *file = path_of("%s/%08lx-%s", folder.text, key, subject.text);
+    return true;
+}
+
+/* A memo that is missing or spoilt is simply not used. */
+static label memo_read(const device_info *device, const plan_limits *limits, label subject) {
+    failure ignored;
+    path file;
+    bytes memo = {0};
+    const bool found = memo_file(device, limits, subject, &file, &ignored) &&
+                       file_read(file.text, sizeof(label), &memo, &ignored);
+    const label line = label_of("%s", found ? trim((char *)memo.data) : "");
+    free(memo.data);
+    return line;
+}
+
+static bool memo_write(const device_info *device, const plan_limits *limits, label subject,
+                       const char *text, failure *why) {
+    const label line = label_of("%s\n", text);
+    path file;
+    return memo_file(device, limits, subject, &file, why) &&
+           file_replace_unsynced(file.text, (bytes_view){line.text, strlen(line.text)}, why);
+}
+
+static label plan_subject(const arithmetic *numbers, uint32_t words) {
+    return label_of("%s-%" PRIu32 ".plan", engine_kind_name(numbers->kind), words);
+}
+
+bool timed_plan_find(const arithmetic *numbers, const device_info *device, const plan_limits *limits,
+                     uint32_t words, device_plan *plan) {
+    failure ignored;
+    if (plan_parse(memo_read(device, limits, plan_subject(numbers, words)).text, plan, &ignored) &&
+        plan->threads && plan->numbers == numbers && plan_length(plan) >= words && plan_fits(plan, limits))
+        return true;
+    return is_whole_h100(limits) && h100_plan_find(numbers, words, plan) && plan_fits(plan, limits);
+}
+
+bool timed_plan_remember(const device_info *device, const plan_limits *limits, uint32_t words,
+                         const device_plan *plan, failure *why) {
+    return memo_write(device, limits, plan_subject(plan->numbers, words), plan_text(plan).text, why);
+}
+
+static label engine_subject(uint32_t exponent) {
+    return label_of("%" PRIu32 "-%" PRIu32 ".engine", length_for(&FFT_ARITHMETIC, exponent),
+                    length_for(&NTT_ARITHMETIC, exponent));
+}
+
+engine_kind timed_engine_find(const device_info *device, const plan_limits *limits, uint32_t exponent) {
+    failure ignored;
+    engine_kind kind = ENGINE_AUTOMATIC;
+    if (engine_kind_parse(memo_read(device, limits, engine_subject(exponent)).text, &kind, &ignored) &&
+        kind != ENGINE_GMP)
+        return kind;
+    return is_whole_h100(limits) ? ENGINE_FFT : ENGINE_AUTOMATIC;
+}
+
+bool timed_engine_remember(const device_info *device, const plan_limits *limits, uint32_t exponent,
+                           engine_kind kind, failure *why) {
+    return memo_write(device, limits, engine_subject(exponent), engine_kind_name(kind), why);
+}

@@ -1,0 +1,157 @@
+#include "engine/device/transform.h"
+
+#include "base/memory.h"
+#include "engine/device/source.h"
+#include "engine/residue.h"
+#include "kernels/status.h"
+
+#include <stdlib.h>
+
+/* A record for each of the first `records` frequencies of the axes before this pass. */
+static cl_mem upload_twiddles(transform *t, pass_kind kind, pass_shape pass, uint32_t rows_before,
+                              uint32_t records) {
+    const arithmetic *numbers = t->plan.numbers;
+    const record_layout layout = pass_record(numbers, kind, pass.stages, rows_before);
+    const size_t length = record_length(layout), size = length * numbers->twiddle_bytes;
+    root_index *roots = allocate(length, sizeof *roots);
+    char *table = allocate(records, size);
+    for (uint32_t outer = 0; outer < records; outer++) {
+        record_fill(layout, outer, roots);
+        numbers->fill_twiddles(table + outer * size, roots, length);
+    }
+    cl_mem buffer = session_buffer(t->session, records * size, table);
+    free(roots);
+    free(table);
+    return buffer;
+}
+
+static cl_mem upload_weights(session *s, word_layout layout, uint32_t first_radix) {
+    part_pair *table = allocate(weight_table_count(layout, first_radix), sizeof *table);
+    weight_table_fill(layout, first_radix, table);
+    cl_mem buffer =
+        session_buffer(s, weight_table_count(layout, first_radix) * sizeof *table, table);
+    free(table);
+    return buffer;
+}
+
+static cl_kernel kernel(transform *t, const char *name) {
+    return program_kernel(&t->program, t->session, name);
+}
+
+void transform_open(transform *t, session *s, const device_plan *plan, const plan_limits *limits,
+                    uint32_t exponent) {
+    const word_layout layout = layout_of(plan, exponent);
+    *t = (transform){.session = s,
+                     .plan = *plan,
+                     .layout = layout,
+                     .sizes = plan->numbers->word_sizes(exponent, layout.words),
+                     .resident_groups = plan_concurrent_groups(plan, limits)};
+    char *source = source_of_plan(plan, limits);
+    program_open(&t->program, s, source, source_options(plan, limits).text);
+    free(source);
+
+    const uint32_t rows = plan_row_count(plan), layers = layers_of(plan->numbers, rows);
+    t->kernels.to_columns = kernel(t, "register_to_columns");
+    t->kernels.to_register = kernel(t, "columns_to_register");
+    t->kernels.square_rows = kernel(t, "square_rows");
+    t->kernels.multiply_rows = kernel(t, "multiply_rows");
+    t->kernels.checksum = kernel(t, "checksum");
+    t->column_twiddles = upload_twiddles(t, COLUMN_PASS, plan->columns, 1, 1);
+    t->row_twiddles = upload_twiddles(t, ROW_PASS, plan->rows, rows, rows / layers / 2 + 1);
+    t->weights = upload_weights(s, layout, plan->columns.stages.first);
+    t->data = session_buffer(s, plan_spectrum_bytes(&t->plan), NULL);
+    t->status = session_buffer(s, sizeof(device_status), NULL);
+
+    if (plan_has_middle(plan)) {
+        t->kernels.middle_forward = kernel(t, "middle_forward");
+        t->kernels.middle_inverse = kernel(t, "middle_inverse");
+        t->middle_twiddles = upload_twiddles(t, MIDDLE_PASS, plan->middle, layout.height, layout.height / layers);
+    }
+    if (plan->form != PLAN_PORTABLE)
+        t->mailbox = session_buffer(s, layout_carry_bytes(layout), NULL);
+    if (plan->form == PLAN_FUSED) t->kernels.fused = kernel(t, "fused_columns");
+    if (plan->form == PLAN_RESIDENT) t->kernels.resident = kernel(t, "resident_iterations");
+}
+
+void transform_close(transform *t) { program_close(&t->program); }
+
+#define RUN(t, name, groups, ...)                                                                  \
+    LAUNCH((t)->session, (t)->kernels.name, groups, (t)->plan.threads, __VA_ARGS__)
+
+#define COLUMN_TABLES(t)                                                                           \
+    ARGUMENT((t)->column_twiddles), ARGUMENT((t)->weights), ARGUMENT((t)->sizes)
+
+static void register_to_columns(transform *t, cl_mem reg, cl_mem spectrum) {
+    RUN(t, to_columns, t->layout.bands, ARGUMENT(reg), ARGUMENT(spectrum), COLUMN_TABLES(t));
+}
+
+static void columns_to_register(transform *t, cl_mem reg, subtrahend two) {
+    RUN(t, to_register, t->layout.bands, ARGUMENT(reg), ARGUMENT(t->data), COLUMN_TABLES(t),
+        ARGUMENT(two), ARGUMENT(t->status));
+}
+
+static void middle_pass(transform *t, cl_kernel direction, cl_mem spectrum) {
+    if (!plan_has_middle(&t->plan)) return;
+    const size_t bands = radices_length(t->plan.rows.stages) / t->plan.middle.width;
+    LAUNCH(t->session, direction, t->layout.height * bands, t->plan.threads, ARGUMENT(spectrum),
+           ARGUMENT(t->middle_twiddles));
+}
+
+static void square_spectrum(transform *t) {
+    middle_pass(t, t->kernels.middle_forward, t->data);
+    RUN(t, square_rows, plan_row_tasks(&t->plan), ARGUMENT(t->data), ARGUMENT(t->row_twiddles));
+    middle_pass(t, t->kernels.middle_inverse, t->data);
+}
+
+/* Moves a run on by `times` squarings, and returns what the first of them subtracts. */
+static subtrahend advance(const transform *t, squaring_run *run, uint32_t times) {
+    const uint32_t p = t->layout.exponent, first_shift = shift_after_squarings(run->shift, 1, p);
+    run->shift = shift_after_squarings(run->shift, times, p);
+    run->tag = (run->tag + times) % 2;
+    return run->minus_two ? subtrahend_at(t->layout, first_shift) : (subtrahend){0};
+}
+
+void transform_begin(transform *t, squaring_run *run) {
+    if (t->mailbox) session_clear(t->session, t->mailbox, 0, layout_carry_bytes(t->layout));
+    run->tag = 0;
+    register_to_columns(t, run->reg, t->data);
+}
+
+void transform_square(transform *t, squaring_run *run, uint32_t times) {
+    if (t->plan.form == PLAN_RESIDENT) {
+        const uint32_t tag = run->tag ^ 1;
+        const subtrahend two = advance(t, run, times);
+        RUN(t, resident, t->resident_groups, ARGUMENT(t->data), COLUMN_TABLES(t),
+            ARGUMENT(t->mailbox), ARGUMENT(t->status), ARGUMENT(two), ARGUMENT(tag),
+            ARGUMENT(t->row_twiddles), ARGUMENT(times));
+        return;
+    }
+    for (uint32_t i = 0; i < times; i++) {
+        const subtrahend two = advance(t, run, 1);
+        square_spectrum(t);
+        if (t->plan.form == PLAN_FUSED) {
+            RUN(t, fused, t->layout.bands + 1, ARGUMENT(t->data), COLUMN_TABLES(t),
+                ARGUMENT(t->mailbox), ARGUMENT(t->status), ARGUMENT(two), ARGUMENT(run->tag));
+        } else {
+            columns_to_register(t, run->reg, two);
+            register_to_columns(t, run->reg, t->data);
+        }
+    }
+}
+
+void transform_square_and_end(transform *t, squaring_run *run) {
+    square_spectrum(t);
+    columns_to_register(t, run->reg, advance(t, run, 1));
+}
+
+void transform_multiply(transform *t, cl_mem reg, cl_mem factor) {
+    if (!t->factor) t->factor = session_buffer(t->session, plan_spectrum_bytes(&t->plan), NULL);
+    register_to_columns(t, factor, t->factor);
+    middle_pass(t, t->kernels.middle_forward, t->factor);
+    register_to_columns(t, reg, t->data);
+    middle_pass(t, t->kernels.middle_forward, t->data);
+    RUN(t, multiply_rows, plan_row_tasks(&t->plan), ARGUMENT(t->data), ARGUMENT(t->factor),
+        ARGUMENT(t->row_twiddles));
+    middle_pass(t, t->kernels.middle_inverse, t->data);
+    columns_to_register(t, reg, (subtrahend){0});
+}

@@ -1,0 +1,43 @@
+/* A plan made ready on a device, and the sequence of launches for each operation. */
+#ifndef CLLUCAS_ENGINE_DEVICE_TRANSFORM_H
+#define CLLUCAS_ENGINE_DEVICE_TRANSFORM_H
+
+#include "engine/device/words.h"
+#include "opencl/program.h"
+
+typedef struct {
+    session *session;
+    device_plan plan;
+    word_layout layout;
+    part_pair sizes;
+    uint32_t resident_groups;
+    program program;
+    struct {
+        cl_kernel to_columns, to_register, square_rows, multiply_rows, checksum;
+        cl_kernel middle_forward, middle_inverse, fused, resident;
+    } kernels;
+    cl_mem data, factor; /* the spectra; `factor` is made by the first multiplication */
+    cl_mem column_twiddles, middle_twiddles, row_twiddles, weights;
+    cl_mem status, mailbox;
+} transform;
+
+/* Failures go to the session. */
+void transform_open(transform *t, session *s, const device_plan *plan, const plan_limits *limits,
+                    uint32_t exponent);
+void transform_close(transform *t);
+
+/* A run of squarings on one register. Between its steps the value stays transformed. */
+typedef struct {
+    cl_mem reg;
+    bool minus_two;
+    uint32_t shift; /* of the value, if `minus_two` */
+    uint32_t tag;   /* on the latest carries in the mailbox */
+} squaring_run;
+
+void transform_begin(transform *t, squaring_run *run);
+void transform_square(transform *t, squaring_run *run, uint32_t times);
+void transform_square_and_end(transform *t, squaring_run *run);
+
+void transform_multiply(transform *t, cl_mem reg, cl_mem factor);
+
+#endif

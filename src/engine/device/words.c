@@ -1,0 +1,171 @@
+#include "engine/device/words.h"
+
+#include "base/memory.h"
+#include "engine/residue.h"
+
+#include <string.h>
+
+word_layout layout_of(const device_plan *plan, uint32_t exponent) {
+    return (word_layout){plan->numbers, exponent, plan_length(plan), radices_length(plan->columns.stages),
+                         plan_bands(plan)};
+}
+
+size_t layout_carry_bytes(word_layout layout) {
+    return (size_t)layout.height * layout.bands * sizeof(int64_t);
+}
+
+static size_t digit_bytes(word_layout layout) {
+    return (size_t)layout.words * layout.numbers->digit_bytes;
+}
+
+size_t layout_register_bytes(word_layout layout) {
+    return digit_bytes(layout) + layout_carry_bytes(layout);
+}
+
+static inline int64_t get_digit(const void *image, size_t j, bool wide) {
+    return wide ? ((const int64_t *)image)[j] : ((const int32_t *)image)[j];
+}
+
+static inline void set_digit(void *image, size_t j, bool wide, int64_t digit) {
+    if (wide) {
+        ((int64_t *)image)[j] = digit;
+    } else {
+        ((int32_t *)image)[j] = (int32_t)digit;
+    }
+}
+
+static bool has_wide_digits(word_layout layout) {
+    return layout.numbers->digit_bytes == sizeof(int64_t);
+}
+
+static int64_t pending_carry(word_layout layout, const void *image, size_t row, size_t band) {
+    return get_digit((const char *)image + digit_bytes(layout), band * layout.height + row, true);
+}
+
+/* A register that is corrupt may hold anything, so its sums must be able to wrap round. */
+static inline int64_t wrapping_sum(int64_t a, int64_t b) {
+    return (int64_t)((uint64_t)a + (uint64_t)b);
+}
+
+static inline uint64_t low_bits(uint64_t x, uint32_t count) { return x & ((UINT64_C(1) << count) - 1); }
+
+/* Steps through the sizes of the words. Word j is long if -p j mod n is below p mod n. */
+typedef struct {
+    uint32_t phase, words, short_bits, long_words;
+} size_walk;
+
+static size_walk first_size(word_layout layout) {
+    return (size_walk){0, layout.words, layout.exponent / layout.words,
+                       layout.exponent % layout.words};
+}
+
+static inline uint32_t next_size(size_walk *walk) {
+    const uint32_t is_long = walk->phase < walk->long_words;
+    walk->phase += (-is_long & walk->words) - walk->long_words;
+    return walk->short_bits + is_long;
+}
+
+void words_from_residue(word_layout layout, void *image, const mpz_t value) {
+    const bool wide = has_wide_digits(layout);
+    const mp_limb_t *limbs = mpz_limbs_read(value);
+    const size_t limb_count = mpz_size(value);
+    size_walk walk = first_size(layout);
+    uint32_t position = 0;
+    int64_t carry = 0;
+    for (uint32_t j = 0; j < layout.words; j++) {
+        const uint32_t bits = next_size(&walk), limb = position / 64, offset = position % 64;
+        const uint64_t low = limb < limb_count ? limbs[limb] : 0;
+        const uint64_t high = limb + 1 < limb_count ? limbs[limb + 1] : 0;
+        const int64_t field = (int64_t)low_bits(low >> offset | high << 1 << (63 - offset), bits);
+        /* A field whose top bit is set borrows from the next, which centres the digits on 0. */
+        const int64_t borrow = field >> (bits - 1);
+        set_digit(image, j, wide, field + carry - (borrow << bits));
+        carry = borrow;
+        position += bits;
+    }
+    set_digit(image, 0, wide, get_digit(image, 0, wide) + carry);
+    memset((char *)image + digit_bytes(layout), 0, layout_carry_bytes(layout));
+}
+
+void words_to_residue(word_layout layout, mpz_t value, const void *image) {
+    const bool wide = has_wide_digits(layout);
+    const uint32_t band_words = layout.words / layout.height / layout.bands;
+    const mp_size_t limb_count = layout.exponent / 64 + 1;
+    mp_limb_t *limb = mpz_limbs_write(value, limb_count);
+    size_walk walk = first_size(layout);
+    uint64_t buffer = 0;
+    uint32_t buffered = 0;
+    int64_t carry = 0;
+    size_t word = 0;
+
+    for (uint32_t row = 0; row < layout.height; row++) {
+        for (uint32_t band = 0; band < layout.bands; band++) {
+            carry = wrapping_sum(carry, pending_carry(layout, image, row, band));
+            for (uint32_t j = 0; j < band_words; j++) {
+                const uint32_t bits = next_size(&walk);
+                carry = wrapping_sum(carry, get_digit(image, word++, wide));
+                const uint64_t field = low_bits((uint64_t)carry, bits);
+                carry >>= bits;
+                *limb = buffer |= field << buffered;
+                buffered += bits;
+                const uint32_t full = buffered / 64;
+                buffered %= 64;
+                limb += full;
+                buffer = full ? field >> (bits - buffered) : buffer;
+            }
+        }
+    }
+    *limb = buffer;
+    mpz_limbs_finish(value, limb_count);
+    residue_add(value, carry, layout.exponent);
+}
+
+static uint64_t word_start(word_layout layout, uint64_t word) {
+    return DIVIDE_UP(word * layout.exponent, layout.words);
+}
+
+void words_to_window(word_layout layout, mpz_t window, const void *image, uint32_t first_bit,
+                     uint32_t count) {
+    const uint32_t row_words = layout.words / layout.height, band_words = row_words / layout.bands;
+    const uint64_t first_word = (uint64_t)first_bit * layout.words / layout.exponent;
+    const uint64_t origin = word_start(layout, first_word);
+    mpz_t term;
+    mpz_init(term);
+    mpz_set_ui(window, 0);
+    for (uint64_t word = first_word; word_start(layout, word) < first_bit + count; word++) {
+        const uint64_t j = word % layout.words;
+        const int64_t carry =
+            j % band_words ? 0 : pending_carry(layout, image, j / row_words, j % row_words / band_words);
+        mpz_set_si(term, wrapping_sum(get_digit(image, j, has_wide_digits(layout)), carry));
+        mpz_mul_2exp(term, term, word_start(layout, word) - origin);
+        mpz_add(window, window, term);
+    }
+    mpz_fdiv_q_2exp(window, window, first_bit - origin);
+    mpz_fdiv_r_2exp(window, window, count);
+    mpz_clear(term);
+}
+
+static part_pair factor_of_word(word_layout layout, uint64_t word, bool undoes_scaling) {
+    const uint64_t phase = word * (layout.words - layout.exponent % layout.words) % layout.words;
+    return layout.numbers->weight((uint32_t)phase, layout.words, undoes_scaling);
+}
+
+size_t weight_table_count(word_layout layout, uint32_t first_radix) {
+    return first_radix + layout.height / first_radix + layout.words / layout.height;
+}
+
+void weight_table_fill(word_layout layout, uint32_t first_radix, part_pair *table) {
+    const uint32_t row_words = layout.words / layout.height, places = layout.height / first_radix;
+    for (uint64_t row = 0; row < layout.height; row += places)
+        *table++ = factor_of_word(layout, row * row_words, false);
+    for (uint64_t row = 0; row < places; row++)
+        *table++ = factor_of_word(layout, row * row_words, false);
+    for (uint32_t word = 0; word < row_words; word++)
+        *table++ = factor_of_word(layout, word, true);
+}
+
+subtrahend subtrahend_at(word_layout layout, uint32_t shift) {
+    const uint64_t scaled = (uint64_t)shift * layout.words;
+    return (subtrahend){(uint32_t)(scaled / layout.exponent), (uint32_t)(scaled % layout.exponent),
+                        layout.exponent};
+}

@@ -1,0 +1,42 @@
+/* A residue as the words of a weighted transform.
+ *
+ * Word j of n starts at bit ceil(p j / n).   p = 37, n = 4:   word |  0  |   1   |   2   |   3   |
+ *                                                             bits | 0-9 | 10-18 | 19-27 | 28-36 |
+ *
+ * A register (kernels/registers.cl) is n signed digits, then the pending carries in 64 bits each. */
+#ifndef CLLUCAS_ENGINE_DEVICE_WORDS_H
+#define CLLUCAS_ENGINE_DEVICE_WORDS_H
+
+#include "engine/device/plan.h"
+
+#include <gmp.h>
+
+typedef struct {
+    const arithmetic *numbers;
+    uint32_t exponent, words;
+    uint32_t height, bands;
+} word_layout;
+
+word_layout layout_of(const device_plan *plan, uint32_t exponent);
+size_t layout_carry_bytes(word_layout layout);
+size_t layout_register_bytes(word_layout layout);
+
+void words_from_residue(word_layout layout, void *image, const mpz_t value);
+void words_to_residue(word_layout layout, mpz_t value, const void *image);
+
+/* `count` bits from `first_bit` on, wrapping round, but without the carry from the words below. */
+void words_to_window(word_layout layout, mpz_t window, const void *image, uint32_t first_bit,
+                     uint32_t count);
+
+/* The table that kernels/columns.cl describes. */
+size_t weight_table_count(word_layout layout, uint32_t first_radix);
+void weight_table_fill(word_layout layout, uint32_t first_radix, part_pair *table);
+
+/* As in kernels/subtrahend.cl. */
+typedef struct {
+    uint32_t word, remainder, exponent;
+} subtrahend;
+
+subtrahend subtrahend_at(word_layout layout, uint32_t shift);
+
+#endif

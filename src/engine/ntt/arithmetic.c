@@ -1,0 +1,173 @@
+/* Gaussian integers modulo 2^61 - 1 and 2^31 - 1: the host's side of kernels/ntt/. */
+#include "engine/device/arithmetic.h"
+
+#include "engine/ntt/field.h"
+#include "opencl/source.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <threads.h>
+
+enum { LARGE = 61, SMALL = 31, LIMB_BITS = 31 };
+enum { EVEN_RADICES = 1 << 2 | 1 << 4 | 1 << 8 };
+enum { ODD_RADICES = 1 << 3 | 1 << 6 | 1 << 12 | 1 << 7 | 1 << 14 | 1 << 9 | 1 << 11 };
+
+/* The odd factors that both fields have roots for, and that fit in one butterfly. */
+static const uint32_t OCTAVE[] = {128, 144, 176, 192, 224, 0};
+
+/* The two residues tell apart 2^92 outputs, and one beyond 0.4 * 2^92 counts as an error.
+ *
+ * A balanced digit times its weight is at most 2^(b - 1) times the next word's weight, where b is
+ * p / N. The squares of the weights average 2.16. So by Cauchy and Schwarz no output is above
+ * 0.54 N 4^b. Allowing N 4^b covers the few digits that a carry or the "- 2" has made longer. */
+static double proven_bits_per_word(uint32_t words) { return 45.25 - log2(words) / 2; }
+
+/* Random digits have a third of that variance, and their products add up with random signs, so the
+ * outputs are normal with a deviation of at most 0.255 sqrt(N) 4^b. This allows eight times that,
+ * which one output in 10^15 exceeds. */
+static double max_bits_per_word(uint32_t words) { return 44.82 - log2(words) / 4; }
+
+/* The x for which a x = target modulo a small modulus. */
+static uint32_t solve(uint32_t a, uint32_t target, uint32_t modulus) {
+    uint32_t x = 0;
+    while (a % modulus * x % modulus != target % modulus) x++;
+    return x;
+}
+
+/* A constant in the forms that dot61 and dot31 take. */
+typedef struct {
+    uint32_t low, high, twice_small;
+} factor;
+
+static factor factor_of(uint64_t large, uint64_t small) {
+    const uint64_t scaled = field_multiply(large, UINT64_C(1) << LIMB_BITS, LARGE);
+    return (factor){scaled & ((1u << LIMB_BITS) - 1), (uint32_t)(scaled >> LIMB_BITS), (uint32_t)(2 * small)};
+}
+
+/* (w^k + w^-k) / 2 or (w^k - w^-k) / 2, for the root w of order `layers`, over `divisor`. */
+static uint64_t half_sum(uint32_t layers, uint32_t k, bool sine, uint32_t divisor, unsigned bits) {
+    const uint64_t q = field_modulus(bits);
+    const uint64_t power = gaussian_power((gaussian){field_odd_root(layers, bits), 0}, k, bits).x;
+    const uint64_t inverse = field_inverse(power, bits);
+    return field_multiply((power + (sine ? q - inverse : inverse)) % q,
+                          field_inverse(2 * divisor, bits), bits);
+}
+
+static void write_layer_table(FILE *out, uint32_t layers, bool sine) {
+    fprintf(out, "constant uint4 %s[2][LAYERS] = {\n", sine ? "SINES" : "COSINES");
+    for (int inverse = 0; inverse < 2; inverse++) {
+        fputs("    {", out);
+        for (uint32_t k = 0; k < layers; k++) {
+            const uint32_t power = inverse ? layers - k : k, divisor = inverse ? layers : 1;
+            const factor f = factor_of(half_sum(layers, power, sine, divisor, LARGE),
+                                       half_sum(layers, power, sine, divisor, SMALL));
+            fprintf(out, "(uint4)(%" PRIu32 ", %" PRIu32 ", %" PRIu32 "u, 0), ", f.low, f.high, f.twice_small);
+        }
+        fputs("},\n", out);
+    }
+    fputs("};\n", out);
+}
+
+/* Element j holds words 2j and 2j + 1, and a butterfly's inputs are `apart` elements apart. */
+static void write_layers(FILE *out, uint32_t words, uint32_t radix) {
+    const uint32_t layers = layers_of(&NTT_ARITHMETIC, words), depth = radix / layers;
+    const uint32_t apart = words / 2 / radix;
+    source_define(out, "LAYER_TURN", solve(depth * apart, layers - 1, layers));
+    source_define(out, "LAYER_SKEW", depth * solve(2 * depth * apart, layers - 1, layers));
+    write_layer_table(out, layers, false);
+    write_layer_table(out, layers, true);
+    source_include(out, "ntt/layers.cl");
+}
+
+static void write_source(FILE *out, uint32_t words, uint32_t outermost_radix, uint32_t radix_set) {
+    (void)radix_set;
+    source_define(out, "ROOT_BITS_61", solve(words, 1, LARGE));
+    source_define(out, "ROOT_BITS_31", solve(words, 1, SMALL));
+    source_define(out, "SCALE_BITS", (uint32_t)__builtin_ctz(words / 2));
+    source_include(out, "ntt/parts.cl vendor.cl monitor.cl ntt/m61.cl ntt/m31.cl ntt/numbers.cl "
+                        "ntt/butterflies.cl ntt/elements.cl ntt/carry.cl");
+    if (layers_of(&NTT_ARITHMETIC, words) > 1) write_layers(out, words, outermost_radix);
+}
+
+/* Every root is a power of one of order 2^ORDER_BITS, and so the product of three from tables. */
+enum { DIGITS = 3, DIGIT_BITS = 10, ORDER_BITS = DIGITS * DIGIT_BITS };
+
+static const unsigned FIELD_BITS[] = {LARGE, SMALL};
+static gaussian root_powers[2][DIGITS][1 << DIGIT_BITS];
+
+static void fill_root_powers(void) {
+    for (int field = 0; field < 2; field++) {
+        const gaussian root = field_even_root(ORDER_BITS, FIELD_BITS[field]);
+        for (int place = 0; place < DIGITS; place++) {
+            for (uint64_t digit = 0; digit < 1 << DIGIT_BITS; digit++) {
+                root_powers[field][place][digit] =
+                    gaussian_power(root, digit << place * DIGIT_BITS, FIELD_BITS[field]);
+            }
+        }
+    }
+}
+
+static gaussian root_in_field(root_index root, int field) {
+    uint32_t power = root.k * ((1u << ORDER_BITS) / root.n);
+    gaussian product = {1, 0};
+    for (int place = 0; place < DIGITS; place++, power >>= DIGIT_BITS) {
+        product = gaussian_multiply(product, root_powers[field][place][power % (1 << DIGIT_BITS)],
+                                    FIELD_BITS[field]);
+    }
+    return product;
+}
+
+typedef struct {
+    uint32_t large[4], twice_small[2], padding[2];
+} twiddle;
+
+static void fill_twiddles(void *table, const root_index *roots, size_t count) {
+    static once_flag once = ONCE_FLAG_INIT;
+    call_once(&once, fill_root_powers);
+    twiddle *twiddles = table;
+    for (size_t i = 0; i < count; i++) {
+        const gaussian a = root_in_field(roots[i], 0), b = root_in_field(roots[i], 1);
+        const factor x = factor_of(a.x, b.x), y = factor_of(a.y, b.y);
+        twiddles[i] = (twiddle){.large = {x.low, x.high, y.low, y.high}, .twice_small = {x.twice_small, y.twice_small}};
+    }
+}
+
+static part_pair weight(uint32_t phase, uint32_t words, bool undoes_scaling) {
+    (void)words, (void)undoes_scaling;
+    return (part_pair){.whole = {phase}};
+}
+
+static part_pair word_sizes(uint32_t exponent, uint32_t words) {
+    return (part_pair){.whole = {exponent % words, exponent / words}};
+}
+
+static double roundoff(uint32_t multiple_of_m61) { return ldexp(multiple_of_m61, -SMALL); }
+
+static unsigned butterfly_instructions(uint32_t radix) {
+    static const unsigned short instructions[] = {
+        [2] = 16,   [4] = 64,   [8] = 260,   [3] = 130,  [6] = 350,
+        [12] = 800, [7] = 760, [14] = 1700, [9] = 1200, [11] = 2000};
+    return instructions[radix];
+}
+
+const arithmetic NTT_ARITHMETIC = {
+    .kind = ENGINE_NTT,
+    .is_exact = true,
+    .number_bytes = 24,
+    .twiddle_bytes = sizeof(twiddle),
+    .digit_bytes = sizeof(int64_t),
+    .octave = OCTAVE,
+    .max_bits_per_word = max_bits_per_word,
+    .proven_bits_per_word = proven_bits_per_word,
+    .outermost_radices = EVEN_RADICES | ODD_RADICES,
+    .product_radices = 1 << 2 | 1 << 4,
+    .other_radices = EVEN_RADICES,
+    .effort = {butterfly_instructions, .carry_stage = 280, .first_stage = 130, .inner_stage = 120,
+               .last_stage = 130, .product_stage = 280, .registers_per_number = 6,
+               .other_registers = 60},
+    .write_source = write_source,
+    .fill_twiddles = fill_twiddles,
+    .weight = weight,
+    .word_sizes = word_sizes,
+    .roundoff = roundoff,
+};

@@ -1,0 +1,65 @@
+#include "fft/library/generate.h"
+
+#include "fft/butterflies.h"
+#include "opencl/source.h"
+
+#include <stdlib.h>
+
+static void write_view(FILE *out, const char *name, view v) {
+    fprintf(out,
+            "        .%s = {.format = %d, .start = %d, .pitch = %d, .period = %d, .count = %d,\n"
+            "            .extension = %d, .filter = %d, .factors = %d, .conjugated = %d,\n"
+            "            .reversed = %d, .shift = %d, .divisor = %d},\n",
+            name, v.format, v.start, v.pitch, v.period, v.count, v.extension, v.filter, v.factors,
+            v.conjugated, v.reversed, v.shift, v.divisor);
+}
+
+static void write_list(FILE *out, const char *name, const int values[MAX_STAGES]) {
+    fprintf(out, "        .%s = {", name);
+    for (int s = 0; s < MAX_STAGES; s++) fprintf(out, "%s%d", s ? ", " : "", values[s]);
+    fputs("},\n", out);
+}
+
+static void write_kernel(FILE *out, int number, const pass *p) {
+    fprintf(out,
+            "\nkernel __attribute__((reqd_work_group_size(%d, 1, 1)))\n"
+            "void step%d(global part *from, global part *from_imaginary, global part *to,\n"
+            "    global part *to_imaginary, global const number *restrict tables) {\n"
+            "    local number tile[%d];\n"
+            "    const workplace w = {{from, from_imaginary}, {to, to_imaginary}, tables, tile};\n"
+            "    const pass p = {\n"
+            "        .before = %d, .length = %d, .after = %d, .outer_count = %d, .inner_count = %d,\n",
+            p->threads, number, pass_tile_size(p), p->before, p->length, p->after, p->outer_count, p->inner_count);
+    write_view(out, "from", p->from);
+    write_view(out, "to", p->to);
+    write_list(out, "radices", p->radices);
+    write_list(out, "pitches", p->pitches);
+    fprintf(out, "        .stages = %d, .twiddles = %d, .threads = %d, .lanes = %d, .lane_pitch = %d};\n",
+            p->stages, p->twiddles, p->threads, p->lanes, p->lane_pitch);
+    for (int s = 0; s < p->stages; s++) fprintf(out, "    run_stage(p, %d, w);\n", s);
+    fputs("}\n", out);
+}
+
+char *generate_source(const schedule *s) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (!out) return NULL;
+
+    uint32_t radix_set = 1 << MAX_STAGES; /* so that the kernels' loops can count the stages too */
+    for (int i = 0; i < s->step_count; i++) {
+        for (int stage = 0; stage < MAX_STAGES; stage++) radix_set |= 1u << s->steps[i].pass.radices[stage];
+    }
+    const bool is_single = s->limits.number_bytes == sizeof(cl_float2);
+    source_define(out, "SINGLE_PRECISION", is_single);
+    source_define(out, "MAX_RADIX", largest_radix(radix_set));
+    source_include(out, "prelude.cl fft/complex.cl");
+    butterflies_write(out, radix_set, is_single ? SINGLE_PRECISION : DOUBLE_PRECISION);
+    source_include(out, "library/pass.h library/views.cl library/stages.cl");
+    for (int i = 0; i < s->step_count; i++) write_kernel(out, i, &s->steps[i].pass);
+
+    const bool incomplete = ferror(out);
+    if (fclose(out) == 0 && !incomplete) return text;
+    free(text);
+    return NULL;
+}

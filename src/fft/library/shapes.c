@@ -1,0 +1,112 @@
+#include "fft/library/shapes.h"
+
+#include "base/memory.h"
+#include "fft/butterflies.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define X(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
+#define LINE_BYTES X("LINE", 128)
+#define SMALL_TILE_BYTES X("SMALL", 16 << 10)
+#define LARGE_TILE_BYTES X("LARGE", 64 << 10)
+#define SECTOR_BYTES X("SECTOR", 32)
+enum { BANK_BYTES = 128, MOST_PADDING = 32, WARP = 32 };
+
+bool is_fast_length(int length) {
+    for (int factor = 2; factor <= 13; factor++) {
+        while (length % factor == 0) length /= factor;
+    }
+    return length == 1;
+}
+
+int fast_length_at_least(int length) {
+    static const int ODD_FACTORS[] = {1, 3, 5, 7, 9, 15};
+    int best = INT_MAX;
+    for (size_t i = 0; i < COUNT_OF(ODD_FACTORS); i++) {
+        int candidate = ODD_FACTORS[i];
+        while (candidate < length) candidate *= 2;
+        best = SMALLER(best, candidate);
+    }
+    return best;
+}
+
+typedef bool factor_test(int factor);
+
+/* Writes n as `count` factors of at most `most`, from the largest down and as even as can be. */
+static bool factor_evenly(int n, int count, int most, factor_test *allowed, int *factors) {
+    for (int factor = 1; factor <= SMALLER(most, n); factor++) {
+        if (n % factor != 0 || (count == 1 && factor != n)) continue;
+        long long power = 1;
+        for (int i = 0; i < count && power < n; i++) power *= factor;
+        *factors = factor;
+        if (power >= n && (!allowed || allowed(factor)) &&
+            (count == 1 || factor_evenly(n / factor, count - 1, factor, allowed, factors + 1)))
+            return true;
+    }
+    return false;
+}
+
+static int split_into_stages(int length, int least_stages, int radices[MAX_STAGES]) {
+    for (int stages = least_stages; stages <= MAX_STAGES; stages++) {
+        if (factor_evenly(length, stages, X("RADIX", MAX_RADIX), NULL, radices)) return stages;
+    }
+    return 0;
+}
+
+static bool has_stages(int length) { return split_into_stages(length, 1, (int[MAX_STAGES]){0}) > 0; }
+
+int split_into_passes(int length, int inner_count, tile_limits limits, int lengths[MAX_PASSES]) {
+    for (int count = 1; count <= MAX_PASSES; count++) {
+        const int least_lanes = count == 1 && inner_count == 1 ? 1 : SECTOR_BYTES / limits.number_bytes;
+        const int longest = SMALLER(limits.local_bytes, X("MOST", 1 << 20)) / limits.number_bytes / least_lanes - MOST_PADDING;
+        if (factor_evenly(length, count, longest, has_stages, lengths)) return count;
+    }
+    return 0;
+}
+
+static bool is_contiguous(const pass *p) { return p->before * p->after * p->inner_count == 1; }
+
+/* Local memory serves BANK_BYTES at once, if no two of the numbers share a bank. After the first
+ * stage, neighbouring threads differ in the first digit or in the lane, so these two are padded. */
+static void lay_out_tile(pass *p, tile_limits limits) {
+    int pitch = 1;
+    for (int s = p->stages - 1; s >= 0; pitch *= p->radices[s--]) p->pitches[s] = pitch;
+    p->pitches[0] |= 1;
+
+    const int banks = BANK_BYTES / limits.number_bytes;
+    const int skew = is_contiguous(p) ? SMALLER(p->length / p->radices[0], banks) : DIVIDE_UP(banks, p->lanes);
+    p->lane_pitch = p->radices[0] * p->pitches[0];
+    while (p->lane_pitch % banks != skew % banks) p->lane_pitch++;
+}
+
+/* Lanes side by side should fill whole lines of the cache, but a tile should leave room for others
+ * in its unit, so that some can compute while the rest move data. */
+static int lanes_wanted(const pass *p, tile_limits limits) {
+    const int lane_bytes = p->length * limits.number_bytes;
+    int lanes = is_contiguous(p) ? 1 : LINE_BYTES / limits.number_bytes;
+    while (lanes * lane_bytes > LARGE_TILE_BYTES && lanes * limits.number_bytes > SECTOR_BYTES) lanes /= 2;
+    while (lanes * lane_bytes < SMALL_TILE_BYTES) lanes *= 2;
+    return lanes;
+}
+
+void shape_pass(pass *p, tile_limits limits) {
+    /* A thread that took a whole row alone would be out of step with its neighbours' accesses. */
+    const bool shares_rows = is_contiguous(p) && p->length == MAX_RADIX;
+    p->stages = split_into_stages(p->length, shares_rows ? 2 : 1, p->radices);
+    for (p->lanes = lanes_wanted(p, limits);; p->lanes /= 2) {
+        lay_out_tile(p, limits);
+        if (p->lanes == 1 || pass_tile_size(p) * limits.number_bytes <= limits.local_bytes) break;
+    }
+    const int butterflies = p->lanes * p->length / p->radices[0];
+    const int most_threads = SMALLER(limits.max_threads, X("THREADS", 8192) / limits.number_bytes);
+    const int threads = DIVIDE_UP(butterflies, DIVIDE_UP(butterflies, most_threads));
+    p->threads = SMALLER(DIVIDE_UP(threads, WARP) * WARP, most_threads);
+}
+
+int pass_tile_size(const pass *p) { return p->stages > 1 ? p->lanes * p->lane_pitch : 1; }
+
+int pass_groups(const pass *p) {
+    return DIVIDE_UP(p->outer_count * p->before * p->after * p->inner_count, p->lanes);
+}
