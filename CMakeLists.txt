@@ -55,6 +55,7 @@ add_library(fft SHARED src/fft/library/plan.c src/fft/library/enqueue.c)
 set_target_properties(fft PROPERTIES OUTPUT_NAME cllucas-fft VERSION ${PROJECT_VERSION} SOVERSION 0
                                      C_VISIBILITY_PRESET hidden)
 target_include_directories(fft INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_options(fft PRIVATE ${WARNINGS})
 target_link_libraries(fft PRIVATE core)
 target_link_options(fft PRIVATE LINKER:--gc-sections,--as-needed)
 

@@ -60,9 +60,10 @@ INLINE void inner_stage(axis a, bool is_third, direction way) {
     const bool trivial = s.outermost && s.first == LAYERS && !is_third;
     EACH_SQUAD_ITEM(item, a, (is_third ? s.second : s.third) * block_size(s)) {
         const uint set = item / block_size(s), inputs_before = set / apart * radix;
-        const strand slots =
-            strand_at(a, inputs_before * apart + set % apart, item % block_size(s), apart * s.pitch);
-        twiddle_list w = later_twiddles(a) + (is_third ? third_twiddle_start(s) : 0) + inputs_before;
+        const strand slots = strand_at(a, inputs_before * apart + set % apart, item % block_size(s),
+                                       apart * s.pitch);
+        twiddle_list w =
+            later_twiddles(a) + (is_third ? third_twiddle_start(s) : 0) + inputs_before;
         number x[MAX_RADIX];
         gather(radix, x, slots);
         if (way == FORWARD) {

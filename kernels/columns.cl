@@ -131,8 +131,9 @@ INLINE uint carry_destination(band b, uint row) {
 
 INLINE void load_band_soon(band b, uint other) {
     EACH_ITEM(piece, other < BANDS ? HEIGHT * DIVIDE_UP(LANES, 4) : 0, b.fft.thread, THREADS) {
+        const place other_band = place_after(b.data.start, (int)(other - b.index) * LANES);
         load_four_soon(
-            place_after(b.job.data.start, other * LANES + piece % HEIGHT * SPAN + piece / HEIGHT * 4));
+            place_after(place_after(other_band, piece % HEIGHT * SPAN), piece / HEIGHT * 4));
     }
 }
 
@@ -162,7 +163,8 @@ INLINE void spectrum_to_digits(band b, number *x, subtrahend two, uint next_band
         if (top_element(b) == two.word / 2 % (WORDS / 2 / COLUMN_FIRST)) {
             two.word = count_now(two.word);
             EACH(i, COLUMN_FIRST)
-                if (own_element(b, i) == two.word / 2) x[i] = subtract_from_digits(x[i], amount_of(two));
+                if (own_element(b, i) == two.word / 2)
+                    x[i] = subtract_from_digits(x[i], amount_of(two));
         }
     }
     sync_threads(LANES);

@@ -5,7 +5,7 @@ INLINE uint take_ticket(local uint *ticket, volatile global device_status *statu
     if (PTX_GENERATION) return get_group_id(0); // NVIDIA starts them in order
     if (get_local_id(0) == 0) {
         *ticket = atomic_inc(&status->ticket);
-        if (*ticket == COLUMN_TASKS - 1) atomic_xchg(&status->ticket, 0);
+        if (*ticket == get_num_groups(0) - 1) atomic_xchg(&status->ticket, 0);
     }
     sync_group();
     return *ticket;

@@ -18,7 +18,7 @@ INLINE void publish_carries(band b, volatile global part *mailbox, uint tag) {
 INLINE bool try_carries(band b, part *carries, volatile global const part *box, uint tag) {
     uint stale = 0;
     EACH_EDGE(j, i, b) carries[j] = box[edge_row(b, i)];
-    EACH_EDGE(j, i, b) stale |= halves(carries[j]).x ^ -tag;
+    EACH_EDGE(j, i, b) stale |= tag_mismatch(carries[j], tag);
     return stale % 2 == 0;
 }
 

@@ -5,18 +5,12 @@
 
 #define MIDDLE_BANDS (ROW_LENGTH / MIDDLE_WIDTH)
 
-INLINE void middle_pass(direction way, local part2 *memory, global part2 *data,
-                        global const twiddle *twiddles) {
-    const axis_shape s = {MIDDLE_FIRST, MIDDLE_SECOND, MIDDLE_THIRD, MIDDLE_LAST,  MIDDLE_WIDTH,
+INLINE void middle_task(direction way, uint frequency, uint index, local part2 *memory,
+                        global part2 *data, global const twiddle *twiddles) {
+    const axis_shape s = {MIDDLE_FIRST, MIDDLE_SECOND, MIDDLE_THIRD, MIDDLE_LAST, MIDDLE_WIDTH,
                           MIDDLE_PITCH, THREADS,       MIDDLE_SQUAD, false};
-    #ifdef EXP_NOORDER
-    const uint frequency = get_group_id(0) / MIDDLE_BANDS;
-#else
-    const uint frequency = column_frequency_in_turn(get_group_id(0) / MIDDLE_BANDS);
-#endif
     const axis a = open_axis(s, thread_index(), memory, record_of(s, twiddles, frequency));
-    const spectrum band =
-        skip(finished(data), frequency * SPAN + get_group_id(0) % MIDDLE_BANDS * MIDDLE_WIDTH);
+    const spectrum band = skip(finished(data), frequency * SPAN + index * MIDDLE_WIDTH);
     number x[MAX_RADIX];
 
     if (way == INVERSE) start_last_stage(a, x, band, ROW_LENGTH);
@@ -42,6 +36,15 @@ INLINE void middle_pass(direction way, local part2 *memory, global part2 *data,
         inner_stages(a, FORWARD);
         store_last_stage(a, band, ROW_LENGTH);
     }
+}
+
+// Slab by slab, near enough. The row pass in between goes the other way, so that each begins with
+// what is still in the cache.
+INLINE void middle_pass(direction way, local part2 *memory, global part2 *data,
+                        global const twiddle *twiddles) {
+    const uint turn = get_group_id(0) / MIDDLE_BANDS;
+    const uint frequency = turn % 2 ? HEIGHT - 1 - turn / 2 : turn / 2;
+    middle_task(way, frequency, get_group_id(0) % MIDDLE_BANDS, memory, data, twiddles);
 }
 
 GROUP_KERNEL void middle_forward(global part2 *data, global const twiddle *twiddles) {

@@ -23,7 +23,8 @@ GROUP_KERNEL void columns_to_register(global stored_digits *value, global part2 
     fetch_column_tables(b);
     spectrum_to_digits(b, x, two, b.index + CONCURRENT_GROUPS, &seen);
     EACH_EDGE(j, i, b)
-        pending_carries(value)[carry_destination(b, edge_row(b, i))] = carry_to_integer(*carry_cell(b, i, 0));
+        pending_carries(value)[carry_destination(b, edge_row(b, i))] =
+            carry_to_integer(*carry_cell(b, i, 0));
     if (holds_words(b)) {
         const element_weights own = own_weights(b);
         EACH(i, COLUMN_FIRST) {

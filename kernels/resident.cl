@@ -37,7 +37,8 @@ GROUP_KERNEL void resident_iterations(global part2 *data, global const twiddle *
                                       uint tag, global const twiddle *row_twiddles,
                                       uint iterations) {
     local part2 memory[COLUMN_ROOM > ROW_ROOM ? COLUMN_ROOM : ROW_ROOM], tables[COLUMN_TABLE_ROOM];
-    const column_job job = {{first_place(data), status}, column_twiddles, weights, sizes, memory, tables};
+    const column_job job = {
+        {first_place(data), status}, column_twiddles, weights, sizes, memory, tables};
     local uint worst;
     monitor seen = start_monitor(&worst);
     __builtin_assume(status != 0);

@@ -13,28 +13,39 @@
 #define ROW_LENGTH (ROW_FIRST * ROW_INNER * ROW_LAST)
 #define ROWS (WORDS / 2 / ROW_LENGTH)
 #define PAIRS (ROWS / 2 + LAYERS)
-#define ROW_TASKS DIVIDE_UP(PAIRS, TEAMS)
+#define ROW_TASKS DIVIDE_UP(PAIRS, TEAMS) // where there are two axes
 #define TEAM_THREADS (THREADS / TEAMS)
 #define TEAM_ROOM (ROW_ROOM / TEAMS)
 
+// With a third axis, the rows whose frequencies are q or -q modulo HEIGHT form a slab. Its passes,
+// from the middle's forward one to its inverse, need nothing from the other slabs.
+#define SLAB_PAIRS (ROWS / HEIGHT)
+#define SLAB_ROW_TASKS DIVIDE_UP(SLAB_PAIRS, TEAMS)
+#define SLABS (HEIGHT / 2 + LAYERS)
+
 typedef struct {
     axis fft;
-    uint index;    // a team that is not needed has one past the end
-    uint frequency; // of the first lane
+    uint frequency; // of the first lane; a team that is not needed has one past the end
 } row_pair;
 
-// With a third axis, three passes in a row work on each column frequency and its mirror alone.
-// They take these in this order, then backwards, then forwards again, so that each pass begins
-// with what is still in the cache.
-INLINE uint column_frequency_in_turn(uint turn) { return turn % 2 ? HEIGHT - 1 - turn / 2 : turn / 2; }
+// Minus a frequency modulo `count`, in the same layer.
+INLINE uint mirror_of(uint frequency, uint count) {
+    return frequency < LAYERS ? frequency : count - frequency + 2 * (frequency % LAYERS);
+}
 
-INLINE uint pair_frequency(uint index) {
-    const uint rounds = max(PAIRS / HEIGHT, 1);
-#ifdef EXP_NOORDER
-    return index;
-#endif
-    if (ROWS == HEIGHT || index >= rounds * HEIGHT) return index;
-    return column_frequency_in_turn(HEIGHT - 1 - index / rounds) + index % rounds * HEIGHT;
+INLINE bool is_own_mirror(uint frequency, uint count) {
+    return 2 * (frequency / LAYERS) % (count / LAYERS) == 0;
+}
+
+// The last slab comes first.
+INLINE uint pair_frequency(uint task, uint team) {
+    if (ROWS == HEIGHT) return task * TEAMS + team;
+    const uint slab = SLABS - 1 - task / SLAB_ROW_TASKS,
+               pair = task % SLAB_ROW_TASKS * TEAMS + team;
+    if (slab >= SLABS || pair >= SLAB_PAIRS) return PAIRS;
+    const uint frequency = slab + pair * HEIGHT;
+    return frequency < PAIRS || is_own_mirror(slab, HEIGHT) ? frequency
+                                                            : mirror_of(frequency, ROWS);
 }
 
 // The column pass orders the rows by frequency modulo HEIGHT, and the middle pass by the rest.
@@ -42,22 +53,18 @@ INLINE uint row_start(uint frequency) {
     return frequency % HEIGHT * SPAN + frequency / HEIGHT * ROW_LENGTH;
 }
 
-// A row's mirror is in the same layer.
 INLINE uint lane_start(uint frequency, uint lane) {
-    const bool mirrored = lane && frequency >= LAYERS;
-    return row_start(mirrored ? ROWS - frequency + 2 * (frequency % LAYERS) : frequency);
+    return row_start(lane && frequency >= LAYERS ? mirror_of(frequency, ROWS) : frequency);
 }
 
-INLINE bool is_own_mirror(uint frequency) { return 2 * (frequency / LAYERS) % (ROWS / LAYERS) == 0; }
-
 INLINE row_pair open_rows(uint task, local part2 *memory, global const twiddle *twiddles) {
-    const axis_shape shape = {ROW_FIRST, ROW_SECOND, ROW_THIRD, ROW_LAST,  2,
+    const axis_shape shape = {ROW_FIRST, ROW_SECOND,   ROW_THIRD, ROW_LAST, 2,
                               ROW_PITCH, TEAM_THREADS, ROW_SQUAD, false};
     const uint thread = thread_index(), team = thread / TEAM_THREADS;
-    const uint index = task * TEAMS + team, frequency = pair_frequency(index);
+    const uint frequency = pair_frequency(task, team);
     const axis fft = open_axis(shape, thread % TEAM_THREADS, memory + team * TEAM_ROOM,
                                record_of(shape, twiddles, min(frequency, PAIRS - 1u)));
-    const row_pair pair = {fft, index, frequency};
+    const row_pair pair = {fft, frequency};
     return pair;
 }
 
@@ -67,18 +74,15 @@ INLINE run first_run(row_pair pair, uint item) {
     return r;
 }
 
-#define TWIDDLES_IN_64_BYTES (64 / (uint)sizeof(twiddle))
-
 INLINE void load_rows_soon(row_pair pair, spectrum data, uint pairs_ahead) {
     const axis a = pair.fft;
-    const uint other = pair_frequency(pair.index + pairs_ahead);
+    const uint other = pair.frequency + pairs_ahead, twiddles_each = 64 / sizeof(twiddle);
     if (other >= PAIRS) return;
     EACH_ITEM(piece, ROW_LENGTH / 4 * 2, a.thread, TEAM_THREADS) {
         load_four_soon(place_after(data.start, lane_start(other, piece % 2) + piece / 2 * 4));
     }
-    global const twiddle *record = a.record + (int)(other / LAYERS - pair.frequency / LAYERS) * (int)record_length(a.shape);
-    EACH_ITEM(piece, record_length(a.shape) / TWIDDLES_IN_64_BYTES, a.thread, TEAM_THREADS) {
-        load_soon(record + piece * TWIDDLES_IN_64_BYTES);
+    EACH_ITEM(piece, record_length(a.shape) / twiddles_each, a.thread, TEAM_THREADS) {
+        load_soon(record_of(a.shape, a.record, pairs_ahead) + piece * twiddles_each);
     }
 }
 
@@ -102,7 +106,7 @@ INLINE void load_rows(row_pair pair, spectrum data, uint tasks_ahead) {
         EACH(i, ROW_FIRST) x[i] = orient(x[i], item % 2);
         forward_first(a, x, item);
     }
-    if (ROW_PREFETCH) load_rows_soon(pair, data, tasks_ahead * TEAMS);
+    if (ROW_PREFETCH && ROWS == HEIGHT) load_rows_soon(pair, data, tasks_ahead * TEAMS);
     inner_stages(a, FORWARD);
 }
 
@@ -115,7 +119,7 @@ INLINE void store_rows(row_pair pair, spectrum data) {
         number x[MAX_RADIX];
         inverse_first(a, x, item);
         EACH(i, ROW_FIRST) x[i] = tighten(orient(x[i], lane));
-        if (lane == 0 || !is_own_mirror(pair.frequency))
+        if (lane == 0 || !is_own_mirror(pair.frequency, ROWS))
             store_elements(x, data, first_run(pair, item), BY_ROWS);
     }
 }
@@ -143,7 +147,7 @@ INLINE void square_task(uint task, uint tasks_ahead, local part2 *memory, spectr
     const row_pair pair = open_rows(task, memory, twiddles);
     load_rows(pair, data, tasks_ahead);
     if (task < CONCURRENT_GROUPS)
-        stagger(pair.index % TEAMS * CONCURRENT_GROUPS + task, TEAMS * CONCURRENT_GROUPS,
+        stagger(pair.frequency % TEAMS * CONCURRENT_GROUPS + task, TEAMS * CONCURRENT_GROUPS,
                 ROW_STAGGER);
     EACH_SQUAD_ITEM(block, pair.fft, ROW_INNER) {
         twiddle w[MAX_RADIX];
@@ -155,10 +159,12 @@ INLINE void square_task(uint task, uint tasks_ahead, local part2 *memory, spectr
     store_rows(pair, data);
 }
 
+#if !PIPELINED
 GROUP_KERNEL void square_rows(global part2 *data, global const twiddle *twiddles) {
     local part2 memory[ROW_ROOM];
     square_task(get_group_id(0), CONCURRENT_GROUPS, memory, finished(data), twiddles);
 }
+#endif
 
 // The tile holds one factor at a time, so the other's spectrum waits in private memory.
 GROUP_KERNEL void multiply_rows(global part2 *data, global part2 *factor,

@@ -1,6 +1,6 @@
 // Loading and storing the matrix, on which the column pass and the row pass take turns.
 //
-// In the resident plan no barrier lies between the passes. Instead a tag in each element
+// In the resident plan no barrier lies between the passes. Instead the lowest bit of each double
 // says which pass wrote it, and a reader waits for just the elements that it needs. An element is
 // only ever handed back and forth between two threads, so no fence is needed either.
 
@@ -27,6 +27,9 @@ INLINE bool keep_waiting(uint *tries, volatile global device_status *status) {
     return *tries % 32 != 0 || !status->wait_expired;
 }
 
+// The lowest bit of the result is set if x lacks the tag.
+INLINE uint tag_mismatch(part x, uint tag) { return halves(x).x ^ -tag; }
+
 // `count` elements, `stride` apart.
 typedef struct {
     uint first, stride, count;
@@ -40,10 +43,16 @@ INLINE void start_loading(number *x, spectrum data, run r) {
     EACH(i, r.count) x[i] = load_element(element_of(data, r, i));
 }
 
+#if RESIDENT_GROUPS
+
+INLINE number tagged(number x, writer self) {
+    return (number)(with_low_bit(x.x, self), with_low_bit(x.y, self));
+}
+
 INLINE bool any_stale(const number *x, uint count, writer awaited) {
     uint stale = 0;
-    EACH(i, count) stale |= tag_mismatch(x[i], awaited);
-    return count_now(stale) & TAG_BIT;
+    EACH(i, count) stale |= tag_mismatch(x[i].x, awaited) | tag_mismatch(x[i].y, awaited);
+    return count_now(stale) & 1;
 }
 
 INLINE void reload_stale(number *x, spectrum data, run r, writer awaited) {
@@ -53,15 +62,20 @@ INLINE void reload_stale(number *x, spectrum data, run r, writer awaited) {
 }
 
 INLINE void finish_loading(number *x, spectrum data, run r, writer awaited) {
-    if (data.status) {
-        const uint mask = threads_in_step();
-        uint tries = 0;
-        while (any_stale(x, r.count, awaited) && keep_waiting(&tries, data.status))
-            reload_stale(x, data, r, awaited);
-        fall_into_step(mask);
-    }
-    EACH(i, RESIDENT_GROUPS ? r.count : 0) x[i] = without_tag(x[i]);
+    if (!data.status) return;
+    const uint mask = threads_in_step();
+    uint tries = 0;
+    while (any_stale(x, r.count, awaited) && keep_waiting(&tries, data.status))
+        reload_stale(x, data, r, awaited);
+    fall_into_step(mask);
 }
+
+#else
+
+INLINE number tagged(number x, writer self) { return x; }
+INLINE void finish_loading(number *x, spectrum data, run r, writer awaited) {}
+
+#endif
 
 // Groups that begin a pass together would all use the memory at once, and then all leave it idle.
 // So in its first task, number `rank` of `count` pauses for its share of `cycles`.
@@ -70,6 +84,5 @@ INLINE void stagger(uint rank, uint count, uint cycles) {
 }
 
 INLINE void store_elements(const number *x, spectrum data, run r, writer self) {
-    EACH(i, r.count)
-        store_element(element_of(data, r, i), RESIDENT_GROUPS ? with_tag(x[i], self) : x[i]);
+    EACH(i, r.count) store_element(element_of(data, r, i), tagged(x[i], self));
 }

@@ -36,7 +36,8 @@ INLINE uint axis_blocks(axis_shape s) { return s.first * inner_blocks(s); }
 INLINE uint block_size(axis_shape s) { return s.last * s.lanes; }
 INLINE uint first_items(axis_shape s) { return inner_blocks(s) * block_size(s); }
 
-INLINE axis open_axis(axis_shape s, uint thread, local part2 *memory, global const twiddle *record) {
+INLINE axis open_axis(axis_shape s, uint thread, local part2 *memory,
+                      global const twiddle *record) {
     const uint slots = axis_blocks(s) * s.pitch;
     const axis a = {s, thread, first_slot(memory, slots), record, memory + slots};
     return a;

@@ -32,30 +32,10 @@ INLINE uint count_now(uint x) {
     return x;
 }
 
-// These keep the optimiser from rewriting short integer code into longer.
+// Keeps the optimiser from merging what made x into its uses, which can take more instructions.
 INLINE uint as_computed(uint x) {
     __asm__("" : "+r"(x));
     return x;
-}
-
-INLINE ulong add_product(ulong sum, uint a, uint b) {
-#ifndef EXP_W
-#define EXP_W 0
-#endif
-    if (EXP_W == 1 || (EXP_W == 2 && b == 2)) {
-    uint zero;
-    __asm__("mov.u32 %0, %%tid.y;" : "=r"(zero));
-    __asm__("mad.wide.u32 %0, %1, %2, %0;" : "+l"(sum) : "r"(a), "r"(b + zero));
-    } else if (EXP_W == 3) {
-    sum += (ulong)a * b;
-    } else if (b == 2) {
-    uint lo = sum, hi = sum >> 32;
-    __asm__("{.reg .u32 l, h; shl.b32 l, %2, 1; shr.u32 h, %2, 31; add.cc.u32 %0, %0, l; addc.u32 %1, %1, h;}" : "+r"(lo), "+r"(hi) : "r"(a));
-    __asm__("mov.b64 %0, {%1, %2};" : "=l"(sum) : "r"(lo), "r"(hi));
-    } else {
-    __asm__("{.reg .u64 t; cvt.u64.u32 t, %1; shl.b64 t, t, 30; add.s64 %0, %0, t;}" : "+l"(sum) : "r"(a));
-    }
-    return sum;
 }
 
 // The optimiser would otherwise work on all 64 bits, even where one half is enough.
@@ -86,7 +66,9 @@ INLINE part2 load_shared(global const part2 *from) {
 }
 
 INLINE void store_shared(global part2 *to, part2 value) {
-    __asm__ volatile("st" SHARED ".v2.b64 [%0], {%1, %2};" : : "l"(to), PART(value.x), PART(value.y));
+    __asm__ volatile("st" SHARED ".v2.b64 [%0], {%1, %2};"
+                     :
+                     : "l"(to), PART(value.x), PART(value.y));
 }
 
 INLINE part load_shared_part(global const part *from) {
@@ -98,6 +80,9 @@ INLINE part load_shared_part(global const part *from) {
 INLINE void store_shared_part(global part *to, part x) {
     __asm__ volatile("st" SHARED ".b64 [%0], %1;" : : "l"(to), PART(x));
 }
+
+// Orders this group's accesses, as far as a barrier has ordered them, for all the others too.
+INLINE void fence_all_groups(void) { __asm__ volatile("fence.acq_rel.gpu;" : : : "memory"); }
 
 // Starts moving the 64 bytes at `from` into the second-level cache.
 INLINE void load_soon(global const void *from) {
@@ -145,13 +130,12 @@ INLINE uint thread_index(void) { return get_local_id(0); }
 INLINE part compute_now(part x) { return x; }
 INLINE uint count_now(uint x) { return x; }
 INLINE uint as_computed(uint x) { return x; }
-INLINE ulong add_product(ulong sum, uint a, uint b) { return sum + (ulong)a * b; }
 
 INLINE uint2 halves(part x) { return (uint2)((uint)as_ulong(x), (uint)(as_ulong(x) >> 32)); }
 INLINE part from_halves(uint low, uint high) { return as_part(upsample(high, low)); }
 
 // Within one launch, only volatile accesses are sure to pass between groups.
-#if RESIDENT_GROUPS
+#if RESIDENT_GROUPS || PIPELINED
 #define SHARED volatile global
 #else
 #define SHARED global
@@ -161,6 +145,11 @@ INLINE part2 load_shared(SHARED const part2 *from) { return *from; }
 INLINE void store_shared(SHARED part2 *to, part2 value) { *to = value; }
 INLINE part load_shared_part(SHARED const part *from) { return *from; }
 INLINE void store_shared_part(SHARED part *to, part x) { *to = x; }
+
+INLINE void fence_all_groups(void) {
+    write_mem_fence(CLK_GLOBAL_MEM_FENCE);
+    read_mem_fence(CLK_GLOBAL_MEM_FENCE);
+}
 
 INLINE void load_soon(global const void *from) {}
 INLINE uint threads_in_step(void) { return 0; }

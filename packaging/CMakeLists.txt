@@ -7,6 +7,19 @@ install(FILES completion.bash RENAME cllucas
 install(FILES cllucas.cfg.example cllucas.sbatch ../README.md ../LICENSE TYPE DOC)
 install(DIRECTORY ../docs TYPE DOC)
 
+# The FFT library. Both descriptions of it find their prefix from where they lie.
+include(CMakePackageConfigHelpers)
+install(TARGETS fft EXPORT cllucas-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY ../include/ TYPE INCLUDE)
+install(DIRECTORY ../examples TYPE DOC)
+install(EXPORT cllucas-targets NAMESPACE cllucas:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/cllucas)
+write_basic_package_version_file(cllucas-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cllucas-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/cllucas-config-version.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/cllucas)
+file(RELATIVE_PATH PKG_CONFIG_TO_PREFIX ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+configure_file(cllucas-fft.pc.in cllucas-fft.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/cllucas-fft.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
 # The unit names the program by its full path, which is known only at the time of installing.
 install(CODE "
   set(PROGRAM \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_BINDIR}/cllucas\")
@@ -23,6 +36,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION math)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
 set(CPACK_PACKAGE_DESCRIPTION "Runs Lucas-Lehmer and PRP tests through OpenCL, alone or for GIMPS.")
 include(CPack)

@@ -6,6 +6,7 @@ import json
 import math
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,12 +15,12 @@ from pathlib import Path
 
 USUAL_EXPONENTS = [1398269, 6972593, 20996011, 57885161, 82589933, 136279841, 332192831]
 
-# Two passes each read and write every word, as a double.
-BYTES_MOVED_PER_WORD = 32
+# Two passes each read and write every word.
+BYTES_MOVED_PER_WORD = {"fft": 4 * 8, "ntt": 4 * 12, "gmp": 4 * 8}
 
-# PRPLL saves at each line of its log, so the lines must be far apart; the first includes its start.
-PRPLL_LINES = 3
-PRPLL_LINE_ITERATIONS = 20000
+# The last line of a PRP run of PRPLL's times all but its start, and leaves out its checks and saves.
+PRPLL_ITERATIONS = 10000
+PRPLL_SETTINGS = ["config.txt", "tune.txt"]
 
 WIDTH, HEIGHT, MARGIN = 720, 440, 60
 
@@ -40,30 +41,34 @@ def run(command: list[str], folder: str) -> str:
     return done.stdout
 
 
-def time_prpll(program: Path, options: str, exponent: int, folder: str) -> float:
-    counts = [
+def time_prpll(arguments: argparse.Namespace, exponent: int, folder: str) -> float:
+    for name in PRPLL_SETTINGS:
+        if (arguments.prpll.parent / name).is_file():
+            shutil.copy(arguments.prpll.parent / name, folder)
+    command = [
+        str(arguments.prpll.resolve()),
+        "-prp",
+        str(exponent),
         "-iters",
-        str(PRPLL_LINES * PRPLL_LINE_ITERATIONS),
-        "-log",
-        str(PRPLL_LINE_ITERATIONS),
+        str(PRPLL_ITERATIONS),
     ]
-    log = run([str(program), "-ll", str(exponent), *counts, *shlex.split(options)], folder)
-    speeds = re.findall(rf"\b{exponent} +\d+ [0-9a-f]{{16}} +([\d.]+) ETA", log)
-    if not speeds:
+    log = run(command + shlex.split(arguments.prpll_options), folder)
+    speed = re.search(rf"OK +{PRPLL_ITERATIONS} [0-9a-f]{{16}} +([\d.]+) ETA", log)
+    if not speed:
         sys.exit(f"PRPLL printed no speed for {exponent}:\n{log}")
-    return min(map(float, speeds))
+    return float(speed[1])
 
 
 def measure(arguments: argparse.Namespace, exponent: int) -> Timing:
     with tempfile.TemporaryDirectory() as folder:
         command = [str(arguments.cllucas.resolve()), "--benchmark", str(exponent), "--json"]
         [row] = json.loads(run(command + shlex.split(arguments.options), folder))
-        floor = BYTES_MOVED_PER_WORD * row["fft_length"] / (arguments.bandwidth * 1e3)
+        floor = (
+            BYTES_MOVED_PER_WORD[row["engine"]] * row["fft_length"] / (arguments.bandwidth * 1e3)
+        )
         timing = Timing(exponent, row["fft_length"], row["microseconds"], floor)
         if arguments.prpll:
-            timing.peer = time_prpll(
-                arguments.prpll.resolve(), arguments.prpll_options, exponent, folder
-            )
+            timing.peer = time_prpll(arguments, exponent, folder)
     return timing
 
 
@@ -117,8 +122,10 @@ def main() -> None:
     parser.add_argument("exponents", nargs="*", type=int, default=USUAL_EXPONENTS)
     parser.add_argument("--cllucas", type=Path, default=built, help="the program to time")
     parser.add_argument("--options", default="", help="more options for cllucas, in quotes")
-    parser.add_argument("--prpll", type=Path, help="a PRPLL program to time beside it")
-    parser.add_argument("--prpll-options", default="", help="what its tuner chose, in quotes")
+    parser.add_argument(
+        "--prpll", type=Path, help="a PRPLL program, with any config.txt and tune.txt beside it"
+    )
+    parser.add_argument("--prpll-options", default="", help="more options for PRPLL, in quotes")
     parser.add_argument("--bandwidth", type=float, default=3000, help="the memory's GB/s (3000)")
     parser.add_argument("--plot", type=Path, help="an SVG file to write")
     arguments = parser.parse_args()

@@ -28,7 +28,8 @@ install_build_packages() {
 }
 
 install_test_packages() {
-    install_build_packages pocl-opencl-icd oclgrind clang libcmocka-dev python3-pytest "$@"
+    install_build_packages pocl-opencl-icd oclgrind clang libcmocka-dev libfftw3-dev \
+        python3-pytest "$@"
 }
 
 # build FOLDER [CMAKE OPTIONS]

@@ -1,4 +1,5 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3l)
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 
 # The tests run on PoCL, whatever other devices there are.
@@ -24,6 +25,13 @@ foreach(source ${UNIT_TESTS})
   target_link_libraries(${name} PRIVATE support)
   add_test(NAME unit/${name} COMMAND ${name})
   set_tests_properties(unit/${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}")
+endforeach()
+
+target_link_libraries(test_fft_library PRIVATE PkgConfig::FFTW)
+
+foreach(name blur round_trip)
+  add_executable(${name} ../examples/${name}.c)
+  target_link_libraries(${name} PRIVATE core)
 endforeach()
 
 foreach(name time_proof compare_fft)

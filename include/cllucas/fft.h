@@ -64,7 +64,8 @@ typedef enum { CLLUCAS_FFT_SINGLE, CLLUCAS_FFT_DOUBLE } cllucas_fft_precision;
 /* Complex numbers are pairs in one buffer, or their real and imaginary parts are in two. */
 typedef enum { CLLUCAS_FFT_INTERLEAVED, CLLUCAS_FFT_PLANAR } cllucas_fft_layout;
 
-/* Fields that are left zero mean: complex, single precision, interleaved, one item, out of place. */
+/* Fields that are left zero mean: complex, single precision, interleaved, one item, out of place.
+ */
 typedef struct {
     cllucas_fft_kind kind;
     cllucas_fft_precision precision;
@@ -88,7 +89,8 @@ typedef struct {
     char message[1024];
 } cllucas_fft_error;
 
-/* The least size of each buffer. A planar side has two of that size. In place, both are the same. */
+/* The least size of each buffer. A planar side has two of that size. In place, both are the same.
+ */
 typedef struct {
     size_t signal_bytes;   /* what forward reads and inverse writes; a convolution's data */
     size_t spectrum_bytes; /* what forward writes and inverse reads; a convolution's result */

@@ -85,7 +85,6 @@ INLINE number weigh(number digits, word_scale first, word_scale second) {
     return digits * (double2)(first.weight, second.weight);
 }
 
-// A carry is a whole number, so the lowest bit of its double is free to hold a tag.
 INLINE double seal_carry(double carry, uint tag) { return with_low_bit(carry, tag); }
 INLINE double unseal_carry(double sealed) { return with_low_bit(sealed, 0); }
 

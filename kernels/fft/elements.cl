@@ -26,7 +26,7 @@ INLINE void multiply_bin(number *bin, number *mirror, number other_bin, number o
 typedef global number *place;
 
 INLINE place first_place(global part2 *data) { return data; }
-INLINE place place_after(place start, uint count) { return start + count; }
+INLINE place place_after(place start, long count) { return start + count; }
 INLINE number load_element(place from) { return load_shared(from); }
 INLINE void store_element(place to, number x) { store_shared(to, x); }
 INLINE void load_four_soon(place from) { load_soon(from); }
@@ -40,20 +40,7 @@ INLINE number read_slot(slot from) { return *from; }
 INLINE void write_slot(slot to, number x) { *to = x; }
 INLINE local part *parts_of(slot s) { return (local part *)s; }
 
-// Each double gives up its lowest bit to the tag, which is less than the round-off.
-#define TAG_BIT 1u
-
+// For a tag. The change is less than the round-off, and nothing to a whole number below 2^52.
 INLINE double with_low_bit(double x, uint bit) {
     return from_halves((halves(x).x & ~1u) | bit, halves(x).y);
-}
-
-INLINE number with_tag(number x, uint tag) {
-    return (number)(with_low_bit(x.x, tag), with_low_bit(x.y, tag));
-}
-
-INLINE number without_tag(number x) { return x; }
-
-// TAG_BIT of the result is set if x lacks the tag.
-INLINE uint tag_mismatch(number x, uint tag) {
-    return (halves(x.x).x ^ -tag) | (halves(x.y).x ^ -tag);
 }

@@ -38,7 +38,9 @@ INLINE void apply_twiddles(pass p, int stage, global const number *tables, int p
         } else if (i > 0) {
             const number of_passes = factors[pass_frequency];
             const number of_stages = factors[p.before + stage_frequency];
-            w[i] = p.before == 1 ? of_stages : earlier == 1 ? of_passes : multiply(of_passes, of_stages);
+            w[i] = p.before == 1  ? of_stages
+                   : earlier == 1 ? of_passes
+                                  : multiply(of_passes, of_stages);
             factors += p.before + earlier;
         }
         if (i > 0) x[i] = multiply(x[i], w[i]);

@@ -41,7 +41,8 @@ INLINE number load_point(pass p, buffer b, global const number *tables, sequence
     return v.factors ? multiply(x, tables[v.factors + n]) : x;
 }
 
-INLINE void store_point(pass p, buffer b, global const number *tables, sequence s, int n, number x) {
+INLINE void store_point(pass p, buffer b, global const number *tables, sequence s, int n,
+                        number x) {
     const view v = p.to;
     if (v.reversed && n > 0) n = whole_length(p) - n;
     const int stored = n - v.shift + (v.shift && n < v.shift ? v.period : 0);

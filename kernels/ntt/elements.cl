@@ -9,7 +9,9 @@ INLINE number orient(number x, uint lane) {
 
 // a + b * (-i)^quarters, for tight a and b. 0 to 4.
 INLINE number plus_turned(number a, number b, uint quarters) {
-    const number turned = quarters == 1 ? minus_i(a, b) : quarters == 2 ? minus(a, b) : plus_i(a, b);
+    const number turned = quarters == 1   ? minus_i(a, b)
+                          : quarters == 2 ? minus(a, b)
+                                          : plus_i(a, b);
     return quarters == 0 ? plus(a, b) : lift(turned, 2);
 }
 
@@ -39,7 +41,7 @@ INLINE place first_place(global part2 *data) {
     return start;
 }
 
-INLINE place place_after(place start, uint count) {
+INLINE place place_after(place start, long count) {
     const place next = {start.large + count, start.small + count};
     return next;
 }
@@ -86,25 +88,3 @@ INLINE void write_slot(slot to, number x) {
 }
 
 INLINE local part *parts_of(slot s) { return (local part *)s.large; }
-
-// A tight number leaves the top of each 64 bits free for the tag.
-#define TAG_BIT 0x80000000u
-
-INLINE ulong with_top_bit(ulong x, uint bit) {
-    return from_halves(halves(x).x, (halves(x).y & ~TAG_BIT) | bit << 31);
-}
-
-INLINE number with_tag(number x, uint tag) {
-    return number_of(with_top_bit(fold61(x.large.x), tag), with_top_bit(fold61(x.large.y), tag),
-                     x.small.x, x.small.y | tag << 31);
-}
-
-INLINE number without_tag(number x) {
-    return number_of(with_top_bit(x.large.x, 0), with_top_bit(x.large.y, 0), x.small.x,
-                     x.small.y & ~TAG_BIT);
-}
-
-// TAG_BIT of the result is set if x lacks the tag.
-INLINE uint tag_mismatch(number x, uint tag) {
-    return (halves(x.large.x).y ^ -tag) | (halves(x.large.y).y ^ -tag) | (x.small.y ^ -tag);
-}

@@ -39,5 +39,5 @@ INLINE ulong dot61(limbs a, limbs b, limbs c, limbs d) {
                               wide(2 * c.high, d.high)); // 0 to 6
     const ulong middle = wide(a.low, b.high) + wide(a.high, b.low) + wide(c.low, d.high) +
                          wide(c.high, d.low); // 0 to 4
-    return fold61(add_product(add_product(middle, ends.x, 1u << 30), ends.y, 2));
+    return fold61(middle + wide(ends.x, 1u << 30) + wide(ends.y, 2));
 }

@@ -130,8 +130,8 @@ static void add_all_devices(const device_list *found, bool needs_fp64, listing *
     }
 }
 
-static bool add_named_devices(const device_list *found, const char *names, bool needs_fp64, listing *devices,
-                              failure *why) {
+static bool add_named_devices(const device_list *found, const char *names, bool needs_fp64,
+                              listing *devices, failure *why) {
     path list = path_of("%s", names);
     for (char *rest = list.text; rest;) {
         device_info device;
@@ -154,7 +154,8 @@ bool invocation_devices(const invocation *run, listing *devices, failure *why) {
     bool chosen = false;
     if (strcasecmp(names, "all") == 0) {
         add_all_devices(&found, needs_fp64, devices);
-        chosen = devices->count > 0 || device_choose(&found, NULL, needs_fp64, &(device_info){0}, why);
+        chosen =
+            devices->count > 0 || device_choose(&found, NULL, needs_fp64, &(device_info){0}, why);
     } else {
         chosen = add_named_devices(&found, names, needs_fp64, devices, why);
     }

@@ -16,7 +16,8 @@ static command *command_of(const invocation *run) {
                     {"self-test", command_self_test}, {"memtest", command_memtest},
                     {"benchmark", command_benchmark}, {"verify", command_verify},
                     {"help", command_help},           {"list-devices", command_list_devices},
-                    {"version", command_version},     {"tune", command_tune}, {"fft-test", command_fft_test}};
+                    {"version", command_version},     {"tune", command_tune},
+                    {"fft-test", command_fft_test}};
     for (size_t i = 0; run->command && i < COUNT_OF(COMMANDS); i++) {
         if (strcmp(run->command->name, COMMANDS[i].name) == 0) return COMMANDS[i].function;
     }

@@ -49,7 +49,7 @@ const option_spec OPTIONS[] = {
     TEXT("engine", 0, engine, "NAME", SETTING, "fft, ntt or gmp (the fastest)"),
     TEXT("fft-length", 'f', fft_length, "WORDS", FLAG_ONLY,
          "such as 73728 or 72K (the shortest that is safe)"),
-    TEXT("plan", 0, plan, "PLAN", SETTING, "portable, fused, resident or a full plan (fastest)"),
+    TEXT("plan", 0, plan, "PLAN", SETTING, "a form such as portable, or a full plan (fastest)"),
     NUMBER("threads", 0, threads, 32, 1024, SETTING, "most threads in a work group"),
     NUMBER("local-memory", 0, local_memory, 4, 1024, SETTING,
            "most KiB of local memory for a work group"),

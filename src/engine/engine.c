@@ -32,7 +32,8 @@ bool engine_request_check(const engine_request *request, failure *why) {
 }
 
 engine *engine_open(const engine_request *request, failure *why) {
-    return uses_gmp(request) ? gmp_engine_open(request->exponent) : device_engine_open(request, why);
+    return uses_gmp(request) ? gmp_engine_open(request->exponent)
+                             : device_engine_open(request, why);
 }
 
 void engine_close(engine *e) {

@@ -75,7 +75,8 @@ engine *gmp_engine_open(uint32_t exponent) {
     static const engine_ops ops = {load,    copy,    square, square_minus_two, multiply, snapshot,
                                    collect, glimpse, wait,   close_engine};
     gmp_engine *e = allocate(1, sizeof *e);
-    e->public = (engine){.ops = &ops, .kind = ENGINE_GMP,
+    e->public = (engine){.ops = &ops,
+                         .kind = ENGINE_GMP,
                          .exponent = exponent,
                          .length = DIVIDE_UP(exponent, GMP_NUMB_BITS),
                          .squaring_seconds = 5e-9 * exponent,

@@ -62,7 +62,8 @@ static void odd_prime_dft(writer *w, term *x, unsigned n) {
             const precise_root root = root_of_unity((uint64_t)j * k, n);
             even = define(w, "t%u + %s * t%u", even, literal(w, root.cosine).text, sums[j]);
             odd = j == 1 ? define(w, "%s * t%u", literal(w, root.sine).text, differences[j])
-                         : define(w, "t%u + %s * t%u", odd, literal(w, root.sine).text, differences[j]);
+                         : define(w, "t%u + %s * t%u", odd, literal(w, root.sine).text,
+                                  differences[j]);
         }
         x[k] = define(w, "t%u + times_i(t%u)", even, odd);
         x[n - k] = define(w, "t%u - times_i(t%u)", even, odd);
@@ -79,7 +80,7 @@ static unsigned leading_factor(unsigned n) {
     return 0;
 }
 
-static bool coprime(unsigned a, unsigned b) { return b == 0 ? a == 1 : coprime(b, a % b); }
+bool are_coprime(uint32_t a, uint32_t b) { return b == 0 ? a == 1 : are_coprime(b, a % b); }
 
 static void dft(writer *w, term *x, unsigned n);
 
@@ -87,7 +88,7 @@ static void dft(writer *w, term *x, unsigned n);
  * them (Good and Thomas); others do (Cooley and Tukey). */
 static void composite_dft(writer *w, term *x, unsigned a, unsigned b) {
     const unsigned n = a * b;
-    const bool twiddled = !coprime(a, b);
+    const bool twiddled = !are_coprime(a, b);
     term rows[MAX_RADIX][MAX_RADIX] = {{0}};
     for (unsigned j = 0; j < b; j++) {
         term column[MAX_RADIX] = {0};
@@ -125,7 +126,8 @@ static void write_radix(FILE *out, unsigned radix, precision bits) {
     fprintf(out, "}\n\nconstant number roots%u[] = {\n", radix);
     for (unsigned k = 0; k < radix; k++) {
         const precise_root root = root_of_unity(k, radix);
-        fprintf(out, "    (number)(%s, %s),\n", literal(&w, root.cosine).text, literal(&w, root.sine).text);
+        fprintf(out, "    (number)(%s, %s),\n", literal(&w, root.cosine).text,
+                literal(&w, root.sine).text);
     }
     fputs("};\n\n", out);
 }

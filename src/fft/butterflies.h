@@ -2,6 +2,7 @@
 #ifndef CLLUCAS_FFT_BUTTERFLIES_H
 #define CLLUCAS_FFT_BUTTERFLIES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -16,7 +17,11 @@ typedef enum { DOUBLE_PRECISION, SINGLE_PRECISION } precision;
  */
 void butterflies_write(FILE *out, uint32_t radix_set, precision bits);
 
-static inline uint32_t largest_radix(uint32_t radix_set) { return 31 - (uint32_t)__builtin_clz(radix_set); }
+static inline uint32_t largest_radix(uint32_t radix_set) {
+    return 31 - (uint32_t)__builtin_clz(radix_set);
+}
+
+bool are_coprime(uint32_t a, uint32_t b);
 
 /* About how many floating-point instructions one DFT takes. */
 unsigned butterfly_cost(uint32_t radix);

@@ -48,7 +48,8 @@ static line_transform prepare(size_t length) {
     t.product = allocate(t.padded, sizeof *t.product);
     for (size_t i = 0; i < length; i++) {
         t.chirp[i] = root(i * i, 2 * length);
-        t.chirp_spectrum[i] = t.chirp_spectrum[(t.padded - i) % t.padded] = conjl(t.chirp[i]) / t.padded;
+        t.chirp_spectrum[i] = t.chirp_spectrum[(t.padded - i) % t.padded] =
+            conjl(t.chirp[i]) / t.padded;
     }
     scrambled_fft(t.chirp_spectrum, t.padded, t.roots, 1);
     return t;
@@ -56,14 +57,17 @@ static line_transform prepare(size_t length) {
 
 static void transform_line(const line_transform *t, precise_number *x, size_t stride) {
     const size_t n = t->padded;
-    for (size_t i = 0; i < n; i++) t->work[i] = i < t->length ? x[i * stride] * (t->chirp ? t->chirp[i] : 1) : 0;
+    for (size_t i = 0; i < n; i++)
+        t->work[i] = i < t->length ? x[i * stride] * (t->chirp ? t->chirp[i] : 1) : 0;
     scrambled_fft(t->work, n, t->roots, 1);
     if (t->chirp) {
-        for (size_t i = 0; i < n; i++) t->product[bit_reversed(i, n)] = t->work[i] * t->chirp_spectrum[i];
+        for (size_t i = 0; i < n; i++)
+            t->product[bit_reversed(i, n)] = t->work[i] * t->chirp_spectrum[i];
         scrambled_fft(t->product, n, t->roots, 1);
     }
     for (size_t i = 0; i < t->length; i++)
-        x[i * stride] = t->chirp ? t->product[bit_reversed((n - i) % n, n)] * t->chirp[i] : t->work[bit_reversed(i, n)];
+        x[i * stride] = t->chirp ? t->product[bit_reversed((n - i) % n, n)] * t->chirp[i]
+                                 : t->work[bit_reversed(i, n)];
 }
 
 void reference_dft(precise_number *data, const size_t lengths[3]) {

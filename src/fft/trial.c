@@ -23,7 +23,8 @@ typedef struct {
 static precise_number host_point(const rig *r, size_t i) {
     const double *doubles = (const void *)r->host;
     const float *floats = (const void *)r->host;
-    return r->is_double ? doubles[2 * i] + doubles[2 * i + 1] * I : floats[2 * i] + floats[2 * i + 1] * I;
+    return r->is_double ? doubles[2 * i] + doubles[2 * i + 1] * I
+                        : floats[2 * i] + floats[2 * i + 1] * I;
 }
 
 /* Every item is the same, so that one reference serves for all. */
@@ -37,7 +38,8 @@ static void fill_input(rig *r) {
             ((float *)(void *)r->host)[i] = (float)value;
         }
     }
-    for (size_t item = 1; item < r->batch; item++) memcpy(r->host + item * r->item_bytes, r->host, r->item_bytes);
+    for (size_t item = 1; item < r->batch; item++)
+        memcpy(r->host + item * r->item_bytes, r->host, r->item_bytes);
 }
 
 static bool time_transforms(rig *r, double *seconds, failure *why) {
@@ -45,7 +47,8 @@ static bool time_transforms(rig *r, double *seconds, failure *why) {
     for (int count = 1, rounds = 0;; count *= 4, rounds++) {
         const double start = clock_seconds();
         for (int i = 0; i < count; i++) {
-            if (cllucas_fft_forward(r->plan, r->session.queue, &r->input, &r->output, 0, NULL, NULL, &error))
+            if (cllucas_fft_forward(r->plan, r->session.queue, &r->input, &r->output, 0, NULL, NULL,
+                                    &error))
                 return fail(why, "%s", error.message);
         }
         session_finish(&r->session);
@@ -60,14 +63,16 @@ static double worst_error(const rig *r, const precise_number *exact) {
     double worst = 0;
     for (size_t item = 0; item < r->batch; item++) {
         const char *bytes_of_item = r->host + item * r->item_bytes;
-        if (item > 0 && memcmp(bytes_of_item, bytes_of_item - r->item_bytes, r->item_bytes) == 0) continue;
+        if (item > 0 && memcmp(bytes_of_item, bytes_of_item - r->item_bytes, r->item_bytes) == 0)
+            continue;
         long double wrong = 0, whole = 0;
         for (size_t i = 0; i < r->points; i++) {
             const precise_number difference = host_point(r, item * r->points + i) - exact[i];
             wrong += creall(difference * conjl(difference));
             whole += creall(exact[i] * conjl(exact[i]));
         }
-        const double error = (double)sqrtl(wrong / whole) / (r->is_double ? DBL_EPSILON : FLT_EPSILON);
+        const double error =
+            (double)sqrtl(wrong / whole) / (r->is_double ? DBL_EPSILON : FLT_EPSILON);
         worst = isnan(error) ? INFINITY : fmax(worst, error);
     }
     return worst;
@@ -95,7 +100,8 @@ static bool measure(rig *r, const size_t lengths[3], trial *result, failure *why
     return timed && (!s->failed || fail(why, "%s", s->why.text));
 }
 
-bool trial_run(const device_info *device, cllucas_fft_description shape, size_t batch_bytes, trial *result, failure *why) {
+bool trial_run(const device_info *device, cllucas_fft_description shape, size_t batch_bytes,
+               trial *result, failure *why) {
     cllucas_fft_error error;
     cllucas_fft_sizes item;
     if (cllucas_fft_get_sizes(&shape, &item, &error)) return fail_input(why, "%s", error.message);
@@ -107,7 +113,8 @@ bool trial_run(const device_info *device, cllucas_fft_description shape, size_t 
     session_open(&r.session, device);
     const bool measured =
         (!r.session.failed || fail(why, "%s", r.session.why.text)) &&
-        (!cllucas_fft_create(&shape, r.session.context, device->id, &r.plan, &error) || fail(why, "%s", error.message)) &&
+        (!cllucas_fft_create(&shape, r.session.context, device->id, &r.plan, &error) ||
+         fail(why, "%s", error.message)) &&
         measure(&r, shape.lengths, result, why);
     cllucas_fft_destroy(r.plan);
     session_close(&r.session);

@@ -5,16 +5,19 @@
 
 static void add_build_log(cl_program program, cl_device_id device, failure *why) {
     size_t size = 0;
-    if (clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) != CL_SUCCESS) return;
+    if (clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) != CL_SUCCESS)
+        return;
     char *log = calloc(size + 1, 1);
-    if (log && clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL) == CL_SUCCESS) {
+    if (log && clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL) ==
+                   CL_SUCCESS) {
         const char *error = strstr(log, "error");
         fail(why, "%s: %s", why->text, error ? error : log);
     }
     free(log);
 }
 
-cl_program build_program(cl_context context, cl_device_id device, const char *source, const char *options, failure *why) {
+cl_program build_program(cl_context context, cl_device_id device, const char *source,
+                         const char *options, failure *why) {
     cl_int code = CL_SUCCESS;
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &code);
     if (code == CL_SUCCESS) code = clBuildProgram(program, 1, &device, options, NULL, NULL);

@@ -5,6 +5,7 @@
 #include "opencl/api.h"
 
 /* On failure returns NULL, with the compiler's first error in `why`. */
-cl_program build_program(cl_context context, cl_device_id device, const char *source, const char *options, failure *why);
+cl_program build_program(cl_context context, cl_device_id device, const char *source,
+                         const char *options, failure *why);
 
 #endif

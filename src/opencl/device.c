@@ -76,14 +76,17 @@ static bool refuse_without_fp64(const device_list *list, const device_info *devi
         if (list->devices[i].has_fp64)
             usable = label_of("%s or -d %zu (%s)", usable.text, i, list->devices[i].name.text);
     }
-    return fail(why, "device %u (%s) has no double precision (cl_khr_fp64); use --engine ntt%s", device->number, device->name.text, usable.text);
+    return fail(why, "device %u (%s) has no double precision (cl_khr_fp64); use --engine ntt%s",
+                device->number, device->name.text, usable.text);
 }
 
-bool device_choose(const device_list *list, const char *choice, bool needs_fp64, device_info *device, failure *why) {
+bool device_choose(const device_list *list, const char *choice, bool needs_fp64,
+                   device_info *device, failure *why) {
     for (size_t i = 0; i < list->count; i++) {
         *device = list->devices[i];
         const bool will_do = device->has_fp64 || !needs_fp64;
-        if (choice ? is_named(device, choice) : will_do) return will_do || refuse_without_fp64(list, device, why);
+        if (choice ? is_named(device, choice) : will_do)
+            return will_do || refuse_without_fp64(list, device, why);
     }
     if (!choice && list->count > 0) return refuse_without_fp64(list, &list->devices[0], why);
     return fail_input(why, "there is no device '%s'; --list-devices shows the %zu that exist",

@@ -15,9 +15,9 @@ typedef struct {
     unsigned compute_units;
     size_t max_threads;
     uint64_t memory, max_buffer;
-    uint64_t local_memory;      /* for one group */
+    uint64_t local_memory;          /* for one group */
     uint64_t promised_local_memory; /* what the driver admits to, which may be less */
-    uint64_t unit_local_memory; /* for all the groups on one compute unit */
+    uint64_t unit_local_memory;     /* for all the groups on one compute unit */
 } device_info;
 
 bool device_describe(cl_device_id id, device_info *device, failure *why);
@@ -34,7 +34,8 @@ bool devices_find(device_list *list, failure *why);
 const char *devices_missing_driver_advice(const device_list *list);
 
 /* `choice` is a number, a PCI address or a UUID. NULL means the first that will do. */
-bool device_choose(const device_list *list, const char *choice, bool needs_fp64, device_info *device, failure *why);
+bool device_choose(const device_list *list, const char *choice, bool needs_fp64,
+                   device_info *device, failure *why);
 
 /* Both steps at once, with a note if a GPU seems to be missing from the list. */
 bool device_find(const char *choice, bool needs_fp64, device_info *device, failure *why);

@@ -11,10 +11,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { BATCH_BYTES = 256 << 20, CALLS = 20, ROUNDS = 3 };
+enum { BATCH_BYTES = 256 << 20, CALLS = 20, ROUNDS = 5 };
 
-static const size_t SHAPES[][3] = {{64},       {1024},     {16384},         {1048576},   {1024, 512},
-                                   {32, 2048}, {4096, 64}, {128, 128, 128}, {64, 32, 16}};
+static const size_t SHAPES[][3] = {{64},       {1024},          {16384},
+                                   {1048576},  {1024, 512},     {32, 2048},
+                                   {4096, 64}, {128, 128, 128}, {64, 32, 16}};
 
 static session gpu;
 static cl_mem input, output;
@@ -33,7 +34,12 @@ static void *function(const char *library, const char *name) {
     return found;
 }
 
-#define CALL(library, name, ...) check(((int (*)())function(library, #name))(__VA_ARGS__), #name)
+#define CALL(library, name, ...)                                                                   \
+    do {                                                                                           \
+        static int (*found)();                                                                     \
+        if (!found) found = (int (*)())function(library, #name);                                   \
+        check(found(__VA_ARGS__), #name);                                                          \
+    } while (0)
 #define CLFFT(...) CALL("libclFFT.so.2", __VA_ARGS__)
 #define CUFFT(...) CALL("libcufft.so", __VA_ARGS__)
 #define CUDA(...) CALL("libcudart.so", __VA_ARGS__)
@@ -47,14 +53,18 @@ static void *function(const char *library, const char *name) {
         (best) = round ? fmin(best, (clock_seconds() - start) / CALLS * 1e6) : INFINITY;           \
     }
 
-static int dimensions(const cllucas_fft_description *d) { return d->lengths[2] ? 3 : d->lengths[1] ? 2 : 1; }
+static int dimensions(const cllucas_fft_description *d) {
+    return d->lengths[2] ? 3 : d->lengths[1] ? 2 : 1;
+}
 
 static double time_ours(const cllucas_fft_description *d) {
     cllucas_fft_plan *plan = NULL;
     cllucas_fft_error error;
     double best = 0;
     check(cllucas_fft_create(d, gpu.context, gpu.device.id, &plan, &error), error.message);
-    TIME(best, check(cllucas_fft_forward(plan, gpu.queue, &input, &output, 0, NULL, NULL, &error), error.message),
+    TIME(best,
+         check(cllucas_fft_forward(plan, gpu.queue, &input, &output, 0, NULL, NULL, &error),
+               error.message),
          check(clFinish(gpu.queue), "clFinish"))
     cllucas_fft_destroy(plan);
     return best;
@@ -69,7 +79,9 @@ static double time_clfft(const cllucas_fft_description *d) {
     CLFFT(clfftSetResultLocation, plan, OUT_OF_PLACE);
     CLFFT(clfftSetPlanBatchSize, plan, d->batch);
     CLFFT(clfftBakePlan, plan, 1, &gpu.queue, NULL, NULL);
-    TIME(best, CLFFT(clfftEnqueueTransform, plan, FORWARD, 1, &gpu.queue, 0, NULL, NULL, &input, &output, NULL),
+    TIME(best,
+         CLFFT(clfftEnqueueTransform, plan, FORWARD, 1, &gpu.queue, 0, NULL, NULL, &input, &output,
+               NULL),
          check(clFinish(gpu.queue), "clFinish"))
     CLFFT(clfftDestroyPlan, &plan);
     return best;
@@ -82,7 +94,8 @@ static double time_cufft(const cllucas_fft_description *d) {
     for (int i = 0; i < dimensions(d); i++) lengths[i] = (int)d->lengths[dimensions(d) - 1 - i];
     CUFFT(cufftPlanMany, &plan, dimensions(d), lengths, NULL, 1, 0, NULL, 1, 0,
           d->precision == CLLUCAS_FFT_DOUBLE ? DOUBLE : SINGLE, (int)d->batch);
-    TIME(best, CUFFT(cufftXtExec, plan, cuda_input, cuda_output, FORWARD), CUDA(cudaStreamSynchronize, NULL))
+    TIME(best, CUFFT(cufftXtExec, plan, cuda_input, cuda_output, FORWARD),
+         CUDA(cudaStreamSynchronize, NULL))
     CUFFT(cufftDestroy, plan);
     return best;
 }
@@ -108,6 +121,8 @@ int main(void) {
     make_buffers();
     CLFFT(clfftSetup, NULL);
 
+    time_cufft(
+        &(cllucas_fft_description){.lengths = {64}, .batch = BATCH_BYTES / 512}); /* to warm up */
     double log_sum = 0;
     printf("%-14s %-9s %10s %10s %10s\n", "shape", "precision", "cllucas", "clFFT", "cuFFT");
     for (size_t i = 0; i < 2 * COUNT_OF(SHAPES); i++) {
@@ -118,10 +133,17 @@ int main(void) {
         d.batch = BATCH_BYTES / sizes.signal_bytes;
         const double ours = time_ours(&d), clfft = time_clfft(&d), cufft = time_cufft(&d);
         printf("%-14s %-9s %10.1f %10.1f %10.1f\n",
-               label_of(n[2] ? "%zux%zux%zu" : n[1] ? "%zux%zu" : "%zu", n[0], n[1], n[2]).text, i % 2 ? "double" : "single", ours, clfft, cufft);
+               label_of(n[2]   ? "%zux%zux%zu"
+                        : n[1] ? "%zux%zu"
+                               : "%zu",
+                        n[0], n[1], n[2])
+                   .text,
+               i % 2 ? "double" : "single", ours, clfft, cufft);
         fflush(stdout);
         log_sum += log(ours / cufft);
     }
-    printf("Geometric mean of our time over cuFFT's: %.3f\n", exp(log_sum / 2 / (double)COUNT_OF(SHAPES)));
+    printf("Geometric mean of our time over cuFFT's: %.3f\n",
+           exp(log_sum / 2 / (double)COUNT_OF(SHAPES)));
+    CLFFT(clfftTeardown, NULL);
     return 0;
 }

@@ -1,40 +1,50 @@
 """The real kernels through the real program, on devices that differ or go wrong."""
 
+import json
+import os
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 from harness import ll_residue, ll_value, prp_residue, res64, wait_until
 
 FFT = ["--engine", "fft"]
+NTT = ["--engine", "ntt"]
+each_engine = pytest.mark.parametrize("engine", [FFT, NTT], ids=["fft", "ntt"])
 
 
+@each_engine
 @pytest.mark.parametrize("p", [1279, 9689, 9697, 10007])
-def test_whole_tests(folder, p):
-    folder.run(p, *FFT)
+def test_whole_tests(folder, p, engine):
+    done = folder.run(p, *engine)
+    witness = "ntt" if engine == FFT else "fft"
+    assert (f"confirmed the prime with --engine {witness}" in done.stderr) == (p in (1279, 9689))
     assert folder.results()[0].get("res64", "0" * 16).lower() == ll_residue(p)
 
 
-def test_prp_with_a_proof(folder):
-    assert prp_residue(9697) in folder.run(9697, "--prp", *FFT).stdout
-    assert "verified" in folder.run("--verify", "proof/9697-3.proof", *FFT).stdout
+@each_engine
+def test_prp_with_a_proof(folder, engine):
+    assert prp_residue(9697) in folder.run(9697, "--prp", *engine).stdout
+    assert "verified" in folder.run("--verify", "proof/9697-3.proof", *engine).stdout
 
 
 def test_a_checkpoint_moves_between_engines_and_lengths(folder):
     folder.run(9697, "--iterations", 1000, *FFT)
+    assert "n = 256" in folder.run(9697, "--iterations", 1500, *NTT).stdout
     folder.run(9697, "--iterations", 2001, "--engine", "gmp")
     assert "n = 1024" in folder.run(9697, "--iterations", 3000, "-f", "1K", "-polite", 50).stdout
     assert ll_residue(9697) in folder.run(9697, *FFT).stdout
 
 
-def test_a_length_forced_too_short_is_left_for_good(folder):
-    p = 11579
-    done = folder.run(p, "-f", 512, "--iterations", 5000)
+@pytest.mark.parametrize(("p", "length", "engine"), [(11579, 512, []), (11113, 256, NTT)])
+def test_a_length_forced_too_short_is_left_for_good(folder, p, length, engine):
+    done = folder.run(p, "-f", length, "--iterations", 5000, *engine)
     assert "moved to the longer length" in done.stderr
-    done = folder.run(p, "-f", 512)
+    done = folder.run(p, "-f", length, *engine)
     assert ll_residue(p) in done.stdout
     assert "round-off" not in done.stderr
-    assert folder.results()[0]["fft-length"] > 512
+    assert folder.results()[0]["fft-length"] > length
     assert folder.results()[0]["errors"]["Roundoff"] >= 1
 
 
@@ -42,6 +52,31 @@ def test_a_length_forced_too_short_is_left_for_good(folder):
 def test_a_small_device(folder):
     small = {"DEVICE_THREADS": 64, "DEVICE_LOCAL_MEMORY": 16384}
     assert "36d90668ce9c4020" in folder.run(110503, "--iterations", 100, **small).stdout
+
+
+def test_without_double_precision_the_exact_engine_does_everything(folder):
+    hidden = {"DEVICE_NO_FP64": 1}
+    folder.queue("Test=9689,60,1", "PRP=1,2,9697,-1")
+    assert "confirmed" not in folder.run("--plan", "portable", **hidden).stderr
+    prime, composite = folder.results()
+    assert (prime["status"], prime["fft-length"]) == ("P", 256)
+    assert composite["res64"].lower() == prp_residue(9697)
+    table = folder.run("--self-test=256", **hidden).stdout.splitlines()[2:-1]
+    assert [row.split()[1] for row in table] == ["ntt"] * 3
+
+
+def test_the_faster_engine_is_found_and_remembered(folder):
+    def chosen(slow, driver):
+        settings = {"DEVICE_SLOW": slow, "DEVICE_DRIVER": driver, "XDG_CACHE_HOME": cache}
+        done = folder.run("--benchmark", 9697, "--plan", "portable", "--json", **settings)
+        return json.loads(done.stdout)[0]["engine"]
+
+    cache = folder / "cache"
+    cache.mkdir()
+    (cache / "pocl").symlink_to(Path(os.environ["XDG_CACHE_HOME"]) / "pocl")
+    assert chosen("EXACT 0", "one") == "ntt"
+    assert chosen("EXACT 1", "one") == "ntt"
+    assert chosen("EXACT 1", "another") == "fft"
 
 
 def test_what_is_missing_is_named(folder, tmp_path):
@@ -82,9 +117,9 @@ def test_programs_are_cached_for_each_driver(folder, tmp_path):
 
 @pytest.mark.slow
 def test_a_kernel_that_miscomputes_does_no_work(folder, tmp_path):
-    broken = {"XDG_CACHE_HOME": tmp_path / "cache", "DEVICE_MISCOMPILE": "+ carry, scale.second"}
+    broken = {"XDG_CACHE_HOME": tmp_path / "cache", "DEVICE_MISCOMPILE": "+ *carry, second"}
     assert "differs from GMP" in folder.run(1279, *FFT, status=1, **broken).stderr
-    assert "FAILED" in folder.run("--self-test=64", status=1, **broken).stdout
+    assert "FAILED" in folder.run("--self-test=64", *FFT, status=1, **broken).stdout
     assert not list((tmp_path / "cache/cllucas").glob("*.bin"))
     assert folder.results() == []
 
@@ -126,7 +161,7 @@ def test_a_stop_while_the_kernels_are_being_built(folder, tmp_path):
 
 
 def test_self_test_of_a_range(folder):
-    table = folder.run("--self-test=448-512").stdout
+    table = folder.run("--self-test=448-512", *FFT).stdout
     assert table.count(" ok\n") == 4
     assert "Self-test passed" in table
     assert not list(folder.path.iterdir())
@@ -139,7 +174,12 @@ def test_memtest_finds_wrong_words(folder):
 
 @pytest.mark.parametrize(
     ("p", "plan"),
-    [(9697, "portable:16x1:4.2.2x2:2.2.4x2"), (7993, "portable:8x1:3.1.2x2:2.2.2x2:2.1.2x1")],
+    [
+        (9697, "portable:16x1:4.2.2x2:2.2.4x2"),
+        (7993, "portable:8x1:3.1.2x2:2.2.2x2:2.1.2x1"),
+        (9697, "ntt-portable:8x1:2.2.2x2:2.2.2.2x1"),
+        (7993, "ntt-portable:8x1:6.1.2x2:2.1.2x2:2.1.2x1"),
+    ],
 )
 @pytest.mark.slow
 def test_oclgrind_finds_no_race_and_no_stray_access(folder, tmp_path, monkeypatch, p, plan):
@@ -154,7 +194,7 @@ def test_oclgrind_finds_no_race_and_no_stray_access(folder, tmp_path, monkeypatc
 @pytest.mark.slow
 def test_tuning_remembers_its_winner(folder, tmp_path):
     cache = {"XDG_CACHE_HOME": tmp_path / "cache"}
-    *table, verdict = folder.run("--tune", 1279, "-threads", 32, **cache).stdout.splitlines()
+    *table, verdict = folder.run("--tune", 1279, *FFT, "-threads", 32, **cache).stdout.splitlines()
     timed = {line.split()[2]: float(line.split()[1]) for line in table[2:]}
     winner = verdict.removeprefix("Remembered ")
     assert len(timed) > 2

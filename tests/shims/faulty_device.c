@@ -4,6 +4,7 @@
  * DEVICE_THREADS, DEVICE_LOCAL_MEMORY, DEVICE_MEMORY, DEVICE_DRIVER      report this instead
  * DEVICE_GPU=text                 a device whose name starts so calls itself a GPU
  * DEVICE_MISCOMPILE=old           build the kernels with the first character of `old` made a -
+ * DEVICE_SLOW=text                while the latest source has this text, each row pass sleeps
  * DEVICE_HANG=N, DEVICE_LOSE=N    the Nth launch never returns, or fails with all that follow
  * DEVICE_ZERO=N, DEVICE_NAN=N     the data is overwritten before the Nth launch
  * DEVICE_BAD_READ=N, DEVICE_BAD_WRITE=N      a bit flips in the Nth transfer of a register */
@@ -75,11 +76,14 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     return code;
 }
 
+static bool is_slow;
+
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
                                      const size_t *lengths, cl_int *errcode_ret) {
     char *source = strdup(strings[0]);
     const char *victim = getenv("DEVICE_MISCOMPILE");
     char *place = victim ? strstr(source, victim) : NULL;
+    is_slow = getenv("DEVICE_SLOW") && strstr(source, getenv("DEVICE_SLOW"));
     if (place) *place = '-';
     fputs("shim saw a build\n", stderr);
     cl_program program = REAL(clCreateProgramWithSource)(context, count, (const char **)&source,
@@ -111,6 +115,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
     clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
     if (strcmp(name, "square_rows") == 0 || strcmp(name, "check_memory") == 0) {
         launches++;
+        if (is_slow) usleep(2000);
         while (launches == setting("DEVICE_HANG")) pause();
         if (launches == setting("DEVICE_ZERO")) overwrite(command_queue, 0);
         if (launches == setting("DEVICE_NAN")) overwrite(command_queue, NAN);

@@ -112,12 +112,17 @@ static void close_engine(engine *e) {
 static engine *open_faulty(const engine_request *request, failure *why) {
     static const engine_ops ops = {load,    copy,    square, square_minus_two, multiply, snapshot,
                                    collect, glimpse, wait,   close_engine};
+    if (planned.witness_is_broken && request->kind == planned.witness) {
+        fail(why, "planned to be broken");
+        return NULL;
+    }
     faulty_engine *e = allocate(1, sizeof *e);
     e->inner = gmp_engine_open(request->exponent);
     e->public = *e->inner;
     e->public.ops = &ops;
     e->public.length = LARGER(e->public.length, request->least_length);
     e->public.can_lengthen = true;
+    e->public.witness = planned.witness;
     planned.openings++;
     planned.last_request = *request;
     return &e->public;

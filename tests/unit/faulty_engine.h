@@ -22,6 +22,8 @@ typedef struct {
     uint32_t at;     /* strikes at this operation of its place, counted from 1 */
     uint32_t period; /* and, unless this is 0, so often ever after */
     bool cured_by_reopening;
+    engine_kind witness;    /* that the engine offers */
+    bool witness_is_broken; /* it cannot be opened */
 
     /* What happened. */
     uint32_t counts[PLACES], strikes, openings;

@@ -1,4 +1,4 @@
-/* The FFT engine as the number theory sees it, beside the GMP engine. */
+/* Each device engine as the number theory sees it, beside the GMP engine. */
 #include "support.h"
 
 #include "engine/device/lengths.h"
@@ -12,10 +12,12 @@
 
 enum { REGISTERS = 3 };
 
-static engine *open_fft(uint32_t p, uint32_t length, const char *plan) {
+static const arithmetic *tested;
+
+static engine *open_tested(uint32_t p, uint32_t length, const char *plan) {
     failure why;
     const engine_request request = {
-        .kind = ENGINE_FFT, .exponent = p, .length = length, .plan = plan, .strict = true};
+        .kind = tested->kind, .exponent = p, .length = length, .plan = plan, .strict = true};
     engine *e = engine_open(&request, &why);
     assert_succeeds(e, why);
     return e;
@@ -59,37 +61,43 @@ static void run_random_operations(engine *e, int count) {
 }
 
 static void the_portable_plan_agrees_with_gmp(void **state) {
-    run_random_operations(open_fft(10007, 0, NULL), 300);
+    run_random_operations(open_tested(10007, 0, NULL), 300);
 }
 
 static void the_fused_plan_agrees_with_gmp(void **state) {
-    run_random_operations(open_fft(4423, 0, "fused:32x1:4.1.2x4:2.2.4x2"), 100);
+    const char *plan =
+        tested->is_exact ? "ntt-fused:32x1:4.1.2x4:2.2.4x2" : "fused:32x1:4.1.2x4:2.2.4x2";
+    run_random_operations(open_tested(tested->is_exact ? 10007 : 4423, 0, plan), 100);
+}
+
+static void the_pipelined_plan_agrees_with_gmp(void **state) {
+    run_random_operations(open_tested(7993, 0, "pipelined:8x1:3.1.2x2:2.2.2x2:2.1.2x1"), 60);
 }
 
 static void the_resident_plan_agrees_with_gmp(void **state) {
-    run_random_operations(open_fft(2203, 0, "resident:2x1:4.1.2x1:2.1.4x1"), 60);
+    run_random_operations(open_tested(2203, 0, "resident:2x1:4.1.2x1:2.1.4x1"), 60);
 }
 
 static void every_small_prime_agrees_with_gmp(void **state) {
-    for (uint32_t p = 2300; (p = prime_at_or_below(p - 1)) >= FFT_MIN_EXPONENT;)
-        run_random_operations(open_fft(p, 0, NULL), 10);
+    for (uint32_t p = 2300; (p = prime_at_or_below(p - 1)) >= DEVICE_MIN_EXPONENT;)
+        run_random_operations(open_tested(p, 0, NULL), 10);
 }
 
 /* Both sides of each whole number of bits a word, from the least that is allowed to the most. */
 static void every_word_size_is_exact(void **state) {
-    const uint32_t words = 512;
-    for (uint32_t bits = fft_min_exponent(words) / words + 1;
-         bits * words < fft_max_exponent(words); bits++) {
+    const uint32_t words = length_for(tested, 10007);
+    for (uint32_t bits = length_min_exponent(words) / words + 1;
+         bits * words < length_max_exponent(tested, words); bits++) {
         uint32_t above = bits * words;
         while (prime_at_or_below(above) != above) above++;
-        run_random_operations(open_fft(prime_at_or_below(bits * words), words, NULL), 10);
-        run_random_operations(open_fft(above, words, NULL), 10);
+        run_random_operations(open_tested(prime_at_or_below(bits * words), words, NULL), 10);
+        run_random_operations(open_tested(above, words, NULL), 10);
     }
 }
 
 static void the_two_is_subtracted_at_every_shift(void **state) {
     const uint32_t p = 10007;
-    engine *const pair[] = {open_fft(p, 0, NULL), gmp_engine_open(p)};
+    engine *const pair[] = {open_tested(p, 0, NULL), gmp_engine_open(p)};
     mpz_t value;
     mpz_init(value);
     residue_random(value, p, random_bits());
@@ -106,7 +114,7 @@ static void the_two_is_subtracted_at_every_shift(void **state) {
 
 static void a_glimpse_gives_the_low_bits_at_every_shift(void **state) {
     const uint32_t p = 10007;
-    engine *e = open_fft(p, 0, NULL);
+    engine *e = open_tested(p, 0, NULL);
     mpz_t value, unshifted;
     mpz_inits(value, unshifted, NULL);
     residue_random(value, p, random_bits());
@@ -127,8 +135,9 @@ static void a_glimpse_gives_the_low_bits_at_every_shift(void **state) {
 
 /* Every digit at its greatest size overflows the exact range, which must not pass unnoticed. */
 static void data_that_the_transform_cannot_hold_is_noticed(void **state) {
-    const uint32_t words = 512, p = prime_at_or_below(fft_max_exponent(words));
-    engine *e = open_fft(p, words, NULL);
+    const uint32_t words = length_for(tested, 10007),
+                   p = prime_at_or_below(length_max_exponent(tested, words));
+    engine *e = open_tested(p, words, NULL);
     mpz_t value;
     mpz_init(value);
     for (uint32_t j = 1; j <= words; j++) mpz_setbit(value, DIVIDE_UP(p * j, words) - 1);
@@ -139,9 +148,28 @@ static void data_that_the_transform_cannot_hold_is_noticed(void **state) {
     engine_close(e);
 }
 
+/* Every digit at its greatest size is the worst there is. */
+static void no_data_goes_wrong_up_to_the_proven_limit(void **state) {
+    const uint32_t words = length_for(tested, 10007);
+    const uint32_t p = prime_at_or_below((uint32_t)(words * tested->proven_bits_per_word(words)));
+    engine *const pair[] = {open_tested(p, words, NULL), gmp_engine_open(p)};
+    assert_false(pair[0]->can_lengthen);
+    mpz_t value;
+    mpz_init(value);
+    for (uint32_t j = 1; j <= words; j++) mpz_setbit(value, DIVIDE_UP(p * j, words) - 1);
+    for (int i = 0; i < 2; i++) {
+        pair[i]->ops->load(pair[i], 0, value);
+        pair[i]->ops->square(pair[i], 0, 1);
+    }
+    assert_same(pair, 0);
+    mpz_clear(value);
+    engine_close(pair[0]);
+    engine_close(pair[1]);
+}
+
 /* Here p times a word's number is far past 32 bits. */
 static void a_large_exponent_agrees_with_gmp(void **state) {
-    engine *e = open_fft(82589933, 0, NULL);
+    engine *e = open_tested(82589933, 0, NULL);
     engine_report report;
     failure why;
     assert_succeeds(oracle_check(e, 2, 82589932, &report, &why), why);
@@ -149,13 +177,10 @@ static void a_large_exponent_agrees_with_gmp(void **state) {
 }
 
 int main(void) {
-    /* A group that waits for another needs a thread of its own.
-     */
-    setenv("POCL_MAX_PTHREAD_COUNT", "4", 1);
-    const struct CMUnitTest tests[] = {
+    setenv("POCL_MAX_PTHREAD_COUNT", "4", 1); /* a group that waits needs a thread of its own */
+    const struct CMUnitTest for_both[] = {
         cmocka_unit_test(the_portable_plan_agrees_with_gmp),
         cmocka_unit_test(the_fused_plan_agrees_with_gmp),
-        cmocka_unit_test(the_resident_plan_agrees_with_gmp),
         cmocka_unit_test(every_small_prime_agrees_with_gmp),
         cmocka_unit_test(every_word_size_is_exact),
         cmocka_unit_test(the_two_is_subtracted_at_every_shift),
@@ -163,5 +188,14 @@ int main(void) {
         cmocka_unit_test(data_that_the_transform_cannot_hold_is_noticed),
         cmocka_unit_test(a_large_exponent_agrees_with_gmp),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    const struct CMUnitTest for_fft[] = {cmocka_unit_test(the_pipelined_plan_agrees_with_gmp),
+                                         cmocka_unit_test(the_resident_plan_agrees_with_gmp)};
+    const struct CMUnitTest for_ntt[] = {
+        cmocka_unit_test(no_data_goes_wrong_up_to_the_proven_limit)};
+    tested = &FFT_ARITHMETIC;
+    int failed = cmocka_run_group_tests(for_both, NULL, NULL);
+    failed += cmocka_run_group_tests(for_fft, NULL, NULL);
+    tested = &NTT_ARITHMETIC;
+    failed += cmocka_run_group_tests(for_both, NULL, NULL);
+    return failed + cmocka_run_group_tests(for_ntt, NULL, NULL);
 }

@@ -1,26 +1,32 @@
 /* The table of lengths, the planner and the host's side of the words: all without a device. */
 #include "support.h"
 
-#include "engine/engine.h"
 #include "engine/device/lengths.h"
 #include "engine/device/planner.h"
 #include "engine/device/timed_plans.h"
 #include "engine/device/words.h"
+#include "engine/engine.h"
 #include "engine/residue.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+static const arithmetic *tested;
+
 static void lengths_are_close_and_cover_every_exponent(void **state) {
-    const uint32_t longest = fft_length_for(MAX_EXPONENT);
+    const uint32_t longest = length_for(tested, MAX_EXPONENT);
     assert_true(longest > 0);
-    for (uint32_t words = fft_length_for(FFT_MIN_EXPONENT); words < longest;
-         words = fft_length_after(words)) {
-        const uint32_t next = fft_length_after(words), limit = fft_max_exponent(words);
-        if (words >= 64 << 10) assert_true(next <= words * 1.07);
-        assert_int_equal(fft_length_for(limit), words);
-        assert_int_equal(fft_length_for(limit + 1), next);
-        assert_true(fft_min_exponent(next) <= limit);
+    for (uint32_t words = length_for(tested, DEVICE_MIN_EXPONENT); words < longest;
+         words = length_after(tested, words)) {
+        const uint32_t next = length_after(tested, words),
+                       limit = length_max_exponent(tested, words);
+        if (words >= 64 << 10) assert_true(next <= words * (tested->is_exact ? 1.23 : 1.07));
+        assert_int_equal(length_for(tested, limit), words);
+        assert_int_equal(length_for(tested, limit + 1), next);
+        assert_true(length_min_exponent(next) <= limit);
+        const uint32_t held = length_exponent_at_most(tested, words, limit + 100);
+        assert_in_range(held, limit - 20, limit);
+        assert_true(mpz_gcd_ui(NULL, (mpz_t)MPZ_ROINIT_N(&(mp_limb_t){held}, 1), words) == 1);
     }
 }
 
@@ -32,13 +38,13 @@ static void every_length_has_a_plan_on_every_kind_of_device(void **state) {
         {.units = 8, 64, 16 << 10, 16 << 10, 0, true},
         {.units = 2, 256, 128 << 10, 1 << 20, 0, false},
     };
-    for (uint32_t words = fft_length_after(0); words <= fft_length_for(MAX_EXPONENT) && words;
-         words = fft_length_after(words)) {
+    for (uint32_t words = length_after(tested, 0);
+         words <= length_for(tested, MAX_EXPONENT) && words; words = length_after(tested, words)) {
         for (const plan_limits *limits = devices; limits < devices + COUNT_OF(devices); limits++) {
             device_plan plan, parsed;
             failure why = {.text = ""};
             fail(&why, "no plan of %u words for device %td", words, limits - devices);
-            assert_succeeds(planner_choose(PLAN_PORTABLE, words, limits, &plan), why);
+            assert_succeeds(planner_choose(tested, PLAN_PORTABLE, words, limits, &plan), why);
             assert_int_equal(plan_length(&plan), words);
             assert_true(plan_fits(&plan, limits));
             assert_succeeds(plan_parse(plan_text(&plan).text, &parsed, &why), why);
@@ -49,11 +55,11 @@ static void every_length_has_a_plan_on_every_kind_of_device(void **state) {
 
 static void the_timed_plans_of_an_h100_cover_its_common_lengths(void **state) {
     const plan_limits h100 = {.units = 132, 1024, 227 << 10, 228 << 10, 90, true};
-    for (uint32_t words = 64 << 10; words <= 24 << 20; words = fft_length_after(words)) {
+    for (uint32_t words = 64 << 10; words <= 36 << 20; words = length_after(tested, words)) {
         device_plan plan;
-        assert_true(timed_plan_find(&(device_info){0}, &h100, words, &plan));
+        assert_true(timed_plan_find(tested, &(device_info){0}, &h100, words, &plan));
         assert_true(plan_length(&plan) >= words);
-        assert_int_equal(fft_length_after(plan_length(&plan) - 1), plan_length(&plan));
+        assert_int_equal(length_after(tested, plan_length(&plan) - 1), plan_length(&plan));
     }
 }
 
@@ -66,7 +72,12 @@ static void impossible_plans_are_refused(void **state) {
                                  "fused:8x1:4.4.4x2:4.4.4x1",
                                  "fused:64x1:4.4.4x3:4.4.4x1",
                                  "fused:64x1:4.4.4x2:4.4.1x1",
-                                 "resident:64x1:4.1.4x2:4.1.4x2:4.4.4x1"};
+                                 "resident:64x1:4.1.4x2:4.1.4x2:4.4.4x1",
+                                 "pipelined:64x1:4.4.4x2:4.4.4x1",
+                                 "fused:64x1:4.1.4.4x2:4.4.4x1",
+                                 "ntt-fused:64x1:5.4.4x2:4.4.4x1",
+                                 "ntt-fused:64x1:4.4.4x2:3.4.4x1",
+                                 "ntt-resident:64x1:4.4.4x2:4.4.4x1"};
     for (size_t i = 0; i < COUNT_OF(plans); i++) {
         device_plan plan;
         failure why;
@@ -76,21 +87,22 @@ static void impossible_plans_are_refused(void **state) {
 }
 
 static void words_add_up_to_the_value(void **state) {
-    const word_layout layouts[] = {
-        {1279, 64, 4, 2}, {10007, 512, 16, 4}, {332192831, 18 << 20, 3072, 1536}};
+    const word_layout layouts[] = {{tested, 1279, 64, 4, 2},
+                                   {tested, 10007, length_for(tested, 10007), 16, 4},
+                                   {tested, 332192831, length_for(tested, 332192831), 3072, 1536}};
     mpz_t value, back, sum, term;
     mpz_inits(value, back, sum, term, NULL);
     for (const word_layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++) {
         const uint64_t p = layout->exponent, n = layout->words;
-        int32_t *digits = allocate(layout_register_bytes(*layout), 1);
+        void *digits = allocate(layout_register_bytes(*layout), 1);
         residue_random(value, layout->exponent, random_bits());
         words_from_residue(*layout, digits, value);
-        assert_true(words_to_residue(*layout, back, digits));
+        words_to_residue(*layout, back, digits);
         assert_true(mpz_cmp(value, back) == 0);
 
         mpz_set_ui(sum, 0);
         for (uint64_t j = 0; n < 1000 && j < n; j++) {
-            mpz_set_si(term, digits[j]);
+            mpz_set_si(term, tested->is_exact ? ((int64_t *)digits)[j] : ((int32_t *)digits)[j]);
             mpz_mul_2exp(term, term, DIVIDE_UP(p * j, n));
             mpz_add(sum, sum, term);
         }
@@ -102,12 +114,18 @@ static void words_add_up_to_the_value(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
+    const struct CMUnitTest for_both[] = {
         cmocka_unit_test(lengths_are_close_and_cover_every_exponent),
         cmocka_unit_test(every_length_has_a_plan_on_every_kind_of_device),
-        cmocka_unit_test(the_timed_plans_of_an_h100_cover_its_common_lengths),
-        cmocka_unit_test(impossible_plans_are_refused),
         cmocka_unit_test(words_add_up_to_the_value),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    const struct CMUnitTest others[] = {
+        cmocka_unit_test(the_timed_plans_of_an_h100_cover_its_common_lengths),
+        cmocka_unit_test(impossible_plans_are_refused),
+    };
+    tested = &NTT_ARITHMETIC;
+    int failed = cmocka_run_group_tests(for_both, NULL, NULL);
+    tested = &FFT_ARITHMETIC;
+    failed += cmocka_run_group_tests(for_both, NULL, NULL);
+    return failed + cmocka_run_group_tests(others, NULL, NULL);
 }

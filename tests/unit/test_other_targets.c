@@ -8,11 +8,11 @@
 
 #include <string.h>
 
-static void compile(plan_form form, uint32_t words, plan_limits limits, const char *target,
-                    const char *processor) {
+static void compile(const arithmetic *numbers, plan_form form, uint32_t words, plan_limits limits,
+                    const char *target, const char *processor) {
     device_plan plan;
     failure why;
-    assert_true(planner_choose(form, words, &limits, &plan));
+    assert_true(planner_choose(numbers, form, words, &limits, &plan));
     char *source = source_of_plan(&plan, &limits);
     const char *const command[] = {"clang", "-x",        "cl",        "-cl-std=CL1.2", "-Werror",
                                    "-O1",   "-nogpulib", "-target",   target,          processor,
@@ -27,17 +27,35 @@ static void compile(plan_form form, uint32_t words, plan_limits limits, const ch
 
 static void the_fused_plan_compiles_for_amd(void **state) {
     const plan_limits radeon_vii = {.units = 60, 256, 64 << 10, 64 << 10, 0, true};
-    compile(PLAN_FUSED, 7680 << 10, radeon_vii, "amdgcn-amd-amdhsa", "-mcpu=gfx906");
+    compile(&FFT_ARITHMETIC, PLAN_FUSED, 7680 << 10, radeon_vii, "amdgcn-amd-amdhsa",
+            "-mcpu=gfx906");
+}
+
+static void the_exact_kernels_compile_for_amd_with_no_doubles(void **state) {
+    const plan_limits radeon_vii = {.units = 60, 256, 64 << 10, 64 << 10, 0, true};
+    compile(&NTT_ARITHMETIC, PLAN_FUSED, 3584 << 10, radeon_vii, "amdgcn-amd-amdhsa",
+            "-mcpu=gfx906");
+    bytes source, code;
+    failure why;
+    assert_succeeds(file_read("kernels.cl", SIZE_MAX, &source, &why) &&
+                        file_read("kernels.s", SIZE_MAX, &code, &why),
+                    why);
+    assert_null(strstr((char *)source.data, "cl_khr_fp64"));
+    assert_null(strstr((char *)code.data, "_f64"));
+    free(source.data);
+    free(code.data);
 }
 
 static void the_resident_plan_compiles_with_ptx(void **state) {
     const plan_limits a100 = {.units = 108, 1024, 163 << 10, 164 << 10, 80, true};
-    compile(PLAN_RESIDENT, 4608 << 10, a100, "nvptx64-nvidia-nvcl", "-march=sm_80");
+    compile(&FFT_ARITHMETIC, PLAN_RESIDENT, 4608 << 10, a100, "nvptx64-nvidia-nvcl",
+            "-march=sm_80");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH_FOLDER(the_fused_plan_compiles_for_amd),
+        IN_SCRATCH_FOLDER(the_exact_kernels_compile_for_amd_with_no_doubles),
         IN_SCRATCH_FOLDER(the_resident_plan_compiles_with_ptx),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,10 +13,11 @@ static void check_plan(const char *text) {
     device_info device;
     failure why;
     print_message("%s\n", text);
-    assert_succeeds(plan_parse(text, &plan, &why) && device_find(NULL, &device, &why), why);
+    assert_succeeds(plan_parse(text, &plan, &why) && device_find(NULL, true, &device, &why), why);
     const plan_limits limits = {.units = device.compute_units};
     const uint32_t words = plan_length(&plan);
-    const uint32_t exponents[] = {fft_max_exponent(words), fft_min_exponent(words) + 200};
+    const uint32_t exponents[] = {length_max_exponent(plan.numbers, words),
+                                  length_min_exponent(words) + 200};
     for (size_t i = 0; i < COUNT_OF(exponents); i++) {
         const engine_request request = {.exponent = prime_at_or_below(exponents[i])};
         engine_report report;
@@ -39,10 +40,26 @@ static void three_axes_agree_with_gmp(void **state) {
     check_plan("portable:32x1:3.2.4x4:5.2.3x2:4.1.2x2");
 }
 
+static void four_stages_agree_with_gmp(void **state) {
+    check_plan("portable:32x1:3.2.3.2x2:2.3.2.4x1");
+}
+
+/* Each odd factor, alone and with a power of 2; and between them, every other radix and shape. */
+static void every_exact_radix_agrees_with_gmp(void **state) {
+    check_plan("ntt-portable:32x1:3.2.2x2:8.1.2x2");
+    check_plan("ntt-portable:32x1:6.1.2x2:2.1.4x2:2.1.2x1");
+    check_plan("ntt-portable:32x1:12.2.2x1:2.2.2.2x1");
+    check_plan("ntt-portable:32x1:7.4.2.2x2:2.1.2x1");
+    check_plan("ntt-portable:32x1:9.1.2x4:2.1.4x1");
+    check_plan("ntt-portable:32x1:11.1.2x2:2.1.2x1");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_radix_agrees_with_gmp),
         cmocka_unit_test(three_axes_agree_with_gmp),
+        cmocka_unit_test(four_stages_agree_with_gmp),
+        cmocka_unit_test(every_exact_radix_agrees_with_gmp),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -66,6 +66,24 @@ static void a_prime_is_run_again_and_its_checkpoint_kept(void **state) {
     assert_true(file_exists("cllucas-2203/prime-ll-0000001100.ckpt"));
 }
 
+static void a_witness_runs_the_last_stretch_and_may_overrule(void **state) {
+    planned = (fault_plan){.witness = ENGINE_NTT};
+    assert_true(finish(TEST_LL, PRIME_P, faulty_options()).verdict.is_prime);
+    assert_int_equal(planned.last_request.kind, ENGINE_NTT);
+
+    planned = (fault_plan){AT_SQUARING, FLIP_BIT, .at = PRIME_P + 100, .witness = ENGINE_NTT};
+    const test_result result = finish(TEST_LL, PRIME_P, faulty_options());
+    assert_true(result.verdict.is_prime);
+    assert_int_equal(result.history.errors[ERROR_CHECK], 1);
+    assert_int_equal(planned.openings, 4);
+}
+
+static void a_prime_is_still_run_again_if_the_witness_is_broken(void **state) {
+    planned = (fault_plan){.witness = ENGINE_NTT, .witness_is_broken = true};
+    assert_true(finish(TEST_LL, PRIME_P, faulty_options()).verdict.is_prime);
+    assert_int_equal(planned.counts[AT_SQUARING], PRIME_P - 2 + (PRIME_P - 1) / 2);
+}
+
 static void a_late_fault_costs_one_interval(void **state) {
     planned = (fault_plan){AT_SQUARING, REPORT, ENGINE_ROUNDOFF, .at = P * 95 / 100};
     finish(TEST_LL, P, faulty_options());
@@ -195,6 +213,8 @@ int main(void) {
         IN_SCRATCH_FOLDER(noticed_faults_are_rolled_back_and_counted),
         IN_SCRATCH_FOLDER(zero_at_the_very_end_is_no_prime),
         IN_SCRATCH_FOLDER(a_prime_is_run_again_and_its_checkpoint_kept),
+        IN_SCRATCH_FOLDER(a_witness_runs_the_last_stretch_and_may_overrule),
+        IN_SCRATCH_FOLDER(a_prime_is_still_run_again_if_the_witness_is_broken),
         IN_SCRATCH_FOLDER(a_late_fault_costs_one_interval),
         IN_SCRATCH_FOLDER(repeated_roundoff_moves_to_a_longer_length_for_good),
         IN_SCRATCH_FOLDER(endless_faults_end_in_an_error_with_the_checkpoints_kept),

@@ -25,12 +25,12 @@ static bool time_exponent(const engine_request *request, json_t *rows, measureme
     engine *e = engine_open(request, why);
     const bool measured = e && engine_measure(e, TIMED_SECONDS, UINT32_MAX, m, why);
     if (measured && rows) {
-        json_array_append_new(rows, json_pack("{sI sI sf sf sI ss ss ss}", "exponent",
-                                              (json_int_t)e->exponent, "fft_length",
-                                              (json_int_t)e->length, "microseconds",
-                                              m->iteration_seconds * 1e6, "roundoff", m->roundoff,
-                                              "iterations", (json_int_t)m->iterations, "engine", engine_kind_name(e->kind), "plan",
-                                              e->plan.text, "device", e->device.text));
+        json_array_append_new(
+            rows, json_pack("{sI sI sf sf sI ss ss ss}", "exponent", (json_int_t)e->exponent,
+                            "fft_length", (json_int_t)e->length, "microseconds",
+                            m->iteration_seconds * 1e6, "roundoff", m->roundoff, "iterations",
+                            (json_int_t)m->iterations, "engine", engine_kind_name(e->kind), "plan",
+                            e->plan.text, "device", e->device.text));
     } else if (measured) {
         static bool titled;
         if (!titled) {

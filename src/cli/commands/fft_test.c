@@ -12,8 +12,8 @@
 
 enum { GPU_BATCH_BYTES = 256 << 20, CPU_BATCH_BYTES = 4 << 20 };
 
-static const char *const USUAL_SHAPES[] = {"64",       "1024",    "16384",       "1048576", "1024x512",
-                                           "32x2048",  "4096x64", "128x128x128", "64x32x16"};
+static const char *const USUAL_SHAPES[] = {
+    "64", "1024", "16384", "1048576", "1024x512", "32x2048", "4096x64", "128x128x128", "64x32x16"};
 
 static bool read_shape(const char *text, cllucas_fft_description *shape, failure *why) {
     label copy = label_of("%s", text);
@@ -25,7 +25,9 @@ static bool read_shape(const char *text, cllucas_fft_description *shape, failure
         valid = axis < 3 && parse_length(strsep(&rest, "xX"), &length) && length > 0;
         if (valid) shape->lengths[axis] = length;
     }
-    if (!valid) return fail_input(why, "'%.40s' is no shape; give up to three lengths, as in 1024x512", text);
+    if (!valid)
+        return fail_input(why, "'%.40s' is no shape; give up to three lengths, as in 1024x512",
+                          text);
     cllucas_fft_error error;
     return !cllucas_fft_get_sizes(shape, &(cllucas_fft_sizes){0}, &error) ||
            fail_input(why, "the shape %.40s will not do: %s", text, error.message);
@@ -43,20 +45,24 @@ static double error_limit(const cllucas_fft_description *shape) {
 }
 
 /* Counts a row that is bad. Fails only if it could not be measured. */
-static bool test_shape(const device_info *device, const char *name, cllucas_fft_description shape, unsigned *bad, failure *why) {
-    const size_t batch_bytes = device->is_gpu ? SMALLER(GPU_BATCH_BYTES, device->memory / 8) : CPU_BATCH_BYTES;
+static bool test_shape(const device_info *device, const char *name, cllucas_fft_description shape,
+                       unsigned *bad, failure *why) {
+    const size_t batch_bytes =
+        device->is_gpu ? SMALLER(GPU_BATCH_BYTES, device->memory / 8) : CPU_BATCH_BYTES;
     trial t;
     if (!trial_run(device, shape, batch_bytes, &t, why)) return false;
     const bool good = t.error <= error_limit(&shape);
     *bad += !good;
-    log_output("%-14s %-9s %8zu %12.1f %10.1f %8.2f %6.2f  %s", name, shape.precision == CLLUCAS_FFT_DOUBLE ? "double" : "single",
-               t.batch, t.seconds * 1e6, t.gigaflops, t.error, error_limit(&shape), good ? "ok" : "FAILED");
+    log_output("%-14s %-9s %8zu %12.1f %10.1f %8.2f %6.2f  %s", name,
+               shape.precision == CLLUCAS_FFT_DOUBLE ? "double" : "single", t.batch,
+               t.seconds * 1e6, t.gigaflops, t.error, error_limit(&shape), good ? "ok" : "FAILED");
     return true;
 }
 
 bool command_fft_test(invocation *run, failure *why) {
     const size_t count = run->rest.count ? run->rest.count : COUNT_OF(USUAL_SHAPES);
-    const char *const *names = run->rest.count ? (const char *const *)run->rest.words : USUAL_SHAPES;
+    const char *const *names =
+        run->rest.count ? (const char *const *)run->rest.words : USUAL_SHAPES;
     cllucas_fft_description shape;
     for (size_t i = 0; i < count; i++) {
         if (!read_shape(names[i], &shape, why)) return false;
@@ -64,17 +70,20 @@ bool command_fft_test(invocation *run, failure *why) {
     engine_request request;
     device_info device;
     stop_allow_exit();
-    if (!invocation_engine(run, &request, why) || !device_find(request.device, false, &device, why)) return false;
+    if (!invocation_engine(run, &request, why) || !device_find(request.device, false, &device, why))
+        return false;
 
     log_output("FFT test of %s", device.name.text);
-    log_output("%-14s %-9s %8s %12s %10s %8s %6s  %s", "shape", "precision", "batch", "us/batch", "GFlop/s", "error", "limit", "result");
+    log_output("%-14s %-9s %8s %12s %10s %8s %6s  %s", "shape", "precision", "batch", "us/batch",
+               "GFlop/s", "error", "limit", "result");
     unsigned bad = 0;
     for (size_t i = 0; i < count && read_shape(names[i], &shape, why); i++) {
         if (!test_shape(&device, names[i], shape, &bad, why)) return false;
         shape.precision = CLLUCAS_FFT_DOUBLE;
         if (device.has_fp64 && !test_shape(&device, names[i], shape, &bad, why)) return false;
     }
-    if (bad) return fail(why, "FFT test FAILED in %u rows; do not trust this device or its driver", bad);
+    if (bad)
+        return fail(why, "FFT test FAILED in %u rows; do not trust this device or its driver", bad);
     log_output("FFT test passed.");
     return true;
 }

@@ -32,7 +32,8 @@ typedef struct {
     double timed_seconds;
 } self_test;
 
-static engine *open_row(self_test *t, engine_kind kind, uint32_t exponent, uint32_t length, failure *why) {
+static engine *open_row(self_test *t, engine_kind kind, uint32_t exponent, uint32_t length,
+                        failure *why) {
     engine_request request = t->request;
     request.kind = kind;
     request.exponent = exponent;
@@ -45,12 +46,13 @@ static void end_row(self_test *t, const char *test, uint32_t exponent, engine *e
                     const char *reference, const failure *why) {
     if (t->passed + t->failed == 0) {
         if (e) log_output("Self-test of %s", e->device.text);
-        log_output("%-6s %-6s %10s %8s %10s %10s %12s  %-9s %s", "test", "engine", "exponent", "length",
-                   "iterations", "round-off", "us/iter", "against", "result");
+        log_output("%-6s %-6s %10s %8s %10s %10s %12s  %-9s %s", "test", "engine", "exponent",
+                   "length", "iterations", "round-off", "us/iter", "against", "result");
     }
-    log_output("%-6s %-6s %10" PRIu32 " %8s %10" PRIu32 " %10.4f %12.2f  %-9s %s%s", test, e ? engine_kind_name(e->kind) : "-", exponent,
-               e ? length_text(e->length).text : "-", m.iterations, m.roundoff,
-               m.iteration_seconds * 1e6, reference, why ? "FAILED: " : "ok", why ? why->text : "");
+    log_output("%-6s %-6s %10" PRIu32 " %8s %10" PRIu32 " %10.4f %12.2f  %-9s %s%s", test,
+               e ? engine_kind_name(e->kind) : "-", exponent, e ? length_text(e->length).text : "-",
+               m.iterations, m.roundoff, m.iteration_seconds * 1e6, reference,
+               why ? "FAILED: " : "ok", why ? why->text : "");
     ++*(why ? &t->failed : &t->passed);
     if (!why && exponent > t->timed_exponent) {
         t->timed_exponent = exponent;
@@ -75,7 +77,8 @@ static bool run_sequence(engine *e, test_kind kind, uint32_t count, test_state *
 }
 
 /* For a row with no source, the same steps are run on the `reference` engine. */
-static void check_sequence(self_test *t, engine_kind kind, known_residue row, engine_kind reference) {
+static void check_sequence(self_test *t, engine_kind kind, known_residue row,
+                           engine_kind reference) {
     failure why;
     measurement m = {0};
     test_state found, exact;
@@ -84,7 +87,8 @@ static void check_sequence(self_test *t, engine_kind kind, known_residue row, en
     bool right = true;
     if (!row.source) {
         engine *other = open_row(t, reference, row.exponent, 0, &why);
-        right = other && run_sequence(other, row.kind, row.iteration, &exact, &(measurement){0}, &why);
+        right =
+            other && run_sequence(other, row.kind, row.iteration, &exact, &(measurement){0}, &why);
         row.res64 = residue_low_bits(exact.value);
         engine_close(other);
     }
@@ -95,8 +99,8 @@ static void check_sequence(self_test *t, engine_kind kind, known_residue row, en
         right = fail(&why, "residue %016" PRIx64 " should be %016" PRIx64,
                      residue_low_bits(found.value), row.res64);
     }
-    end_row(t, test_name(row.kind), row.exponent, e, m, row.source ? row.source : engine_kind_name(reference),
-            right ? NULL : &why);
+    end_row(t, test_name(row.kind), row.exponent, e, m,
+            row.source ? row.source : engine_kind_name(reference), right ? NULL : &why);
     state_clear(&found);
     state_clear(&exact);
 }
@@ -104,7 +108,8 @@ static void check_sequence(self_test *t, engine_kind kind, known_residue row, en
 /* Opening the engine squares random data beside GMP. The steps after that show the round-off. */
 static void check_length(self_test *t, engine_kind kind, uint32_t length) {
     const arithmetic *numbers = arithmetic_of(kind);
-    const uint32_t exponent = prime_at_or_below(SMALLER(length_max_exponent(numbers, length), MAX_EXPONENT));
+    const uint32_t exponent =
+        prime_at_or_below(SMALLER(length_max_exponent(numbers, length), MAX_EXPONENT));
     const uint32_t iterations = numbers->is_exact ? EXACT_ITERATIONS : ROUNDOFF_ITERATIONS;
     failure why;
     measurement m = {0};
@@ -126,7 +131,8 @@ static void check_lengths(self_test *t, engine_kind kind) {
     t->request.recheck = true;
     for (uint32_t length = first_length(t, kind); length && length <= t->most;
          length = length_after(numbers, length)) {
-        if (length_max_exponent(numbers, length) >= DEVICE_MIN_EXPONENT) check_length(t, kind, length);
+        if (length_max_exponent(numbers, length) >= DEVICE_MIN_EXPONENT)
+            check_length(t, kind, length);
         if (length_max_exponent(numbers, length) >= MAX_EXPONENT) break;
     }
     t->request.recheck = false;
@@ -155,7 +161,8 @@ static void check_sequences(self_test *t, bool hurry) {
         }
         for (size_t i = 0; i < KNOWN_RESIDUE_COUNT && clock_seconds() < deadline; i++) {
             const known_residue row = KNOWN_RESIDUES[i];
-            if (covers(t, *kind, row.exponent) && (i == 0 || is_quick(t, row)) && (!hurry || kind == t->kinds))
+            if (covers(t, *kind, row.exponent) && (i == 0 || is_quick(t, row)) &&
+                (!hurry || kind == t->kinds))
                 check_sequence(t, *kind, row, ENGINE_AUTOMATIC);
         }
     }
@@ -163,9 +170,10 @@ static void check_sequences(self_test *t, bool hurry) {
 
 /* Whole values are compared, and the largest size that is quick is enough for a user in a hurry. */
 static void compare_engines(self_test *t, bool hurry) {
-    static const uint32_t SIZES[] = {900000000, 150000000, 90000000, 9000000};
+    static const uint32_t SIZES[] = {900000000, 150000000, 90000000, 9000000, 900000};
     for (size_t i = hurry; t->kind_count == 2 && i < COUNT_OF(SIZES); i++) {
-        const known_residue row = {TEST_LL, prime_at_or_below(SIZES[i]), COMPARED_ITERATIONS, 0, NULL};
+        const known_residue row = {TEST_LL, prime_at_or_below(SIZES[i]), COMPARED_ITERATIONS, 0,
+                                   NULL};
         if (!covers(t, ENGINE_NTT, row.exponent) || !is_quick(t, row)) continue;
         check_sequence(t, ENGINE_NTT, row, ENGINE_FFT);
         if (hurry) return;
@@ -200,7 +208,8 @@ bool command_self_test(invocation *run, failure *why) {
     self_test t = {.most = UINT32_MAX};
     if (run->chosen.fft_length)
         return fail_input(why, "give the self-test its lengths as --self-test=RANGE, not -f");
-    if (!invocation_engine(run, &t.request, why) || !choose_kinds(&t, why) || !read_range(what, &t, why))
+    if (!invocation_engine(run, &t.request, why) || !choose_kinds(&t, why) ||
+        !read_range(what, &t, why))
         return false;
     stop_allow_exit();
 

@@ -17,6 +17,7 @@ typedef union {
 /* What the model of running time counts. The instructions are for one element, there and back. */
 typedef struct {
     unsigned (*butterfly)(uint32_t radix); /* instructions for one DFT */
+    double pace; /* the time of an instruction, where that of the FFT engine's is 1 */
     double carry_stage, first_stage, inner_stage, last_stage, product_stage;
     double registers_per_number, other_registers;
 } arithmetic_effort;

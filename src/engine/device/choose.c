@@ -107,7 +107,8 @@ bool device_engine_tune(const engine_request *request, double seconds, tuning_ob
     if (!find_device(request, &device, why)) return false;
     engine_request settled = of_kind(request, settled_kind(request, &device));
     if (settled.kind == ENGINE_AUTOMATIC)
-        settled.kind = race(request, &device, open_contender(request, ENGINE_FFT, &device, why), why);
+        settled.kind =
+            race(request, &device, open_contender(request, ENGINE_FFT, &device, why), why);
     if (settled.kind == ENGINE_AUTOMATIC ||
         !tune_on_device(&settled, &device, seconds, observer, &best, why))
         return false;

@@ -13,7 +13,9 @@ static const double UNSHARED_ELEMENT = 0.11; /* divided by the tiles that take t
 static const double NARROW_ROW = 1.4, STREAMED_ROW = 3.4; /* a band's piece of one row */
 static const double STREAMED_ELEMENT = 0.26, GROUP_BARRIER_ELEMENT = 0.02;
 static const double HANDOFF = 1300, LAUNCH = 5000;
-static const double CACHED_BYTES = 20e6;
+static const double CACHED_BYTES = 20e6, CACHED_TRIP_SAVING = 0.5;
+static const double SLABS_UNDER_WAY = 4, CROWDED_WORD = 0.4;
+static const double PIPELINED_TASK = 1000; /* waiting for a count, and adding to it */
 
 typedef struct {
     double warp_instructions, serial_instructions;
@@ -31,7 +33,7 @@ static void add_stage(task_effort *effort, uint32_t outputs, uint32_t share, uin
 
 /* There and back, with its loads, stores and twiddles. */
 static double stage_instructions(const arithmetic_effort *of, uint32_t radix, double per_element) {
-    return 2.0 * of->butterfly(radix) + radix * per_element;
+    return of->pace * (2.0 * of->butterfly(radix) + radix * per_element);
 }
 
 static task_effort effort_of(const cost_setting *setting, pass_kind kind, pass_shape shape) {
@@ -44,8 +46,9 @@ static task_effort effort_of(const cost_setting *setting, pass_kind kind, pass_s
     const uint32_t share = DIVIDE_UP(r.first, threads / squad);
 
     task_effort effort = {0, 0};
-    add_stage(&effort, 1, 1, inner_blocks(r) * r.last * lanes, threads,
-              stage_instructions(of, r.first, kind == COLUMN_PASS ? of->carry_stage : of->first_stage));
+    add_stage(
+        &effort, 1, 1, inner_blocks(r) * r.last * lanes, threads,
+        stage_instructions(of, r.first, kind == COLUMN_PASS ? of->carry_stage : of->first_stage));
     const uint32_t inner[] = {r.second, r.third};
     for (size_t i = 0; i < COUNT_OF(inner) && inner[i] > 1; i++) {
         add_stage(&effort, r.first, share, inner[1 - i] * r.last * lanes, squad,
@@ -71,13 +74,17 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
     const bool rows = kind == ROW_PASS;
     const uint32_t length = radices_length(shape.stages), units = setting->limits->units;
     const uint32_t slots = units * setting->groups_per_unit, lines = setting->words / 2 / length;
-    uint32_t tasks = DIVIDE_UP(rows ? lines / 2 + layers_of(setting->numbers, lines) : lines, shape.width);
+    uint32_t tasks =
+        DIVIDE_UP(rows ? lines / 2 + layers_of(setting->numbers, lines) : lines, shape.width);
     if (kind == COLUMN_PASS && tasks > slots) tasks++;
     const uint32_t waves = DIVIDE_UP(tasks, slots), turns = DIVIDE_UP(tasks, units);
 
     const double tile = (double)length * shape.width * (rows ? 2 : 1);
-    const double trips = kind == MIDDLE_PASS ? 2 : 1,
-                 missed = fmax(0, 1 - CACHED_BYTES / (0.5 * setting->words * setting->numbers->number_bytes));
+    /* In a pipeline, one of the middle's two trips and that of the rows go only to the cache. */
+    const bool shares_trip = setting->form == PLAN_PIPELINED && kind != COLUMN_PASS;
+    const double trips = (kind == MIDDLE_PASS ? 2 : 1) - (shares_trip ? CACHED_TRIP_SAVING : 0);
+    const double spectrum_bytes = 0.5 * setting->words * setting->numbers->number_bytes;
+    const double missed = fmax(0, 1 - CACHED_BYTES / spectrum_bytes);
     const uint32_t sharers = SMALLER(turns, setting->groups_per_unit) * (rows ? shape.width : 1);
     const task_effort effort = effort_of(setting, kind, shape);
 
@@ -86,9 +93,18 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
             (WARP_INSTRUCTION + SPILLED_INSTRUCTION * share_spilled(setting, kind, shape.stages)) +
         tile * (UNSHARED_ELEMENT / sharers + (shape.by_warps ? 0 : GROUP_BARRIER_ELEMENT));
     if (!rows) task += trips * length * (NARROW_ROW / shape.width + STREAMED_ROW * missed);
+    if (shares_trip)
+        task += (kind == MIDDLE_PASS ? 2 : 1) * PIPELINED_TASK / setting->groups_per_unit;
     const double wave =
         effort.serial_instructions * SERIAL_INSTRUCTION + (kind == COLUMN_PASS ? HANDOFF : 0);
     const double trip = STREAMED_ELEMENT * missed * tasks * tile / units +
                         (setting->form == PLAN_RESIDENT ? 0 : LAUNCH);
     return turns * task + waves * wave + trips * trip;
+}
+
+double slab_cost(const cost_setting *setting, uint32_t height) {
+    if (setting->form != PLAN_PIPELINED) return 0;
+    const double slab_bytes = (double)setting->words / height * setting->numbers->number_bytes;
+    const double crowding = fmin(1, SLABS_UNDER_WAY * slab_bytes / CACHED_BYTES);
+    return crowding * CROWDED_WORD * setting->words / setting->limits->units;
 }

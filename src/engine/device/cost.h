@@ -14,4 +14,7 @@ typedef struct {
 /* In nanoseconds for each iteration. */
 double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape);
 
+/* What a pipeline loses because its slabs, for columns of this height, crowd the cache. */
+double slab_cost(const cost_setting *setting, uint32_t height);
+
 #endif

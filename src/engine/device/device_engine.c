@@ -212,20 +212,21 @@ static bool check_against_gmp(device_engine *e, bool *miscomputed, failure *why)
 }
 
 static device_engine *create(const engine_request *request, const device_info *device,
-                          const plan_limits *limits, const device_plan *plan) {
+                             const plan_limits *limits, const device_plan *plan) {
     static const engine_ops ops = {load,    copy,    square, square_minus_two, multiply, snapshot,
                                    collect, glimpse, wait,   close_engine};
     const engine_kind kind = plan->numbers->kind;
     const engine_kind other = kind == ENGINE_FFT ? ENGINE_NTT : ENGINE_FFT;
     device_engine *e = allocate(1, sizeof *e);
-    e->public = (engine){.ops = &ops,
-.kind = kind,
-.witness = device->has_fp64 ? other : ENGINE_AUTOMATIC,
-                         .exponent = request->exponent,
-                         .length = plan_length(plan),
-                         .can_lengthen = length_safer_than(plan->numbers, plan_length(plan), request->exponent) != 0,
-                         .device = device->name,
-                         .plan = plan_text(plan)};
+    e->public = (engine){
+        .ops = &ops,
+        .kind = kind,
+        .witness = device->has_fp64 ? other : ENGINE_AUTOMATIC,
+        .exponent = request->exponent,
+        .length = plan_length(plan),
+        .can_lengthen = length_safer_than(plan->numbers, plan_length(plan), request->exponent) != 0,
+        .device = device->name,
+        .plan = plan_text(plan)};
     session_open(&e->session, device);
     transform_open(&e->transform, &e->session, plan, limits, request->exponent);
     e->register_bytes = layout_register_bytes(e->transform.layout);
@@ -235,11 +236,11 @@ static device_engine *create(const engine_request *request, const device_info *d
 }
 
 engine *device_engine_start(const engine_request *request, const device_info *device,
-                         const plan_limits *limits, const device_plan *plan, bool *miscomputed,
-                         failure *why) {
+                            const plan_limits *limits, const device_plan *plan, bool *miscomputed,
+                            failure *why) {
     /* A length that was forced too short is checked on an exponent that it can hold. */
     engine_request checked = *request;
-    checked.exponent = SMALLER(request->exponent, length_max_exponent(plan->numbers, plan_length(plan)) | 1);
+    checked.exponent = length_exponent_at_most(plan->numbers, plan_length(plan), request->exponent);
     device_engine *e = create(&checked, device, limits, plan);
     bool ready = !e->session.failed || fail(why, "%s", e->session.why.text);
     if (ready && (request->recheck || !e->transform.program.from_cache))

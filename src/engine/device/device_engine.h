@@ -2,13 +2,13 @@
 #ifndef CLLUCAS_ENGINE_DEVICE_DEVICE_ENGINE_H
 #define CLLUCAS_ENGINE_DEVICE_DEVICE_ENGINE_H
 
-#include "engine/engine.h"
 #include "engine/device/plan.h"
+#include "engine/engine.h"
 #include "opencl/device.h"
 
 /* Builds the plan, and compares it with GMP unless it has passed before. */
 engine *device_engine_start(const engine_request *request, const device_info *device,
-                         const plan_limits *limits, const device_plan *plan, bool *miscomputed,
-                         failure *why);
+                            const plan_limits *limits, const device_plan *plan, bool *miscomputed,
+                            failure *why);
 
 #endif

@@ -7,7 +7,7 @@ enum { H100_GENERATION = 90, H100_UNITS = 132, H100_LOCAL_MEMORY = 227 << 10 };
 /* A length that suits the chip beats an awkward one that is shorter by up to this much. */
 static const double MOST_EXTRA_LENGTH = 1.35;
 
-/* For each engine from the shortest; each is faster than all that follow it. */
+/* From the shortest; each is faster than all that follow it. */
 static const char *const H100_PLANS[] = {
     "resident:64x1:3.8.8x1:4.8.4x1",                  /* 48K */
     "resident:448x1:4.6.4x4:8.12.4x1",                /* 72K */
@@ -52,9 +52,17 @@ static const char *const H100_PLANS[] = {
     "resident:512x1:12.16.16x2wp+5:16.16.8x2wp+8",    /* 12288K */
     "resident:256x1:16.16.8x2wp+5:14.16.16x1wp+8",    /* 14336K */
     "resident:256x1:16.16.8x2wp+5:16.16.16x1wp+8",    /* 16384K */
-    "resident:384x1:16.12.16x2wp+14:16.16.12x2wp+20", /* 18432K */
-    "resident:320x1:16.10.16x2p+5:16.16.16x1wp+8",    /* 20480K */
-    "resident:384x1:16.12.16x2p+5:16.16.16x1wp+8",    /* 24576K */
+    "pipelined:128x4:16.1.8x16p:9.1.8x32:8.16.8x1w",  /* 18432K */
+    "pipelined:128x4:16.1.8x16p:10.1.8x32:8.16.8x1w", /* 20480K */
+    "pipelined:128x4:16.1.8x16p:12.1.7x32:8.16.8x1w", /* 21504K */
+    "pipelined:128x4:16.1.8x16p:11.1.8x32:8.16.8x1w", /* 22528K */
+    "pipelined:128x4:16.1.8x16p:12.1.8x32:8.16.8x1w", /* 24576K */
+    "pipelined:128x4:16.1.8x16p:13.1.8x16:8.16.8x1w", /* 26624K */
+    "pipelined:128x4:12.1.16x8p:9.1.8x32:8.16.8x1w",  /* 27648K */
+    "pipelined:128x3:16.1.8x16p:7.1.8x64:16.16.8x1w", /* 28672K */
+    "pipelined:128x4:16.1.8x16p:15.1.8x16:8.16.8x1w", /* 30720K */
+    "pipelined:256x2:16.1.16x16p:8.1.8x64:8.16.8x2w", /* 32768K */
+    "pipelined:128x4:12.1.16x8p:12.1.8x32:8.16.8x1w", /* 36864K */
 };
 
 bool is_whole_h100(const plan_limits *limits) {
@@ -62,11 +70,10 @@ bool is_whole_h100(const plan_limits *limits) {
            limits->local_memory == H100_LOCAL_MEMORY;
 }
 
-bool h100_plan_find(const arithmetic *numbers, uint32_t words, device_plan *plan) {
+bool h100_plan_find(uint32_t words, device_plan *plan) {
     failure ignored;
     for (size_t i = 0; i < COUNT_OF(H100_PLANS); i++) {
-        if (plan_parse(H100_PLANS[i], plan, &ignored) && plan->numbers == numbers &&
-            plan_length(plan) >= words)
+        if (plan_parse(H100_PLANS[i], plan, &ignored) && plan_length(plan) >= words)
             return plan_length(plan) <= words * MOST_EXTRA_LENGTH;
     }
     return false;

@@ -1,5 +1,8 @@
 #include "engine/device/lengths.h"
 
+#include "base/memory.h"
+#include "fft/butterflies.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -31,7 +34,15 @@ uint32_t length_max_exponent(const arithmetic *numbers, uint32_t words) {
 
 /* A carry is spread over two words, and about sqrt(words) / 6 of it stays in the second. Unless
  * that is small beside a digit, the words grow from one iteration to the next. */
-uint32_t length_min_exponent(uint32_t words) { return (uint32_t)ceil(words * (log2(words) / 2 + 2)); }
+uint32_t length_min_exponent(uint32_t words) {
+    return (uint32_t)ceil(words * (log2(words) / 2 + 2));
+}
+
+uint32_t length_exponent_at_most(const arithmetic *numbers, uint32_t words, uint32_t p) {
+    p = SMALLER(p, length_max_exponent(numbers, words));
+    while (!are_coprime(p, words)) p--;
+    return p;
+}
 
 uint32_t length_safer_than(const arithmetic *numbers, uint32_t words, uint32_t p) {
     const uint32_t longer = length_after(numbers, words);
@@ -50,8 +61,8 @@ bool length_check(const arithmetic *numbers, uint32_t words, uint32_t p, failure
     }
     if (!fault) return true;
     const uint32_t usual = length_for(numbers, p);
-    return fail_input(why,
-                      "length %s %s; for exponent %" PRIu32 " on --engine %s use %s or %s, or drop -f",
-                      length_text(words).text, fault, p, engine_kind_name(numbers->kind),
-                      length_text(usual).text, length_text(length_after(numbers, usual)).text);
+    return fail_input(
+        why, "length %s %s; for exponent %" PRIu32 " on --engine %s use %s or %s, or drop -f",
+        length_text(words).text, fault, p, engine_kind_name(numbers->kind), length_text(usual).text,
+        length_text(length_after(numbers, usual)).text);
 }

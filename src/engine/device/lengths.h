@@ -15,6 +15,10 @@ uint32_t length_for(const arithmetic *numbers, uint32_t p);
 uint32_t length_max_exponent(const arithmetic *numbers, uint32_t words);
 uint32_t length_min_exponent(uint32_t words);
 
+/* p, or if that is too much the most that the length holds and shares no factor with, as the
+ * weights need. */
+uint32_t length_exponent_at_most(const arithmetic *numbers, uint32_t words, uint32_t p);
+
 /* The next length, if it could hold p and might cure round-off at this one; otherwise 0. */
 uint32_t length_safer_than(const arithmetic *numbers, uint32_t words, uint32_t p);
 

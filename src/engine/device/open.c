@@ -28,16 +28,18 @@ typedef struct {
 } wish;
 
 static bool read_request(const engine_request *request, wish *w, failure *why) {
-    *w = (wish){.numbers = arithmetic_of(request->kind), .words = request->length, .form_given = request->plan != NULL};
+    *w = (wish){.numbers = arithmetic_of(request->kind),
+                .words = request->length,
+                .form_given = request->plan != NULL};
     if (request->exponent < DEVICE_MIN_EXPONENT) {
-        return fail_input(why,
-                          "transforms start at exponent %d; use --engine gmp for %" PRIu32,
+        return fail_input(why, "transforms start at exponent %d; use --engine gmp for %" PRIu32,
                           DEVICE_MIN_EXPONENT, request->exponent);
     }
     if (request->plan && !plan_parse(request->plan, &w->given, why)) return false;
     if (w->given.numbers && w->given.numbers != w->numbers)
         return fail_input(why, "the plan is one for --engine %s; drop --plan or --engine",
                           engine_kind_name(w->given.numbers->kind));
+    if (!has_form(w->numbers, w->given.form)) w->given.form = PLAN_FUSED;
     if (w->given.threads) {
         if (w->words && w->words != plan_length(&w->given))
             return fail_input(why, "the plan has length %s, which differs from -f; drop one",
@@ -128,8 +130,9 @@ static engine *try_plan(opening *o, const plan_limits *limits, const device_plan
 
 static engine *try_form(opening *o, const plan_limits *limits, plan_form form) {
     device_plan plan = o->wish.given;
-    const bool fits = plan.threads ? plan_fits(&plan, limits)
-                                   : planner_choose(o->wish.numbers, form, o->wish.words, limits, &plan);
+    const bool fits = plan.threads
+                          ? plan_fits(&plan, limits)
+                          : planner_choose(o->wish.numbers, form, o->wish.words, limits, &plan);
     if (fits) return try_plan(o, limits, &plan);
     if (!o->has_failed) {
         fail_input(o->why,
@@ -141,13 +144,22 @@ static engine *try_form(opening *o, const plan_limits *limits, plan_form form) {
     return NULL;
 }
 
-/* From the fastest to the safest. Waiting crawls on a CPU, and a resident plan needs to know how
- * many groups fit on the chip, which only the cap on registers tells. */
+/* The forms that need most of a device are only for NVIDIA's. A resident plan must know how many
+ * groups fit on the chip, which only the cap on registers tells, and a pipelined one relies on
+ * fences that reach all groups. */
+static engine *try_advanced_forms(opening *o) {
+    shortlist list = {0};
+    planner_propose(o->wish.numbers, PLAN_RESIDENT, o->wish.words, &o->limits, &list);
+    planner_propose(o->wish.numbers, PLAN_PIPELINED, o->wish.words, &o->limits, &list);
+    return list.count > 0 ? try_plan(o, &o->limits, &list.entries[0].plan) : NULL;
+}
+
+/* From the fastest to the safest. Waiting crawls on a CPU. */
 static engine *try_forms(opening *o) {
     const plan_limits plain = limits_of(&o->device, o->request, true);
     const bool has_ptx = o->limits.ptx_generation > 0, is_free = !o->wish.form_given;
     engine *e = is_free ? NULL : try_form(o, &o->limits, o->wish.given.form);
-    if (!e && is_free && has_ptx) e = try_form(o, &o->limits, PLAN_RESIDENT);
+    if (!e && is_free && has_ptx) e = try_advanced_forms(o);
     if (!e && is_free && o->device.is_gpu) e = try_form(o, &o->limits, PLAN_FUSED);
     if (!e && is_free) e = try_form(o, &o->limits, PLAN_PORTABLE);
     if (!e && !o->request->plan && has_ptx) e = try_form(o, &plain, PLAN_PORTABLE);
@@ -155,7 +167,8 @@ static engine *try_forms(opening *o) {
 }
 
 static bool find_timed_plan(const opening *o, device_plan *plan) {
-    if (o->wish.form_given || !timed_plan_find(o->wish.numbers, &o->device, &o->limits, o->wish.words, plan))
+    if (o->wish.form_given ||
+        !timed_plan_find(o->wish.numbers, &o->device, &o->limits, o->wish.words, plan))
         return false;
     return o->request->length ? plan_length(plan) == o->wish.words
                               : length_min_exponent(plan_length(plan)) <= o->request->exponent;

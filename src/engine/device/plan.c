@@ -25,9 +25,31 @@ uint32_t plan_bands(const device_plan *plan) {
     return plan_length(plan) / 2 / radices_length(plan->columns.stages) / plan->columns.width;
 }
 
+uint32_t plan_slabs(const device_plan *plan) {
+    const uint32_t height = radices_length(plan->columns.stages);
+    return height / 2 + layers_of(plan->numbers, height);
+}
+
 uint32_t plan_row_tasks(const device_plan *plan) {
-    const uint32_t rows = plan_row_count(plan);
-    return DIVIDE_UP(rows / 2 + layers_of(plan->numbers, rows), plan->rows.width);
+    if (!plan_has_middle(plan)) return DIVIDE_UP(plan_slabs(plan), plan->rows.width);
+    return plan_slabs(plan) * DIVIDE_UP(radices_length(plan->middle.stages), plan->rows.width);
+}
+
+uint32_t plan_middle_bands(const device_plan *plan) {
+    return radices_length(plan->rows.stages) / plan->middle.width;
+}
+
+static uint32_t step_tasks(const device_plan *plan) {
+    return 2 * 2 * plan_middle_bands(plan) + plan_row_tasks(plan) / plan_slabs(plan);
+}
+
+/* Half of the tasks that run at once lie between one that finishes a pass and one that needs it. */
+uint32_t plan_lag(const device_plan *plan, const plan_limits *limits) {
+    return DIVIDE_UP(limits->units * plan->groups_per_unit / 2, step_tasks(plan));
+}
+
+uint32_t plan_pipeline_tasks(const device_plan *plan, const plan_limits *limits) {
+    return (plan_slabs(plan) + 2 * plan_lag(plan, limits)) * step_tasks(plan);
 }
 
 uint32_t plan_concurrent_groups(const device_plan *plan, const plan_limits *limits) {
@@ -68,7 +90,8 @@ uint32_t pass_pitch(pass_kind kind, pass_shape pass) {
 }
 
 /* Exact numbers leave their twiddles in global memory. */
-static uint32_t twiddle_room(const arithmetic *numbers, pass_kind kind, radices r, uint32_t first_copies) {
+static uint32_t twiddle_room(const arithmetic *numbers, pass_kind kind, radices r,
+                             uint32_t first_copies) {
     if (numbers->is_exact) return 0;
     return record_length(pass_record(numbers, kind, r, 1)) - r.first + first_copies * r.first;
 }

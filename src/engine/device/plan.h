@@ -8,9 +8,10 @@ enum { WARP_THREADS = 32 };
 
 /* From the form that asks least of a device to the fastest. */
 typedef enum {
-    PLAN_PORTABLE, /* the column pass is split at the carries, so no group waits for another */
-    PLAN_FUSED,    /* two launches an iteration; a group waits for its neighbour's carries */
-    PLAN_RESIDENT, /* many iterations a launch; all groups stay on the chip */
+    PLAN_PORTABLE,  /* the column pass is split at the carries, so no group waits for another */
+    PLAN_FUSED,     /* a launch for each pass; a group waits for its neighbour's carries */
+    PLAN_PIPELINED, /* the same with a third axis, whose passes share the rows' launch */
+    PLAN_RESIDENT,  /* many iterations a launch; all groups stay on the chip */
 } plan_form;
 
 typedef struct {
@@ -37,6 +38,11 @@ typedef struct {
     bool is_gpu;
 } plan_limits;
 
+/* The code of several passes in exact arithmetic is too much for one kernel to run well. */
+static inline bool has_form(const arithmetic *numbers, plan_form form) {
+    return !numbers->is_exact || form <= PLAN_FUSED;
+}
+
 static inline bool plan_has_middle(const device_plan *plan) { return plan->middle.width > 0; }
 bool plan_is_streaming(const device_plan *plan, const plan_limits *limits); /* past the cache */
 uint32_t plan_length(const device_plan *plan);
@@ -44,6 +50,10 @@ uint32_t plan_row_count(const device_plan *plan);
 size_t plan_spectrum_bytes(const device_plan *plan);
 uint32_t plan_bands(const device_plan *plan);
 uint32_t plan_row_tasks(const device_plan *plan);
+uint32_t plan_middle_bands(const device_plan *plan);
+uint32_t plan_slabs(const device_plan *plan);                          /* kernels/rows.cl */
+uint32_t plan_lag(const device_plan *plan, const plan_limits *limits); /* kernels/pipeline.cl */
+uint32_t plan_pipeline_tasks(const device_plan *plan, const plan_limits *limits);
 uint32_t plan_concurrent_groups(const device_plan *plan, const plan_limits *limits);
 
 /* How many each thread may use, if that many groups are to share a unit of an NVIDIA GPU. */

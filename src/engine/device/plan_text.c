@@ -6,23 +6,24 @@
 
 #include <string.h>
 
-static const char *const FORM_NAMES[] = {"portable", "fused", "resident"};
+static const char *const FORM_NAMES[] = {"portable", "fused", "pipelined", "resident"};
 static const char NTT_PREFIX[] = "ntt-";
 
 enum { MOST_STAGGER = 100 };
 
 static label pass_text(pass_shape pass) {
     return label_of(":%u.%u%s.%ux%u%s%s%s", pass.stages.first, pass.stages.second,
-                    pass.stages.third > 1 ? label_of(".%u", pass.stages.third).text : "", pass.stages.last,
-                    pass.width, pass.by_warps ? "w" : "", pass.prefetch ? "p" : "",
+                    pass.stages.third > 1 ? label_of(".%u", pass.stages.third).text : "",
+                    pass.stages.last, pass.width, pass.by_warps ? "w" : "",
+                    pass.prefetch ? "p" : "",
                     pass.stagger ? label_of("+%u", pass.stagger).text : "");
 }
 
 label plan_text(const device_plan *plan) {
-    return label_of("%s%s:%ux%u%s%s%s", plan->numbers->kind == ENGINE_NTT ? NTT_PREFIX : "", FORM_NAMES[plan->form], plan->threads, plan->groups_per_unit,
-                    pass_text(plan->columns).text,
-                    plan_has_middle(plan) ? pass_text(plan->middle).text : "",
-                    pass_text(plan->rows).text);
+    return label_of(
+        "%s%s:%ux%u%s%s%s", plan->numbers->kind == ENGINE_NTT ? NTT_PREFIX : "",
+        FORM_NAMES[plan->form], plan->threads, plan->groups_per_unit, pass_text(plan->columns).text,
+        plan_has_middle(plan) ? pass_text(plan->middle).text : "", pass_text(plan->rows).text);
 }
 
 /* Reads `separator` and then a number from `least` to `most`. */
@@ -73,9 +74,11 @@ static const char *shape_fault(const device_plan *plan) {
     const radices columns = plan->columns.stages;
     const uint32_t row_length = radices_length(plan->rows.stages);
     const uint32_t middle_length = plan_has_middle(plan) ? radices_length(plan->middle.stages) : 1;
-    if ((uint64_t)radices_length(columns) * middle_length * row_length > 1 << 30) return "it is far too long";
+    if ((uint64_t)radices_length(columns) * middle_length * row_length > 1 << 30)
+        return "it is far too long";
     if (!pass_has_radices(plan->numbers, COLUMN_PASS, columns) ||
-        (plan_has_middle(plan) && !pass_has_radices(plan->numbers, MIDDLE_PASS, plan->middle.stages)) ||
+        (plan_has_middle(plan) &&
+         !pass_has_radices(plan->numbers, MIDDLE_PASS, plan->middle.stages)) ||
         !pass_has_radices(plan->numbers, ROW_PASS, plan->rows.stages))
         return "this engine lacks one of its radices in that place";
     if (plan_length(plan) / 2 / radices_length(columns) % plan->columns.width != 0 ||
@@ -87,8 +90,12 @@ static const char *shape_fault(const device_plan *plan) {
     if (((plan->columns.by_warps || plan->middle.by_warps) && plan->threads % WARP_THREADS != 0) ||
         (plan->rows.by_warps && plan->threads / plan->rows.width % WARP_THREADS != 0))
         return "a pass by warps needs a multiple of 32 threads";
+    if (!has_form(plan->numbers, plan->form))
+        return "this engine has only the portable and fused forms";
     if (plan->form == PLAN_RESIDENT && plan_has_middle(plan))
         return "the resident form has only two axes";
+    if (plan->form == PLAN_PIPELINED && !plan_has_middle(plan))
+        return "the pipelined form has three axes";
     return NULL;
 }
 
@@ -106,8 +113,9 @@ bool plan_parse(const char *text, device_plan *plan, failure *why) {
         const char *fault = shape_fault(plan);
         return !fault || fail_input(why, "the plan '%s' cannot work: %s", text, fault);
     }
-    return fail_input(why,
-                      "'%s' is not a plan; use portable, fused, resident, or a full plan as "
-                      "--benchmark prints it",
-                      text);
+    return fail_input(
+        why,
+        "'%s' is not a plan; use portable, fused, pipelined, resident, or a full plan as "
+        "--benchmark prints it",
+        text);
 }

@@ -28,12 +28,15 @@ static bool shape_fits(const cost_setting *setting, pass_kind kind, pass_shape s
     if (shape.by_warps && (threads % WARP_THREADS != 0 || threads <= WARP_THREADS || r.second == 1))
         return false;
     if (kind == ROW_PASS ? setting->threads % (8 * shape.width) != 0
-                         : setting->words / 2 / radices_length(r) % shape.width != 0 ||
-                               inner_blocks(r) * r.last * shape.width > threads)
+                         : setting->words / 2 / radices_length(r) % shape.width != 0)
         return false;
+    /* The middle's threads may take two butterflies each, but the columns' must hold their words.
+     */
+    const uint32_t butterflies = inner_blocks(r) * r.last * shape.width;
+    if (kind != ROW_PASS && butterflies > (kind == MIDDLE_PASS ? 2 : 1) * threads) return false;
     const uint32_t tables = kind == COLUMN_PASS ? column_table_room(setting->numbers, shape) : 0;
-    return room_fits(pass_room(setting->numbers, kind, shape, setting->threads) + tables, setting->groups_per_unit,
-                     setting->limits);
+    return room_fits(pass_room(setting->numbers, kind, shape, setting->threads) + tables,
+                     setting->groups_per_unit, setting->limits);
 }
 
 static void consider_radices(const cost_setting *setting, radices stages, axis_choices *axis) {
@@ -71,8 +74,9 @@ static axis_choices choose_axis(const cost_setting *setting, uint32_t length) {
 /* A pause at the start of a pass pays only where several waves follow, with no other group in the
  * unit to fill the gaps. */
 static void add_streaming_habits(device_plan *plan, const plan_limits *limits) {
-    if (!plan_is_streaming(plan, limits)) return;
-    plan->columns.prefetch = plan->rows.prefetch = true;
+    if (!plan_is_streaming(plan, limits) || plan->numbers->is_exact) return;
+    plan->columns.prefetch = true;
+    plan->rows.prefetch = !plan_has_middle(plan);
     if (plan->form != PLAN_RESIDENT || plan->groups_per_unit > 1) return;
     if (plan_bands(plan) > 2 * limits->units) plan->columns.stagger = USUAL_COLUMN_STAGGER;
     if (plan_row_tasks(plan) > 2 * limits->units) plan->rows.stagger = USUAL_ROW_STAGGER;
@@ -120,15 +124,18 @@ static void propose_in_setting(const cost_setting *setting, shortlist *list) {
             const uint32_t rest = elements / axes[c].length / axes[r].length;
             const choice columns = axes[c].best[COLUMN_PASS], rows = axes[r].best[ROW_PASS];
             choice middle = {.cost = 0};
+            if (rest == 1 && setting->form == PLAN_PIPELINED) continue;
             if (rest > 1) {
                 if (setting->form == PLAN_RESIDENT || rest > LONGEST_AXIS || !of_length[rest])
                     continue;
                 middle = of_length[rest]->best[MIDDLE_PASS];
                 if (!middle.shape.width || axes[r].length % middle.shape.width != 0) continue;
             }
-            const double cost = columns.cost + middle.cost + rows.cost;
-            device_plan plan = {setting->numbers, setting->form, setting->threads, setting->groups_per_unit,
-                             columns.shape, middle.shape,     rows.shape};
+            const double cost =
+                columns.cost + middle.cost + rows.cost + slab_cost(setting, axes[c].length);
+            device_plan plan = {
+                setting->numbers, setting->form, setting->threads, setting->groups_per_unit,
+                columns.shape,    middle.shape,  rows.shape};
             if (cost == INFINITY || !plan_fits(&plan, setting->limits)) continue;
             add_streaming_habits(&plan, setting->limits);
             enter(list, plan, cost);
@@ -136,9 +143,11 @@ static void propose_in_setting(const cost_setting *setting, shortlist *list) {
     }
 }
 
-void planner_propose(const arithmetic *numbers, plan_form form, uint32_t words, const plan_limits *limits, shortlist *list) {
+void planner_propose(const arithmetic *numbers, plan_form form, uint32_t words,
+                     const plan_limits *limits, shortlist *list) {
     static const uint32_t GROUP_SIZES[] = {32, 64, 96, 128, 160, 192, 256, 320, 384, 448, 512};
     static const uint32_t GROUPS_PER_UNIT[] = {1, 2, 3, 4, 8};
+    if (!has_form(numbers, form)) return;
     /* Without a cap on registers, only one group to a unit is sure to be resident. */
     const bool may_share = limits->is_gpu && (form != PLAN_RESIDENT || limits->ptx_generation);
 
@@ -147,14 +156,16 @@ void planner_propose(const arithmetic *numbers, plan_form form, uint32_t words, 
 
     for (size_t t = 0; t < sizes && GROUP_SIZES[t] <= limits->max_threads; t++) {
         for (size_t g = 0; g < (may_share ? COUNT_OF(GROUPS_PER_UNIT) : 1); g++) {
-            const cost_setting setting = {numbers, limits, form, words, GROUP_SIZES[t], GROUPS_PER_UNIT[g]};
+            const cost_setting setting = {numbers, limits,         form,
+                                          words,   GROUP_SIZES[t], GROUPS_PER_UNIT[g]};
             if (setting.threads * setting.groups_per_unit <= 1024)
                 propose_in_setting(&setting, list);
         }
     }
 }
 
-bool planner_choose(const arithmetic *numbers, plan_form form, uint32_t words, const plan_limits *limits, device_plan *plan) {
+bool planner_choose(const arithmetic *numbers, plan_form form, uint32_t words,
+                    const plan_limits *limits, device_plan *plan) {
     shortlist list = {0};
     planner_propose(numbers, form, words, limits, &list);
     *plan = list.entries[0].plan;

@@ -15,9 +15,11 @@ typedef struct {
     size_t count;
 } shortlist;
 
-void planner_propose(const arithmetic *numbers, plan_form form, uint32_t words, const plan_limits *limits, shortlist *list);
+void planner_propose(const arithmetic *numbers, plan_form form, uint32_t words,
+                     const plan_limits *limits, shortlist *list);
 
 /* The best of those. False if the limits allow none. */
-bool planner_choose(const arithmetic *numbers, plan_form form, uint32_t words, const plan_limits *limits, device_plan *plan);
+bool planner_choose(const arithmetic *numbers, plan_form form, uint32_t words,
+                    const plan_limits *limits, device_plan *plan);
 
 #endif

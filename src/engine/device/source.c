@@ -18,7 +18,7 @@ static uint32_t define_pass(FILE *out, const device_plan *plan, pass_kind kind, 
     } constants[] = {{"FIRST", r.first},
                      {"SECOND", r.second},
                      {"THIRD", r.third},
-{"LAST", r.last},
+                     {"LAST", r.last},
                      {"WIDTH", pass.width},
                      {"PREFETCH", pass.prefetch},
                      {"STAGGER", 1000 * pass.stagger},
@@ -34,8 +34,7 @@ static uint32_t define_constants(FILE *out, const device_plan *plan, const plan_
     const uint32_t groups = plan_concurrent_groups(plan, limits);
     uint32_t radix_set = define_pass(out, plan, COLUMN_PASS, plan->columns) |
                          define_pass(out, plan, ROW_PASS, plan->rows);
-    if (plan_has_middle(plan))
-        radix_set |= define_pass(out, plan, MIDDLE_PASS, plan->middle);
+    if (plan_has_middle(plan)) radix_set |= define_pass(out, plan, MIDDLE_PASS, plan->middle);
 
     source_define(out, "EXACT", plan->numbers->is_exact);
     source_define(out, "LAYERS", layers_of(plan->numbers, plan_length(plan)));
@@ -45,6 +44,8 @@ static uint32_t define_constants(FILE *out, const device_plan *plan, const plan_
     source_define(out, "COLUMN_TABLE_ROOM", column_table_room(plan->numbers, plan->columns));
     source_define(out, "CONCURRENT_GROUPS", groups);
     source_define(out, "RESIDENT_GROUPS", plan->form == PLAN_RESIDENT ? groups : 0);
+    source_define(out, "PIPELINED", plan->form == PLAN_PIPELINED);
+    if (plan->form == PLAN_PIPELINED) source_define(out, "LAG", plan_lag(plan, limits));
     source_define(out, "MAX_WAIT_TRIES", limits->is_gpu ? GPU_WAIT_TRIES : CPU_WAIT_TRIES);
     source_define(out, "PTX_GENERATION", limits->ptx_generation);
     source_define(out, "STREAMING", plan_is_streaming(plan, limits));
@@ -63,6 +64,7 @@ char *source_of_plan(const device_plan *plan, const plan_limits *limits) {
     if (plan_has_middle(plan)) source_include(out, "middle.cl");
     if (plan->form != PLAN_PORTABLE) source_include(out, "handoff.cl");
     if (plan->form == PLAN_FUSED) source_include(out, "fused.cl");
+    if (plan->form == PLAN_PIPELINED) source_include(out, "fused.cl pipeline.cl");
     if (plan->form == PLAN_RESIDENT) source_include(out, "resident.cl");
     return text_end(&source);
 }

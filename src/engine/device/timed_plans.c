@@ -45,18 +45,21 @@ static label plan_subject(const arithmetic *numbers, uint32_t words) {
     return label_of("%s-%" PRIu32 ".plan", engine_kind_name(numbers->kind), words);
 }
 
-bool timed_plan_find(const arithmetic *numbers, const device_info *device, const plan_limits *limits,
-                     uint32_t words, device_plan *plan) {
+bool timed_plan_find(const arithmetic *numbers, const device_info *device,
+                     const plan_limits *limits, uint32_t words, device_plan *plan) {
     failure ignored;
     if (plan_parse(memo_read(device, limits, plan_subject(numbers, words)).text, plan, &ignored) &&
-        plan->threads && plan->numbers == numbers && plan_length(plan) >= words && plan_fits(plan, limits))
+        plan->threads && plan->numbers == numbers && plan_length(plan) >= words &&
+        plan_fits(plan, limits))
         return true;
-    return is_whole_h100(limits) && h100_plan_find(numbers, words, plan) && plan_fits(plan, limits);
+    return is_whole_h100(limits) && numbers->kind == ENGINE_FFT && h100_plan_find(words, plan) &&
+           plan_fits(plan, limits);
 }
 
 bool timed_plan_remember(const device_info *device, const plan_limits *limits, uint32_t words,
                          const device_plan *plan, failure *why) {
-    return memo_write(device, limits, plan_subject(plan->numbers, words), plan_text(plan).text, why);
+    return memo_write(device, limits, plan_subject(plan->numbers, words), plan_text(plan).text,
+                      why);
 }
 
 static label engine_subject(uint32_t exponent) {
@@ -64,12 +67,15 @@ static label engine_subject(uint32_t exponent) {
                     length_for(&NTT_ARITHMETIC, exponent));
 }
 
-engine_kind timed_engine_find(const device_info *device, const plan_limits *limits, uint32_t exponent) {
+engine_kind timed_engine_find(const device_info *device, const plan_limits *limits,
+                              uint32_t exponent) {
     failure ignored;
     engine_kind kind = ENGINE_AUTOMATIC;
-    if (engine_kind_parse(memo_read(device, limits, engine_subject(exponent)).text, &kind, &ignored) &&
+    if (engine_kind_parse(memo_read(device, limits, engine_subject(exponent)).text, &kind,
+                          &ignored) &&
         kind != ENGINE_GMP)
         return kind;
+    /* There the NTT engine takes at least a third longer at every size that was timed. */
     return is_whole_h100(limits) ? ENGINE_FFT : ENGINE_AUTOMATIC;
 }
 

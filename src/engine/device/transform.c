@@ -53,7 +53,6 @@ void transform_open(transform *t, session *s, const device_plan *plan, const pla
     const uint32_t rows = plan_row_count(plan), layers = layers_of(plan->numbers, rows);
     t->kernels.to_columns = kernel(t, "register_to_columns");
     t->kernels.to_register = kernel(t, "columns_to_register");
-    t->kernels.square_rows = kernel(t, "square_rows");
     t->kernels.multiply_rows = kernel(t, "multiply_rows");
     t->kernels.checksum = kernel(t, "checksum");
     t->column_twiddles = upload_twiddles(t, COLUMN_PASS, plan->columns, 1, 1);
@@ -65,11 +64,20 @@ void transform_open(transform *t, session *s, const device_plan *plan, const pla
     if (plan_has_middle(plan)) {
         t->kernels.middle_forward = kernel(t, "middle_forward");
         t->kernels.middle_inverse = kernel(t, "middle_inverse");
-        t->middle_twiddles = upload_twiddles(t, MIDDLE_PASS, plan->middle, layout.height, layout.height / layers);
+        t->middle_twiddles =
+            upload_twiddles(t, MIDDLE_PASS, plan->middle, layout.height, layout.height / layers);
     }
     if (plan->form != PLAN_PORTABLE)
         t->mailbox = session_buffer(s, layout_carry_bytes(layout), NULL);
-    if (plan->form == PLAN_FUSED) t->kernels.fused = kernel(t, "fused_columns");
+    if (plan->form == PLAN_FUSED || plan->form == PLAN_PIPELINED)
+        t->kernels.fused = kernel(t, "fused_columns");
+    if (plan->form == PLAN_PIPELINED) {
+        t->kernels.pipeline = kernel(t, "pipelined_rows");
+        t->pipeline_tasks = plan_pipeline_tasks(plan, limits);
+        t->slab_counts = session_buffer(s, plan_slabs(plan) * sizeof(cl_uint), NULL);
+    } else {
+        t->kernels.square_rows = kernel(t, "square_rows");
+    }
     if (plan->form == PLAN_RESIDENT) t->kernels.resident = kernel(t, "resident_iterations");
 }
 
@@ -92,12 +100,16 @@ static void columns_to_register(transform *t, cl_mem reg, subtrahend two) {
 
 static void middle_pass(transform *t, cl_kernel direction, cl_mem spectrum) {
     if (!plan_has_middle(&t->plan)) return;
-    const size_t bands = radices_length(t->plan.rows.stages) / t->plan.middle.width;
-    LAUNCH(t->session, direction, t->layout.height * bands, t->plan.threads, ARGUMENT(spectrum),
-           ARGUMENT(t->middle_twiddles));
+    LAUNCH(t->session, direction, (size_t)t->layout.height * plan_middle_bands(&t->plan),
+           t->plan.threads, ARGUMENT(spectrum), ARGUMENT(t->middle_twiddles));
 }
 
 static void square_spectrum(transform *t) {
+    if (t->plan.form == PLAN_PIPELINED) {
+        RUN(t, pipeline, t->pipeline_tasks, ARGUMENT(t->data), ARGUMENT(t->row_twiddles),
+            ARGUMENT(t->middle_twiddles), ARGUMENT(t->slab_counts), ARGUMENT(t->status));
+        return;
+    }
     middle_pass(t, t->kernels.middle_forward, t->data);
     RUN(t, square_rows, plan_row_tasks(&t->plan), ARGUMENT(t->data), ARGUMENT(t->row_twiddles));
     middle_pass(t, t->kernels.middle_inverse, t->data);
@@ -113,6 +125,8 @@ static subtrahend advance(const transform *t, squaring_run *run, uint32_t times)
 
 void transform_begin(transform *t, squaring_run *run) {
     if (t->mailbox) session_clear(t->session, t->mailbox, 0, layout_carry_bytes(t->layout));
+    if (t->slab_counts)
+        session_clear(t->session, t->slab_counts, 0, plan_slabs(&t->plan) * sizeof(cl_uint));
     run->tag = 0;
     register_to_columns(t, run->reg, t->data);
 }
@@ -129,7 +143,7 @@ void transform_square(transform *t, squaring_run *run, uint32_t times) {
     for (uint32_t i = 0; i < times; i++) {
         const subtrahend two = advance(t, run, 1);
         square_spectrum(t);
-        if (t->plan.form == PLAN_FUSED) {
+        if (t->plan.form != PLAN_PORTABLE) {
             RUN(t, fused, t->layout.bands + 1, ARGUMENT(t->data), COLUMN_TABLES(t),
                 ARGUMENT(t->mailbox), ARGUMENT(t->status), ARGUMENT(two), ARGUMENT(run->tag));
         } else {

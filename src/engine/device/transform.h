@@ -10,15 +10,15 @@ typedef struct {
     device_plan plan;
     word_layout layout;
     part_pair sizes;
-    uint32_t resident_groups;
+    uint32_t resident_groups, pipeline_tasks;
     program program;
     struct {
         cl_kernel to_columns, to_register, square_rows, multiply_rows, checksum;
-        cl_kernel middle_forward, middle_inverse, fused, resident;
+        cl_kernel middle_forward, middle_inverse, fused, pipeline, resident;
     } kernels;
     cl_mem data, factor; /* the spectra; `factor` is made by the first multiplication */
     cl_mem column_twiddles, middle_twiddles, row_twiddles, weights;
-    cl_mem status, mailbox;
+    cl_mem status, mailbox, slab_counts;
 } transform;
 
 /* Failures go to the session. */

@@ -40,11 +40,15 @@ static bool wins(contest *c, const device_plan *plan) {
 
 static shortlist candidates(const contest *c, uint32_t words) {
     shortlist list = {0};
-    for (int i = 0; i < LENGTHS_TRIED && words && length_min_exponent(words) <= c->request->exponent;
-         i++) {
-        if (c->limits->ptx_generation) planner_propose(c->numbers, PLAN_RESIDENT, words, c->limits, &list);
+    for (int i = 0;
+         i < LENGTHS_TRIED && words && length_min_exponent(words) <= c->request->exponent; i++) {
+        if (c->limits->ptx_generation) {
+            planner_propose(c->numbers, PLAN_RESIDENT, words, c->limits, &list);
+            planner_propose(c->numbers, PLAN_PIPELINED, words, c->limits, &list);
+        }
         if (c->limits->is_gpu) planner_propose(c->numbers, PLAN_FUSED, words, c->limits, &list);
-        if (!c->limits->ptx_generation) planner_propose(c->numbers, PLAN_PORTABLE, words, c->limits, &list);
+        if (!c->limits->ptx_generation)
+            planner_propose(c->numbers, PLAN_PORTABLE, words, c->limits, &list);
         words = length_after(c->numbers, words);
     }
     return list;

@@ -2,8 +2,8 @@
 #ifndef CLLUCAS_ENGINE_DEVICE_TUNER_H
 #define CLLUCAS_ENGINE_DEVICE_TUNER_H
 
-#include "engine/engine.h"
 #include "engine/device/plan.h"
+#include "engine/engine.h"
 #include "opencl/device.h"
 
 /* `best` comes in as the plan to beat, if it has threads. A candidate counts only if it agrees with

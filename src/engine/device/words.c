@@ -6,8 +6,8 @@
 #include <string.h>
 
 word_layout layout_of(const device_plan *plan, uint32_t exponent) {
-    return (word_layout){plan->numbers, exponent, plan_length(plan), radices_length(plan->columns.stages),
-                         plan_bands(plan)};
+    return (word_layout){plan->numbers, exponent, plan_length(plan),
+                         radices_length(plan->columns.stages), plan_bands(plan)};
 }
 
 size_t layout_carry_bytes(word_layout layout) {
@@ -47,7 +47,9 @@ static inline int64_t wrapping_sum(int64_t a, int64_t b) {
     return (int64_t)((uint64_t)a + (uint64_t)b);
 }
 
-static inline uint64_t low_bits(uint64_t x, uint32_t count) { return x & ((UINT64_C(1) << count) - 1); }
+static inline uint64_t low_bits(uint64_t x, uint32_t count) {
+    return x & ((UINT64_C(1) << count) - 1);
+}
 
 /* Steps through the sizes of the words. Word j is long if -p j mod n is below p mod n. */
 typedef struct {
@@ -134,8 +136,9 @@ void words_to_window(word_layout layout, mpz_t window, const void *image, uint32
     mpz_set_ui(window, 0);
     for (uint64_t word = first_word; word_start(layout, word) < first_bit + count; word++) {
         const uint64_t j = word % layout.words;
-        const int64_t carry =
-            j % band_words ? 0 : pending_carry(layout, image, j / row_words, j % row_words / band_words);
+        const int64_t carry = j % band_words ? 0
+                                             : pending_carry(layout, image, j / row_words,
+                                                             j % row_words / band_words);
         mpz_set_si(term, wrapping_sum(get_digit(image, j, has_wide_digits(layout)), carry));
         mpz_mul_2exp(term, term, word_start(layout, word) - origin);
         mpz_add(window, window, term);
@@ -160,8 +163,7 @@ void weight_table_fill(word_layout layout, uint32_t first_radix, part_pair *tabl
         *table++ = factor_of_word(layout, row * row_words, false);
     for (uint64_t row = 0; row < places; row++)
         *table++ = factor_of_word(layout, row * row_words, false);
-    for (uint32_t word = 0; word < row_words; word++)
-        *table++ = factor_of_word(layout, word, true);
+    for (uint32_t word = 0; word < row_words; word++) *table++ = factor_of_word(layout, word, true);
 }
 
 subtrahend subtrahend_at(word_layout layout, uint32_t shift) {

@@ -3,7 +3,8 @@
  * Word j of n starts at bit ceil(p j / n).   p = 37, n = 4:   word |  0  |   1   |   2   |   3   |
  *                                                             bits | 0-9 | 10-18 | 19-27 | 28-36 |
  *
- * A register (kernels/registers.cl) is n signed digits, then the pending carries in 64 bits each. */
+ * A register (kernels/registers.cl) is n signed digits, then the pending carries in 64 bits each.
+ */
 #ifndef CLLUCAS_ENGINE_DEVICE_WORDS_H
 #define CLLUCAS_ENGINE_DEVICE_WORDS_H
 

@@ -63,7 +63,7 @@ const arithmetic FFT_ARITHMETIC = {
     .outermost_radices = EVERY_RADIX,
     .product_radices = EVERY_RADIX,
     .other_radices = EVERY_RADIX,
-    .effort = {butterfly_cost, .carry_stage = 62, .first_stage = 26, .inner_stage = 22,
+    .effort = {butterfly_cost, .pace = 1, .carry_stage = 62, .first_stage = 26, .inner_stage = 22,
                .last_stage = 26, .product_stage = 31, .registers_per_number = 4,
                .other_registers = 60},
     .write_source = write_source,

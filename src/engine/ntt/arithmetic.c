@@ -10,7 +10,7 @@
 
 enum { LARGE = 61, SMALL = 31, LIMB_BITS = 31 };
 enum { EVEN_RADICES = 1 << 2 | 1 << 4 | 1 << 8 };
-enum { ODD_RADICES = 1 << 3 | 1 << 6 | 1 << 12 | 1 << 7 | 1 << 14 | 1 << 9 | 1 << 11 };
+enum { ODD_RADICES = 1 << 3 | 1 << 6 | 1 << 12 | 1 << 7 | 1 << 9 | 1 << 11 };
 
 /* The odd factors that both fields have roots for, and that fit in one butterfly. */
 static const uint32_t OCTAVE[] = {128, 144, 176, 192, 224, 0};
@@ -41,7 +41,8 @@ typedef struct {
 
 static factor factor_of(uint64_t large, uint64_t small) {
     const uint64_t scaled = field_multiply(large, UINT64_C(1) << LIMB_BITS, LARGE);
-    return (factor){scaled & ((1u << LIMB_BITS) - 1), (uint32_t)(scaled >> LIMB_BITS), (uint32_t)(2 * small)};
+    return (factor){scaled & ((1u << LIMB_BITS) - 1), (uint32_t)(scaled >> LIMB_BITS),
+                    (uint32_t)(2 * small)};
 }
 
 /* (w^k + w^-k) / 2 or (w^k - w^-k) / 2, for the root w of order `layers`, over `divisor`. */
@@ -61,7 +62,8 @@ static void write_layer_table(FILE *out, uint32_t layers, bool sine) {
             const uint32_t power = inverse ? layers - k : k, divisor = inverse ? layers : 1;
             const factor f = factor_of(half_sum(layers, power, sine, divisor, LARGE),
                                        half_sum(layers, power, sine, divisor, SMALL));
-            fprintf(out, "(uint4)(%" PRIu32 ", %" PRIu32 ", %" PRIu32 "u, 0), ", f.low, f.high, f.twice_small);
+            fprintf(out, "(uint4)(%" PRIu32 ", %" PRIu32 ", %" PRIu32 "u, 0), ", f.low, f.high,
+                    f.twice_small);
         }
         fputs("},\n", out);
     }
@@ -128,7 +130,8 @@ static void fill_twiddles(void *table, const root_index *roots, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const gaussian a = root_in_field(roots[i], 0), b = root_in_field(roots[i], 1);
         const factor x = factor_of(a.x, b.x), y = factor_of(a.y, b.y);
-        twiddles[i] = (twiddle){.large = {x.low, x.high, y.low, y.high}, .twice_small = {x.twice_small, y.twice_small}};
+        twiddles[i] = (twiddle){.large = {x.low, x.high, y.low, y.high},
+                                .twice_small = {x.twice_small, y.twice_small}};
     }
 }
 
@@ -145,8 +148,8 @@ static double roundoff(uint32_t multiple_of_m61) { return ldexp(multiple_of_m61,
 
 static unsigned butterfly_instructions(uint32_t radix) {
     static const unsigned short instructions[] = {
-        [2] = 16,   [4] = 64,   [8] = 260,   [3] = 130,  [6] = 350,
-        [12] = 800, [7] = 760, [14] = 1700, [9] = 1200, [11] = 2000};
+        [2] = 16,   [4] = 64,  [8] = 260,  [3] = 130,  [6] = 350,
+        [12] = 800, [7] = 760, [9] = 1200, [11] = 2000};
     return instructions[radix];
 }
 
@@ -162,9 +165,9 @@ const arithmetic NTT_ARITHMETIC = {
     .outermost_radices = EVEN_RADICES | ODD_RADICES,
     .product_radices = 1 << 2 | 1 << 4,
     .other_radices = EVEN_RADICES,
-    .effort = {butterfly_instructions, .carry_stage = 280, .first_stage = 130, .inner_stage = 120,
-               .last_stage = 130, .product_stage = 280, .registers_per_number = 6,
-               .other_registers = 60},
+    .effort = {butterfly_instructions, .pace = 0.65, .carry_stage = 280, .first_stage = 130,
+               .inner_stage = 120, .last_stage = 130, .product_stage = 280,
+               .registers_per_number = 6, .other_registers = 60},
     .write_source = write_source,
     .fill_twiddles = fill_twiddles,
     .weight = weight,

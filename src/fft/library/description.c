@@ -23,23 +23,28 @@ static bool check_lengths(const cllucas_fft_description *d, failure *why) {
     double points = 1;
     for (int axis = 0; axis < description_dimensions(d); axis++) {
         if (d->lengths[axis] < least)
-            return fail_input(why, "lengths[%d] is %zu, but must be at least %zu", axis, d->lengths[axis], least);
-        points *= (double)d->lengths[axis] +
-                  (d->kind == CLLUCAS_FFT_PADDED_CONVOLUTION && axis < 2 ? (double)d->kernel_lengths[axis] - 1 : 0);
+            return fail_input(why, "lengths[%d] is %zu, but must be at least %zu", axis,
+                              d->lengths[axis], least);
+        points *= (double)d->lengths[axis] + (d->kind == CLLUCAS_FFT_PADDED_CONVOLUTION && axis < 2
+                                                  ? (double)d->kernel_lengths[axis] - 1
+                                                  : 0);
     }
     if (points > CLLUCAS_FFT_MAX_POINTS)
-        return fail_input(why, "a transform of %.0f points, with any padding, is past the limit of 2^26", points);
+        return fail_input(
+            why, "a transform of %.0f points, with any padding, is past the limit of 2^26", points);
     return points * (double)description_batch(d) <= CLLUCAS_FFT_MAX_BATCH_POINTS ||
            fail_input(why, "a batch of %zu has more than 2^28 points; split it", d->batch);
 }
 
 static bool check_kernel(const cllucas_fft_description *d, failure *why) {
     const bool convolves = description_is_convolution(d);
-    if (convolves && d->lengths[2]) return fail_input(why, "a convolution has one or two dimensions");
+    if (convolves && d->lengths[2])
+        return fail_input(why, "a convolution has one or two dimensions");
     for (int axis = 0; axis < 2; axis++) {
         const size_t length = d->kernel_lengths[axis];
         if ((length > 0) != (convolves && axis < description_dimensions(d)))
-            return fail_input(why, "kernel_lengths needs one length for each dimension of a convolution, and must otherwise be 0");
+            return fail_input(why, "kernel_lengths needs one length for each dimension of a "
+                                   "convolution, and must otherwise be 0");
         if (d->kind == CLLUCAS_FFT_CYCLIC_CONVOLUTION && length > d->lengths[axis])
             return fail_input(why, "the kernel is larger than the data; use a padded convolution");
     }
@@ -48,8 +53,8 @@ static bool check_kernel(const cllucas_fft_description *d, failure *why) {
 
 bool description_check(const cllucas_fft_description *d, failure *why) {
     if (!d) return fail_input(why, "the description is NULL");
-    if ((unsigned)d->kind > CLLUCAS_FFT_PADDED_CONVOLUTION || (unsigned)d->precision > CLLUCAS_FFT_DOUBLE ||
-        (unsigned)d->layout > CLLUCAS_FFT_PLANAR)
+    if ((unsigned)d->kind > CLLUCAS_FFT_PADDED_CONVOLUTION ||
+        (unsigned)d->precision > CLLUCAS_FFT_DOUBLE || (unsigned)d->layout > CLLUCAS_FFT_PLANAR)
         return fail_input(why, "the kind, precision or layout is none of those in cllucas/fft.h");
     if (d->kind == CLLUCAS_FFT_REAL && d->layout == CLLUCAS_FFT_PLANAR && d->in_place)
         return fail_input(why, "a real transform in place needs the interleaved layout");
@@ -69,15 +74,18 @@ array_layout description_signal(const cllucas_fft_description *d) {
 
 array_layout description_spectrum(const cllucas_fft_description *d) {
     const int half = (int)d->lengths[0] / 2 + 1;
-    return d->kind == CLLUCAS_FFT_REAL ? (array_layout){complex_format(d), half, half} : description_signal(d);
+    return d->kind == CLLUCAS_FFT_REAL ? (array_layout){complex_format(d), half, half}
+                                       : description_signal(d);
 }
 
 static size_t array_bytes(const cllucas_fft_description *d, array_layout array) {
     const size_t rows = LARGER(d->lengths[1], 1) * LARGER(d->lengths[2], 1) * description_batch(d);
-    return rows * (size_t)array.row_pitch * (array.format == FORMAT_INTERLEAVED ? 2 : 1) * description_part_bytes(d);
+    return rows * (size_t)array.row_pitch * (array.format == FORMAT_INTERLEAVED ? 2 : 1) *
+           description_part_bytes(d);
 }
 
 cllucas_fft_sizes description_sizes(const cllucas_fft_description *d) {
-    return (cllucas_fft_sizes){array_bytes(d, description_signal(d)), array_bytes(d, description_spectrum(d)),
-                               d->kernel_lengths[0] * LARGER(d->kernel_lengths[1], 1) * description_part_bytes(d)};
+    return (cllucas_fft_sizes){
+        array_bytes(d, description_signal(d)), array_bytes(d, description_spectrum(d)),
+        d->kernel_lengths[0] * LARGER(d->kernel_lengths[1], 1) * description_part_bytes(d)};
 }

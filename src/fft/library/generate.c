@@ -21,21 +21,25 @@ static void write_list(FILE *out, const char *name, const int values[MAX_STAGES]
 }
 
 static void write_kernel(FILE *out, int number, const pass *p) {
-    fprintf(out,
-            "\nkernel __attribute__((reqd_work_group_size(%d, 1, 1)))\n"
-            "void step%d(global part *from, global part *from_imaginary, global part *to,\n"
-            "    global part *to_imaginary, global const number *restrict tables) {\n"
-            "    local number tile[%d];\n"
-            "    const workplace w = {{from, from_imaginary}, {to, to_imaginary}, tables, tile};\n"
-            "    const pass p = {\n"
-            "        .before = %d, .length = %d, .after = %d, .outer_count = %d, .inner_count = %d,\n",
-            p->threads, number, pass_tile_size(p), p->before, p->length, p->after, p->outer_count, p->inner_count);
+    fprintf(
+        out,
+        "\nkernel __attribute__((reqd_work_group_size(%d, 1, 1)))\n"
+        "void step%d(global part *from, global part *from_imaginary, global part *to,\n"
+        "    global part *to_imaginary, global const number *restrict tables) {\n"
+        "    local number tile[%d];\n"
+        "    const workplace w = {{from, from_imaginary}, {to, to_imaginary}, tables, tile};\n"
+        "    const pass p = {\n"
+        "        .before = %d, .length = %d, .after = %d, .outer_count = %d, .inner_count = %d,\n",
+        p->threads, number, pass_tile_size(p), p->before, p->length, p->after, p->outer_count,
+        p->inner_count);
     write_view(out, "from", p->from);
     write_view(out, "to", p->to);
     write_list(out, "radices", p->radices);
     write_list(out, "pitches", p->pitches);
-    fprintf(out, "        .stages = %d, .twiddles = %d, .threads = %d, .lanes = %d, .lane_pitch = %d};\n",
-            p->stages, p->twiddles, p->threads, p->lanes, p->lane_pitch);
+    fprintf(
+        out,
+        "        .stages = %d, .twiddles = %d, .threads = %d, .lanes = %d, .lane_pitch = %d};\n",
+        p->stages, p->twiddles, p->threads, p->lanes, p->lane_pitch);
     for (int s = 0; s < p->stages; s++) fprintf(out, "    run_stage(p, %d, w);\n", s);
     fputs("}\n", out);
 }
@@ -48,7 +52,8 @@ char *generate_source(const schedule *s) {
 
     uint32_t radix_set = 1 << MAX_STAGES; /* so that the kernels' loops can count the stages too */
     for (int i = 0; i < s->step_count; i++) {
-        for (int stage = 0; stage < MAX_STAGES; stage++) radix_set |= 1u << s->steps[i].pass.radices[stage];
+        for (int stage = 0; stage < MAX_STAGES; stage++)
+            radix_set |= 1u << s->steps[i].pass.radices[stage];
     }
     const bool is_single = s->limits.number_bytes == sizeof(cl_float2);
     source_define(out, "SINGLE_PRECISION", is_single);

@@ -12,8 +12,11 @@
 /* A CPU runs a group's threads in turn, and a tile should stay in a core's own cache. */
 enum { CPU_THREADS = 32, CPU_LOCAL_BYTES = 128 << 10 };
 
-cllucas_fft_status report_failure(cllucas_fft_status status, const failure *why, cllucas_fft_error *error) {
-    if (error) snprintf(error->message, sizeof error->message, "%.*s", (int)sizeof error->message - 1, why->text);
+cllucas_fft_status report_failure(cllucas_fft_status status, const failure *why,
+                                  cllucas_fft_error *error) {
+    if (error)
+        snprintf(error->message, sizeof error->message, "%.*s", (int)sizeof error->message - 1,
+                 why->text);
     return status;
 }
 
@@ -22,7 +25,8 @@ cllucas_fft_status report_opencl(cl_int code, const char *action, cllucas_fft_er
     if (cl_succeeded(code, action, &why)) return CLLUCAS_FFT_SUCCESS;
     const bool lacks_memory = code == CL_OUT_OF_HOST_MEMORY || code == CL_INVALID_BUFFER_SIZE ||
                               code == CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    return report_failure(lacks_memory ? CLLUCAS_FFT_OUT_OF_MEMORY : CLLUCAS_FFT_OPENCL_ERROR, &why, error);
+    return report_failure(lacks_memory ? CLLUCAS_FFT_OUT_OF_MEMORY : CLLUCAS_FFT_OPENCL_ERROR, &why,
+                          error);
 }
 
 cllucas_fft_status cllucas_fft_get_sizes(const cllucas_fft_description *description,
@@ -34,7 +38,8 @@ cllucas_fft_status cllucas_fft_get_sizes(const cllucas_fft_description *descript
     return CLLUCAS_FFT_SUCCESS;
 }
 
-static cllucas_fft_status build(cllucas_fft_plan *plan, cl_context context, cl_device_id device, cllucas_fft_error *error) {
+static cllucas_fft_status build(cllucas_fft_plan *plan, cl_context context, cl_device_id device,
+                                cllucas_fft_error *error) {
     failure why;
     plan->source = generate_source(&plan->schedule);
     if (!plan->source) return report_opencl(CL_OUT_OF_HOST_MEMORY, "write the kernels", error);
@@ -51,7 +56,9 @@ static cl_int make_buffers(cllucas_fft_plan *plan, cl_context context) {
     cl_int code = CL_SUCCESS;
     for (role r = WORK; code == CL_SUCCESS && r < ROLES; r++) {
         if (s->numbers[r] > 0)
-            plan->buffers[r][0] = clCreateBuffer(context, CL_MEM_READ_WRITE, s->numbers[r] * (size_t)s->limits.number_bytes, NULL, &code);
+            plan->buffers[r][0] =
+                clCreateBuffer(context, CL_MEM_READ_WRITE,
+                               s->numbers[r] * (size_t)s->limits.number_bytes, NULL, &code);
     }
     return code;
 }
@@ -62,13 +69,16 @@ static cl_int set_up_tables(cllucas_fft_plan *plan, cl_command_queue queue) {
     if (!tables) return CL_OUT_OF_HOST_MEMORY;
     tables_fill(s, tables);
     cl_int code = clEnqueueWriteBuffer(queue, plan->buffers[TABLES][0], CL_TRUE, 0,
-                                       s->numbers[TABLES] * (size_t)s->limits.number_bytes, tables, 0, NULL, NULL);
+                                       s->numbers[TABLES] * (size_t)s->limits.number_bytes, tables,
+                                       0, NULL, NULL);
     free(tables);
-    if (code == CL_SUCCESS) code = plan_enqueue(plan, ROUTE_SET_UP, ROUTE_SET_UP, (queueing){.queue = queue});
+    if (code == CL_SUCCESS)
+        code = plan_enqueue(plan, ROUTE_SET_UP, ROUTE_SET_UP, (queueing){.queue = queue});
     return code == CL_SUCCESS ? clFinish(queue) : code;
 }
 
-static cllucas_fft_status furnish(cllucas_fft_plan *plan, cl_context context, cl_device_id device, cllucas_fft_error *error) {
+static cllucas_fft_status furnish(cllucas_fft_plan *plan, cl_context context, cl_device_id device,
+                                  cllucas_fft_error *error) {
     cl_int code = make_buffers(plan, context);
     if (code != CL_SUCCESS) return report_opencl(code, "allocate the scratch space", error);
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, &code);
@@ -85,15 +95,18 @@ static cllucas_fft_status create(const cllucas_fft_description *description, cl_
     cllucas_fft_plan *plan = calloc(1, sizeof *plan);
     if (!plan) return report_opencl(CL_OUT_OF_HOST_MEMORY, "make a plan", error);
     plan->description = *description;
-    schedule_start(&plan->schedule,
-                   (tile_limits){2 * (int)description_part_bytes(description),
-                                 (int)(device->is_gpu ? local_bytes : SMALLER(local_bytes, CPU_LOCAL_BYTES)),
-                                 (int)(device->is_gpu ? device->max_threads : SMALLER(device->max_threads, CPU_THREADS))});
+    schedule_start(
+        &plan->schedule,
+        (tile_limits){2 * (int)description_part_bytes(description),
+                      (int)(device->is_gpu ? local_bytes : SMALLER(local_bytes, CPU_LOCAL_BYTES)),
+                      (int)(device->is_gpu ? device->max_threads
+                                           : SMALLER(device->max_threads, CPU_THREADS))});
     routes_add(&plan->schedule, description);
 
     failure why;
     cllucas_fft_status status =
-        plan->schedule.fits || fail(&why, "%s has too little local memory for this length", device->name.text)
+        plan->schedule.fits ||
+                fail(&why, "%s has too little local memory for this length", device->name.text)
             ? build(plan, context, device->id, error)
             : report_failure(CLLUCAS_FFT_UNSUPPORTED, &why, error);
     if (status == CLLUCAS_FFT_SUCCESS) status = furnish(plan, context, device->id, error);
@@ -112,22 +125,28 @@ cllucas_fft_status cllucas_fft_create(const cllucas_fft_description *description
     device_info info;
     if (plan) *plan = NULL;
     if (!description_check(description, &why) ||
-        !((context && device && plan) || fail_input(&why, "the context, the device or `plan` is NULL")))
+        !((context && device && plan) ||
+          fail_input(&why, "the context, the device or `plan` is NULL")))
         return report_failure(CLLUCAS_FFT_BAD_ARGUMENT, &why, error);
-    if (!device_describe(device, &info, &why)) return report_failure(CLLUCAS_FFT_OPENCL_ERROR, &why, error);
+    if (!device_describe(device, &info, &why))
+        return report_failure(CLLUCAS_FFT_OPENCL_ERROR, &why, error);
     if (description->precision == CLLUCAS_FFT_DOUBLE && !info.has_fp64) {
-        fail(&why, "%s has no double precision (cl_khr_fp64); use CLLUCAS_FFT_SINGLE", info.name.text);
+        fail(&why, "%s has no double precision (cl_khr_fp64); use CLLUCAS_FFT_SINGLE",
+             info.name.text);
         return report_failure(CLLUCAS_FFT_UNSUPPORTED, &why, error);
     }
-    const cllucas_fft_status status = create(description, context, &info, info.local_memory, plan, error);
-    if (status != CLLUCAS_FFT_OPENCL_ERROR || info.promised_local_memory == info.local_memory) return status;
+    const cllucas_fft_status status =
+        create(description, context, &info, info.local_memory, plan, error);
+    if (status != CLLUCAS_FFT_OPENCL_ERROR || info.promised_local_memory == info.local_memory)
+        return status;
     return create(description, context, &info, info.promised_local_memory, plan, error);
 }
 
 /* Nothing can be done about a failure to release. */
 void cllucas_fft_destroy(cllucas_fft_plan *plan) {
     if (!plan) return;
-    for (int i = 0; i < plan->schedule.step_count && plan->kernels[i]; i++) clReleaseKernel(plan->kernels[i]);
+    for (int i = 0; i < plan->schedule.step_count && plan->kernels[i]; i++)
+        clReleaseKernel(plan->kernels[i]);
     for (role r = WORK; r < ROLES; r++) {
         if (plan->buffers[r][0]) clReleaseMemObject(plan->buffers[r][0]);
     }

@@ -25,7 +25,8 @@ typedef struct {
 cl_int plan_enqueue(cllucas_fft_plan *plan, route first, route last, queueing q);
 
 /* Each passes `why` on to the caller, and returns the status to give. */
-cllucas_fft_status report_failure(cllucas_fft_status status, const failure *why, cllucas_fft_error *error);
+cllucas_fft_status report_failure(cllucas_fft_status status, const failure *why,
+                                  cllucas_fft_error *error);
 cllucas_fft_status report_opencl(cl_int code, const char *action, cllucas_fft_error *error);
 
 #endif

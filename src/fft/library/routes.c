@@ -30,11 +30,13 @@ static endpoint along_axis(const cllucas_fft_description *d, int axis, array a, 
     return !is_even && e.view.count < length ? hermitian(e) : e;
 }
 
-static void add_axis(schedule *s, const cllucas_fft_description *d, route way, int axis, array from, array to) {
+static void add_axis(schedule *s, const cllucas_fft_description *d, route way, int axis, array from,
+                     array to) {
     axis_transform t = {way, (int)description_batch(d), .inner_count = 1};
     for (int other = 0; other < description_dimensions(d); other++) {
         if (other > axis) t.outer_count *= (int)d->lengths[other];
-        if (other < axis) t.inner_count *= other == 0 ? from.layout.row_pitch : (int)d->lengths[other];
+        if (other < axis)
+            t.inner_count *= other == 0 ? from.layout.row_pitch : (int)d->lengths[other];
     }
     t.from = along_axis(d, axis, from, t.inner_count);
     t.to = along_axis(d, axis, to, t.inner_count);
@@ -65,7 +67,9 @@ typedef struct {
 /* Only the part of the result that lines up with the data must be free of wrapping round. */
 static int canvas_length(const cllucas_fft_description *d, int axis) {
     const int length = (int)LARGER(d->lengths[axis], 1), kernel = (int)d->kernel_lengths[axis];
-    return d->kind == CLLUCAS_FFT_CYCLIC_CONVOLUTION ? length : fast_length_at_least(LARGER(length + kernel / 2, kernel));
+    return d->kind == CLLUCAS_FFT_CYCLIC_CONVOLUTION
+               ? length
+               : fast_length_at_least(LARGER(length + kernel / 2, kernel));
 }
 
 static endpoint real_rows(canvas c, role where, int width) {
@@ -84,32 +88,40 @@ static endpoint whole_spectrum(canvas c, role where) {
     return c.height > 1 ? spectrum_columns(c, where, c.height) : spectrum_rows(c, where);
 }
 
-static void add_to_spectrum(schedule *s, route way, canvas c, endpoint rows, int height, int batch, endpoint spectrum) {
-    schedule_axis(s, (axis_transform){way, height * batch, 1, rows, c.height > 1 ? spectrum_rows(c, WORK) : spectrum});
+static void add_to_spectrum(schedule *s, route way, canvas c, endpoint rows, int height, int batch,
+                            endpoint spectrum) {
+    schedule_axis(s, (axis_transform){way, height * batch, 1, rows,
+                                      c.height > 1 ? spectrum_rows(c, WORK) : spectrum});
     if (c.height > 1)
-        schedule_axis(s, (axis_transform){way, batch, c.half_width, spectrum_columns(c, WORK, height), spectrum});
+        schedule_axis(s, (axis_transform){way, batch, c.half_width,
+                                          spectrum_columns(c, WORK, height), spectrum});
 }
 
 static void add_convolution(schedule *s, const cllucas_fft_description *d) {
-    const int width = (int)d->lengths[0], height = (int)LARGER(d->lengths[1], 1), batch = (int)description_batch(d);
-    const int kernel_width = (int)d->kernel_lengths[0], kernel_height = (int)LARGER(d->kernel_lengths[1], 1);
+    const int width = (int)d->lengths[0], height = (int)LARGER(d->lengths[1], 1),
+              batch = (int)description_batch(d);
+    const int kernel_width = (int)d->kernel_lengths[0],
+              kernel_height = (int)LARGER(d->kernel_lengths[1], 1);
     const canvas c = {canvas_length(d, 0), canvas_length(d, 1), canvas_length(d, 0) / 2 + 1};
 
     endpoint filter = whole_spectrum(c, TABLES), product = whole_spectrum(c, MORE_WORK);
     filter.view.start = schedule_table(s, (size_t)c.half_width * (size_t)c.height);
-    add_to_spectrum(s, ROUTE_KERNEL, c, real_rows(c, KERNEL, kernel_width), kernel_height, 1, filter);
+    add_to_spectrum(s, ROUTE_KERNEL, c, real_rows(c, KERNEL, kernel_width), kernel_height, 1,
+                    filter);
     add_to_spectrum(s, ROUTE_CONVOLVE, c, real_rows(c, INPUT, width), height, batch, product);
 
     product.view.filter = filter.view.start;
     if (c.height > 1) {
         endpoint columns = spectrum_columns(c, WORK, height);
         columns.view.shift = kernel_height / 2;
-        schedule_axis(s, inverted((axis_transform){ROUTE_CONVOLVE, batch, c.half_width, product, columns}));
+        schedule_axis(
+            s, inverted((axis_transform){ROUTE_CONVOLVE, batch, c.half_width, product, columns}));
         product = spectrum_rows(c, WORK);
     }
     endpoint result = real_rows(c, OUTPUT, width);
     result.view.shift = kernel_width / 2;
-    schedule_axis(s, inverted((axis_transform){ROUTE_CONVOLVE, height * batch, 1, product, result}));
+    schedule_axis(s,
+                  inverted((axis_transform){ROUTE_CONVOLVE, height * batch, 1, product, result}));
 }
 
 void routes_add(schedule *s, const cllucas_fft_description *d) {

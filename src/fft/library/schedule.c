@@ -18,12 +18,14 @@ int schedule_table(schedule *s, size_t numbers) {
 }
 
 endpoint endpoint_in(role where, int format, int count, int period, int pitch) {
-    return (endpoint){where, {.format = format, .pitch = pitch, .period = period, .count = count, .divisor = 1}};
+    return (endpoint){
+        where, {.format = format, .pitch = pitch, .period = period, .count = count, .divisor = 1}};
 }
 
 static int find_twiddles(schedule *s, const pass *p) {
     for (const step *other = s->steps; other < s->steps + s->step_count; other++) {
-        if (other->pass.before == p->before && memcmp(other->pass.radices, p->radices, sizeof p->radices) == 0)
+        if (other->pass.before == p->before &&
+            memcmp(other->pass.radices, p->radices, sizeof p->radices) == 0)
             return other->pass.twiddles;
     }
     return schedule_table(s, twiddle_count(p));
@@ -31,8 +33,8 @@ static int find_twiddles(schedule *s, const pass *p) {
 
 /* The scratch buffer that `after` is not in. */
 static endpoint scratch_after(endpoint after, int length, int inner_count) {
-    return endpoint_in(after.role == SCRATCH ? MORE_SCRATCH : SCRATCH, FORMAT_INTERLEAVED, length, length,
-                       length * inner_count);
+    return endpoint_in(after.role == SCRATCH ? MORE_SCRATCH : SCRATCH, FORMAT_INTERLEAVED, length,
+                       length, length * inner_count);
 }
 
 /* An FFT of a fast length. If `t.to` is in scratch space, this chooses which, and returns it. */
@@ -46,9 +48,12 @@ static role add_passes(schedule *s, axis_transform t, int length) {
         endpoint to = i + 1 < count ? scratch : t.to;
         if (to.role == SCRATCH) to.role = scratch.role;
         if (to.role != TABLES)
-            s->numbers[to.role] = LARGER(s->numbers[to.role], (size_t)t.outer_count * (size_t)to.view.pitch);
+            s->numbers[to.role] =
+                LARGER(s->numbers[to.role], (size_t)t.outer_count * (size_t)to.view.pitch);
 
-        pass p = {before, lengths[i], length / before / lengths[i], t.outer_count, t.inner_count, .from = from.view, .to = to.view};
+        pass p = {before,        lengths[i],    length / before / lengths[i],
+                  t.outer_count, t.inner_count, .from = from.view,
+                  .to = to.view};
         shape_pass(&p, s->limits);
         p.twiddles = find_twiddles(s, &p);
         s->steps[s->step_count++] = (step){t.route, from.role, to.role, p};
@@ -66,7 +71,8 @@ static chirp_tables find_chirp(schedule *s, int length) {
     c.spectrum = schedule_table(s, (size_t)padded);
     s->chirps[s->chirp_count++] = c;
 
-    axis_transform t = {ROUTE_SET_UP, 1, 1, endpoint_in(TABLES, FORMAT_INTERLEAVED, length, padded, 0),
+    axis_transform t = {ROUTE_SET_UP, 1, 1,
+                        endpoint_in(TABLES, FORMAT_INTERLEAVED, length, padded, 0),
                         endpoint_in(TABLES, FORMAT_INTERLEAVED, padded, padded, 0)};
     t.from.view.start = c.chirp;
     t.from.view.extension = EXTEND_EVEN;

@@ -4,15 +4,13 @@
 #include "fft/butterflies.h"
 
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 
-#define X(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
-#define LINE_BYTES X("LINE", 128)
-#define SMALL_TILE_BYTES X("SMALL", 16 << 10)
-#define LARGE_TILE_BYTES X("LARGE", 64 << 10)
-#define SECTOR_BYTES X("SECTOR", 32)
 enum { BANK_BYTES = 128, MOST_PADDING = 32, WARP = 32 };
+enum { SECTOR_BYTES = 32, LINE_BYTES = 128 }; /* the least and the most that memory moves at once */
+enum { SMALL_TILE_BYTES = 32 << 10, LARGE_TILE_BYTES = 128 << 10 };
+
+/* A thread holds a butterfly's numbers in registers, so wider ones allow a group fewer threads. */
+enum { THREADS_TIMES_NUMBER_BYTES = 8192 };
 
 bool is_fast_length(int length) {
     for (int factor = 2; factor <= 13; factor++) {
@@ -50,17 +48,20 @@ static bool factor_evenly(int n, int count, int most, factor_test *allowed, int 
 
 static int split_into_stages(int length, int least_stages, int radices[MAX_STAGES]) {
     for (int stages = least_stages; stages <= MAX_STAGES; stages++) {
-        if (factor_evenly(length, stages, X("RADIX", MAX_RADIX), NULL, radices)) return stages;
+        if (factor_evenly(length, stages, MAX_RADIX, NULL, radices)) return stages;
     }
     return 0;
 }
 
-static bool has_stages(int length) { return split_into_stages(length, 1, (int[MAX_STAGES]){0}) > 0; }
+static bool has_stages(int length) {
+    return split_into_stages(length, 1, (int[MAX_STAGES]){0}) > 0;
+}
 
 int split_into_passes(int length, int inner_count, tile_limits limits, int lengths[MAX_PASSES]) {
     for (int count = 1; count <= MAX_PASSES; count++) {
-        const int least_lanes = count == 1 && inner_count == 1 ? 1 : SECTOR_BYTES / limits.number_bytes;
-        const int longest = SMALLER(limits.local_bytes, X("MOST", 1 << 20)) / limits.number_bytes / least_lanes - MOST_PADDING;
+        const int least_lanes =
+            count == 1 && inner_count == 1 ? 1 : SECTOR_BYTES / limits.number_bytes;
+        const int longest = limits.local_bytes / limits.number_bytes / least_lanes - MOST_PADDING;
         if (factor_evenly(length, count, longest, has_stages, lengths)) return count;
     }
     return 0;
@@ -76,18 +77,19 @@ static void lay_out_tile(pass *p, tile_limits limits) {
     p->pitches[0] |= 1;
 
     const int banks = BANK_BYTES / limits.number_bytes;
-    const int skew = is_contiguous(p) ? SMALLER(p->length / p->radices[0], banks) : DIVIDE_UP(banks, p->lanes);
+    const int skew =
+        is_contiguous(p) ? SMALLER(p->length / p->radices[0], banks) : DIVIDE_UP(banks, p->lanes);
     p->lane_pitch = p->radices[0] * p->pitches[0];
     while (p->lane_pitch % banks != skew % banks) p->lane_pitch++;
 }
 
-/* Lanes side by side should fill whole lines of the cache, but a tile should leave room for others
- * in its unit, so that some can compute while the rest move data. */
+/* Lanes side by side should fill whole lines, unless the tile would then be very large. */
 static int lanes_wanted(const pass *p, tile_limits limits) {
     const int lane_bytes = p->length * limits.number_bytes;
     int lanes = is_contiguous(p) ? 1 : LINE_BYTES / limits.number_bytes;
-    while (lanes * lane_bytes > LARGE_TILE_BYTES && lanes * limits.number_bytes > SECTOR_BYTES) lanes /= 2;
-    while (lanes * lane_bytes < SMALL_TILE_BYTES) lanes *= 2;
+    while (lanes * lane_bytes > LARGE_TILE_BYTES && lanes * limits.number_bytes > SECTOR_BYTES)
+        lanes /= 2;
+    while (lanes * lane_bytes < SMALL_TILE_BYTES / (is_contiguous(p) ? 2 : 1)) lanes *= 2;
     return lanes;
 }
 
@@ -100,7 +102,8 @@ void shape_pass(pass *p, tile_limits limits) {
         if (p->lanes == 1 || pass_tile_size(p) * limits.number_bytes <= limits.local_bytes) break;
     }
     const int butterflies = p->lanes * p->length / p->radices[0];
-    const int most_threads = SMALLER(limits.max_threads, X("THREADS", 8192) / limits.number_bytes);
+    const int most_threads =
+        SMALLER(limits.max_threads, THREADS_TIMES_NUMBER_BYTES / limits.number_bytes);
     const int threads = DIVIDE_UP(butterflies, DIVIDE_UP(butterflies, most_threads));
     p->threads = SMALLER(DIVIDE_UP(threads, WARP) * WARP, most_threads);
 }

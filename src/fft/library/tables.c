@@ -48,6 +48,7 @@ void tables_fill(const schedule *s, void *tables) {
     }
     for (const chirp_tables *c = s->chirps; c < s->chirps + s->chirp_count; c++) {
         w.next = (size_t)c->chirp;
-        for (uint64_t n = 0; n < (uint64_t)c->length; n++) put_root(&w, n * n, 2 * (uint64_t)c->length);
+        for (uint64_t n = 0; n < (uint64_t)c->length; n++)
+            put_root(&w, n * n, 2 * (uint64_t)c->length);
     }
 }

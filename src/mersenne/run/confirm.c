@@ -53,8 +53,8 @@ step runner_confirm_prime(runner *r) {
     if (!has_witness) log_note("cannot confirm the prime with --engine %s: %s", name, r->why->text);
     if (has_witness && outcome == STEP_DONE) log_note("confirmed the prime with --engine %s", name);
 
+    /* The witness may stay for the proof, but more iterations need the faster engine back. */
     r->witness = ENGINE_AUTOMATIC;
-    if (outcome != STEP_DONE && outcome != STEP_RETRY) return outcome;
-    if (!runner_open_engine(r)) return STEP_FAILED;
+    if ((!has_witness || outcome == STEP_RETRY) && !runner_open_engine(r)) return STEP_FAILED;
     return has_witness ? outcome : run_last_stretch_again(r);
 }

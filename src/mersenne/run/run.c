@@ -21,11 +21,11 @@ static step conclude(runner *r, test_result *result) {
     if (outcome != STEP_DONE) return outcome;
     result->verdict =
         verdict_of(r->good.kind, r->good.exponent, r->good.value, r->options->factors);
+    result->length = r->engine->length;
     if (result->verdict.is_prime) outcome = runner_confirm_prime(r);
     if (outcome == STEP_DONE) outcome = runner_prove(r, &result->proof_md5);
     if (outcome != STEP_DONE) return outcome;
     result->shift = r->good.shift;
-    result->length = r->engine->length;
     result->history = runner_progress(r).history;
     return STEP_DONE;
 }
