@@ -106,7 +106,7 @@ INLINE void load_rows(row_pair pair, spectrum data, uint tasks_ahead) {
         EACH(i, ROW_FIRST) x[i] = orient(x[i], item % 2);
         forward_first(a, x, item);
     }
-    if (ROW_PREFETCH && ROWS == HEIGHT) load_rows_soon(pair, data, tasks_ahead * TEAMS);
+    if (ROWS == HEIGHT ? ROW_PREFETCH : false) load_rows_soon(pair, data, tasks_ahead * TEAMS);
     inner_stages(a, FORWARD);
 }
 

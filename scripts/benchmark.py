@@ -18,7 +18,7 @@ USUAL_EXPONENTS = [1398269, 6972593, 20996011, 57885161, 82589933, 136279841, 33
 # Two passes each read and write every word.
 BYTES_MOVED_PER_WORD = {"fft": 4 * 8, "ntt": 4 * 12, "gmp": 4 * 8}
 
-# The last line of a PRP run of PRPLL's times all but its start, and leaves out its checks and saves.
+# The last line of PRPLL's PRP test gives a speed that leaves out its start, checks and saves.
 PRPLL_ITERATIONS = 10000
 PRPLL_SETTINGS = ["config.txt", "tune.txt"]
 

@@ -26,7 +26,6 @@ bool engine_measure(engine *e, double most_seconds, uint32_t most_iterations, me
     residue_random(start, e->exponent, host_random());
     e->ops->load(e, 0, start);
     mpz_clear(start);
-    return run(e, WARM_UP_SHARE * most_seconds, (uint32_t)(WARM_UP_SHARE * most_iterations), result,
-               why) &&
+    return run(e, WARM_UP_SHARE * most_seconds, most_iterations / 100, result, why) &&
            run(e, most_seconds, most_iterations, result, why);
 }

@@ -66,7 +66,7 @@ static void transform_line(const line_transform *t, precise_number *x, size_t st
         scrambled_fft(t->product, n, t->roots, 1);
     }
     for (size_t i = 0; i < t->length; i++)
-        x[i * stride] = t->chirp ? t->product[bit_reversed((n - i) % n, n)] * t->chirp[i]
+        x[i * stride] = t->chirp ? t->product[bit_reversed(i ? n - i : 0, n)] * t->chirp[i]
                                  : t->work[bit_reversed(i, n)];
 }
 

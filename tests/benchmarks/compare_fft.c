@@ -27,19 +27,19 @@ static void check(int code, const char *call) {
     exit(EXIT_FAILURE);
 }
 
+/* Remembers the last one, so that a loop of calls does not time the search. */
 static void *function(const char *library, const char *name) {
+    static const char *last_name;
+    static void *found;
+    if (name == last_name) return found;
+    last_name = name;
     void *handle = dlopen(library, RTLD_NOW);
-    void *found = handle ? dlsym(handle, name) : NULL;
+    found = handle ? dlsym(handle, name) : NULL;
     check(!found, found ? name : dlerror());
     return found;
 }
 
-#define CALL(library, name, ...)                                                                   \
-    do {                                                                                           \
-        static int (*found)();                                                                     \
-        if (!found) found = (int (*)())function(library, #name);                                   \
-        check(found(__VA_ARGS__), #name);                                                          \
-    } while (0)
+#define CALL(library, name, ...) check(((int (*)())function(library, #name))(__VA_ARGS__), #name)
 #define CLFFT(...) CALL("libclFFT.so.2", __VA_ARGS__)
 #define CUFFT(...) CALL("libcufft.so", __VA_ARGS__)
 #define CUDA(...) CALL("libcudart.so", __VA_ARGS__)
@@ -48,7 +48,7 @@ static void *function(const char *library, const char *name) {
 #define TIME(best, call, finish)                                                                   \
     for (int round = 0; round <= ROUNDS; round++) {                                                \
         const double start = clock_seconds();                                                      \
-        for (int i = 0; i < (round ? CALLS : 1); i++) call;                                        \
+        for (int i = 0; i < (round ? CALLS : 1); i++) (call);                                      \
         finish;                                                                                    \
         (best) = round ? fmin(best, (clock_seconds() - start) / CALLS * 1e6) : INFINITY;           \
     }
@@ -123,9 +123,10 @@ int main(void) {
 
     time_cufft(
         &(cllucas_fft_description){.lengths = {64}, .batch = BATCH_BYTES / 512}); /* to warm up */
+    const size_t rows = 2 * COUNT_OF(SHAPES);
     double log_sum = 0;
     printf("%-14s %-9s %10s %10s %10s\n", "shape", "precision", "cllucas", "clFFT", "cuFFT");
-    for (size_t i = 0; i < 2 * COUNT_OF(SHAPES); i++) {
+    for (size_t i = 0; i < rows; i++) {
         const size_t *n = SHAPES[i / 2];
         cllucas_fft_description d = {.precision = i % 2, .lengths = {n[0], n[1], n[2]}};
         cllucas_fft_sizes sizes;
@@ -142,8 +143,7 @@ int main(void) {
         fflush(stdout);
         log_sum += log(ours / cufft);
     }
-    printf("Geometric mean of our time over cuFFT's: %.3f\n",
-           exp(log_sum / 2 / (double)COUNT_OF(SHAPES)));
+    printf("Geometric mean of our time over cuFFT's: %.3f\n", exp(log_sum / (double)rows));
     CLFFT(clfftTeardown, NULL);
     return 0;
 }

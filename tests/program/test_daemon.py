@@ -142,7 +142,7 @@ def test_autoprimenet_conventions(folder):
 
 @pytest.mark.slow
 def test_open_files_and_threads_stay_flat_over_a_thousand_jobs(folder):
-    folder.start("--daemon")
+    folder.start("--daemon", DISK_QUICK=1)
 
     def footprint_after(total):
         folder.queue(*["Test=101", "PRP=103"] * ((total - len(folder.results())) // 2))

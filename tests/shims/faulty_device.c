@@ -83,7 +83,8 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     char *source = strdup(strings[0]);
     const char *victim = getenv("DEVICE_MISCOMPILE");
     char *place = victim ? strstr(source, victim) : NULL;
-    is_slow = getenv("DEVICE_SLOW") && strstr(source, getenv("DEVICE_SLOW"));
+    const char *slow = getenv("DEVICE_SLOW");
+    is_slow = slow && strstr(source, slow);
     if (place) *place = '-';
     fputs("shim saw a build\n", stderr);
     cl_program program = REAL(clCreateProgramWithSource)(context, count, (const char **)&source,

@@ -4,6 +4,7 @@
  * DISK_FAULT=full:N   so does every write from the Nth call on
  * DISK_FAULT=kill:N   the process is killed just before that call
  * DISK_FREE=N         the disk claims to have N bytes free
+ * DISK_QUICK=1        only loads the shim, which never waits for a sync: no test cuts the power
  *
  * It says "shim struck" on standard error, so that a test knows when N is past the last call. */
 #include <dlfcn.h>
@@ -50,7 +51,7 @@ int close(int fd) {
     return struck ? -1 : result;
 }
 
-int fsync(int fd) { return strikes(false) ? -1 : REAL(fsync)(fd); }
+int fsync(int fd) { return strikes(false) ? -1 : 0; }
 int rename(const char *old, const char *new) {
     return strikes(false) ? -1 : REAL(rename)(old, new);
 }

@@ -172,7 +172,7 @@ static void check_transform(cllucas_fft_description d) {
     await(
         cllucas_fft_forward(plan, queue, signal.buffers, spectrum.buffers, 0, NULL, &done, &error),
         &error, &done);
-    assert_holds(spectrum, 4);
+    assert_holds(spectrum, 6);
     if (!d.in_place) assert_holds(signal, 0);
 
     long double *zeros = allocate(value_count(signal), sizeof *zeros);
@@ -181,7 +181,7 @@ static void check_transform(cllucas_fft_description d) {
     await(
         cllucas_fft_inverse(plan, queue, spectrum.buffers, signal.buffers, 0, NULL, &done, &error),
         &error, &done);
-    assert_holds(signal, 4);
+    assert_holds(signal, 6);
     if (!d.in_place) assert_holds(spectrum, 0.5);
     cllucas_fft_destroy(plan);
     free(zeros);
@@ -255,7 +255,7 @@ static void random_plans_give_the_right_answers(void **state) {
     const char *rounds = getenv("CLLUCAS_TEST_ROUNDS");
     for (long round = rounds ? strtol(rounds, NULL, 10) : 1; round > 0; round--) {
         for (int i = 0; i < 4; i++) {
-            local_memory = rounds && random_below(2) ? 1024 : 0;
+            local_memory = rounds && random_below(2) ? 2048 : 0;
             check_transform(random_description(CLLUCAS_FFT_COMPLEX, 1 + (i + (int)round) % 3, i));
             if (i < 3)
                 check_transform(random_description(CLLUCAS_FFT_REAL, 1 + (i + (int)round) % 3, i));
@@ -278,14 +278,14 @@ static void every_radix_and_the_shortest_lengths(void **state) {
 }
 
 static void lengths_that_take_several_passes(void **state) {
-    local_memory = 1024;
-    check_transform((cllucas_fft_description){.lengths = {600, 35}, .batch = 2, .in_place = 1});
+    local_memory = 4096;
+    check_transform((cllucas_fft_description){.lengths = {600, 105}, .batch = 2, .in_place = 1});
     check_transform(
-        (cllucas_fft_description){.precision = CLLUCAS_FFT_DOUBLE, .lengths = {131}, .batch = 3});
+        (cllucas_fft_description){.precision = CLLUCAS_FFT_DOUBLE, .lengths = {5003}, .batch = 3});
     check_transform(
-        (cllucas_fft_description){CLLUCAS_FFT_REAL, .lengths = {126}, .batch = 3, .in_place = 1});
-    check_convolution((cllucas_fft_description){CLLUCAS_FFT_CYCLIC_CONVOLUTION, .lengths = {67},
-                                                .kernel_lengths = {67}});
+        (cllucas_fft_description){CLLUCAS_FFT_REAL, .lengths = {630}, .batch = 3, .in_place = 1});
+    check_convolution((cllucas_fft_description){CLLUCAS_FFT_CYCLIC_CONVOLUTION, .lengths = {263},
+                                                .kernel_lengths = {263}});
     local_memory = 0;
 }
 

@@ -34,12 +34,15 @@ static bool read_shape(const char *text, cllucas_fft_description *shape, failure
 }
 
 /* The errors of the stages are independent, so they add up as the root of their number. A sound
- * device stays well below this; Bluestein's method takes three longer FFTs. */
+ * device stays well below this. Odd radices round more. Bluestein's method takes three longer FFTs,
+ * and axes of one length share the errors of its tables. */
 static double error_limit(const cllucas_fft_description *shape) {
     double stages = 0;
     for (size_t axis = 0; axis < 3 && shape->lengths[axis]; axis++) {
         const double length = (double)shape->lengths[axis];
-        stages += is_fast_length((int)length) ? log2(length) : 3 * log2(4 * length);
+        const bool is_power_of_two = __builtin_popcountl(shape->lengths[axis]) == 1;
+        stages += !is_fast_length((int)length) ? 8 * log2(4 * length)
+                                               : (is_power_of_two ? 1 : 2) * log2(length);
     }
     return 0.47 * sqrt(fmax(stages, 6));
 }

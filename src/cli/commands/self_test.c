@@ -20,13 +20,15 @@
 #include <string.h>
 
 enum { ROUNDOFF_ITERATIONS = 10000, EXACT_ITERATIONS = 1000, COMPARED_ITERATIONS = 1000 };
-static const double QUICK_SECONDS = 35, LONGEST_ROW_SECONDS = 15, ROUNDOFF_SECONDS = 30;
+static const double QUICK_SECONDS = 35, LONGEST_ROW_SECONDS = 15;
+static const double GPU_ROUNDOFF_SECONDS = 300, CPU_ROUNDOFF_SECONDS = 3;
 
 typedef struct {
     engine_request request;
     engine_kind kinds[2]; /* that the user and the device allow */
     size_t kind_count;
-    uint32_t least, most; /* lengths */
+    double roundoff_seconds; /* at most, for each length */
+    uint32_t least, most;    /* lengths */
     unsigned passed, failed;
     uint32_t timed_exponent; /* the largest so far, from which other speeds are estimated */
     double timed_seconds;
@@ -118,7 +120,7 @@ static void check_length(self_test *t, engine_kind kind, uint32_t length) {
         log_note("skipping length %s: %s", length_text(length).text, why.text);
         return;
     }
-    const bool right = e && engine_measure(e, ROUNDOFF_SECONDS, iterations, &m, &why);
+    const bool right = e && engine_measure(e, t->roundoff_seconds, iterations, &m, &why);
     end_row(t, "random", exponent, e, m, "gmp", right ? NULL : &why);
 }
 
@@ -192,12 +194,13 @@ static bool read_range(const char *text, self_test *t, failure *why) {
            fail_input(why, "no length of the table lies in %.40s; widen the range", text);
 }
 
-static bool choose_kinds(self_test *t, failure *why) {
+static bool suit_device(self_test *t, failure *why) {
     device_info device = {0};
     const engine_kind asked = t->request.kind;
     if (asked != ENGINE_GMP && !device_find(t->request.device, asked == ENGINE_FFT, &device, why))
         return false;
     t->kinds[0] = asked != ENGINE_AUTOMATIC ? asked : device.has_fp64 ? ENGINE_FFT : ENGINE_NTT;
+    t->roundoff_seconds = device.is_gpu ? GPU_ROUNDOFF_SECONDS : CPU_ROUNDOFF_SECONDS;
     t->kinds[1] = ENGINE_NTT;
     t->kind_count = asked == ENGINE_AUTOMATIC && device.has_fp64 ? 2 : 1;
     return true;
@@ -208,7 +211,7 @@ bool command_self_test(invocation *run, failure *why) {
     self_test t = {.most = UINT32_MAX};
     if (run->chosen.fft_length)
         return fail_input(why, "give the self-test its lengths as --self-test=RANGE, not -f");
-    if (!invocation_engine(run, &t.request, why) || !choose_kinds(&t, why) ||
+    if (!invocation_engine(run, &t.request, why) || !suit_device(&t, why) ||
         !read_range(what, &t, why))
         return false;
     stop_allow_exit();

@@ -14,10 +14,6 @@ static root_index after_stage(root_index so_far, uint32_t radix, uint32_t output
     return (root_index){so_far.k + so_far.n * output, so_far.n * radix};
 }
 
-static root_index after_inner_stages(root_index so_far, radices r, uint32_t block) {
-    return after_stage(after_stage(so_far, r.second, block / r.third), r.third, block % r.third);
-}
-
 static root_index after_first_stage(record_layout layout, uint32_t outer, uint32_t output) {
     return after_stage((root_index){outer, layout.outer_length},
                        layout.stages.first / layout.layers, output / layout.layers);
@@ -27,20 +23,27 @@ static root_index twiddle_of(root_index so_far, uint32_t radix, uint32_t input) 
     return (root_index){so_far.k * input, so_far.n * radix};
 }
 
+/* The last stage's twiddle for input i in each block that follows one output of the first. */
+static root_index *fill_inner_blocks(root_index so_far, radices r, uint32_t i, root_index *record) {
+    for (uint32_t k2 = 0; k2 < r.second; k2++) {
+        for (uint32_t k3 = 0; k3 < r.third; k3++)
+            *record++ =
+                twiddle_of(after_stage(after_stage(so_far, r.second, k2), r.third, k3), r.last, i);
+    }
+    return record;
+}
+
 static root_index *fill_last_stage(record_layout layout, uint32_t outer, root_index *record) {
     const radices r = layout.stages;
-    const uint32_t inner = inner_blocks(r);
     for (uint32_t i = 1; layout.lists_last && i < r.last; i++) {
-        for (uint32_t block = 0; block < r.first * inner; block++) {
-            const root_index first = after_first_stage(layout, outer, block / inner);
-            *record++ = twiddle_of(after_inner_stages(first, r, block % inner), r.last, i);
-        }
+        for (uint32_t k1 = 0; k1 < r.first; k1++)
+            record = fill_inner_blocks(after_first_stage(layout, outer, k1), r, i, record);
     }
     for (uint32_t i = 1; !layout.lists_last && i < r.last; i *= 2) {
         for (uint32_t k1 = 0; k1 < r.first; k1++)
-            *record++ = twiddle_of(after_first_stage(layout, outer, k1), inner * r.last, i);
-        for (uint32_t block = 0; block < inner; block++)
-            *record++ = twiddle_of(after_inner_stages((root_index){0, 1}, r, block), r.last, i);
+            *record++ =
+                twiddle_of(after_first_stage(layout, outer, k1), inner_blocks(r) * r.last, i);
+        record = fill_inner_blocks((root_index){0, 1}, r, i, record);
     }
     return record;
 }
