@@ -63,6 +63,15 @@ static void the_timed_plans_of_an_h100_cover_its_common_lengths(void **state) {
     }
 }
 
+static void an_exact_plan_is_timed_only_for_its_own_length(void **state) {
+    const plan_limits h100 = {.units = 132, 1024, 227 << 10, 228 << 10, 90, true};
+    device_plan plan;
+    assert_true(timed_plan_find(&NTT_ARITHMETIC, &(device_info){0}, &h100, 3584 << 10, &plan));
+    assert_int_equal(plan_length(&plan), 3584 << 10);
+    assert_ptr_equal(plan.numbers, &NTT_ARITHMETIC);
+    assert_false(timed_plan_find(&NTT_ARITHMETIC, &(device_info){0}, &h100, 3 << 20, &plan));
+}
+
 static void impossible_plans_are_refused(void **state) {
     const char *const plans[] = {"",
                                  "fast",
@@ -121,6 +130,7 @@ int main(void) {
     };
     const struct CMUnitTest others[] = {
         cmocka_unit_test(the_timed_plans_of_an_h100_cover_its_common_lengths),
+        cmocka_unit_test(an_exact_plan_is_timed_only_for_its_own_length),
         cmocka_unit_test(impossible_plans_are_refused),
     };
     tested = &NTT_ARITHMETIC;

@@ -105,7 +105,8 @@ bool device_engine_tune(const engine_request *request, double seconds, tuning_ob
     if (request->plan || request->length)
         return fail_input(why, "tuning chooses the plan and the length; drop --plan and -f");
     if (!find_device(request, &device, why)) return false;
-    engine_request settled = of_kind(request, settled_kind(request, &device));
+    /* The engines are timed afresh: a busy device may have misled an earlier timing. */
+    engine_request settled = of_kind(request, device.has_fp64 ? request->kind : ENGINE_NTT);
     if (settled.kind == ENGINE_AUTOMATIC)
         settled.kind =
             race(request, &device, open_contender(request, ENGINE_FFT, &device, why), why);

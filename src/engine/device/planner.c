@@ -30,10 +30,9 @@ static bool shape_fits(const cost_setting *setting, pass_kind kind, pass_shape s
     if (kind == ROW_PASS ? setting->threads % (8 * shape.width) != 0
                          : setting->words / 2 / radices_length(r) % shape.width != 0)
         return false;
-    /* The middle's threads may take two butterflies each, but the columns' must hold their words.
-     */
-    const uint32_t butterflies = inner_blocks(r) * r.last * shape.width;
-    if (kind != ROW_PASS && butterflies > (kind == MIDDLE_PASS ? 2 : 1) * threads) return false;
+    /* A pipeline's tasks should be large, so there a thread may take two butterflies. */
+    const uint32_t turns = kind == MIDDLE_PASS && setting->form == PLAN_PIPELINED ? 2 : 1;
+    if (kind != ROW_PASS && inner_blocks(r) * r.last * shape.width > turns * threads) return false;
     const uint32_t tables = kind == COLUMN_PASS ? column_table_room(setting->numbers, shape) : 0;
     return room_fits(pass_room(setting->numbers, kind, shape, setting->threads) + tables,
                      setting->groups_per_unit, setting->limits);

@@ -52,8 +52,7 @@ bool timed_plan_find(const arithmetic *numbers, const device_info *device,
         plan->threads && plan->numbers == numbers && plan_length(plan) >= words &&
         plan_fits(plan, limits))
         return true;
-    return is_whole_h100(limits) && numbers->kind == ENGINE_FFT && h100_plan_find(words, plan) &&
-           plan_fits(plan, limits);
+    return is_whole_h100(limits) && h100_plan_find(numbers, words, plan) && plan_fits(plan, limits);
 }
 
 bool timed_plan_remember(const device_info *device, const plan_limits *limits, uint32_t words,
@@ -75,7 +74,7 @@ engine_kind timed_engine_find(const device_info *device, const plan_limits *limi
                           &ignored) &&
         kind != ENGINE_GMP)
         return kind;
-    /* There the NTT engine takes at least a third longer at every size that was timed. */
+    /* There the NTT engine was the slower at every size that was timed. */
     return is_whole_h100(limits) ? ENGINE_FFT : ENGINE_AUTOMATIC;
 }
 
