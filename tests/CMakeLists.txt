@@ -54,3 +54,6 @@ foreach(source ${PROGRAM_TESTS})
   add_test(NAME program/${name} COMMAND ${PYTEST} -q -p no:cacheprovider ${source})
   set_tests_properties(program/${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}")
 endforeach()
+
+# The longest start first.
+set_tests_properties(program/test_devices unit/test_engine unit/test_radices PROPERTIES COST 100)

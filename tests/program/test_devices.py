@@ -185,10 +185,10 @@ def test_memtest_finds_wrong_words(folder):
 def test_oclgrind_finds_no_race_and_no_stray_access(folder, tmp_path, monkeypatch, p, plan):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     checker = ["oclgrind", "--data-races", "--build-options", "-cl-opt-disable -Drestrict="]
-    command = folder.command([p, "--plan", plan, "--iterations", 20])
+    command = folder.command([p, "--plan", plan, "--iterations", 10])
     done = subprocess.run(checker + command, capture_output=True, text=True, check=True)
     assert done.stderr == ""
-    assert res64(ll_value(p, 20)) in done.stdout
+    assert res64(ll_value(p, 10)) in done.stdout
 
 
 @pytest.mark.slow

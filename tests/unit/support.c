@@ -29,7 +29,8 @@ int fdatasync(int fildes) { return fsync(fildes); }
 static path scratch;
 
 int enter_scratch_folder(void **state) {
-    scratch = path_of("%s/cllucas-test-XXXXXX", P_tmpdir);
+    const char *folder = getenv("TMPDIR");
+    scratch = path_of("%s/cllucas-test-XXXXXX", folder ? folder : P_tmpdir);
     return mkdtemp(scratch.text) && chdir(scratch.text) == 0 ? 0 : -1;
 }
 
