@@ -3,7 +3,7 @@ project(cllucas VERSION 0.1.0 LANGUAGES C DESCRIPTION "Mersenne prime tester for
 
 option(CLLUCAS_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 option(CLLUCAS_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
-option(CLLUCAS_TESTS "Build the tests, which need cmocka and pytest" OFF)
+option(CLLUCAS_TESTS "Build the tests; scripts/common.sh lists what they need" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -30,6 +30,10 @@ endforeach()
 
 target_link_libraries(test_fft_library PRIVATE PkgConfig::FFTW)
 
+# A locale that writes a decimal comma, as a caller of the library may have.
+add_custom_command(TARGET test_fft_library POST_BUILD COMMAND localedef -i de_DE -f ISO-8859-1 ./de_DE)
+set_property(TEST unit/test_fft_library APPEND PROPERTY ENVIRONMENT LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
+
 foreach(name blur round_trip)
   add_executable(${name} ../examples/${name}.c)
   target_link_libraries(${name} PRIVATE core)

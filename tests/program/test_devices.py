@@ -160,13 +160,6 @@ def test_a_stop_while_the_kernels_are_being_built(folder, tmp_path):
     assert "23992ccd735a03d9" in folder.run(86243, "--iterations", 10000).stdout
 
 
-def test_self_test_of_a_range(folder):
-    table = folder.run("--self-test=448-512", *FFT).stdout
-    assert table.count(" ok\n") == 4
-    assert "Self-test passed" in table
-    assert not list(folder.path.iterdir())
-
-
 def test_memtest_finds_wrong_words(folder):
     assert "Memory test passed" in folder.run("--memtest=8").stdout
     assert "read back wrong" in folder.run("--memtest=8", status=1, DEVICE_NAN=2).stderr

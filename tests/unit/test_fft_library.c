@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <fftw3.h>
 #include <float.h>
+#include <locale.h>
 #include <math.h>
 #include <string.h>
 
@@ -323,6 +324,13 @@ static void a_ramp_keeps_double_precision(void **state) {
     free_array(a);
 }
 
+static void a_locale_with_a_decimal_comma_changes_nothing(void **state) {
+    assert_non_null(setlocale(LC_NUMERIC, "de_DE"));
+    check_transform((cllucas_fft_description){.lengths = {15}});
+    assert_string_equal(localeconv()->decimal_point, ",");
+    setlocale(LC_NUMERIC, "C");
+}
+
 static void bad_descriptions_are_refused_by_name(void **state) {
     const struct {
         cllucas_fft_description description;
@@ -385,6 +393,27 @@ static void bad_buffers_are_refused_by_name(void **state) {
     cllucas_fft_destroy(convolution);
 }
 
+static void buffers_must_allow_what_the_plan_does_with_them(void **state) {
+    cl_mem source = clCreateBuffer(gpu.context, CL_MEM_READ_ONLY, 32, NULL, NULL);
+    cl_mem sink = clCreateBuffer(gpu.context, CL_MEM_WRITE_ONLY, 32, NULL, NULL);
+    cl_mem any = session_buffer(&gpu, 32, NULL);
+    cllucas_fft_plan *line = make_plan(&(cllucas_fft_description){.lengths = {4}});
+    cllucas_fft_plan *square = make_plan(&(cllucas_fft_description){.lengths = {2, 2}});
+    cllucas_fft_error error;
+    cl_event done = NULL;
+    await(cllucas_fft_forward(line, queue, &source, &sink, 0, NULL, &done, &error), &error, &done);
+    assert_refused(cllucas_fft_forward(line, queue, &sink, &any, 0, NULL, NULL, &error),
+                   "read from the input");
+    assert_refused(cllucas_fft_inverse(line, queue, &any, &source, 0, NULL, NULL, &error),
+                   "write to the output");
+    assert_refused(cllucas_fft_forward(square, queue, &source, &sink, 0, NULL, NULL, &error),
+                   "read from the output");
+    cllucas_fft_destroy(line);
+    cllucas_fft_destroy(square);
+    clReleaseMemObject(source);
+    clReleaseMemObject(sink);
+}
+
 static void the_reference_of_fft_test_is_far_more_precise(void **state) {
     const cllucas_fft_description d = {.precision = CLLUCAS_FFT_DOUBLE, .lengths = {64, 17, 6}};
     const array signal = make_array(&d, row_count(&d), 64, 64, 2),
@@ -422,8 +451,10 @@ int main(void) {
         cmocka_unit_test(lengths_that_take_several_passes),
         cmocka_unit_test(the_even_transform_of_cubes),
         cmocka_unit_test(a_ramp_keeps_double_precision),
+        cmocka_unit_test(a_locale_with_a_decimal_comma_changes_nothing),
         cmocka_unit_test(bad_descriptions_are_refused_by_name),
         cmocka_unit_test(bad_buffers_are_refused_by_name),
+        cmocka_unit_test(buffers_must_allow_what_the_plan_does_with_them),
         cmocka_unit_test(the_reference_of_fft_test_is_far_more_precise),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);

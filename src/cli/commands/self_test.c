@@ -7,17 +7,15 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/stop.h"
-#include "engine/device/lengths.h"
+#include "cli/self_test_scope.h"
 #include "engine/measure.h"
 #include "engine/residue.h"
 #include "mersenne/exponent.h"
 #include "mersenne/known.h"
 #include "mersenne/sequence.h"
-#include "opencl/device.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 enum { ROUNDOFF_ITERATIONS = 10000, EXACT_ITERATIONS = 1000, COMPARED_ITERATIONS = 1000 };
 static const double QUICK_SECONDS = 35, LONGEST_ROW_SECONDS = 15;
@@ -25,11 +23,8 @@ static const double GPU_ROUNDOFF_SECONDS = 300, CPU_ROUNDOFF_SECONDS = 3;
 
 typedef struct {
     engine_request request;
-    engine_kind kinds[2]; /* that the user and the device allow */
-    size_t kind_count;
-    double roundoff_seconds; /* at most, for each length */
-    uint32_t least, most;    /* lengths */
-    unsigned passed, failed;
+    self_test_scope scope;
+    unsigned passed, failed, skipped;
     uint32_t timed_exponent; /* the largest so far, from which other speeds are estimated */
     double timed_seconds;
 } self_test;
@@ -43,9 +38,15 @@ static engine *open_row(self_test *t, engine_kind kind, uint32_t exponent, uint3
     return engine_open(&request, why);
 }
 
-/* `e` is NULL, or `why` is not, for a row that failed. Closes the engine. */
+/* `why` is NULL for a row that passed. One that the device has no room for says nothing against
+ * it, and is skipped. Closes the engine, which is NULL if it did not open. */
 static void end_row(self_test *t, const char *test, uint32_t exponent, engine *e, measurement m,
                     const char *reference, const failure *why) {
+    if (why && !e && why->blame != BLAME_SYSTEM) {
+        log_note("skipping a row: %s", why->text);
+        t->skipped++;
+        return;
+    }
     if (t->passed + t->failed == 0) {
         if (e) log_output("Self-test of %s", e->device.text);
         log_output("%-6s %-6s %10s %8s %10s %10s %12s  %-9s %s", "test", "engine", "exponent",
@@ -109,40 +110,24 @@ static void check_sequence(self_test *t, engine_kind kind, known_residue row,
 
 /* Opening the engine squares random data beside GMP. The steps after that show the round-off. */
 static void check_length(self_test *t, engine_kind kind, uint32_t length) {
-    const arithmetic *numbers = arithmetic_of(kind);
-    const uint32_t exponent =
-        prime_at_or_below(SMALLER(length_max_exponent(numbers, length), MAX_EXPONENT));
-    const uint32_t iterations = numbers->is_exact ? EXACT_ITERATIONS : ROUNDOFF_ITERATIONS;
+    const uint32_t exponent = hardest_exponent(kind, length);
+    const uint32_t iterations = kind == ENGINE_NTT ? EXACT_ITERATIONS : ROUNDOFF_ITERATIONS;
+    const double seconds = t->scope.is_gpu ? GPU_ROUNDOFF_SECONDS : CPU_ROUNDOFF_SECONDS;
     failure why;
     measurement m = {0};
     engine *e = open_row(t, kind, exponent, length, &why);
-    if (!e && why.blame == BLAME_JOB) {
-        log_note("skipping length %s: %s", length_text(length).text, why.text);
-        return;
-    }
-    const bool right = e && engine_measure(e, t->roundoff_seconds, iterations, &m, &why);
+    const bool right = e && engine_measure(e, seconds, iterations, &m, &why);
     end_row(t, "random", exponent, e, m, "gmp", right ? NULL : &why);
 }
 
-static uint32_t first_length(const self_test *t, engine_kind kind) {
-    return length_after(arithmetic_of(kind), LARGER(t->least, 1) - 1);
-}
-
-static void check_lengths(self_test *t, engine_kind kind) {
-    const arithmetic *numbers = arithmetic_of(kind);
+static void check_lengths(self_test *t) {
     t->request.recheck = true;
-    for (uint32_t length = first_length(t, kind); length && length <= t->most;
-         length = length_after(numbers, length)) {
-        if (length_max_exponent(numbers, length) >= DEVICE_MIN_EXPONENT)
+    for (size_t i = 0; i < t->scope.kind_count; i++) {
+        const engine_kind kind = t->scope.kinds[i];
+        for (uint32_t length = 0; (length = scope_length_after(&t->scope, kind, length));)
             check_length(t, kind, length);
-        if (length_max_exponent(numbers, length) >= MAX_EXPONENT) break;
     }
     t->request.recheck = false;
-}
-
-static bool covers(const self_test *t, engine_kind kind, uint32_t exponent) {
-    const uint32_t length = length_for(arithmetic_of(kind), exponent);
-    return length >= t->least && length <= t->most;
 }
 
 /* Time grows about as p log p on a busy device. One that was far from busy does much better. */
@@ -153,78 +138,63 @@ static bool is_quick(const self_test *t, known_residue row) {
 }
 
 /* In a hurry, the known residues are for the first engine alone. */
-static void check_sequences(self_test *t, bool hurry) {
+static void check_sequences(self_test *t) {
     static const known_residue LIVE[] = {{TEST_LL, 9689, 9687, 0, NULL},
                                          {TEST_PRP, 9697, 9697, 0, NULL}};
-    const double deadline = clock_seconds() + (hurry ? QUICK_SECONDS : INFINITY);
-    for (const engine_kind *kind = t->kinds; kind < t->kinds + t->kind_count; kind++) {
+    const self_test_scope *scope = &t->scope;
+    const double deadline = clock_seconds() + (scope->hurries ? QUICK_SECONDS : INFINITY);
+    for (const engine_kind *kind = scope->kinds; kind < scope->kinds + scope->kind_count; kind++) {
         for (size_t i = 0; i < COUNT_OF(LIVE); i++) {
-            if (covers(t, *kind, LIVE[i].exponent)) check_sequence(t, *kind, LIVE[i], ENGINE_GMP);
+            if (scope_covers(scope, *kind, LIVE[i].exponent))
+                check_sequence(t, *kind, LIVE[i], ENGINE_GMP);
         }
         for (size_t i = 0; i < KNOWN_RESIDUE_COUNT && clock_seconds() < deadline; i++) {
             const known_residue row = KNOWN_RESIDUES[i];
-            if (covers(t, *kind, row.exponent) && (i == 0 || is_quick(t, row)) &&
-                (!hurry || kind == t->kinds))
+            if (scope_covers(scope, *kind, row.exponent) && (i == 0 || is_quick(t, row)) &&
+                (!scope->hurries || kind == scope->kinds))
                 check_sequence(t, *kind, row, ENGINE_AUTOMATIC);
         }
     }
 }
 
 /* Whole values are compared, and the largest size that is quick is enough for a user in a hurry. */
-static void compare_engines(self_test *t, bool hurry) {
+static void compare_engines(self_test *t) {
     static const uint32_t SIZES[] = {900000000, 150000000, 90000000, 9000000, 900000};
-    for (size_t i = hurry; t->kind_count == 2 && i < COUNT_OF(SIZES); i++) {
+    const self_test_scope *scope = &t->scope;
+    for (size_t i = scope->hurries; scope->kind_count == 2 && i < COUNT_OF(SIZES); i++) {
         const known_residue row = {TEST_LL, prime_at_or_below(SIZES[i]), COMPARED_ITERATIONS, 0,
                                    NULL};
-        if (!covers(t, ENGINE_NTT, row.exponent) || !is_quick(t, row)) continue;
+        if (!scope_covers(scope, ENGINE_NTT, row.exponent) || !is_quick(t, row)) continue;
         check_sequence(t, ENGINE_NTT, row, ENGINE_FFT);
-        if (hurry) return;
+        if (scope->hurries) return;
     }
 }
 
-static bool read_range(const char *text, self_test *t, failure *why) {
-    if (!*text || strcasecmp(text, "full") == 0) return true;
-    label copy = label_of("%s", text);
-    char *most = copy.text, *least = strsep(&most, "-");
-    if (!parse_length(least, &t->least) || !parse_length(most ? most : least, &t->most))
-        return fail_input(
-            why, "--self-test takes full, a length or a range such as 1M-8M, not '%.40s'", text);
-    const uint32_t first = first_length(t, t->kinds[0]);
-    return (first && first <= t->most) ||
-           fail_input(why, "no length of the table lies in %.40s; widen the range", text);
-}
-
-static bool suit_device(self_test *t, failure *why) {
-    device_info device = {0};
-    const engine_kind asked = t->request.kind;
-    if (asked != ENGINE_GMP && !device_find(t->request.device, asked == ENGINE_FFT, &device, why))
-        return false;
-    t->kinds[0] = asked != ENGINE_AUTOMATIC ? asked : device.has_fp64 ? ENGINE_FFT : ENGINE_NTT;
-    t->roundoff_seconds = device.is_gpu ? GPU_ROUNDOFF_SECONDS : CPU_ROUNDOFF_SECONDS;
-    t->kinds[1] = ENGINE_NTT;
-    t->kind_count = asked == ENGINE_AUTOMATIC && device.has_fp64 ? 2 : 1;
+static bool give_verdict(const self_test *t, failure *why) {
+    if (t->failed)
+        return fail(why,
+                    "self-test FAILED in %u of %u rows; do not trust this device or its driver",
+                    t->failed, t->failed + t->passed);
+    if (!t->passed)
+        return fail(why,
+                    "the self-test skipped every row, so nothing is known; try shorter lengths");
+    log_output("Self-test passed: %u row%s%s.", t->passed, t->passed == 1 ? "" : "s",
+               t->skipped ? label_of(", and %u skipped", t->skipped).text : "");
     return true;
 }
 
 bool command_self_test(invocation *run, failure *why) {
-    const char *what = run->chosen.self_test;
-    self_test t = {.most = UINT32_MAX};
+    self_test t = {0};
     if (run->chosen.fft_length)
         return fail_input(why, "give the self-test its lengths as --self-test=RANGE, not -f");
-    if (!invocation_engine(run, &t.request, why) || !suit_device(&t, why) ||
-        !read_range(what, &t, why))
+    if (!invocation_engine(run, &t.request, why) ||
+        !scope_choose(run->chosen.self_test, &t.request, &t.scope, why))
         return false;
     stop_allow_exit();
 
-    const bool hurry = !*what;
     t.request.strict = true;
-    for (size_t i = 0; !hurry && i < t.kind_count; i++) check_lengths(&t, t.kinds[i]);
-    check_sequences(&t, hurry);
-    compare_engines(&t, hurry);
-    if (t.failed)
-        return fail(why,
-                    "self-test FAILED in %u of %u rows; do not trust this device or its driver",
-                    t.failed, t.failed + t.passed);
-    log_output("Self-test passed: %u rows.", t.passed);
-    return true;
+    if (!t.scope.hurries) check_lengths(&t);
+    check_sequences(&t);
+    compare_engines(&t);
+    return give_verdict(&t, why);
 }

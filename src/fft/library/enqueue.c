@@ -48,15 +48,29 @@ cl_int plan_enqueue(cllucas_fft_plan *plan, route first, route last, queueing q)
     return code;
 }
 
-static bool take_buffers(cllucas_fft_plan *plan, role r, const cl_mem *buffers, int format,
-                         size_t needed, failure *why) {
+static cl_mem_flags forbidden_flags(const schedule *s, route way, role r) {
+    cl_mem_flags flags = 0;
+    for (const step *each = s->steps; each < s->steps + s->step_count; each++) {
+        if (each->route == way && each->from == r) flags |= CL_MEM_WRITE_ONLY;
+        if (each->route == way && each->to == r) flags |= CL_MEM_READ_ONLY;
+    }
+    return flags;
+}
+
+static bool take_buffers(cllucas_fft_plan *plan, route way, role r, const cl_mem *buffers,
+                         int format, size_t needed, failure *why) {
     static const char *const NAMES[] = {"input", "output", "kernel"};
     plan->buffers[r][1] = NULL;
     for (int i = 0; i < (format == FORMAT_PLANAR ? 2 : 1); i++) {
         size_t size = 0;
+        cl_mem_flags flags = 0;
         if (!buffers || !buffers[i] ||
-            clGetMemObjectInfo(buffers[i], CL_MEM_SIZE, sizeof size, &size, NULL) != CL_SUCCESS)
+            clGetMemObjectInfo(buffers[i], CL_MEM_SIZE, sizeof size, &size, NULL) != CL_SUCCESS ||
+            clGetMemObjectInfo(buffers[i], CL_MEM_FLAGS, sizeof flags, &flags, NULL) != CL_SUCCESS)
             return fail_input(why, "the %s%s is no buffer", NAMES[r], i ? "'s imaginary part" : "");
+        if (flags & forbidden_flags(&plan->schedule, way, r))
+            return fail_input(why, "this plan must %s the %s; make it with CL_MEM_READ_WRITE",
+                              flags & CL_MEM_READ_ONLY ? "write to" : "read from", NAMES[r]);
         if (size < needed)
             return fail_input(why, "the %s has %zu bytes, but needs %zu; see cllucas_fft_get_sizes",
                               NAMES[r], size, needed);
@@ -85,9 +99,9 @@ static bool take_arguments(cllucas_fft_plan *plan, route way, cl_command_queue q
                                "are for all other plans");
     const cllucas_fft_sizes sizes = description_sizes(d);
     const bool back = way == ROUTE_INVERSE;
-    return take_buffers(plan, back ? OUTPUT : INPUT, back ? output : input,
+    return take_buffers(plan, way, back ? OUTPUT : INPUT, back ? output : input,
                         description_signal(d).format, sizes.signal_bytes, why) &&
-           take_buffers(plan, back ? INPUT : OUTPUT, back ? input : output,
+           take_buffers(plan, way, back ? INPUT : OUTPUT, back ? input : output,
                         description_spectrum(d).format, sizes.spectrum_bytes, why) &&
            check_places(plan, why);
 }
@@ -118,7 +132,7 @@ cllucas_fft_status cllucas_fft_inverse(cllucas_fft_plan *plan, cl_command_queue 
 
 static bool take_kernel(cllucas_fft_plan *plan, cl_mem kernel, failure *why) {
     if (!kernel) return plan->has_kernel || fail_input(why, "the first convolution needs a kernel");
-    return take_buffers(plan, KERNEL, &kernel, FORMAT_REAL,
+    return take_buffers(plan, ROUTE_KERNEL, KERNEL, &kernel, FORMAT_REAL,
                         description_sizes(&plan->description).kernel_bytes, why);
 }
 

@@ -3,6 +3,7 @@
 #include "fft/butterflies.h"
 #include "opencl/source.h"
 
+#include <locale.h>
 #include <stdlib.h>
 
 static void write_view(FILE *out, const char *name, view v) {
@@ -44,12 +45,7 @@ static void write_kernel(FILE *out, int number, const pass *p) {
     fputs("}\n", out);
 }
 
-char *generate_source(const schedule *s) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out) return NULL;
-
+static void write_program(FILE *out, const schedule *s) {
     uint32_t radix_set = 1 << MAX_STAGES; /* so that the kernels' loops can count the stages too */
     for (int i = 0; i < s->step_count; i++) {
         for (int stage = 0; stage < MAX_STAGES; stage++)
@@ -62,9 +58,26 @@ char *generate_source(const schedule *s) {
     butterflies_write(out, radix_set, is_single ? SINGLE_PRECISION : DOUBLE_PRECISION);
     source_include(out, "library/pass.h library/views.cl library/stages.cl");
     for (int i = 0; i < s->step_count; i++) write_kernel(out, i, &s->steps[i].pass);
+}
 
-    const bool incomplete = ferror(out);
-    if (fclose(out) == 0 && !incomplete) return text;
+/* The caller's own locale might write a constant with a decimal comma. */
+static bool write_in_c_locale(FILE *out, const schedule *s) {
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain) return false;
+    const locale_t callers = uselocale(plain);
+    write_program(out, s);
+    uselocale(callers);
+    freelocale(plain);
+    return !ferror(out);
+}
+
+char *generate_source(const schedule *s) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (!out) return NULL;
+    const bool written = write_in_c_locale(out, s);
+    if (fclose(out) == 0 && written) return text;
     free(text);
     return NULL;
 }

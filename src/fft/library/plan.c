@@ -155,4 +155,4 @@ void cllucas_fft_destroy(cllucas_fft_plan *plan) {
     free(plan);
 }
 
-const char *cllucas_fft_source(const cllucas_fft_plan *plan) { return plan->source; }
+const char *cllucas_fft_source(const cllucas_fft_plan *plan) { return plan ? plan->source : NULL; }
