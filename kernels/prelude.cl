@@ -4,10 +4,13 @@
 // function is inlined, so radices and sizes are known to the compiler wherever they are used:
 // loops unroll, arrays become registers, and an `if` on a constant costs nothing.
 
+// Oclgrind can run neither an assumption nor what inlining leaves behind.
 #if defined __SPIR__ && !defined __OPTIMIZE__
-#define INLINE static // Oclgrind cannot run what inlining leaves behind
+#define INLINE static
+#define ASSUME(fact)
 #else
 #define INLINE static inline __attribute__((always_inline))
+#define ASSUME(fact) __builtin_assume(fact)
 #endif
 
 // Unrolled loop over i < count. The literal bound lets it unroll before `count` is known.

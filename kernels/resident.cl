@@ -41,7 +41,7 @@ GROUP_KERNEL void resident_iterations(global part2 *data, global const twiddle *
         {first_place(data), status}, column_twiddles, weights, sizes, memory, tables};
     local uint worst;
     monitor seen = start_monitor(&worst);
-    __builtin_assume(status != 0);
+    ASSUME(status != 0);
 
     fetch_column_tables(open_band(job, column_task_in_wave(0) % BANDS));
     for (uint done = 0; done < iterations; done++) {

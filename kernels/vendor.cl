@@ -16,7 +16,7 @@
 INLINE uint thread_index(void) {
     uint index;
     __asm__ volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
-    __builtin_assume(index < THREADS);
+    ASSUME(index < THREADS);
     return index;
 }
 

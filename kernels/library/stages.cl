@@ -91,7 +91,7 @@ INLINE void butterfly(pass p, int stage, workplace w, uint lane, uint item) {
 
 INLINE void run_stage(pass p, int stage, workplace w) {
     const uint items = p.length / p.radices[stage], thread = get_local_id(0);
-    __builtin_assume(thread < p.threads);
+    ASSUME(thread < p.threads);
     if (stage > 0) sync_group();
     EACH_ITEM(index, items * p.lanes, thread, p.threads) {
         const bool across = goes_across_lanes(p, stage);

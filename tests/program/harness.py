@@ -18,6 +18,8 @@ SEED = int(os.environ.get("CLLUCAS_TEST_SEED", "1"))
 # Long enough on GMP to be caught at work, and never awaited to its end.
 ENDLESS = 1257787
 
+OCLGRIND = ["oclgrind", "--data-races", "--build-options", "-cl-opt-disable -Drestrict="]
+
 
 def seeded_random():
     print(f"repeat with CLLUCAS_TEST_SEED={SEED}")
@@ -88,6 +90,13 @@ def wait_until(condition, seconds=60):
         assert time.monotonic() < limit, "waited in vain"
         time.sleep(0.01)
     return found
+
+
+def output_under_oclgrind(command):
+    """Oclgrind exits 0 whatever it finds, so any complaint counts."""
+    done = subprocess.run(OCLGRIND + command, capture_output=True, text=True, check=True)
+    assert done.stderr == ""
+    return done.stdout
 
 
 def with_shims(settings):

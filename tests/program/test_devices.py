@@ -3,11 +3,10 @@
 import json
 import os
 import signal
-import subprocess
 from pathlib import Path
 
 import pytest
-from harness import ll_residue, ll_value, prp_residue, res64, wait_until
+from harness import ll_residue, ll_value, output_under_oclgrind, prp_residue, res64, wait_until
 
 FFT = ["--engine", "fft"]
 NTT = ["--engine", "ntt"]
@@ -177,11 +176,8 @@ def test_memtest_finds_wrong_words(folder):
 @pytest.mark.slow
 def test_oclgrind_finds_no_race_and_no_stray_access(folder, tmp_path, monkeypatch, p, plan):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    checker = ["oclgrind", "--data-races", "--build-options", "-cl-opt-disable -Drestrict="]
     command = folder.command([p, "--plan", plan, "--iterations", 10])
-    done = subprocess.run(checker + command, capture_output=True, text=True, check=True)
-    assert done.stderr == ""
-    assert res64(ll_value(p, 10)) in done.stdout
+    assert res64(ll_value(p, 10)) in output_under_oclgrind(command)
 
 
 @pytest.mark.slow
