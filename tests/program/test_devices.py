@@ -36,7 +36,7 @@ def test_a_checkpoint_moves_between_engines_and_lengths(folder):
     assert ll_residue(9697) in folder.run(9697, *FFT).stdout
 
 
-@pytest.mark.parametrize(("p", "length", "engine"), [(11579, 512, []), (11113, 256, NTT)])
+@pytest.mark.parametrize(("p", "length", "engine"), [(11579, 512, []), (11083, 256, NTT)])
 def test_a_length_forced_too_short_is_left_for_good(folder, p, length, engine):
     done = folder.run(p, "-f", length, "--iterations", 5000, *engine)
     assert "moved to the longer length" in done.stderr

@@ -133,19 +133,25 @@ static void a_glimpse_gives_the_low_bits_at_every_shift(void **state) {
     engine_close(e);
 }
 
-/* Every digit at its greatest size overflows the exact range, which must not pass unnoticed. */
-static void data_that_the_transform_cannot_hold_is_noticed(void **state) {
-    const uint32_t words = length_for(tested, 10007),
-                   p = prime_at_or_below(length_max_exponent(tested, words));
-    engine *e = open_tested(p, words, NULL);
+/* A run of digits at their greatest size gives outputs that climb out of the exact range. (If all
+ * digits were so, all outputs would be alike, and might wrap round together unseen.) */
+static void outputs_that_outgrow_the_transform_are_noticed(void **state) {
+    const uint32_t words = length_for(tested, 10007);
+    uint32_t p = length_max_exponent(tested, words) + 1;
     mpz_t value;
     mpz_init(value);
-    for (uint32_t j = 1; j <= words; j++) mpz_setbit(value, DIVIDE_UP(p * j, words) - 1);
-    e->ops->load(e, 0, value);
-    e->ops->square(e, 0, 1);
-    assert_int_not_equal(engine_fetch(e, 0, value).cause, ENGINE_FINE);
+    for (int round = 0; round < 8; round++) {
+        p = prime_at_or_below(p - 1);
+        engine *e = open_tested(p, words, NULL);
+        mpz_set_ui(value, 0);
+        for (uint32_t j = 1; j <= words * 3 / 4; j++)
+            mpz_setbit(value, DIVIDE_UP(p * j, words) - 1);
+        e->ops->load(e, 0, value);
+        e->ops->square(e, 0, 1);
+        assert_int_not_equal(engine_fetch(e, 0, value).cause, ENGINE_FINE);
+        engine_close(e);
+    }
     mpz_clear(value);
-    engine_close(e);
 }
 
 /* Every digit at its greatest size is the worst there is. */
@@ -185,7 +191,7 @@ int main(void) {
         cmocka_unit_test(every_word_size_is_exact),
         cmocka_unit_test(the_two_is_subtracted_at_every_shift),
         cmocka_unit_test(a_glimpse_gives_the_low_bits_at_every_shift),
-        cmocka_unit_test(data_that_the_transform_cannot_hold_is_noticed),
+        cmocka_unit_test(outputs_that_outgrow_the_transform_are_noticed),
         cmocka_unit_test(a_large_exponent_agrees_with_gmp),
     };
     const struct CMUnitTest for_fft[] = {cmocka_unit_test(the_pipelined_plan_agrees_with_gmp),

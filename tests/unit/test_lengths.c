@@ -8,6 +8,7 @@
 #include "engine/engine.h"
 #include "engine/residue.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,6 +73,15 @@ static void an_exact_plan_is_timed_only_for_its_own_length(void **state) {
     assert_false(timed_plan_find(&NTT_ARITHMETIC, &(device_info){0}, &h100, 3 << 20, &plan));
 }
 
+/* Counts the outputs of p squarings that are expected to pass the share at which one is retried. */
+static void a_whole_exact_test_rarely_needs_a_retry(void **state) {
+    for (uint32_t words = 0; (words = length_after(&NTT_ARITHMETIC, words));) {
+        const double p = length_max_exponent(&NTT_ARITHMETIC, words);
+        const double deviation = 0.265 * sqrt(words) * pow(4, p / words);
+        assert_true(p * words * erfc(ENGINE_ROUNDOFF_LIMIT * 0x1p92 / deviation / sqrt(2)) < 0.01);
+    }
+}
+
 static void impossible_plans_are_refused(void **state) {
     const char *const plans[] = {"",
                                  "fast",
@@ -131,6 +141,7 @@ int main(void) {
     const struct CMUnitTest others[] = {
         cmocka_unit_test(the_timed_plans_of_an_h100_cover_its_common_lengths),
         cmocka_unit_test(an_exact_plan_is_timed_only_for_its_own_length),
+        cmocka_unit_test(a_whole_exact_test_rarely_needs_a_retry),
         cmocka_unit_test(impossible_plans_are_refused),
     };
     tested = &NTT_ARITHMETIC;

@@ -23,9 +23,9 @@ static const uint32_t OCTAVE[] = {128, 144, 176, 192, 224, 0};
 static double proven_bits_per_word(uint32_t words) { return 45.25 - log2(words) / 2; }
 
 /* Random digits have a third of that variance, and their products add up with random signs, so the
- * outputs are normal with a deviation of at most 0.265 sqrt(N) 4^b. This allows 7.7 times that,
- * which one output in 10^14 exceeds. */
-static double max_bits_per_word(uint32_t words) { return 44.82 - log2(words) / 4; }
+ * outputs are normal with a deviation of at most 0.265 sqrt(N) 4^b. This allows 9.1 times that,
+ * which one output in 10^19 exceeds; the longest test has 4 * 10^16. */
+static double max_bits_per_word(uint32_t words) { return 44.7 - log2(words) / 4; }
 
 /* The x for which a x = target modulo a small modulus. */
 static uint32_t solve(uint32_t a, uint32_t target, uint32_t modulus) {
