@@ -4,6 +4,7 @@
 #include "base/stop.h"
 #include "cli/display.h"
 #include "cli/settings_file.h"
+#include "engine/device/choose.h"
 #include "opencl/device.h"
 
 #include <ctype.h>
@@ -150,7 +151,7 @@ bool invocation_devices(const invocation *run, listing *devices, failure *why) {
     }
     device_list found;
     if (!devices_find(&found, why)) return false;
-    const bool needs_fp64 = run->work.run.engine.kind == ENGINE_FFT;
+    const bool needs_fp64 = engine_named_by(&run->work.run.engine) == ENGINE_FFT;
     bool chosen = false;
     if (strcasecmp(names, "all") == 0) {
         add_all_devices(&found, needs_fp64, devices);

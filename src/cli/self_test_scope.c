@@ -1,6 +1,7 @@
 #include "cli/self_test_scope.h"
 
 #include "base/memory.h"
+#include "engine/device/choose.h"
 #include "engine/device/lengths.h"
 #include "engine/device/plan.h"
 #include "mersenne/exponent.h"
@@ -36,10 +37,9 @@ static bool read_range(const char *text, self_test_scope *scope, failure *why) {
                       text);
 }
 
-static bool follow_plan(engine_request *request, self_test_scope *scope, failure *why) {
+static bool follow_plan(const engine_request *request, self_test_scope *scope, failure *why) {
     device_plan plan = {0};
     if (request->plan && !plan_parse(request->plan, &plan, why)) return false;
-    if (plan.numbers && request->kind == ENGINE_AUTOMATIC) request->kind = plan.numbers->kind;
     if (!plan.threads) return true;
     const uint32_t length = plan_length(&plan);
     if (length < scope->least || length > scope->most)
@@ -52,7 +52,7 @@ static bool follow_plan(engine_request *request, self_test_scope *scope, failure
 
 static bool suit_device(const engine_request *request, self_test_scope *scope, failure *why) {
     device_info device = {0};
-    const engine_kind asked = request->kind;
+    const engine_kind asked = engine_named_by(request);
     if (asked != ENGINE_GMP && !device_find(request->device, asked == ENGINE_FFT, &device, why))
         return false;
     if (asked != ENGINE_AUTOMATIC || device.has_fp64)
@@ -80,8 +80,7 @@ static bool check_first_row(engine_request request, const self_test_scope *scope
 
 bool scope_choose(const char *range, const engine_request *request, self_test_scope *scope,
                   failure *why) {
-    engine_request named = *request;
     *scope = (self_test_scope){.most = UINT32_MAX, .hurries = !*range};
-    return read_range(range, scope, why) && follow_plan(&named, scope, why) &&
-           suit_device(&named, scope, why) && check_first_row(named, scope, why);
+    return read_range(range, scope, why) && follow_plan(request, scope, why) &&
+           suit_device(request, scope, why) && check_first_row(*request, scope, why);
 }

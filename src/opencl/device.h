@@ -5,6 +5,9 @@
 #include "base/text.h"
 #include "opencl/api.h"
 
+enum { WARP_THREADS = 32 };
+enum { CPU_LOCAL_MEMORY = 128 << 10 }; /* a tile should stay in a core's own cache */
+
 typedef struct {
     cl_device_id id;
     unsigned number; /* in the list, where GPUs come first */

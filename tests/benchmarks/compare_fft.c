@@ -4,6 +4,7 @@
  * Usage: compare_fft */
 #include "base/clock.h"
 #include "base/memory.h"
+#include "fft/library/description.h"
 #include "opencl/session.h"
 
 #include <cllucas/fft.h>
@@ -53,10 +54,6 @@ static void *function(const char *library, const char *name) {
         (best) = round ? fmin(best, (clock_seconds() - start) / CALLS * 1e6) : INFINITY;           \
     }
 
-static int dimensions(const cllucas_fft_description *d) {
-    return d->lengths[2] ? 3 : d->lengths[1] ? 2 : 1;
-}
-
 static double time_ours(const cllucas_fft_description *d) {
     cllucas_fft_plan *plan = NULL;
     cllucas_fft_error error;
@@ -74,7 +71,7 @@ static double time_clfft(const cllucas_fft_description *d) {
     enum { SINGLE = 1, DOUBLE = 2, OUT_OF_PLACE = 2, FORWARD = -1 };
     size_t plan = 0;
     double best = 0;
-    CLFFT(clfftCreateDefaultPlan, &plan, gpu.context, dimensions(d), d->lengths);
+    CLFFT(clfftCreateDefaultPlan, &plan, gpu.context, description_dimensions(d), d->lengths);
     CLFFT(clfftSetPlanPrecision, plan, d->precision == CLLUCAS_FFT_DOUBLE ? DOUBLE : SINGLE);
     CLFFT(clfftSetResultLocation, plan, OUT_OF_PLACE);
     CLFFT(clfftSetPlanBatchSize, plan, d->batch);
@@ -91,8 +88,9 @@ static double time_cufft(const cllucas_fft_description *d) {
     enum { SINGLE = 0x29, DOUBLE = 0x69, FORWARD = -1 };
     int plan = 0, lengths[3];
     double best = 0;
-    for (int i = 0; i < dimensions(d); i++) lengths[i] = (int)d->lengths[dimensions(d) - 1 - i];
-    CUFFT(cufftPlanMany, &plan, dimensions(d), lengths, NULL, 1, 0, NULL, 1, 0,
+    for (int i = 0; i < description_dimensions(d); i++)
+        lengths[i] = (int)d->lengths[description_dimensions(d) - 1 - i];
+    CUFFT(cufftPlanMany, &plan, description_dimensions(d), lengths, NULL, 1, 0, NULL, 1, 0,
           d->precision == CLLUCAS_FFT_DOUBLE ? DOUBLE : SINGLE, (int)d->batch);
     TIME(best, CUFFT(cufftXtExec, plan, cuda_input, cuda_output, FORWARD),
          CUDA(cudaStreamSynchronize, NULL))

@@ -80,6 +80,8 @@ def test_the_faster_engine_is_found_and_remembered(folder):
 
 def test_what_is_missing_is_named(folder, tmp_path):
     assert "no double precision" in folder.run(86243, *FFT, status=1, DEVICE_NO_FP64=1).stderr
+    for_fft = ["--daemon", "-d", "all", "--plan", "portable:16x1:4.2.2x2:2.2.4x2"]
+    assert "no double precision" in folder.run(*for_fft, status=1, DEVICE_NO_FP64=1).stderr
     assert "MiB of device memory" in folder.run(82589933, status=1, DEVICE_MEMORY=2**26).stderr
     advice = folder.run(86243, status=1, OCL_ICD_VENDORS=tmp_path).stderr
     assert "no OpenCL device" in advice

@@ -1,4 +1,4 @@
-/* The real kernels against GMP, with every radix in the columns or in the rows. */
+/* The real kernels against GMP, with every radix in the columns and in the rows. */
 #include "support.h"
 
 #include "engine/device/device_engine.h"
@@ -28,8 +28,7 @@ static void check_plan(const char *text) {
 }
 
 static void every_radix_agrees_with_gmp(void **state) {
-    for (uint32_t i = 2; i <= MAX_RADIX / 2 + 1; i++) {
-        const uint32_t r = i % 2 ? MAX_RADIX + 2 - i : i;
+    for (uint32_t r = 2; r <= MAX_RADIX; r++) {
         const uint32_t second = 1 + r % 4, first = MAX_RADIX + 2 - r;
         check_plan(label_of("portable:64x1:%u.%u.2x%u:2.%u.%ux%u", first, second, 1 + r % 2,
                             1 + r % 3, r, 1 + r / 2 % 2)

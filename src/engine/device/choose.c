@@ -17,8 +17,7 @@ static engine_request of_kind(const engine_request *request, engine_kind kind) {
     return named;
 }
 
-/* The engine that the request names, by its kind or by its plan; or ENGINE_AUTOMATIC. */
-static engine_kind named_kind(const engine_request *request) {
+engine_kind engine_named_by(const engine_request *request) {
     device_plan plan;
     failure ignored; /* reported on opening */
     const bool by_plan = request->kind == ENGINE_AUTOMATIC && request->plan &&
@@ -27,13 +26,13 @@ static engine_kind named_kind(const engine_request *request) {
 }
 
 bool device_request_check(const engine_request *request, failure *why) {
-    const engine_request named = of_kind(request, named_kind(request));
+    const engine_request named = of_kind(request, engine_named_by(request));
     return open_request_check(&named, why);
 }
 
 /* A length means what it did in clLucas, where the device allows. */
 static engine_kind settled_kind(const engine_request *request, const device_info *device) {
-    const engine_kind named = named_kind(request);
+    const engine_kind named = engine_named_by(request);
     if (named != ENGINE_AUTOMATIC) return named;
     if (!device->has_fp64) return ENGINE_NTT;
     const plan_limits limits = open_limits(device, request);
@@ -82,7 +81,7 @@ static engine_kind race(const engine_request *request, const device_info *device
 
 static bool find_device(const engine_request *request, device_info *device, failure *why) {
     return device_request_check(request, why) &&
-           device_find(request->device, named_kind(request) == ENGINE_FFT, device, why);
+           device_find(request->device, engine_named_by(request) == ENGINE_FFT, device, why);
 }
 
 engine *device_engine_open(const engine_request *request, failure *why) {

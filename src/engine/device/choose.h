@@ -4,6 +4,9 @@
 
 #include "engine/engine.h"
 
+/* The engine that the request names, by its kind or by its plan; or ENGINE_AUTOMATIC. */
+engine_kind engine_named_by(const engine_request *request);
+
 bool device_request_check(const engine_request *request, failure *why);
 engine_opener device_engine_open;
 

@@ -14,7 +14,6 @@
 enum {
     MIB = 1 << 20,
     SPECTRA_NEEDED = 5, /* two, and as much as three more in registers, carries and tables */
-    CPU_LOCAL_MEMORY = 128 << 10, /* a tile should stay in a core's own cache */
 };
 
 static const double TUNING_SHARE = 0.01, LEAST_TUNING_SECONDS = 30, MOST_TUNING_SECONDS = 180;

@@ -3,8 +3,7 @@
 #define CLLUCAS_ENGINE_DEVICE_PLAN_H
 
 #include "engine/device/arithmetic.h"
-
-enum { WARP_THREADS = 32 };
+#include "opencl/device.h"
 
 /* From the form that asks least of a device to the fastest. */
 typedef enum {

@@ -9,8 +9,7 @@
 
 #include <stdlib.h>
 
-/* A CPU runs a group's threads in turn, and a tile should stay in a core's own cache. */
-enum { CPU_THREADS = 32, CPU_LOCAL_BYTES = 128 << 10 };
+enum { CPU_THREADS = 32 }; /* a CPU runs a group's threads in turn */
 
 cllucas_fft_status report_failure(cllucas_fft_status status, const failure *why,
                                   cllucas_fft_error *error) {
@@ -98,7 +97,7 @@ static cllucas_fft_status create(const cllucas_fft_description *description, cl_
     schedule_start(
         &plan->schedule,
         (tile_limits){2 * (int)description_part_bytes(description),
-                      (int)(device->is_gpu ? local_bytes : SMALLER(local_bytes, CPU_LOCAL_BYTES)),
+                      (int)(device->is_gpu ? local_bytes : SMALLER(local_bytes, CPU_LOCAL_MEMORY)),
                       (int)(device->is_gpu ? device->max_threads
                                            : SMALLER(device->max_threads, CPU_THREADS))});
     routes_add(&plan->schedule, description);

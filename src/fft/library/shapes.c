@@ -2,10 +2,11 @@
 
 #include "base/memory.h"
 #include "fft/butterflies.h"
+#include "opencl/device.h"
 
 #include <limits.h>
 
-enum { BANK_BYTES = 128, MOST_PADDING = 32, WARP = 32 };
+enum { BANK_BYTES = 128, MOST_PADDING = 32 };
 enum { SECTOR_BYTES = 32, LINE_BYTES = 128 }; /* the least and the most that memory moves at once */
 enum { SMALL_TILE_BYTES = 32 << 10, LARGE_TILE_BYTES = 128 << 10 };
 
@@ -105,7 +106,7 @@ void shape_pass(pass *p, tile_limits limits) {
     const int most_threads =
         SMALLER(limits.max_threads, THREADS_TIMES_NUMBER_BYTES / limits.number_bytes);
     const int threads = DIVIDE_UP(butterflies, DIVIDE_UP(butterflies, most_threads));
-    p->threads = SMALLER(DIVIDE_UP(threads, WARP) * WARP, most_threads);
+    p->threads = SMALLER(DIVIDE_UP(threads, WARP_THREADS) * WARP_THREADS, most_threads);
 }
 
 int pass_tile_size(const pass *p) { return p->stages > 1 ? p->lanes * p->lane_pitch : 1; }
