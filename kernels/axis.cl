@@ -5,13 +5,6 @@
 // exp(-2 pi I * k i / (K R)) and takes a DFT of length R. So no separate multiplication lies
 // between the axes.
 
-// Swapping real and imaginary parts on both sides turns a DFT into its inverse, unscaled.
-INLINE void inverse_dft(uint radix, number *x) {
-    EACH(i, radix) x[i] = swap_parts(x[i]);
-    dft(radix, x);
-    EACH(i, radix) x[i] = swap_parts(x[i]);
-}
-
 // The twiddles w[0], and all of them if they are `trivial`, are 1. `w` may be in any memory.
 #define FORWARD_BUTTERFLY(radix, x, w, trivial)                                                    \
     do {                                                                                           \

@@ -67,15 +67,13 @@ INLINE number real_and_imaginary(number a, number b) {
     return number_of(a.large.x, b.large.y, a.small.x, b.small.y);
 }
 
-// The power of 2 in the first radix, on outputs in their final order. Swapping the parts on both
-// sides makes it the inverse.
+// The power of 2 in the first radix, on outputs in their final order.
 INLINE void depth_dfts(number *x, direction way) {
     EACH(layer, LAYERS) {
         number y[MAX_RADIX];
         EACH(d, DEPTH) y[d] = x[layer + d * LAYERS];
-        EACH(d, way == INVERSE ? DEPTH : 0) y[d] = swap_parts(y[d]);
-        dft(DEPTH, y);
-        EACH(d, DEPTH) x[layer + d * LAYERS] = way == INVERSE ? swap_parts(y[d]) : y[d];
+        way == FORWARD ? dft(DEPTH, y) : inverse_dft(DEPTH, y);
+        EACH(d, DEPTH) x[layer + d * LAYERS] = y[d];
     }
 }
 

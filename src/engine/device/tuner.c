@@ -58,12 +58,13 @@ static pass_shape *pass_of(device_plan *plan, pass_kind kind) {
     return kind == ROW_PASS ? &plan->rows : &plan->columns;
 }
 
-/* The model knows nothing of these two. */
+/* The model knows nothing of these two. With three axes, the rows never prefetch. */
 static void refine_pass(contest *c, pass_kind kind, double deadline) {
     device_plan plan = c->best;
     pass_shape *pass = pass_of(&plan, kind);
     pass->prefetch = !pass->prefetch;
-    if (clock_seconds() < deadline && !wins(c, &plan)) plan = c->best;
+    const bool may_prefetch = kind == COLUMN_PASS || !plan_has_middle(&plan);
+    if (!may_prefetch || clock_seconds() >= deadline || !wins(c, &plan)) plan = c->best;
 
     const uint32_t first = pass->stagger;
     do pass->stagger += STAGGER_STEP;

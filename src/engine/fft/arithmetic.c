@@ -26,7 +26,7 @@ static void write_source(FILE *out, uint32_t words, uint32_t outermost_radix, ui
     (void)words, (void)outermost_radix;
     source_include(out, "fft/complex.cl");
     butterflies_write(out, radix_set, DOUBLE_PRECISION);
-    source_include(out, "vendor.cl monitor.cl fft/elements.cl fft/carry.cl");
+    source_include(out, "inverse.cl vendor.cl monitor.cl fft/elements.cl fft/carry.cl");
 }
 
 static void fill_twiddles(void *table, const root_index *roots, size_t count) {

@@ -87,7 +87,7 @@ static void write_source(FILE *out, uint32_t words, uint32_t outermost_radix, ui
     source_define(out, "ROOT_BITS_31", solve(words, 1, SMALL));
     source_define(out, "SCALE_BITS", (uint32_t)__builtin_ctz(words / 2));
     source_include(out, "ntt/parts.cl vendor.cl monitor.cl ntt/m61.cl ntt/m31.cl ntt/numbers.cl "
-                        "ntt/butterflies.cl ntt/elements.cl ntt/carry.cl");
+                        "ntt/butterflies.cl inverse.cl ntt/elements.cl ntt/carry.cl");
     if (layers_of(&NTT_ARITHMETIC, words) > 1) write_layers(out, words, outermost_radix);
 }
 
