@@ -103,6 +103,10 @@ engine_report cursor_glimpse(const cursor *c, uint64_t *res64, bool *known) {
     return report;
 }
 
-uint32_t squarings_per_turn(const engine *e) {
-    return (uint32_t)fmax(1, fmin(1e6, 0.1 / e->squaring_seconds));
+/* To break off a run of squarings costs half of one, and the end of a block breaks it anyway. */
+uint32_t cursor_turn(const cursor *c) {
+    const uint32_t turn = (uint32_t)fmax(1, fmin(1e6, 0.1 / c->engine->squaring_seconds));
+    if (!c->block) return turn;
+    const uint32_t rest = (c->block - (c->iteration + turn) % c->block) % c->block;
+    return rest <= turn / 2 ? turn + rest : turn;
 }

@@ -47,6 +47,6 @@ engine_report cursor_collect(const cursor *c, bool with_product, test_state *sta
 engine_report cursor_glimpse(const cursor *c, uint64_t *res64, bool *known);
 
 /* As many squarings as leave the caller free to look up again in about a tenth of a second. */
-uint32_t squarings_per_turn(const engine *e);
+uint32_t cursor_turn(const cursor *c);
 
 #endif

@@ -20,7 +20,7 @@ bool stint_step(stint *s, double amount) {
 
 bool stint_advance(stint *s, cursor *c, uint32_t count) {
     while (count > 0 && is_sound(s)) {
-        const uint32_t turn = SMALLER(count, squarings_per_turn(s->engine));
+        const uint32_t turn = SMALLER(count, cursor_turn(c));
         cursor_advance(c, turn);
         count -= turn;
         stint_step(s, turn);
@@ -41,6 +41,12 @@ bool stint_collect(stint *s, const cursor *c, bool with_product, test_state *sta
 
 bool stint_fetch(stint *s, unsigned reg, mpz_t value) {
     if (is_sound(s)) s->report = engine_fetch(s->engine, reg, value);
+    return is_sound(s);
+}
+
+bool stint_receive(stint *s, unsigned slot, mpz_t value) {
+    const engine_report report = s->engine->ops->collect(s->engine, slot, value);
+    if (s->report.cause == ENGINE_FINE) s->report = report;
     return is_sound(s);
 }
 

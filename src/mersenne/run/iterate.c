@@ -66,7 +66,7 @@ static occasion queue_stretch(loop *l) {
     const agenda next = agenda_after(l, k);
     const uint32_t event =
         SMALLER(SMALLER(next.report, next.save), SMALLER(next.check, next.proof_point));
-    cursor_advance(&l->live, SMALLER(event - k, squarings_per_turn(l->live.engine)));
+    cursor_advance(&l->live, SMALLER(event - k, cursor_turn(&l->live)));
     const uint32_t now = l->live.iteration;
     return (occasion){now == next.report, now == next.save, now == next.check,
                       now == next.proof_point};
