@@ -8,7 +8,7 @@
 
 enum { BANK_BYTES = 128, MOST_PADDING = 32 };
 enum { SECTOR_BYTES = 32, LINE_BYTES = 128 }; /* the least and the most that memory moves at once */
-enum { SMALL_TILE_BYTES = 32 << 10, LARGE_TILE_BYTES = 128 << 10 };
+enum { ROW_TILE_BYTES = 8 << 10, SMALL_TILE_BYTES = 32 << 10, LARGE_TILE_BYTES = 128 << 10 };
 
 /* A thread holds a butterfly's numbers in registers, so wider ones allow a group fewer threads. */
 enum { THREADS_TIMES_NUMBER_BYTES = 8192 };
@@ -90,14 +90,25 @@ static int lanes_wanted(const pass *p, tile_limits limits) {
     int lanes = is_contiguous(p) ? 1 : LINE_BYTES / limits.number_bytes;
     while (lanes * lane_bytes > LARGE_TILE_BYTES && lanes * limits.number_bytes > SECTOR_BYTES)
         lanes /= 2;
-    while (lanes * lane_bytes < SMALL_TILE_BYTES / (is_contiguous(p) ? 2 : 1)) lanes *= 2;
+    while (lanes * lane_bytes < (is_contiguous(p) ? ROW_TILE_BYTES : SMALL_TILE_BYTES)) lanes *= 2;
     return lanes;
+}
+
+/* In a row of two stages, the second radix is the number of points that are loaded side by side,
+ * and the first is the number that are stored so. Memory is fastest if the loads fill a line. */
+static void favour_loads(int *radices, tile_limits limits) {
+    while (radices[1] * limits.number_bytes < LINE_BYTES && 2 * radices[1] <= MAX_RADIX &&
+           radices[0] % 2 == 0 && radices[0] / 2 * limits.number_bytes >= SECTOR_BYTES) {
+        radices[0] /= 2;
+        radices[1] *= 2;
+    }
 }
 
 void shape_pass(pass *p, tile_limits limits) {
     /* A thread that took a whole row alone would be out of step with its neighbours' accesses. */
     const bool shares_rows = is_contiguous(p) && p->length == MAX_RADIX;
     p->stages = split_into_stages(p->length, shares_rows ? 2 : 1, p->radices);
+    if (is_contiguous(p) && p->stages == 2) favour_loads(p->radices, limits);
     for (p->lanes = lanes_wanted(p, limits);; p->lanes /= 2) {
         lay_out_tile(p, limits);
         if (p->lanes == 1 || pass_tile_size(p) * limits.number_bytes <= limits.local_bytes) break;
