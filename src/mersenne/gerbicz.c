@@ -15,18 +15,17 @@ stint_outcome gerbicz_check(stint *s, unsigned reg, const test_state *state, con
     const uint32_t moved_shift = shift_after_squarings(c.product_shift, block, p);
     e->ops->copy(e, moved, product);
     cursor_extend_product(&c);
-    e->ops->snapshot(e, 0, product);
     stint_square(s, moved, block);
     e->ops->load(e, reg, first);
     e->ops->multiply(e, moved, reg);
 
-    /* The host prepares the right side while the device is still squaring the left. */
     mpz_t left, right;
     mpz_inits(left, right, NULL);
-    if (stint_receive(s, 0, right))
-        residue_shift(right, right, (moved_shift + p - c.product_shift) % p, p);
-    const bool passed =
-        stint_fetch(s, moved, left) && mpz_sgn(left) != 0 && mpz_cmp(left, right) == 0;
+    bool passed = stint_fetch(s, moved, left) && stint_fetch(s, product, right);
+    if (passed) {
+        residue_shift(left, left, (c.product_shift + p - moved_shift) % p, p);
+        passed = mpz_sgn(left) != 0 && mpz_cmp(left, right) == 0;
+    }
     mpz_clears(left, right, NULL);
     return stint_end(s, passed);
 }

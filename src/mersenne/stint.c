@@ -44,12 +44,6 @@ bool stint_fetch(stint *s, unsigned reg, mpz_t value) {
     return is_sound(s);
 }
 
-bool stint_receive(stint *s, unsigned slot, mpz_t value) {
-    const engine_report report = s->engine->ops->collect(s->engine, slot, value);
-    if (s->report.cause == ENGINE_FINE) s->report = report;
-    return is_sound(s);
-}
-
 stint_outcome stint_end(const stint *s, bool passed) {
     if (s->report.cause != ENGINE_FINE) return STINT_FAULT;
     if (s->stopped) return STINT_STOPPED;

@@ -32,9 +32,6 @@ bool stint_square(stint *s, unsigned reg, uint32_t count);
 bool stint_collect(stint *s, const cursor *c, bool with_product, test_state *state);
 bool stint_fetch(stint *s, unsigned reg, mpz_t value);
 
-/* Collects an earlier snapshot, even after a stop: it may carry the only report of a fault. */
-bool stint_receive(stint *s, unsigned slot, mpz_t value);
-
 /* `passed` matters only if the stint ran to its end. */
 stint_outcome stint_end(const stint *s, bool passed);
 
