@@ -105,6 +105,16 @@ static void gerbicz_checks_come_more_often_after_an_error(void **state) {
     assert_int_equal(gerbicz_interval(&s), 500000);
 }
 
+static void a_turn_runs_on_to_the_end_of_a_block_only_if_that_is_near(void **state) {
+    engine e = {.squaring_seconds = 0.1 / 800.5};
+    assert_int_equal(cursor_turn(&(cursor){.engine = &e}), 800);
+    assert_int_equal(cursor_turn(&(cursor){.engine = &e, .block = 1000}), 1000);
+    assert_int_equal(cursor_turn(&(cursor){.engine = &e, .block = 1000, .iteration = 200}), 800);
+    assert_int_equal(cursor_turn(&(cursor){.engine = &e, .block = 1000, .iteration = 300}), 800);
+    e.squaring_seconds = 3;
+    assert_int_equal(cursor_turn(&(cursor){.engine = &e, .block = 1000}), 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH_FOLDER(every_small_prime_gets_the_right_verdict_and_residue),
@@ -114,6 +124,7 @@ int main(void) {
         cmocka_unit_test(the_proof_power_follows_the_exponent),
         IN_SCRATCH_FOLDER(cofactors_and_certificates_match_the_published_vectors),
         cmocka_unit_test(gerbicz_checks_come_more_often_after_an_error),
+        cmocka_unit_test(a_turn_runs_on_to_the_end_of_a_block_only_if_that_is_near),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
