@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define VPRINTF_LIKE(format_index) __attribute__((format(printf, format_index, 0)))
 
 typedef enum {
     BLAME_SYSTEM, /* a disk or a device, which other jobs would need too */

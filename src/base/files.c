@@ -178,9 +178,8 @@ bool file_append_line(const char *file, const char *line, failure *why) {
     if (file_exists(file) && !file_size(file, &size, why)) return false;
     if (size > 0 && !file_read_part(file, size - 1, 1, &last, why)) return false;
 
-    text_builder added;
-    text_begin(&added);
-    fprintf(added.stream, "%s%s\n", last.size > 0 && last.data[0] != '\n' ? "\n" : "", line);
+    text_builder added = {0};
+    text_add(&added, "%s%s\n", last.size > 0 && last.data[0] != '\n' ? "\n" : "", line);
     char *text = text_end(&added);
     const bool appended = file_append(file, (bytes_view){text, added.size}, why);
     free(text);

@@ -150,12 +150,3 @@ char *trim(char *text) {
     while (length > 0 && isspace((unsigned char)text[length - 1])) text[--length] = '\0';
     return text;
 }
-
-void text_begin(text_builder *builder) {
-    builder->stream = must_have(open_memstream(&builder->text, &builder->size));
-}
-
-char *text_end(text_builder *builder) {
-    const bool incomplete = ferror(builder->stream);
-    return must_have(fclose(builder->stream) != 0 || incomplete ? NULL : builder->text);
-}

@@ -2,7 +2,7 @@
 #ifndef CLLUCAS_BASE_TEXT_H
 #define CLLUCAS_BASE_TEXT_H
 
-#include "base/failure.h"
+#include "base/text_builder.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -51,15 +51,5 @@ void make_spaces_plain(char *text);
 
 /* Cuts white space off both ends, in place. */
 char *trim(char *text);
-
-/* Text of any length: fprintf to `stream`, then take the string, which the caller frees. */
-typedef struct {
-    FILE *stream;
-    char *text;
-    size_t size;
-} text_builder;
-
-void text_begin(text_builder *builder);
-char *text_end(text_builder *builder);
 
 #endif

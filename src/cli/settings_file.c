@@ -27,22 +27,23 @@ static bool is_integer(const config_setting_t *value) {
            config_setting_type(value) == CONFIG_TYPE_INT64;
 }
 
-static bool write_scalar(FILE *out, const config_setting_t *value) {
-    if (is_integer(value)) return fprintf(out, "%lld", config_setting_get_int64(value)) > 0;
-    return config_setting_type(value) == CONFIG_TYPE_STRING &&
-           fputs(config_setting_get_string(value), out) >= 0;
+static bool write_scalar(text_builder *out, const config_setting_t *value) {
+    const char *text = config_setting_get_string(value);
+    if (text) text_add_string(out, text);
+    if (is_integer(value)) text_add(out, "%lld", config_setting_get_int64(value));
+    return text || is_integer(value);
 }
 
 /* Writes a value as it would follow its flag. Returns what was expected instead, or NULL. */
-static const char *write_as_typed(FILE *out, const option_spec *option,
+static const char *write_as_typed(text_builder *out, const option_spec *option,
                                   const config_setting_t *value) {
     if (option->type == OPTION_NUMBER)
         return is_integer(value) && write_scalar(out, value) ? NULL : "a whole number";
     if (option->offset == offsetof(choices, proof_disk))
         return write_scalar(out, value) ? NULL : "a size in double quotes, such as \"1.5G\"";
     if (option->offset == offsetof(choices, device_memory)) {
-        const bool is_fraction = config_setting_type(value) == CONFIG_TYPE_FLOAT &&
-                                 fprintf(out, "%f", config_setting_get_float(value)) > 0;
+        const bool is_fraction = config_setting_type(value) == CONFIG_TYPE_FLOAT;
+        if (is_fraction) text_add(out, "%f", config_setting_get_float(value));
         return is_fraction || write_scalar(out, value) ? NULL : "a number of GiB";
     }
     if (option->offset != offsetof(choices, devices))
@@ -50,7 +51,7 @@ static const char *write_as_typed(FILE *out, const option_spec *option,
 
     const bool is_list = config_setting_is_array(value) || config_setting_is_list(value);
     for (int i = 0; i < (is_list ? config_setting_length(value) : 1); i++) {
-        if (i > 0) fputc(',', out);
+        if (i > 0) text_add_char(out, ',');
         if (!write_scalar(out, is_list ? config_setting_get_elem(value, (unsigned)i) : value))
             return "a number, text in double quotes, or a list of them";
     }
@@ -71,9 +72,8 @@ static bool take_setting(const config_setting_t *value, choices *chosen, failure
             return fail_input(why, "must be true or false");
         return option_set(option, config_setting_get_bool(value) ? NULL : "", chosen, why);
     }
-    text_builder typed;
-    text_begin(&typed);
-    const char *expected = write_as_typed(typed.stream, option, value);
+    text_builder typed = {0};
+    const char *expected = write_as_typed(&typed, option, value);
     char *text = text_end(&typed);
     const bool taken =
         expected ? fail_input(why, "must be %s", expected) : option_set(option, text, chosen, why);

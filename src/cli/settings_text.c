@@ -32,7 +32,7 @@ static size_t token_size(const char *text) {
     return size;
 }
 
-static bool copy_tokens(FILE *out, const char *file, const char *text, failure *why) {
+static bool copy_tokens(text_builder *out, const char *file, const char *text, failure *why) {
     unsigned line = 1;
     for (size_t size = 0; *(text += byte_order_marks(text)); text += size) {
         size = token_size(text);
@@ -40,20 +40,20 @@ static bool copy_tokens(FILE *out, const char *file, const char *text, failure *
             return fail_input(why, "%s:%u: the %s that starts here is never closed", file, line,
                               *text == '"' ? "text in quotes" : "/* comment");
         if (size == strlen("@include") && starts_with(text, "@include")) {
-            fprintf(out, INCLUDE_KEY "%u =", line);
+            text_add(out, INCLUDE_KEY "%u =", line);
             continue;
         }
         if (starts_with(text, NO_BREAK_SPACE)) {
             size = strlen(NO_BREAK_SPACE);
-            fputc(' ', out);
+            text_add_char(out, ' ');
             continue;
         }
-        fwrite(text, 1, size, out);
+        text_add_bytes(out, text, size);
         if (isdigit((unsigned char)*text) && size >= LONG_NUMBER_DIGITS && text[size - 1] != 'L')
-            fputc('L', out);
+            text_add_char(out, 'L');
         for (size_t i = 0; i < size; i++) line += text[i] == '\n';
     }
-    fputc('\n', out); /* which a last comment needs */
+    text_add_char(out, '\n'); /* which a last comment needs */
     return true;
 }
 
@@ -61,9 +61,8 @@ char *settings_text_mend(const char *file, char *text, failure *why) {
     for (char *end = text; (end = strchr(end, '\r')); end++) {
         if (end[1] != '\n') *end = '\n';
     }
-    text_builder mended;
-    text_begin(&mended);
-    const bool copied = copy_tokens(mended.stream, file, text, why);
+    text_builder mended = {0};
+    const bool copied = copy_tokens(&mended, file, text, why);
     char *result = text_end(&mended);
     if (copied) return result;
     free(result);

@@ -2,18 +2,18 @@
 
 #include <string.h>
 
-void html_text(FILE *out, const char *text) {
+void html_text(text_builder *out, const char *text) {
     for (; *text; text++) {
         if (strchr("&<>\"'", *text)) {
-            fprintf(out, "&#%d;", *text);
+            text_add(out, "&#%d;", *text);
         } else {
-            fputc(*text, out);
+            text_add_char(out, *text);
         }
     }
 }
 
-void html_element(FILE *out, const char *tag, const char *text) {
-    fprintf(out, "<%s>", tag);
+void html_element(text_builder *out, const char *tag, const char *text) {
+    text_add(out, "<%s>", tag);
     html_text(out, text);
-    fprintf(out, "</%.*s>", (int)strcspn(tag, " "), tag);
+    text_add(out, "</%.*s>", (int)strcspn(tag, " "), tag);
 }

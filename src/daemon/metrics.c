@@ -30,22 +30,23 @@ static const gauge OF_EACH_JOB[] = {
     {"job", "celsius", "card_temperature_celsius", "The temperature of the worker's card."},
     {"job", "watts", "card_power_watts", "The power of the worker's card."}};
 
-static void write_heading(FILE *out, const char *name, const char *help) {
-    fprintf(out, "# HELP cllucas_%s %s\n# TYPE cllucas_%s gauge\n", name, help, name);
+static void write_heading(text_builder *out, const char *name, const char *help) {
+    text_add(out, "# HELP cllucas_%s %s\n# TYPE cllucas_%s gauge\n", name, help, name);
 }
 
-static void write_single(FILE *out, const char *name, const char *help, double value) {
+static void write_single(text_builder *out, const char *name, const char *help, double value) {
     write_heading(out, name, help);
-    fprintf(out, "cllucas_%s %.15g\n", name, value);
+    text_add(out, "cllucas_%s %.15g\n", name, value);
 }
 
-static void write_of_worker(FILE *out, const char *name, const json_t *worker, double value) {
-    fprintf(out, "cllucas_%s{worker=\"%.0f\",host=\"", name, json_number_in(worker, "worker"));
+static void write_of_worker(text_builder *out, const char *name, const json_t *worker,
+                            double value) {
+    text_add(out, "cllucas_%s{worker=\"%.0f\",host=\"", name, json_number_in(worker, "worker"));
     for (const char *c = json_text_in(worker, "host"); *c; c++) {
-        if (strchr("\\\"\n", *c)) fputc('\\', out);
-        fputc(*c == '\n' ? 'n' : *c, out);
+        if (strchr("\\\"\n", *c)) text_add_char(out, '\\');
+        text_add_char(out, *c == '\n' ? 'n' : *c);
     }
-    fprintf(out, "\"} %.15g\n", value);
+    text_add(out, "\"} %.15g\n", value);
 }
 
 /* Two programs on one host may each have a worker 0, and a series must come only once. */
@@ -61,7 +62,7 @@ static json_t *distinct_workers(const json_t *overview) {
     return distinct;
 }
 
-static void write_workers(FILE *out, const json_t *overview) {
+static void write_workers(text_builder *out, const json_t *overview) {
     json_t *workers = distinct_workers(overview), *worker = NULL;
     const char *key = NULL;
     write_heading(out, "worker_alive", "Whether the worker's process lives.");
@@ -82,9 +83,8 @@ static void write_workers(FILE *out, const json_t *overview) {
 char *status_metrics(const work_settings *settings, failure *why) {
     json_t *overview = overview_gather(settings, 0, why);
     if (!overview) return NULL;
-    text_builder text;
-    text_begin(&text);
-    FILE *out = text.stream;
+    text_builder text = {0};
+    text_builder *out = &text;
     write_single(out, "status_timestamp_seconds", "When these figures were gathered.",
                  json_number_in(overview, "time"));
     write_single(out, "daemon_running", "Whether a daemon is running.",

@@ -39,16 +39,16 @@ static const char HEAD[] =
     "color:#9a8a1c}\n"
     "</style>\n";
 
-static void write_worker(FILE *out, const json_t *overview, const json_t *worker) {
+static void write_worker(text_builder *out, const json_t *overview, const json_t *worker) {
     const json_t *job = json_object_get(worker, "job");
-    fputs("<article>", out);
+    text_add(out, "<article>");
     html_element(out, "h3",
                  label_of("Worker %.0f on %.100s: %s", json_number_in(worker, "worker"),
                           json_text_in(worker, "host"), worker_state_text(overview, worker).text)
                      .text);
     if (json_is_object(job)) {
-        fprintf(out, "<progress value=%.0f max=%.0f></progress>", json_number_in(job, "iteration"),
-                json_number_in(job, "last_iteration"));
+        text_add(out, "<progress value=%.0f max=%.0f></progress>", json_number_in(job, "iteration"),
+                 json_number_in(job, "last_iteration"));
         html_element(out, "p",
                      label_of("%s M%.0f: %s", json_text_in(job, "test"),
                               json_number_in(job, "exponent"), job_text(job).text)
@@ -59,45 +59,45 @@ static void write_worker(FILE *out, const json_t *overview, const json_t *worker
             html_element(out, "p class=faint",
                          label_of("Now: %s", json_text_in(job, "activity")).text);
     }
-    fputs("</article>\n", out);
+    text_add(out, "</article>\n");
 }
 
-static void write_workers(FILE *out, const json_t *overview) {
+static void write_workers(text_builder *out, const json_t *overview) {
     size_t i = 0;
     const json_t *item = NULL;
     json_array_foreach(json_object_get(overview, "workers"), i, item)
         write_worker(out, overview, item);
     json_array_foreach(json_object_get(overview, "paused"), i, item) {
         if (!worker_is_listed(overview, json_integer_value(item)))
-            fprintf(out, "<article><h3>Worker %.0f: paused</h3></article>\n",
-                    json_number_value(item));
+            text_add(out, "<article><h3>Worker %.0f: paused</h3></article>\n",
+                     json_number_value(item));
     }
 }
 
 /* Only the last cell may break inside a word. */
-static void write_row(FILE *out, const char *tag, const char *first, const char *second,
+static void write_row(text_builder *out, const char *tag, const char *first, const char *second,
                       const char *last) {
     const label whole = label_of("%s class=whole", tag);
-    fputs("<tr>", out);
+    text_add(out, "<tr>");
     html_element(out, whole.text, first);
     html_element(out, whole.text, second);
     html_element(out, tag, last);
-    fputs("</tr>\n", out);
+    text_add(out, "</tr>\n");
 }
 
 static label job_name(const json_t *item, const char *key) {
     return label_of("%.12s M%.0f", json_text_in(item, key), json_number_in(item, "exponent"));
 }
 
-static void write_problem(FILE *out, const char *what, const json_t *item) {
-    fputs("<p>", out);
+static void write_problem(text_builder *out, const char *what, const json_t *item) {
+    text_add(out, "<p>");
     html_element(out, "b", what);
-    fputs(": ", out);
+    text_add(out, ": ");
     html_text(out, json_text_in(item, "cause"));
-    fputs("</p>\n", out);
+    text_add(out, "</p>\n");
 }
 
-static void write_queue(FILE *out, const json_t *overview) {
+static void write_queue(text_builder *out, const json_t *overview) {
     const json_t *queue = json_object_get(overview, "queue"),
                  *listed = json_object_get(queue, "listed"), *item = NULL;
     size_t i = 0;
@@ -112,25 +112,25 @@ static void write_queue(FILE *out, const json_t *overview) {
     json_array_foreach(json_object_get(overview, "set_aside"), i, item)
         write_problem(out, label_of("%s is set aside", job_name(item, "test").text).text, item);
     if (json_array_size(listed) == 0) return;
-    fputs("<table id=queue>", out);
+    text_add(out, "<table id=queue>");
     write_row(out, "th", "Job", "State", "Ends");
     json_array_foreach(listed, i, item)
         write_row(out, "td", job_name(item, "test").text, json_text_in(item, "state"),
                   minute_text(json_object_get(item, "finish_time")).text);
-    fputs("</table>\n", out);
+    text_add(out, "</table>\n");
     const double unlisted = json_number_in(queue, "jobs") - (double)json_array_size(listed);
-    if (unlisted > 0) fprintf(out, "<p class=faint>And %.0f more.</p>\n", unlisted);
+    if (unlisted > 0) text_add(out, "<p class=faint>And %.0f more.</p>\n", unlisted);
 }
 
-static void write_results(FILE *out, const json_t *results) {
+static void write_results(text_builder *out, const json_t *results) {
     const size_t count = json_array_size(results);
     html_element(out, "h2", "Results");
-    if (count == MOST_RESULTS) fprintf(out, "<p class=faint>The latest %d.</p>\n", MOST_RESULTS);
+    if (count == MOST_RESULTS) text_add(out, "<p class=faint>The latest %d.</p>\n", MOST_RESULTS);
     if (count == 0) {
         html_element(out, "p class=faint", "None yet.");
         return;
     }
-    fputs("<table id=results>", out);
+    text_add(out, "<table id=results>");
     write_row(out, "th", "Time (UTC)", "Job", "Result");
     for (size_t i = count; i-- > 0;) {
         const json_t *result = json_array_get(results, i);
@@ -140,17 +140,17 @@ static void write_results(FILE *out, const json_t *results) {
             label_of("%.2s %s", json_text_in(result, "status"), result_detail_text(result).text)
                 .text);
     }
-    fputs("</table>\n", out);
+    text_add(out, "</table>\n");
 }
 
-static void write_page(FILE *out, const work_settings *settings, const json_t *overview,
+static void write_page(text_builder *out, const work_settings *settings, const json_t *overview,
                        const json_t *history) {
     label title =
         label_of("cllucas on %s", settings->computer ? settings->computer : host_name().text);
     make_printable(title.text);
-    fputs(HEAD, out);
+    text_add_string(out, HEAD);
     html_element(out, "title", title.text);
-    fputs("</head><body>\n", out);
+    text_add(out, "</head><body>\n");
     html_element(out, "h1", title.text);
     html_element(out, "p class=faint",
                  label_of("At %s. Daemon: %s. Disk: %s.",
@@ -163,7 +163,7 @@ static void write_page(FILE *out, const work_settings *settings, const json_t *o
     plots_write(out, history, json_number_in(overview, "time"));
     write_queue(out, overview);
     write_results(out, json_object_get(overview, "results"));
-    fputs("</body></html>\n", out);
+    text_add(out, "</body></html>\n");
 }
 
 char *status_page(const work_settings *settings, failure *why) {
@@ -171,9 +171,8 @@ char *status_page(const work_settings *settings, failure *why) {
            *history = overview ? history_read(why) : NULL;
     char *text = NULL;
     if (history) {
-        text_builder page;
-        text_begin(&page);
-        write_page(page.stream, settings, overview, history);
+        text_builder page = {0};
+        write_page(&page, settings, overview, history);
         text = text_end(&page);
     }
     json_decref(overview);

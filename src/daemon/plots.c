@@ -48,30 +48,31 @@ static void gather(const json_t *worker, const quantity *q, period shown, double
 }
 
 /* The line breaks where the worker was idle. A lone sample shows as a dot. */
-static void write_line(FILE *out, const double *columns, size_t colour, double top, period shown) {
+static void write_line(text_builder *out, const double *columns, size_t colour, double top,
+                       period shown) {
     const double longest_gap = fmax(2, LONGEST_GAP_SECONDS / shown.span * COLUMNS);
     double last = -INFINITY;
-    fprintf(out, "<path class=\"c%zu\" d=\"", colour % PLOT_COLOURS);
+    text_add(out, "<path class=\"c%zu\" d=\"", colour % PLOT_COLOURS);
     for (int i = 0; i <= COLUMNS; i++) {
         if (isnan(columns[i])) continue;
         const bool is_joined = i - last <= longest_gap;
-        fprintf(out, "%c%d %.1f%s", is_joined ? 'L' : 'M', LEFT + i,
-                TOP + (HEIGHT - TOP - BOTTOM) * (1 - columns[i] / top), is_joined ? "" : "h0");
+        text_add(out, "%c%d %.1f%s", is_joined ? 'L' : 'M', LEFT + i,
+                 TOP + (HEIGHT - TOP - BOTTOM) * (1 - columns[i] / top), is_joined ? "" : "h0");
         last = i;
     }
-    fputs("\"/>", out);
+    text_add(out, "\"/>");
 }
 
-static void write_axes(FILE *out, double top, period shown) {
+static void write_axes(text_builder *out, double top, period shown) {
     for (int i = 0; i <= 2; i++) {
         const int y = TOP + i * (HEIGHT - TOP - BOTTOM) / 2;
-        fprintf(out,
-                "<path class=grid d=\"M%d %dH%d\"/><text x=%d y=%d text-anchor=end>%.4g</text>",
-                LEFT, y, WIDTH - RIGHT, LEFT - 4, y + 4, top * (2 - i) / 2);
+        text_add(out,
+                 "<path class=grid d=\"M%d %dH%d\"/><text x=%d y=%d text-anchor=end>%.4g</text>",
+                 LEFT, y, WIDTH - RIGHT, LEFT - 4, y + 4, top * (2 - i) / 2);
     }
-    fprintf(out, "<text x=%d y=%d>%.16s</text><text x=%d y=%d text-anchor=end>%.16s</text>", LEFT,
-            HEIGHT - 4, clock_local_text_of(shown.start).text, WIDTH - RIGHT, HEIGHT - 4,
-            clock_local_text_of(shown.start + shown.span).text);
+    text_add(out, "<text x=%d y=%d>%.16s</text><text x=%d y=%d text-anchor=end>%.16s</text>", LEFT,
+             HEIGHT - 4, clock_local_text_of(shown.start).text, WIDTH - RIGHT, HEIGHT - 4,
+             clock_local_text_of(shown.start + shown.span).text);
 }
 
 /* The next even digit times a power of 10, so that its half is round too. */
@@ -80,7 +81,7 @@ static double round_top(double greatest) {
     return ceil(greatest / step - 1e-9) * step;
 }
 
-static void write_plot(FILE *out, const json_t *history, const quantity *q, period shown) {
+static void write_plot(text_builder *out, const json_t *history, const quantity *q, period shown) {
     double columns[COLUMNS + 1], greatest = NAN;
     size_t i = 0;
     const json_t *worker = NULL;
@@ -88,37 +89,37 @@ static void write_plot(FILE *out, const json_t *history, const quantity *q, peri
         gather(worker, q, shown, columns);
         for (size_t k = 0; k <= COLUMNS; k++) greatest = fmax(greatest, columns[k]);
     }
-    fputs("<figure>", out);
+    text_add(out, "<figure>");
     html_element(out, "figcaption", q->title);
     if (isfinite(greatest)) {
         const double top = round_top(fmax(greatest, q->least_top));
-        fprintf(out, "<svg viewBox=\"0 0 %d %d\" role=img aria-label=\"%s\">", WIDTH, HEIGHT,
-                q->title);
+        text_add(out, "<svg viewBox=\"0 0 %d %d\" role=img aria-label=\"%s\">", WIDTH, HEIGHT,
+                 q->title);
         write_axes(out, top, shown);
         json_array_foreach(history, i, worker) {
             gather(worker, q, shown, columns);
             write_line(out, columns, i, top, shown);
         }
-        fputs("</svg>", out);
+        text_add(out, "</svg>");
     } else {
         html_element(out, "p class=faint", "No readings.");
     }
-    fputs("</figure>\n", out);
+    text_add(out, "</figure>\n");
 }
 
-void plots_write(FILE *out, const json_t *history, double now) {
+void plots_write(text_builder *out, const json_t *history, double now) {
     double start = now - LEAST_SPAN_SECONDS;
     size_t i = 0;
     const json_t *worker = NULL;
-    fputs("<p>", out);
+    text_add(out, "<p>");
     json_array_foreach(history, i, worker) {
         start = fmin(start,
                      json_number_in(json_array_get(json_object_get(worker, "samples"), 0), "time"));
         html_element(out, label_of("span class=\"key c%zu\"", i % PLOT_COLOURS).text,
                      json_text_in(worker, "name"));
     }
-    fputs("</p><div class=plots>", out);
+    text_add(out, "</p><div class=plots>");
     for (i = 0; i < COUNT_OF(QUANTITIES); i++)
         write_plot(out, history, &QUANTITIES[i], (period){start, now - start});
-    fputs("</div>\n", out);
+    text_add(out, "</div>\n");
 }

@@ -2,12 +2,13 @@
 #ifndef CLLUCAS_DAEMON_PLOTS_H
 #define CLLUCAS_DAEMON_PLOTS_H
 
+#include "base/text_builder.h"
+
 #include <jansson.h>
-#include <stdio.h>
 
 enum { PLOT_COLOURS = 6 }; /* the page's style has the classes c0 to c5 */
 
 /* `history` is as history_read gives it. */
-void plots_write(FILE *out, const json_t *history, double now);
+void plots_write(text_builder *out, const json_t *history, double now);
 
 #endif

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "fft/twiddles.h"
 
+#include <float.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 
@@ -10,13 +12,13 @@
 typedef unsigned term;
 
 typedef struct {
-    FILE *out;
+    text_builder *out;
     term next;
     const char *suffix; /* of a constant */
 } writer;
 
 static term begin_term(writer *w) {
-    fprintf(w->out, "    const number t%u = ", w->next);
+    text_add(w->out, "    const number t%u = ", w->next);
     return w->next++;
 }
 
@@ -24,14 +26,18 @@ PRINTF_LIKE(2) static term define(writer *w, const char *format, ...) {
     const term defined = begin_term(w);
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(w->out, format, arguments);
+    text_add_list(w->out, format, arguments);
     va_end(arguments);
-    fputs(";\n", w->out);
+    text_add(w->out, ";\n");
     return defined;
 }
 
+/* Exact, and with no point, which a caller of the library may have made a comma. */
 static label literal(const writer *w, long double value) {
-    return label_of("%a%s", (double)value, w->suffix);
+    int exponent = 0;
+    const double digits = ldexp(frexp(fabs((double)value), &exponent), DBL_MANT_DIG);
+    return label_of("%s0x%" PRIx64 "p%d%s", signbit(value) ? "-" : "", (uint64_t)digits,
+                    exponent - DBL_MANT_DIG, w->suffix);
 }
 
 /* x * exp(-2 pi i k / n): whole quarter turns, which are free, and at most an eighth of a turn. */
@@ -115,37 +121,37 @@ static void dft(writer *w, term *x, unsigned n) {
     }
 }
 
-static void write_radix(FILE *out, unsigned radix, precision bits) {
+static void write_radix(text_builder *out, unsigned radix, precision bits) {
     writer w = {out, 0, bits == SINGLE_PRECISION ? "f" : ""};
     term x[MAX_FIRST_RADIX] = {0};
-    fprintf(out, "INLINE void dft%u(number *x) {\n", radix);
+    text_add(out, "INLINE void dft%u(number *x) {\n", radix);
     for (unsigned i = 0; i < radix; i++) x[i] = define(&w, "x[%u]", i);
     dft(&w, x, radix);
-    for (unsigned i = 0; i < radix; i++) fprintf(out, "    x[%u] = t%u;\n", i, x[i]);
+    for (unsigned i = 0; i < radix; i++) text_add(out, "    x[%u] = t%u;\n", i, x[i]);
 
-    fprintf(out, "}\n\nconstant number roots%u[] = {\n", radix);
+    text_add(out, "}\n\nconstant number roots%u[] = {\n", radix);
     for (unsigned k = 0; k < radix; k++) {
         const precise_root root = root_of_unity(k, radix);
-        fprintf(out, "    (number)(%s, %s),\n", literal(&w, root.cosine).text,
-                literal(&w, root.sine).text);
+        text_add(out, "    (number)(%s, %s),\n", literal(&w, root.cosine).text,
+                 literal(&w, root.sine).text);
     }
-    fputs("};\n\n", out);
+    text_add(out, "};\n\n");
 }
 
-void butterflies_write(FILE *out, uint32_t radix_set, precision bits) {
+void butterflies_write(text_builder *out, uint32_t radix_set, precision bits) {
     for (unsigned radix = 2; radix <= MAX_FIRST_RADIX; radix++) {
         if (radix_set >> radix & 1) write_radix(out, radix, bits);
     }
-    fputs("INLINE void dft(uint radix, number *x) {\n", out);
+    text_add(out, "INLINE void dft(uint radix, number *x) {\n");
     for (unsigned radix = 2; radix <= MAX_FIRST_RADIX; radix++) {
-        if (radix_set >> radix & 1) fprintf(out, "    if (radix == %u) dft%u(x);\n", radix, radix);
+        if (radix_set >> radix & 1) text_add(out, "    if (radix == %u) dft%u(x);\n", radix, radix);
     }
-    fputs("}\n\nINLINE number root_of_unity(uint radix, uint k) {\n", out);
+    text_add(out, "}\n\nINLINE number root_of_unity(uint radix, uint k) {\n");
     for (unsigned radix = 2; radix <= MAX_FIRST_RADIX; radix++) {
         if (radix_set >> radix & 1)
-            fprintf(out, "    if (radix == %u) return roots%u[k];\n", radix, radix);
+            text_add(out, "    if (radix == %u) return roots%u[k];\n", radix, radix);
     }
-    fputs("    return (number)(1, 0);\n}\n\n", out);
+    text_add(out, "    return (number)(1, 0);\n}\n\n");
 }
 
 unsigned butterfly_cost(uint32_t radix) {

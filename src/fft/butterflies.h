@@ -2,9 +2,10 @@
 #ifndef CLLUCAS_FFT_BUTTERFLIES_H
 #define CLLUCAS_FFT_BUTTERFLIES_H
 
+#include "base/text_builder.h"
+
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
 
 /* The greater limit is for a first stage that must cover a long column with few threads. */
 enum { MAX_RADIX = 16, MAX_FIRST_RADIX = 18 };
@@ -16,7 +17,7 @@ typedef enum { DOUBLE_PRECISION, SINGLE_PRECISION } precision;
  *     void dft(uint radix, number *x)             forward, in place, in natural order
  *     number root_of_unity(uint radix, uint k)    exp(-2 pi i k / radix)
  */
-void butterflies_write(FILE *out, uint32_t radix_set, precision bits);
+void butterflies_write(text_builder *out, uint32_t radix_set, precision bits);
 
 static inline uint32_t largest_radix(uint32_t radix_set) {
     return 31 - (uint32_t)__builtin_clz(radix_set);

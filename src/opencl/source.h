@@ -2,12 +2,13 @@
 #ifndef CLLUCAS_OPENCL_SOURCE_H
 #define CLLUCAS_OPENCL_SOURCE_H
 
-#include <stdint.h>
-#include <stdio.h>
+#include "base/text_builder.h"
 
-void source_define(FILE *out, const char *name, uint32_t value);
+#include <stdint.h>
+
+void source_define(text_builder *out, const char *name, uint32_t value);
 
 /* Copies files of kernels/, whose names are parted by spaces. */
-void source_include(FILE *out, const char *names);
+void source_include(text_builder *out, const char *names);
 
 #endif

@@ -108,20 +108,20 @@ static void each_form_is_understood_or_refused_by_name(void **state) {
         assert_mentions(describe(CASES[i][0]).text, CASES[i][1]);
 }
 
-static void write_sloppily(FILE *out, const char *clean) {
+static void write_sloppily(text_builder *out, const char *clean) {
     for (const char *c = clean; *c; c++) {
         const bool is_joint = *c == ',' || *c == '=';
-        if (is_joint && random_below(4) == 0) fputc(' ', out);
-        fputc(random_below(2) ? tolower(*c) : toupper(*c), out);
-        if (is_joint && random_below(4) == 0) fputc('\t', out);
+        if (is_joint && random_below(4) == 0) text_add_char(out, ' ');
+        text_add_char(out, random_below(2) ? tolower(*c) : toupper(*c));
+        if (is_joint && random_below(4) == 0) text_add_char(out, '\t');
     }
 }
 
-static void write_noise(FILE *out) {
+static void write_noise(text_builder *out) {
     static const char ALPHABET[] = "Test=PRPCert,,,\"\"12-#/;[ K\0\xff";
-    fputc('?', out);
+    text_add_char(out, '?');
     for (uint32_t size = random_below(50); size > 0; size--)
-        fputc(ALPHABET[random_below(sizeof ALPHABET)], out);
+        text_add_char(out, ALPHABET[random_below(sizeof ALPHABET)]);
 }
 
 static void removing_every_job_leaves_all_other_bytes(void **state) {
@@ -129,22 +129,19 @@ static void removing_every_job_leaves_all_other_bytes(void **state) {
                                         "PRP=N/A,1,2,%u,-1,77,0"};
     for (int round = 0; round < 300; round++) {
         const char *ending = (const char *[]){"\n", "\r\n", "\r"}[random_below(3)];
-        text_builder whole, kept;
-        text_begin(&whole);
-        text_begin(&kept);
+        text_builder whole = {0}, kept = {0};
         const char *mark = random_below(2) ? "\xef\xbb\xbf" : "";
-        fputs(mark, whole.stream);
-        fputs(mark, kept.stream);
+        text_add_string(&whole, mark);
+        text_add_string(&kept, mark);
         assignment jobs[12];
         size_t count = 0;
         failure why;
         for (uint32_t lines = 1 + random_below(COUNT_OF(jobs)); lines > 0; lines--) {
-            text_builder line;
-            text_begin(&line);
+            text_builder line = {0};
             const bool is_job = random_below(2);
             const label clean = label_of(FORMS[random_below(COUNT_OF(FORMS))],
                                          prime_at_or_below(2 + random_below(30)));
-            is_job ? write_sloppily(line.stream, clean.text) : write_noise(line.stream);
+            is_job ? write_sloppily(&line, clean.text) : write_noise(&line);
             char *text = text_end(&line);
             assignment parsed;
             assert_int_equal(
@@ -152,9 +149,9 @@ static void removing_every_job_leaves_all_other_bytes(void **state) {
             if (is_job) assert_string_equal(describe(text).text, describe(clean.text).text);
             if (is_job) jobs[count++] = parsed;
             for (int copy = 0; copy < (is_job ? 1 : 2); copy++) {
-                FILE *out = copy ? kept.stream : whole.stream;
-                fwrite(text, 1, line.size, out);
-                if (!is_job || lines > 1) fputs(ending, out);
+                text_builder *out = copy ? &kept : &whole;
+                text_add_bytes(out, text, line.size);
+                if (!is_job || lines > 1) text_add_string(out, ending);
             }
             free(text);
         }

@@ -77,13 +77,12 @@ static int fold_with_checks(const char *value) {
     failure why;
     session s;
     program code;
-    text_builder source;
-    text_begin(&source);
-    fprintf(source.stream,
-            "#define CHECKS_RANGES 1\nulong wide(uint a, uint b) { return (ulong)a * b; }\n"
-            "#define halves as_uint2\n");
-    source_include(source.stream, "prelude.cl ntt/m31.cl");
-    fputs("kernel void fold(global uint *out, uint x) { *out = fold31(x); }", source.stream);
+    text_builder source = {0};
+    text_add(&source,
+             "#define CHECKS_RANGES 1\nulong wide(uint a, uint b) { return (ulong)a * b; }\n"
+             "#define halves as_uint2\n");
+    source_include(&source, "prelude.cl ntt/m31.cl");
+    text_add(&source, "kernel void fold(global uint *out, uint x) { *out = fold31(x); }");
     if (!device_find(NULL, false, &device, &why)) return EXIT_FAILURE;
     session_open(&s, &device);
     program_open(&code, &s, text_end(&source), "-cl-std=CL1.2");

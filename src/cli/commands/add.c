@@ -12,7 +12,7 @@
 #include <string.h>
 
 typedef struct {
-    FILE *out;
+    text_builder *out;
     bool is_prp;
     size_t jobs;
 } addition;
@@ -21,8 +21,8 @@ static bool add_exponents(addition *a, const char *word, failure *why) {
     exponent_list list = {0};
     const bool is_read = exponent_list_add(&list, word, why);
     for (size_t i = 0; i < list.count; i++)
-        fprintf(a->out, a->is_prp ? "PRP=1,2,%" PRIu32 ",-1\n" : "Test=%" PRIu32 "\n",
-                list.exponents[i]);
+        text_add(a->out, a->is_prp ? "PRP=1,2,%" PRIu32 ",-1\n" : "Test=%" PRIu32 "\n",
+                 list.exponents[i]);
     a->jobs += list.count;
     free(list.exponents);
     return is_read;
@@ -34,7 +34,7 @@ static bool add_line(addition *a, const char *line, failure *why) {
     if (meaning != LINE_COMMENT && !strchr(line, '=')) return add_exponents(a, line, why);
     if (meaning == LINE_UNUSABLE) return false;
     if (meaning == LINE_JOB && job.has_bad_bounds) return false; /* the parser has left the cause */
-    if (*line) fprintf(a->out, "%s\n", line);
+    if (*line) text_add(a->out, "%s\n", line);
     a->jobs += meaning == LINE_JOB;
     return true;
 }
@@ -58,9 +58,8 @@ static bool add_argument(addition *a, const char *argument, failure *why) {
 
 bool command_add(invocation *run, failure *why) {
     const path file = worker_queue_file(&run->work);
-    text_builder lines;
-    text_begin(&lines);
-    addition a = {lines.stream, run->chosen.prp, 0};
+    text_builder lines = {0};
+    addition a = {&lines, run->chosen.prp, 0};
     bool added = true;
     for (size_t i = 0; added && i < run->rest.count; i++)
         added = add_argument(&a, run->rest.words[i], why);

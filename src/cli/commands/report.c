@@ -44,16 +44,15 @@ static void save(report *r, const char *ending) {
 }
 
 PRINTF_LIKE(2) static void say(report *r, const char *format, ...) {
-    text_builder longer;
-    text_begin(&longer);
-    fputs(r->text, longer.stream);
+    text_builder longer = {0};
+    text_add_string(&longer, r->text);
     va_list values;
     va_start(values, format);
-    vfprintf(longer.stream, format, values);
+    text_add_list(&longer, format, values);
     va_end(values);
     const size_t start = strlen(r->text);
     free(r->text);
-    fputc('\n', longer.stream);
+    text_add_char(&longer, '\n');
     r->text = text_end(&longer);
     log_output("%.*s", (int)strlen(r->text + start) - 1, r->text + start);
 }
@@ -72,11 +71,10 @@ static bool is_path(const char *word) {
 
 /* A compiler's messages name files in the user's home. */
 static void say_cause(report *r, const char *title, failure cause) {
-    text_builder line;
-    text_begin(&line);
+    text_builder line = {0};
     for (char *rest = cause.text, *word; (word = strsep(&rest, " \t\r\n"));) {
         make_printable(word);
-        if (*word) fprintf(line.stream, " %s", is_path(word) ? "(file)" : word);
+        if (*word) text_add(&line, " %s", is_path(word) ? "(file)" : word);
     }
     char *text = text_end(&line);
     say(r, "%s:%.*s", title, LONGEST_CAUSE, text);

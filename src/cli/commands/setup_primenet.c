@@ -67,13 +67,12 @@ static bool write_our_settings(const invocation *run, const listing *devices, fa
     if (written && saved.devices && strcmp(saved.devices, run->chosen.devices) != 0)
         written = fail_input(why, "%s names other devices than -d; change them there", file.text);
 
-    text_builder lines;
-    text_begin(&lines);
-    if (!saved.autoprimenet) fputs("autoprimenet = true;\n", lines.stream);
-    if (is_new) fputs("pminus1_first = true;\n", lines.stream);
+    text_builder lines = {0};
+    if (!saved.autoprimenet) text_add(&lines, "autoprimenet = true;\n");
+    if (is_new) text_add(&lines, "pminus1_first = true;\n");
     for (size_t i = 0; !saved.devices && i < devices->count; i++)
-        fprintf(lines.stream, "%s\"%s\"%s", i ? ", " : "devices = [", devices->names[i],
-                i + 1 < devices->count ? "" : "];\n");
+        text_add(&lines, "%s\"%s\"%s", i ? ", " : "devices = [", devices->names[i],
+                 i + 1 < devices->count ? "" : "];\n");
     char *text = text_end(&lines);
     written = written && (!*text || add_settings(file.text, text, why));
     if (written)

@@ -2,10 +2,9 @@
 #ifndef CLLUCAS_ENGINE_ARITHMETIC_ARITHMETIC_H
 #define CLLUCAS_ENGINE_ARITHMETIC_ARITHMETIC_H
 
+#include "base/text_builder.h"
 #include "engine/arithmetic/roots.h"
 #include "engine/description.h"
-
-#include <stdio.h>
 
 /* The kernels' part2, whose meaning depends on the arithmetic. */
 typedef union {
@@ -61,7 +60,8 @@ typedef struct {
     arithmetic_effort effort;
 
     /* The program's source, from after its constants to before the passes. */
-    void (*write_source)(FILE *out, uint32_t words, uint32_t outermost_radix, uint32_t radix_set);
+    void (*write_source)(text_builder *out, uint32_t words, uint32_t outermost_radix,
+                         uint32_t radix_set);
 
     void (*fill_twiddles)(void *table, const root_index *roots, size_t count);
 

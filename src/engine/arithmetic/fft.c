@@ -27,7 +27,8 @@ static double nothing_proven(uint32_t words) {
     return 0;
 }
 
-static void write_source(FILE *out, uint32_t words, uint32_t outermost_radix, uint32_t radix_set) {
+static void write_source(text_builder *out, uint32_t words, uint32_t outermost_radix,
+                         uint32_t radix_set) {
     (void)words, (void)outermost_radix;
     source_include(out, "fft/complex.cl");
     butterflies_write(out, radix_set, DOUBLE_PRECISION);

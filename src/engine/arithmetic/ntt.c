@@ -106,36 +106,36 @@ static uint64_t layer_constant(uint32_t layers, uint32_t k, bool sine, uint32_t 
     return field_multiply(twice % q, field_inverse(2 * divisor, bits), bits);
 }
 
-static void write_layer_table(FILE *out, uint32_t layers, bool sine) {
-    fprintf(out, "constant real_constant %s[2][LAYERS] = {\n", sine ? "SINES" : "COSINES");
+static void write_layer_table(text_builder *out, uint32_t layers, bool sine) {
+    text_add(out, "constant real_constant %s[2][LAYERS] = {\n", sine ? "SINES" : "COSINES");
     for (int inverse = 0; inverse < 2; inverse++) {
-        fputs("    {", out);
+        text_add(out, "    {");
         for (uint32_t k = 0; k < layers; k++) {
             const uint32_t power = inverse ? layers - k : k, divisor = inverse ? layers : 1;
             const limbs large = limbs_of(layer_constant(layers, power, sine, divisor, LARGE));
-            fprintf(out, "{(limbs)(%" PRId32 ", %" PRId32 "), %" PRIu64 "u}, ", large.low,
-                    large.high, 2 * layer_constant(layers, power, sine, divisor, SMALL));
+            text_add(out, "{(limbs)(%" PRId32 ", %" PRId32 "), %" PRIu64 "u}, ", large.low,
+                     large.high, 2 * layer_constant(layers, power, sine, divisor, SMALL));
         }
-        fputs("},\n", out);
+        text_add(out, "},\n");
     }
-    fputs("};\n", out);
+    text_add(out, "};\n");
 }
 
 /* The powers k = 1, 3 and 9 of the root of order 16, each at k / 3. */
-static void write_sixteenths(FILE *out) {
+static void write_sixteenths(text_builder *out) {
     twiddle w[4];
     fill_twiddles(w, (const root_index[]){{1, 16}, {3, 16}, {0, 16}, {9, 16}}, 4);
-    fputs("constant twiddle SIXTEENTHS[] = {\n", out);
+    text_add(out, "constant twiddle SIXTEENTHS[] = {\n");
     for (size_t i = 0; i < 4; i++) {
-        fprintf(out, "    (twiddle)(%d, %d, %d, %d, %d, %d, (int)%uu, (int)%uu),\n", w[i].s.low,
-                w[i].s.high, w[i].c_minus_s.low, w[i].c_minus_s.high, w[i].c_plus_s.low,
-                w[i].c_plus_s.high, w[i].twice_small[0], w[i].twice_small[1]);
+        text_add(out, "    (twiddle)(%d, %d, %d, %d, %d, %d, (int)%uu, (int)%uu),\n", w[i].s.low,
+                 w[i].s.high, w[i].c_minus_s.low, w[i].c_minus_s.high, w[i].c_plus_s.low,
+                 w[i].c_plus_s.high, w[i].twice_small[0], w[i].twice_small[1]);
     }
-    fputs("};\n", out);
+    text_add(out, "};\n");
 }
 
 /* Element j holds words 2j and 2j + 1, and a butterfly's inputs are `apart` elements apart. */
-static void write_layers(FILE *out, uint32_t words, uint32_t radix) {
+static void write_layers(text_builder *out, uint32_t words, uint32_t radix) {
     const uint32_t layers = layers_of(&NTT_ARITHMETIC, words), depth = radix / layers;
     const uint32_t apart = words / 2 / radix;
     source_define(out, "LAYER_STRIDE", solve(depth * apart, layers - 1, layers));
@@ -145,7 +145,8 @@ static void write_layers(FILE *out, uint32_t words, uint32_t radix) {
     source_include(out, "ntt/layers.cl");
 }
 
-static void write_source(FILE *out, uint32_t words, uint32_t outermost_radix, uint32_t radix_set) {
+static void write_source(text_builder *out, uint32_t words, uint32_t outermost_radix,
+                         uint32_t radix_set) {
     source_define(out, "RADIX_SET", radix_set);
     source_define(out, "ROOT_BITS_61", solve(words, 1, LARGE));
     source_define(out, "ROOT_BITS_31", solve(words, 1, SMALL));

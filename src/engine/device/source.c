@@ -13,13 +13,15 @@ typedef struct {
     uint32_t value;
 } constant;
 
-static void define_all(FILE *out, const char *prefix, const constant *constants, size_t count) {
+static void define_all(text_builder *out, const char *prefix, const constant *constants,
+                       size_t count) {
     for (size_t i = 0; i < count; i++)
         source_define(out, label_of("%s%s", prefix, constants[i].name).text, constants[i].value);
 }
 
 /* Returns the set of the pass's radices. */
-static uint32_t define_pass(FILE *out, const device_plan *plan, pass_kind kind, pass_shape pass) {
+static uint32_t define_pass(text_builder *out, const device_plan *plan, pass_kind kind,
+                            pass_shape pass) {
     const radices r = pass.stages;
     const record_layout record = pass_record(plan->numbers, kind, r, 1);
     const record_parts twiddles = record_parts_of(record);
@@ -44,7 +46,7 @@ static uint32_t define_pass(FILE *out, const device_plan *plan, pass_kind kind, 
     return 1u << r.first | 1u << r.second | 1u << r.third | 1u << r.last;
 }
 
-static void define_geometry(FILE *out, const device_plan *plan, const plan_limits *limits) {
+static void define_geometry(text_builder *out, const device_plan *plan, const plan_limits *limits) {
     const constant matrix[] = {{"WORDS", plan_length(plan)},
                                {"LAYERS", layers_of(plan->numbers, plan_length(plan))},
                                {"HEIGHT", radices_length(plan->columns.stages)},
@@ -65,7 +67,8 @@ static void define_geometry(FILE *out, const device_plan *plan, const plan_limit
     define_all(out, "", third_axis, COUNT_OF(third_axis));
 }
 
-static uint32_t define_constants(FILE *out, const device_plan *plan, const plan_limits *limits) {
+static uint32_t define_constants(text_builder *out, const device_plan *plan,
+                                 const plan_limits *limits) {
     const uint32_t groups = plan_concurrent_groups(plan, limits);
     uint32_t radix_set = define_pass(out, plan, COLUMN_PASS, plan->columns) |
                          define_pass(out, plan, ROW_PASS, plan->rows);
@@ -92,9 +95,8 @@ static uint32_t define_constants(FILE *out, const device_plan *plan, const plan_
 }
 
 char *source_of_plan(const device_plan *plan, const plan_limits *limits, kernel_set kernels) {
-    text_builder source;
-    text_begin(&source);
-    FILE *out = source.stream;
+    text_builder source = {0};
+    text_builder *out = &source;
     const uint32_t radix_set = define_constants(out, plan, limits);
     source_define(out, "MULTIPLIES", kernels >= TESTING_KERNELS);
     source_define(out, "FACTORS", kernels == FACTORING_KERNELS);

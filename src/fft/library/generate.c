@@ -3,26 +3,23 @@
 #include "fft/butterflies.h"
 #include "opencl/source.h"
 
-#include <locale.h>
-#include <stdlib.h>
-
-static void write_view(FILE *out, const char *name, view v) {
-    fprintf(out,
-            "        .%s = {.format = %d, .start = %d, .pitch = %d, .period = %d, .count = %d,\n"
-            "            .extension = %d, .filter = %d, .factors = %d, .conjugated = %d,\n"
-            "            .reversed = %d, .shift = %d, .divisor = %d},\n",
-            name, v.format, v.start, v.pitch, v.period, v.count, v.extension, v.filter, v.factors,
-            v.conjugated, v.reversed, v.shift, v.divisor);
+static void write_view(text_builder *out, const char *name, view v) {
+    text_add(out,
+             "        .%s = {.format = %d, .start = %d, .pitch = %d, .period = %d, .count = %d,\n"
+             "            .extension = %d, .filter = %d, .factors = %d, .conjugated = %d,\n"
+             "            .reversed = %d, .shift = %d, .divisor = %d},\n",
+             name, v.format, v.start, v.pitch, v.period, v.count, v.extension, v.filter, v.factors,
+             v.conjugated, v.reversed, v.shift, v.divisor);
 }
 
-static void write_list(FILE *out, const char *name, const int values[MAX_STAGES]) {
-    fprintf(out, "        .%s = {", name);
-    for (int s = 0; s < MAX_STAGES; s++) fprintf(out, "%s%d", s ? ", " : "", values[s]);
-    fputs("},\n", out);
+static void write_list(text_builder *out, const char *name, const int values[MAX_STAGES]) {
+    text_add(out, "        .%s = {", name);
+    for (int s = 0; s < MAX_STAGES; s++) text_add(out, "%s%d", s ? ", " : "", values[s]);
+    text_add(out, "},\n");
 }
 
-static void write_kernel(FILE *out, int number, const pass *p) {
-    fprintf(
+static void write_kernel(text_builder *out, int number, const pass *p) {
+    text_add(
         out,
         "\nkernel __attribute__((reqd_work_group_size(%d, 1, 1)))\n"
         "void step%d(global part *from, global part *from_imaginary, global part *to,\n"
@@ -37,15 +34,15 @@ static void write_kernel(FILE *out, int number, const pass *p) {
     write_view(out, "to", p->to);
     write_list(out, "radices", p->radices);
     write_list(out, "pitches", p->pitches);
-    fprintf(
+    text_add(
         out,
         "        .stages = %d, .twiddles = %d, .threads = %d, .lanes = %d, .lane_pitch = %d};\n",
         p->stages, p->twiddles, p->threads, p->lanes, p->lane_pitch);
-    for (int s = 0; s < p->stages; s++) fprintf(out, "    run_stage(p, %d, w);\n", s);
-    fputs("}\n", out);
+    for (int s = 0; s < p->stages; s++) text_add(out, "    run_stage(p, %d, w);\n", s);
+    text_add(out, "}\n");
 }
 
-static void write_program(FILE *out, const schedule *s) {
+static void write_program(text_builder *out, const schedule *s) {
     uint32_t radix_set = 1 << MAX_STAGES; /* so that the kernels' loops can count the stages too */
     for (int i = 0; i < s->step_count; i++) {
         for (int stage = 0; stage < MAX_STAGES; stage++)
@@ -60,24 +57,8 @@ static void write_program(FILE *out, const schedule *s) {
     for (int i = 0; i < s->step_count; i++) write_kernel(out, i, &s->steps[i].pass);
 }
 
-/* The caller's own locale might write a constant with a decimal comma. */
-static bool write_in_c_locale(FILE *out, const schedule *s) {
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain) return false;
-    const locale_t callers = uselocale(plain);
-    write_program(out, s);
-    uselocale(callers);
-    freelocale(plain);
-    return !ferror(out);
-}
-
 char *generate_source(const schedule *s) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out) return NULL;
-    const bool written = write_in_c_locale(out, s);
-    if (fclose(out) == 0 && written) return text;
-    free(text);
-    return NULL;
+    text_builder source = {0};
+    write_program(&source, s);
+    return text_end_or_null(&source);
 }

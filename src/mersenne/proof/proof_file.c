@@ -93,11 +93,10 @@ bool proof_file_read(const proof_file *file, uint32_t index, mpz_t value, failur
 
 bool proof_file_write(const char *name, const char *staging, uint32_t exponent, uint32_t power,
                       const char *factors, const bytes *residues, label *md5, failure *why) {
-    text_builder builder;
-    text_begin(&builder);
-    fprintf(builder.stream,
-            "PRP PROOF\nVERSION=2\nHASHSIZE=64\nPOWER=%" PRIu32 "\nNUMBER=M%" PRIu32 "%s%s\n",
-            power, exponent, factors ? "/" : "", factors ? factors : "");
+    text_builder builder = {0};
+    text_add(&builder,
+             "PRP PROOF\nVERSION=2\nHASHSIZE=64\nPOWER=%" PRIu32 "\nNUMBER=M%" PRIu32 "%s%s\n",
+             power, exponent, factors ? "/" : "", factors ? factors : "");
     char *header = text_end(&builder);
     replace_all(header, ',', '/');
 

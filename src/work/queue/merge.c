@@ -70,8 +70,7 @@ static char *lines_not_in(const queue_text *queue, const queue_text *added, size
     json_t *jobs = queue_job_keys(queue), *texts = json_object();
     for (queue_line line = {0}; queue_next_line(queue, &line);)
         json_object_setn_new_nocheck(texts, line.text.data, line.text.size, json_true());
-    text_builder missing;
-    text_begin(&missing);
+    text_builder missing = {0};
     for (queue_line line = {0}; queue_next_line(added, &line);) {
         assignment job;
         failure ignored;
@@ -80,7 +79,7 @@ static char *lines_not_in(const queue_text *queue, const queue_text *added, size
              json_object_get(jobs, assignment_key(&job, true).text)))
             continue;
         const bytes_view whole = queue_whole_line(added, line);
-        fwrite(whole.data, 1, whole.size, missing.stream);
+        text_add_bytes(&missing, whole.data, whole.size);
     }
     json_decref(jobs);
     json_decref(texts);

@@ -107,21 +107,20 @@ shared_outcome queue_file_remove(const char *file, const assignment *job, size_t
 
 static shared_outcome mark_factored(const char *file, const queue_text *queue,
                                     const assignment *job, failure *why) {
-    text_builder edited;
-    text_begin(&edited);
+    text_builder edited = {0};
     size_t from = queue->start;
     assignment other;
     for (queue_line line = {0}; queue_next_job(queue, job, &line, &other);) {
         if (!other.owes_factoring || (job->id[0] && other.id[0] && strcmp(job->id, other.id) != 0))
             continue;
         const size_t field = line.next - queue_whole_line(queue, line).size + other.owing_offset;
-        fwrite(queue->contents.data + from, 1, field - from, edited.stream);
-        fputs(factoring_done_text(job), edited.stream);
+        text_add_bytes(&edited, queue->contents.data + from, field - from);
+        text_add_string(&edited, factoring_done_text(job));
         from = field + other.owing_size;
     }
     const bool has_changed = from != queue->start;
     if (has_changed)
-        fwrite(queue->contents.data + from, 1, queue->contents.size - from, edited.stream);
+        text_add_bytes(&edited, queue->contents.data + from, queue->contents.size - from);
     char *text = text_end(&edited);
     const shared_outcome outcome =
         has_changed
@@ -142,8 +141,7 @@ shared_outcome queue_file_mark_factored(const char *file, const assignment *job,
 
 shared_outcome queue_file_remove_all(const char *file, const queue_text *queue, job_filter *picks,
                                      void *context, failure *why) {
-    text_builder kept;
-    text_begin(&kept);
+    text_builder kept = {0};
     size_t from = queue->start;
     assignment job;
     bool forgotten = true;
@@ -152,7 +150,7 @@ shared_outcome queue_file_remove_all(const char *file, const queue_text *queue, 
         forgotten = recent_forget(file, &job, why);
         const bytes_view before =
             queue_span(queue, from, line.next - queue_whole_line(queue, line).size);
-        fwrite(before.data, 1, before.size, kept.stream);
+        text_add_bytes(&kept, before.data, before.size);
         from = line.next;
     }
     char *text = text_end(&kept);

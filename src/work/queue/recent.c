@@ -45,7 +45,8 @@ bool recent_forget(const char *file, const assignment *job, failure *why) {
 }
 
 /* Writes the lines that are missing, and drops from the list what needs watching no longer. */
-static size_t review(json_t *list, const char *file, const queue_text *queue, FILE *missing) {
+static size_t review(json_t *list, const char *file, const queue_text *queue,
+                     text_builder *missing) {
     /* Some editors move the file away while they save, so its absence says nothing yet. */
     const bool is_doubtful = queue->version && !shared_file_is_our_own(queue->version);
     json_t *present = is_doubtful ? queue_job_keys(queue) : NULL, *entry = NULL;
@@ -58,7 +59,7 @@ static size_t review(json_t *list, const char *file, const queue_text *queue, FI
         if ((is_missing ? saved : now) > json_number_in(entry, "time") + QUIET_SECONDS) {
             json_object_del(list, key);
         } else if (is_missing) {
-            fprintf(missing, "%s\n", json_text_in(entry, "line"));
+            text_add(missing, "%s\n", json_text_in(entry, "line"));
             json_object_set_new(entry, "time", json_real(now));
             count++;
         }
@@ -71,9 +72,8 @@ shared_outcome recent_restore(const char *file, const queue_text *queue, failure
     if (!recent_exist(file)) return SHARED_DONE;
     json_t *list = json_file_read(list_file(file).text);
     const size_t listed = json_object_size(list);
-    text_builder missing;
-    text_begin(&missing);
-    const size_t count = review(list, file, queue, missing.stream);
+    text_builder missing = {0};
+    const size_t count = review(list, file, queue, &missing);
     char *lines = text_end(&missing);
     const bool is_unchanged = listed > 0 && json_object_size(list) == listed && count == 0;
     const shared_outcome outcome =
