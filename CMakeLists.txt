@@ -3,6 +3,7 @@ project(cllucas VERSION 0.1.0 LANGUAGES C DESCRIPTION "Mersenne prime tester for
 
 option(CLLUCAS_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 option(CLLUCAS_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(CLLUCAS_STATIC "Link the libraries in, for the tarball; see scripts/release" OFF)
 option(CLLUCAS_TESTS "Build the tests; scripts/common.sh lists what they need" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -15,7 +16,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET OpenCL gmp jansson libconfig nettle zlib)
+if(WIN32)
+  include(cmake/windows.cmake)
+else()
+  include(cmake/linux.cmake)
+endif()
 
 if(CLLUCAS_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g -O1)
@@ -38,20 +43,21 @@ add_custom_command(
 
 # Everything but main(), so that the tests link the same code.
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS src/*.c)
-list(FILTER SOURCES EXCLUDE REGEX "/src/cli/main\\.c$")
-add_library(core STATIC ${SOURCES} embedded.c)
-target_include_directories(core PUBLIC include src ${PROJECT_SOURCE_DIR})
+list(FILTER SOURCES EXCLUDE REGEX "/src/(cli/main|base/[a-z]+/[a-z0-9_]+)\\.c$")
+file(GLOB SYSTEM_SOURCES CONFIGURE_DEPENDS ${SYSTEM_FOLDER}/*.c)
+add_library(core STATIC ${SOURCES} ${SYSTEM_SOURCES} embedded.c)
+target_include_directories(core PUBLIC include src ${SYSTEM_FOLDER} ${PROJECT_SOURCE_DIR})
 set_target_properties(core PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_compile_definitions(core PUBLIC _GNU_SOURCE CLLUCAS_VERSION="${PROJECT_VERSION}")
 target_compile_options(core PRIVATE ${WARNINGS} -ffunction-sections -fdata-sections)
-target_link_libraries(core PUBLIC PkgConfig::LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(core PUBLIC system Threads::Threads m)
 
-add_executable(cllucas src/cli/main.c)
+add_executable(cllucas src/cli/main.c ${PROGRAM_RESOURCES})
 target_compile_options(cllucas PRIVATE ${WARNINGS})
 target_link_libraries(cllucas PRIVATE core)
 
 # The FFT library is those parts of the same code that its public functions reach.
-add_library(fft SHARED src/fft/library/plan.c src/fft/library/enqueue.c)
+add_library(fft SHARED src/fft/library/plan.c src/fft/library/enqueue.c ${LIBRARY_EXPORTS})
 set_target_properties(fft PROPERTIES OUTPUT_NAME cllucas-fft VERSION ${PROJECT_VERSION} SOVERSION 0
                                      C_VISIBILITY_PRESET hidden)
 target_include_directories(fft INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
@@ -59,7 +65,9 @@ target_compile_options(fft PRIVATE ${WARNINGS})
 target_link_libraries(fft PRIVATE core)
 target_link_options(fft PRIVATE LINKER:--gc-sections,--as-needed)
 
-add_subdirectory(packaging)
+if(NOT WIN32 AND NOT CLLUCAS_STATIC) # scripts/release packs those itself
+  add_subdirectory(packaging)
+endif()
 
 if(CLLUCAS_TESTS)
   enable_testing()

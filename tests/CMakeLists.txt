@@ -1,3 +1,8 @@
+if(WIN32)
+  add_subdirectory(windows)
+  return()
+endif()
+
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3l)
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)

@@ -1,6 +1,5 @@
 #include "base/clock.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -14,17 +13,11 @@ double clock_seconds(void) { return seconds_on(CLOCK_MONOTONIC); }
 
 double clock_calendar_seconds(void) { return seconds_on(CLOCK_REALTIME); }
 
-void clock_sleep(double seconds) {
-    if (!(seconds > 0)) return;
-    struct timespec left = {.tv_sec = (time_t)seconds};
-    left.tv_nsec = (long)((seconds - (double)left.tv_sec) * 1e9);
-    while (nanosleep(&left, &left) != 0 && errno == EINTR) continue;
-}
-
 static label date_text(struct tm *(*split)(const time_t *, struct tm *), time_t moment) {
     struct tm parts;
     label result;
-    if (!split(&moment, &parts) || !strftime(result.text, sizeof result.text, "%F %T", &parts))
+    if (!split(&moment, &parts) ||
+        !strftime(result.text, sizeof result.text, "%Y-%m-%d %H:%M:%S", &parts))
         return label_of("1970-01-01 00:00:00");
     return result;
 }

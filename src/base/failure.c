@@ -1,5 +1,7 @@
 #include "base/failure.h"
 
+#include "base/disk.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,6 +16,7 @@ void failure_record(blame whose, bool with_errno, failure *why, const char *form
     vsnprintf(fresh.text, sizeof fresh.text, format, arguments);
     va_end(arguments);
     const size_t used = strlen(fresh.text);
-    if (with_errno) snprintf(fresh.text + used, sizeof fresh.text - used, ": %s", strerror(code));
+    if (with_errno)
+        snprintf(fresh.text + used, sizeof fresh.text - used, ": %s", disk_error_text(code));
     *why = fresh;
 }

@@ -3,10 +3,12 @@
 #ifndef CLLUCAS_BASE_FAILURE_H
 #define CLLUCAS_BASE_FAILURE_H
 
+#include "platform.h"
+
 #include <stdbool.h>
 
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
-#define VPRINTF_LIKE(format_index) __attribute__((format(printf, format_index, 0)))
+#define PRINTF_LIKE(index) __attribute__((format(PRINTF_DIALECT, index, (index) + 1)))
+#define VPRINTF_LIKE(index) __attribute__((format(PRINTF_DIALECT, index, 0)))
 
 typedef enum {
     BLAME_SYSTEM, /* a disk or a device, which other jobs would need too */

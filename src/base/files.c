@@ -1,28 +1,25 @@
 #include "base/files.h"
 
-#include "base/descriptor.h"
+#include "base/held_files.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/utf16.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { MOST_DRAFTS = 4096 };
 
-bool file_exists(const char *name) { return access(name, F_OK) == 0; }
+bool file_exists(const char *name) { return disk_facts(name, &(file_facts){0}); }
 
 bool file_is_missing(const char *name) { return !file_exists(name) && errno == ENOENT; }
 
 uint64_t file_version(const char *file) {
-    struct stat about;
-    if (stat(file, &about) != 0) return 0;
-    const uint64_t facts[] = {(uint64_t)about.st_mtim.tv_sec, (uint64_t)about.st_mtim.tv_nsec,
-                              about.st_ino, (uint64_t)about.st_size};
+    file_facts about;
+    if (!disk_facts(file, &about)) return 0;
+    const uint64_t facts[] = {(uint64_t)about.written_seconds, about.written_nanoseconds,
+                              about.number_is_lasting ? about.number : 0, about.size};
     uint64_t version = 0;
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         version = (version + facts[i]) * UINT64_C(0x9e3779b97f4a7c15);
@@ -30,37 +27,42 @@ uint64_t file_version(const char *file) {
 }
 
 double file_time(const char *file) {
-    struct stat about;
-    if (stat(file, &about) != 0) return 0;
-    return (double)about.st_mtim.tv_sec + (double)about.st_mtim.tv_nsec * 1e-9;
+    file_facts about;
+    if (!disk_facts(file, &about)) return 0;
+    return (double)about.written_seconds + about.written_nanoseconds * 1e-9;
 }
 
 bool file_size(const char *file, uint64_t *size, failure *why) {
-    struct stat about;
-    if (stat(file, &about) != 0) return fail_errno(why, "cannot read %s", file);
-    if (!S_ISREG(about.st_mode)) return fail_input(why, "%s is not a regular file", file);
-    *size = (uint64_t)about.st_size;
+    file_facts about;
+    if (!disk_facts(file, &about)) return fail_errno(why, "cannot read %s", file);
+    if (!about.is_file) return fail_input(why, "%s is not a regular file", file);
+    *size = about.size;
     return true;
+}
+
+bool file_has_name(descriptor file, const char *name) {
+    file_facts opened, named;
+    return disk_open_facts(file, &opened) && disk_facts(name, &named) &&
+           opened.volume == named.volume && opened.number == named.number;
 }
 
 bool file_read_part(const char *file, uint64_t offset, size_t size, bytes *contents, failure *why) {
     *contents = (bytes){0};
-    const int descriptor = open(file, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) return fail_errno(why, "cannot read %s", file);
+    const descriptor opened = open_when_free(file, OPEN_TO_READ);
+    if (opened == NO_FILE) return fail_errno(why, "cannot read %s", file);
     bytes got = {allocate(size + 1, 1), 0};
-    ssize_t count = 1;
-    while (got.size < size && count > 0) {
-        count = pread(descriptor, got.data + got.size, size - got.size, (off_t)(offset + got.size));
-        if (count > 0) got.size += (size_t)count;
-    }
-    if (count < 0) {
+    bool is_read = true;
+    for (size_t count = 1; is_read && got.size < size && count > 0; got.size += count)
+        is_read =
+            disk_read(opened, offset + got.size, got.data + got.size, size - got.size, &count);
+    if (is_read) {
+        *contents = got;
+    } else {
         fail_errno(why, "cannot read %s", file);
         free(got.data);
-    } else {
-        *contents = got;
     }
-    close(descriptor);
-    return count >= 0;
+    disk_close(opened);
+    return is_read;
 }
 
 bool file_read(const char *file, size_t limit, bytes *contents, failure *why) {
@@ -77,37 +79,41 @@ bool file_read(const char *file, size_t limit, bytes *contents, failure *why) {
     return fail_input(why, "%s is larger than the limit of %zu bytes", file, limit);
 }
 
-bool file_read_text(const char *file, size_t limit, bytes *contents, size_t *start, failure *why) {
+bool file_read_text(const char *file, size_t limit, bytes *contents, bool *is_utf16, failure *why) {
     if (!file_read(file, limit, contents, why)) return false;
-    *start = byte_order_marks((const char *)contents->data);
-    const char *text = (const char *)contents->data;
-    if (strncmp(text, "\xff\xfe", 2) != 0 && strncmp(text, "\xfe\xff", 2) != 0) return true;
+    const bytes raw = *contents;
+    *is_utf16 = strncmp((const char *)raw.data, UTF16_MARK, 2) == 0;
+    if (!*is_utf16 && strncmp((const char *)raw.data, "\xfe\xff", 2) != 0) return true;
+    *contents = (bytes){allocate(2 * raw.size + 1, 1), 0};
+    const bool is_read =
+        *is_utf16 && utf16_decode(raw.data, raw.size, contents->data, &contents->size);
+    free(raw.data);
+    if (is_read) return true;
     free(contents->data);
     *contents = (bytes){0};
-    return fail_input(why, "%s is UTF-16; save it as UTF-8", file);
+    return fail_input(why, "%s is UTF-16 that is %s; save it as UTF-8", file,
+                      *is_utf16 ? "damaged, or mixed with other text" : "big-endian");
 }
 
 /* Creates the first of .cllucas-0.tmp, .cllucas-1.tmp ... that no living writer holds. So the
  * draft of a process that was killed goes with the next write in its folder. */
-static int open_draft(const char *folder, path *draft) {
+static descriptor open_draft(const char *folder, path *draft) {
     for (unsigned number = 0; number < MOST_DRAFTS; number++) {
         *draft = path_of("%s/.cllucas-%u.tmp", folder, number);
-        const int old = open(draft->text, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-        if (old >= 0) {
-            if (descriptor_hold(old) == HOLD_TAKEN && descriptor_has_name(old, draft->text))
-                unlink(draft->text); /* if this fails, the next number is taken */
-            close(old);
+        const descriptor old = disk_open(draft->text, OPEN_TO_UPDATE);
+        if (old != NO_FILE) {
+            if (disk_hold(old) == HOLD_TAKEN && file_has_name(old, draft->text))
+                disk_remove(draft->text); /* if this fails, the next number is taken */
+            disk_close(old);
         }
-        const int descriptor = open(draft->text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (descriptor < 0 && errno == EEXIST) continue;
-        if (descriptor < 0) return -1;
+        const descriptor file = disk_open(draft->text, OPEN_NEW);
+        if (file == NO_FILE && (errno == EEXIST || errno == HELD_OPEN)) continue;
+        if (file == NO_FILE) return NO_FILE;
         /* Where there are no locks, nobody takes a draft away either. */
-        if (descriptor_hold(descriptor) != HOLD_BUSY &&
-            descriptor_has_name(descriptor, draft->text))
-            return descriptor;
-        close(descriptor);
+        if (disk_hold(file) != HOLD_BUSY && file_has_name(file, draft->text)) return file;
+        disk_close(file);
     }
-    return -1;
+    return NO_FILE;
 }
 
 typedef struct {
@@ -117,23 +123,27 @@ typedef struct {
     bool synced;
 } destination;
 
+static bool put_in_place(const char *draft, destination to) {
+    for (file_wait wait = {.name = to.file, .is_brief = !to.synced};
+         !disk_rename(draft, to.file);) {
+        if (!await_release(&wait)) return false;
+    }
+    return true;
+}
+
 static bool write_whole(destination to, const bytes_view *parts, size_t count, failure *why) {
     const path folder = path_folder(to.file);
     path draft;
-    const int descriptor = open_draft(to.staging ? to.staging : folder.text, &draft);
-    if (descriptor < 0) return fail_errno(why, "cannot write %s", to.model);
+    const descriptor file = open_draft(to.staging ? to.staging : folder.text, &draft);
+    if (file == NO_FILE) return fail_errno(why, "cannot write %s", to.model);
 
-    struct stat old;
-    /* FAT has no permissions to keep. */
-    bool written = stat(to.model, &old) != 0 || fchmod(descriptor, old.st_mode & 0777) == 0 ||
-                   errno == EPERM || errno == ENOTSUP || errno == ENOSYS;
+    bool written = disk_copy_permissions(file, to.model);
     for (size_t i = 0; written && i < count; i++)
-        written = descriptor_write(descriptor, parts[i].data, parts[i].size);
-    written =
-        (written && (!to.synced || fsync(descriptor) == 0) && rename(draft.text, to.file) == 0) ||
-        fail_errno(why, "cannot write %s", to.model);
-    if (!written) unlink(draft.text);
-    if (close(descriptor) != 0 && written) written = fail_errno(why, "cannot write %s", to.model);
+        written = disk_write(file, parts[i].data, parts[i].size);
+    written = (written && (!to.synced || disk_sync(file)) && put_in_place(draft.text, to)) ||
+              fail_errno(why, "cannot write %s", to.model);
+    if (!written) disk_remove(draft.text);
+    if (!disk_close(file) && written) written = fail_errno(why, "cannot write %s", to.model);
     return written;
 }
 
@@ -156,20 +166,21 @@ bool file_check_writable(const char *file, failure *why) {
         return fail(why, "cannot write %s: %s", file, why->text);
     if (file_is_missing(file)) return true;
     return file_size(file, &(uint64_t){0}, why) &&
-           (access(file, R_OK | W_OK) == 0 || fail_errno(why, "cannot write %s", file));
+           (disk_may_update(file) || fail_errno(why, "cannot write %s", file));
 }
 
 bool file_append(const char *file, bytes_view contents, failure *why) {
-    const int descriptor = open(file, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-    if (descriptor < 0) return fail_errno(why, "cannot write %s", file);
-    const off_t old_size = lseek(descriptor, 0, SEEK_END);
-    bool written = (old_size >= 0 && descriptor_write(descriptor, contents.data, contents.size) &&
-                    fsync(descriptor) == 0) ||
-                   fail_errno(why, "cannot write %s", file);
-    if (!written && old_size >= 0 && ftruncate(descriptor, old_size) != 0)
+    const descriptor opened = open_when_free(file, OPEN_TO_APPEND);
+    if (opened == NO_FILE) return fail_errno(why, "cannot write %s", file);
+    file_facts old = {0};
+    const bool is_measured = disk_open_facts(opened, &old);
+    bool written =
+        (is_measured && disk_write(opened, contents.data, contents.size) && disk_sync(opened)) ||
+        fail_errno(why, "cannot write %s", file);
+    if (!written && is_measured && !disk_truncate(opened, old.size))
         fail_errno(why, "%s, nor remove its unfinished end", why->text);
-    if (close(descriptor) != 0 && written) written = fail_errno(why, "cannot write %s", file);
-    return written && (old_size > 0 || folder_sync(path_folder(file).text, why));
+    if (!disk_close(opened) && written) written = fail_errno(why, "cannot write %s", file);
+    return written && (old.size > 0 || folder_sync(path_folder(file).text, why));
 }
 
 bool file_append_line(const char *file, const char *line, failure *why) {
@@ -188,12 +199,12 @@ bool file_append_line(const char *file, const char *line, failure *why) {
 }
 
 bool file_rename(const char *from, const char *to, failure *why) {
-    if (rename(from, to) != 0) return fail_errno(why, "cannot rename %s to %s", from, to);
+    if (!rename_when_free(from, to)) return fail_errno(why, "cannot rename %s to %s", from, to);
     return folder_sync(path_folder(to).text, why);
 }
 
 bool file_move(const char *from, const char *to, failure *why) {
-    if (rename(from, to) == 0) return folder_sync(path_folder(to).text, why);
+    if (rename_when_free(from, to)) return folder_sync(path_folder(to).text, why);
     if (errno != EXDEV) return fail_errno(why, "cannot rename %s to %s", from, to);
     bytes contents;
     const bool moved =
@@ -205,5 +216,5 @@ bool file_move(const char *from, const char *to, failure *why) {
 }
 
 bool file_remove(const char *file, failure *why) {
-    return unlink(file) == 0 || errno == ENOENT || fail_errno(why, "cannot remove %s", file);
+    return remove_when_free(file) || errno == ENOENT || fail_errno(why, "cannot remove %s", file);
 }

@@ -26,12 +26,14 @@ double file_time(const char *file);
 
 bool file_size(const char *file, uint64_t *size, failure *why);
 
+/* Whether `name` still names the file that was opened. */
+bool file_has_name(descriptor file, const char *name);
+
 /* A file of more than `limit` bytes is refused unread, as bad input. */
 bool file_read(const char *file, size_t limit, bytes *contents, failure *why);
 
-/* The same for text that people type, which begins at `*start`, after any byte order mark.
- * UTF-16 is refused by name. */
-bool file_read_text(const char *file, size_t limit, bytes *contents, size_t *start, failure *why);
+/* The same for text that people type. UTF-16 becomes UTF-8, and keeps its byte order mark. */
+bool file_read_text(const char *file, size_t limit, bytes *contents, bool *is_utf16, failure *why);
 
 /* Up to `size` bytes from `offset`; fewer only at the end of the file. */
 bool file_read_part(const char *file, uint64_t offset, size_t size, bytes *contents, failure *why);

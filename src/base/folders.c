@@ -1,65 +1,50 @@
 #include "base/folders.h"
 
+#include "base/held_files.h"
 #include "base/memory.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/statvfs.h>
-#include <unistd.h>
 
 static bool is_folder(const char *name) {
-    struct stat about;
-    return stat(name, &about) == 0 && S_ISDIR(about.st_mode);
+    file_facts about;
+    return disk_facts(name, &about) && about.is_folder;
 }
 
 bool folder_create(const char *folder, failure *why) {
-    path part = path_of("%s", folder);
-    for (size_t end = 1; end <= strlen(folder) && end < sizeof part.text; end++) {
-        if (folder[end] != '/' && folder[end] != '\0') continue;
-        part.text[end] = '\0';
-        if (!is_folder(part.text)) {
-            if (mkdir(part.text, 0777) != 0 && (errno != EEXIST || !is_folder(part.text)))
-                return fail_errno(why, "cannot create the folder %s", part.text);
-            if (!folder_sync(path_folder(part.text).text, why)) return false;
-        }
-        part.text[end] = folder[end];
-    }
-    return true;
+    if (!*folder || is_folder(folder)) return true;
+    const path parent = path_folder(folder);
+    if (strlen(parent.text) < strlen(folder) && strcmp(parent.text, ".") != 0 &&
+        !folder_create(parent.text, why))
+        return false;
+    if (!disk_create_folder(folder) && (errno != EEXIST || !is_folder(folder)))
+        return fail_errno(why, "cannot create the folder %s", folder);
+    return folder_sync(parent.text, why);
 }
 
 bool folder_enter(const char *folder, failure *why) {
-    return chdir(folder) == 0 || fail_errno(why, "cannot use the folder %s", folder);
+    return disk_enter_folder(folder) || fail_errno(why, "cannot use the folder %s", folder);
 }
 
 bool folder_is_current(const char *folder) {
-    struct stat current, named;
-    return stat(".", &current) == 0 && stat(folder, &named) == 0 &&
-           current.st_dev == named.st_dev && current.st_ino == named.st_ino;
+    file_facts current, named;
+    return disk_facts(".", &current) && disk_facts(folder, &named) &&
+           current.volume == named.volume && current.number == named.number;
 }
 
 bool folder_check_writable(const char *folder, failure *why) {
-    return access(path_of("%s/.", folder).text, W_OK | X_OK) == 0 ||
-           fail_errno(why, "cannot write in the folder %s", folder);
+    return disk_may_write_in(folder) || fail_errno(why, "cannot write in the folder %s", folder);
 }
 
 bool folder_check_creatable(const char *folder, failure *why) {
-    struct stat about;
-    const bool is_there = lstat(folder, &about) == 0;
+    const bool is_there = disk_link_facts(folder, &(file_facts){0});
     return folder_check_writable(is_there ? folder : path_folder(folder).text, why);
 }
 
-/* Some network file systems have no need to, and say EINVAL. */
 bool folder_sync(const char *folder, failure *why) {
-    const int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (descriptor < 0) return fail_errno(why, "cannot open the folder %s", folder);
-    const bool synced = fsync(descriptor) == 0 || errno == EINVAL ||
-                        fail_errno(why, "cannot sync the folder %s", folder);
-    close(descriptor);
-    return synced;
+    return disk_sync_folder(folder) || errno == EINVAL ||
+           fail_errno(why, "cannot sync the folder %s", folder);
 }
 
 bool folder_remove_all(const char *folder, failure *why) {
@@ -67,23 +52,25 @@ bool folder_remove_all(const char *folder, failure *why) {
     bool removed = folder_list(folder, "", "", &files, why);
     for (size_t i = 0; removed && i < files.count; i++) {
         const path file = path_of("%s/%s", folder, files.names[i]);
-        removed = unlink(file.text) == 0 || errno == ENOENT ||
-                  (errno == EISDIR ? folder_remove_all(file.text, why)
-                                   : fail_errno(why, "cannot remove %s", file.text));
+        file_facts about;
+        removed = disk_link_facts(file.text, &about) && about.is_folder
+                      ? folder_remove_all(file.text, why)
+                      : remove_when_free(file.text) || errno == ENOENT ||
+                            fail_errno(why, "cannot remove %s", file.text);
     }
     listing_free(&files);
-    return removed && (rmdir(folder) == 0 || errno == ENOENT ||
-                       fail_errno(why, "cannot remove the folder %s", folder));
+    for (file_wait wait = {.name = folder}; removed && !disk_remove_folder(folder);) {
+        if (!await_release(&wait))
+            return errno == ENOENT || fail_errno(why, "cannot remove the folder %s", folder);
+    }
+    return removed;
 }
 
-void folder_remove_if_empty(const char *folder) { rmdir(folder); }
+void folder_remove_if_empty(const char *folder) { disk_remove_folder(folder); }
 
 bool folder_space(const char *folder, disk_space *space, failure *why) {
-    struct statvfs disk;
-    if (statvfs(folder, &disk) != 0)
-        return fail_errno(why, "cannot find the free space in %s", folder);
-    *space = (disk_space){(uint64_t)disk.f_bavail * disk.f_frsize, LARGER(disk.f_frsize, 1)};
-    return true;
+    return disk_find_space(folder, space) ||
+           fail_errno(why, "cannot find the free space in %s", folder);
 }
 
 uint64_t folder_bytes(const char *folder) {
@@ -92,38 +79,43 @@ uint64_t folder_bytes(const char *folder) {
     folder_list(folder, "", "", &files, &(failure){0});
     for (size_t i = 0; i < files.count; i++) {
         const path file = path_of("%s/%s", folder, files.names[i]);
-        struct stat about;
-        if (lstat(file.text, &about) == 0)
-            total += S_ISDIR(about.st_mode) ? folder_bytes(file.text) : (uint64_t)about.st_size;
+        file_facts about;
+        if (disk_link_facts(file.text, &about))
+            total += about.is_folder ? folder_bytes(file.text) : about.size;
     }
     listing_free(&files);
     return total;
 }
 
-static bool matches(const char *name, const char *start, const char *end) {
-    const size_t size = strlen(name);
-    return size >= strlen(start) + strlen(end) && strncmp(name, start, strlen(start)) == 0 &&
-           strcmp(name + size - strlen(end), end) == 0 && strcmp(name, ".") != 0 &&
-           strcmp(name, "..") != 0;
+typedef struct {
+    const char *start, *end;
+    listing *found;
+} search;
+
+static void take_if_matching(void *context, const char *name) {
+    const search *s = context;
+    const size_t size = strlen(name), start = strlen(s->start), end = strlen(s->end);
+    if (size >= start + end && strncmp(name, s->start, start) == 0 &&
+        strcmp(name + size - end, s->end) == 0 && strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+        listing_add(s->found, name);
 }
 
-static int by_name(const void *a, const void *b) {
-    return strverscmp(*(char *const *)a, *(char *const *)b);
+/* Numbers within names count by their size, so that 9.json comes before 10.json. */
+static int by_name(const void *first, const void *second) {
+    const char *a = *(char *const *)first, *b = *(char *const *)second;
+    for (;; a++, b++) {
+        const size_t a_digits = strspn(a, "0123456789"), b_digits = strspn(b, "0123456789");
+        if (a_digits && b_digits && a_digits != b_digits) return a_digits < b_digits ? -1 : 1;
+        if (*a != *b || !*a) return (unsigned char)*a - (unsigned char)*b;
+    }
 }
 
 bool folder_list(const char *folder, const char *start, const char *end, listing *found,
                  failure *why) {
     *found = (listing){0};
-    DIR *entries = opendir(folder);
-    if (!entries)
-        return errno == ENOENT || errno == ENOTDIR ||
-               fail_errno(why, "cannot read the folder %s", folder);
-    for (const struct dirent *entry = NULL; errno = 0, (entry = readdir(entries));) {
-        if (matches(entry->d_name, start, end)) listing_add(found, entry->d_name);
-    }
-    const bool listed =
-        errno == 0 || errno == ENOENT || fail_errno(why, "cannot read the folder %s", folder);
-    closedir(entries);
+    const bool listed = disk_list(folder, take_if_matching, &(search){start, end, found}) ||
+                        errno == ENOENT || errno == ENOTDIR ||
+                        fail_errno(why, "cannot read the folder %s", folder);
     if (!listed) listing_free(found);
     if (found->count) qsort(found->names, found->count, sizeof *found->names, by_name);
     return listed;

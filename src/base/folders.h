@@ -2,6 +2,7 @@
 #ifndef CLLUCAS_BASE_FOLDERS_H
 #define CLLUCAS_BASE_FOLDERS_H
 
+#include "base/disk.h"
 #include "base/path.h"
 
 #include <stddef.h>
@@ -18,11 +19,6 @@ bool folder_sync(const char *folder, failure *why);
 
 bool folder_remove_all(const char *folder, failure *why); /* with all in it; may be missing */
 void folder_remove_if_empty(const char *folder);
-
-typedef struct {
-    uint64_t free_bytes;
-    uint64_t block_bytes; /* every file takes a multiple of this */
-} disk_space;
 
 bool folder_space(const char *folder, disk_space *space, failure *why);
 

@@ -11,13 +11,16 @@ bool host_has_process(int id);
 uint64_t host_random(void);
 unsigned host_processors(void); /* that this process may use */
 uint64_t host_memory(void);
-bool host_has_library(const char *name);
+bool host_has_opencl(void); /* its loader, without which no OpenCL function may be called */
 
 /* NULL if either is missing. The library stays loaded. Cast the function to its true type. */
 typedef void host_function(void);
 host_function *host_library_function(const char *library, const char *name);
 
-/* $XDG_CACHE_HOME/cllucas or ~/.cache/cllucas, created if need be. */
+/* cllucas in $XDG_CACHE_HOME, ~/.cache or %LOCALAPPDATA%, created if need be. */
 bool host_cache_folder(path *folder, failure *why);
+
+char **host_arguments(int *argc, char **argv); /* main's, in UTF-8 */
+void host_keep_awake(bool is_working);
 
 #endif

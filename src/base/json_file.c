@@ -7,8 +7,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_JSON_BYTES = 1 << 30 };
+
+json_t *json_file_load(const char *file, failure *why) {
+    bytes text;
+    json_error_t error;
+    if (!file_read(file, MOST_JSON_BYTES, &text, why)) return NULL;
+    json_t *value = json_loadb((const char *)text.data, text.size, 0, &error);
+    if (!value) fail(why, "cannot read %s: %s", file, error.text);
+    free(text.data);
+    return value;
+}
+
 json_t *json_file_read(const char *file) {
-    json_t *object = json_load_file(file, 0, NULL);
+    json_t *object = json_file_load(file, &(failure){0});
     if (json_is_object(object)) return object;
     json_decref(object);
     return must_have(json_object());

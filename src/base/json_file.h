@@ -6,7 +6,9 @@
 
 #include <jansson.h>
 
-/* A file that is missing or spoilt gives an empty object. */
+json_t *json_file_load(const char *file, failure *why);
+
+/* The same, but a file that is missing or spoilt gives an empty object. */
 json_t *json_file_read(const char *file);
 
 /* An empty object leaves no file. */

@@ -1,16 +1,14 @@
 #include "base/lock.h"
 
 #include "base/clock.h"
-#include "base/descriptor.h"
+#include "base/held_files.h"
 #include "base/host.h"
 #include "base/log.h"
 #include "base/stop.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char OWNER_PREFIX[] = "cllucas process ";
 static const double QUIET_WAIT_SECONDS = 0.5;
@@ -18,49 +16,49 @@ static const double QUIET_WAIT_SECONDS = 0.5;
 /* From taking the guard to creating the lock. FAT counts time in steps of two seconds. */
 static const double CREATION_SECONDS = 2;
 
-static bool write_owner(int descriptor) {
+static bool write_owner(descriptor opened) {
     const label owner = label_of("%s%d on %s\n", OWNER_PREFIX, host_process_id(), host_name().text);
-    return descriptor_write(descriptor, owner.text, strlen(owner.text));
+    return disk_write(opened, owner.text, strlen(owner.text));
 }
 
-static label read_owner(int descriptor) {
+static label read_owner(descriptor opened) {
     label owner = {""};
-    return read(descriptor, owner.text, sizeof owner.text - 1) > 0
+    return disk_read(opened, 0, owner.text, sizeof owner.text - 1, &(size_t){0})
                ? label_of("%s", trim(owner.text))
                : (label){""};
 }
 
-/* Closes the descriptor, unless it is -1. */
-static lock_outcome cannot_lock(int descriptor, const char *file, failure *why) {
+/* Closes the file, if it is open. */
+static lock_outcome cannot_lock(descriptor opened, const char *file, failure *why) {
     fail_errno(why, "cannot lock %s", file);
-    if (descriptor >= 0) close(descriptor);
+    if (opened != NO_FILE) disk_close(opened);
     return LOCK_FAILED;
 }
 
 /* Writes nothing, so a file that was there keeps its time. */
 static lock_outcome take(file_lock *lock, const char *file, failure *why) {
     for (;;) {
-        const int descriptor = open(file, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-        const hold_outcome held = descriptor < 0 ? HOLD_FAILED : descriptor_hold(descriptor);
-        if (held == HOLD_FAILED) return cannot_lock(descriptor, file, why);
+        const descriptor opened = open_when_free(file, OPEN_OR_CREATE);
+        const hold_outcome held = opened == NO_FILE ? HOLD_FAILED : disk_hold(opened);
+        if (held == HOLD_FAILED) return cannot_lock(opened, file, why);
         if (held == HOLD_BUSY) {
-            const label owner = read_owner(descriptor);
-            close(descriptor);
+            const label owner = read_owner(opened);
+            disk_close(opened);
             fail(why, "%s is held by %s", file, owner.text[0] ? owner.text : "another cllucas");
             return LOCK_BUSY;
         }
-        if (descriptor_has_name(descriptor, file)) {
-            *lock = (file_lock){descriptor, path_of("%s", file)};
+        if (file_has_name(opened, file)) {
+            *lock = (file_lock){opened, path_of("%s", file)};
             return LOCK_TAKEN;
         }
-        close(descriptor); /* its owner has just removed it */
+        disk_close(opened); /* its owner has just removed it */
     }
 }
 
 lock_outcome lock_try(file_lock *lock, const char *file, failure *why) {
     const lock_outcome outcome = take(lock, file, why);
     /* The name only serves messages, so a full disk is no reason to fail. */
-    if (outcome == LOCK_TAKEN && ftruncate(lock->descriptor, 0) == 0) write_owner(lock->descriptor);
+    if (outcome == LOCK_TAKEN && disk_truncate(lock->opened, 0)) write_owner(lock->opened);
     return outcome;
 }
 
@@ -74,16 +72,16 @@ static bool was_being_created(const char *file, const file_lock *guard) {
 
 /* Removes the lock if one of our processes died with it. LOCK_TAKEN means that the name is free. */
 static lock_outcome clear_if_stale(const char *file, const file_lock *guard, failure *why) {
-    const int descriptor = open(file, O_RDWR | O_CLOEXEC);
-    if (descriptor < 0 && errno == ENOENT) return LOCK_TAKEN;
-    if (descriptor < 0 && errno != EACCES) return cannot_lock(descriptor, file, why);
-    const label owner = descriptor < 0 ? (label){""} : read_owner(descriptor);
+    const descriptor opened = open_when_free(file, OPEN_TO_UPDATE);
+    if (opened == NO_FILE && errno == ENOENT) return LOCK_TAKEN;
+    if (opened == NO_FILE && errno != EACCES) return cannot_lock(opened, file, why);
+    const label owner = opened == NO_FILE ? (label){""} : read_owner(opened);
     const bool ours = owner.text[0] ? strncmp(owner.text, OWNER_PREFIX, strlen(OWNER_PREFIX)) == 0
-                                    : descriptor >= 0 && was_being_created(file, guard);
-    const bool is_stale = ours && descriptor_hold(descriptor) == HOLD_TAKEN;
-    if (is_stale && descriptor_has_name(descriptor, file) && unlink(file) != 0)
-        return cannot_lock(descriptor, file, why);
-    if (descriptor >= 0) close(descriptor);
+                                    : opened != NO_FILE && was_being_created(file, guard);
+    const bool is_stale = ours && disk_hold(opened) == HOLD_TAKEN;
+    if (is_stale && file_has_name(opened, file) && !remove_when_free(file))
+        return cannot_lock(opened, file, why);
+    if (opened != NO_FILE) disk_close(opened);
     if (is_stale) return LOCK_TAKEN;
     fail(why, "%s is held by %s", file,
          ours ? owner.text : "another program; remove it if none is running");
@@ -93,20 +91,19 @@ static lock_outcome clear_if_stale(const char *file, const file_lock *guard, fai
 /* The sync keeps a power cut from leaving an empty file once the guard has gone. */
 static lock_outcome create(file_lock *lock, const char *file, const file_lock *guard,
                            failure *why) {
-    if (!write_owner(guard->descriptor)) return cannot_lock(-1, file, why);
-    const int descriptor = open(file, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor < 0 && errno == EEXIST) {
+    if (!write_owner(guard->opened)) return cannot_lock(NO_FILE, file, why);
+    const descriptor opened = open_when_free(file, OPEN_NEW);
+    if (opened == NO_FILE && errno == EEXIST) {
         fail(why, "%s is held by another program; remove it if none is running", file);
         return LOCK_BUSY;
     }
-    if (descriptor < 0) return cannot_lock(descriptor, file, why);
-    if (descriptor_hold(descriptor) != HOLD_TAKEN || !write_owner(descriptor) ||
-        fdatasync(descriptor) != 0) {
-        cannot_lock(descriptor, file, why);
-        unlink(file);
+    if (opened == NO_FILE) return cannot_lock(opened, file, why);
+    if (disk_hold(opened) != HOLD_TAKEN || !write_owner(opened) || !disk_sync(opened)) {
+        cannot_lock(opened, file, why);
+        remove_when_free(file);
         return LOCK_FAILED;
     }
-    *lock = (file_lock){descriptor, path_of("%s", file)};
+    *lock = (file_lock){opened, path_of("%s", file)};
     return LOCK_TAKEN;
 }
 
@@ -123,7 +120,7 @@ lock_outcome shared_lock_try(file_lock *lock, const char *shared_file, failure *
     outcome = clear_if_stale(file.text, &guard, why);
     if (outcome == LOCK_TAKEN) outcome = create(lock, file.text, &guard, why);
     if (outcome == LOCK_FAILED && file_exists(file.text)) {
-        close(guard.descriptor);
+        disk_close(guard.opened);
     } else {
         lock_release(&guard);
     }
@@ -166,21 +163,19 @@ bool shared_lock_wait(file_lock *lock, const char *shared_file, failure *why) {
     return wait_for(shared_lock_try, lock, shared_file, why);
 }
 
-bool lock_is_ours(const file_lock *lock) {
-    return descriptor_has_name(lock->descriptor, lock->file.text);
-}
+bool lock_is_ours(const file_lock *lock) { return file_has_name(lock->opened, lock->file.text); }
 
 void lock_release(file_lock *lock) {
-    if (lock_is_ours(lock)) unlink(lock->file.text); /* if this fails, the file is merely stale */
-    close(lock->descriptor);
-    lock->descriptor = -1;
+    if (lock_is_ours(lock))
+        remove_when_free(lock->file.text); /* if this fails, the file is merely stale */
+    disk_close(lock->opened);
+    lock->opened = NO_FILE;
 }
 
 bool lock_is_held(const char *file) {
-    const int descriptor = open(file, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) return false;
-    struct flock holder = {.l_type = F_RDLCK};
-    const bool held = fcntl(descriptor, F_OFD_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
-    close(descriptor);
+    const descriptor opened = disk_open(file, OPEN_TO_READ);
+    if (opened == NO_FILE) return false;
+    const bool held = disk_is_held(opened);
+    disk_close(opened);
     return held;
 }

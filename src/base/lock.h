@@ -10,7 +10,7 @@ typedef enum { LOCK_TAKEN, LOCK_BUSY, LOCK_FAILED } lock_outcome;
 /* A file that names its owner, who holds the system's lock on it. The system lets go of that when
  * the owner dies, so a dead owner needs no timeout and a slow one is never robbed. */
 typedef struct {
-    int descriptor;
+    descriptor opened;
     path file;
 } file_lock;
 

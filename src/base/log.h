@@ -12,6 +12,9 @@ void log_output(const char *format, ...) PRINTF_LIKE(1); /* standard output, for
 void log_note(const char *format, ...) PRINTF_LIKE(1);   /* standard error, for people */
 void log_detail(const char *format, ...) PRINTF_LIKE(1); /* the file alone */
 
+/* To standard output alone, as it is. */
+bool log_document(const char *text, failure *why);
+
 /* Like log_output, but the file gets at most one such line a minute. */
 void log_routine_output(const char *format, ...) PRINTF_LIKE(1);
 

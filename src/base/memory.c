@@ -2,6 +2,7 @@
 
 #include <gmp.h>
 #include <jansson.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -38,5 +39,7 @@ void *allocate(size_t count, size_t size) { return must_have(calloc(LARGER(count
 
 void *grow(void *array, size_t count, size_t size) {
     const int full = (count & (count - 1)) == 0; /* the capacity is the next power of two */
-    return full ? must_have(reallocarray(array, LARGER(2 * count, 1), size)) : array;
+    if (!full) return array;
+    return must_have(count < SIZE_MAX / 2 / size ? realloc(array, LARGER(2 * count, 1) * size)
+                                                 : NULL);
 }

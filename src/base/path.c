@@ -1,10 +1,10 @@
 #include "base/path.h"
 
+#include "base/disk.h"
+
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 path path_of(const char *format, ...) {
     path result;
@@ -15,28 +15,30 @@ path path_of(const char *format, ...) {
     return result;
 }
 
-path path_folder(const char *file) {
-    const char *slash = strrchr(file, '/');
-    if (!slash) return path_of(".");
-    return path_of("%.*s", slash == file ? 1 : (int)(slash - file), file);
+const char *path_last_part(const char *file) {
+    for (const char *slash = NULL; (slash = strpbrk(file, FOLDER_SEPARATORS));) file = slash + 1;
+    return file;
 }
 
-const char *path_last_part(const char *file) {
-    const char *slash = strrchr(file, '/');
-    return slash ? slash + 1 : file;
+/* A root, as / or C:\ is, keeps its separator. */
+path path_folder(const char *file) {
+    const int size = (int)(path_last_part(file) - file);
+    if (size == 0) return path_of(".");
+    return path_of("%.*s", size == 1 || file[size - 2] == ':' ? size : size - 1, file);
 }
 
 bool path_absolute(const char *name, path *absolute, failure *why) {
     path current = {""};
-    if (name[0] != '/' && !getcwd(current.text, sizeof current.text))
+    const bool is_absolute = path_is_absolute(name);
+    if (!is_absolute && !disk_current_folder(current.text))
         return fail_errno(why, "cannot find the current folder");
-    *absolute = name[0] == '/' || strcmp(name, ".") == 0
-                    ? path_of("%s", name[0] == '/' ? name : current.text)
-                    : path_of("%s/%s", current.text, name);
+    *absolute = is_absolute || strcmp(name, ".") == 0
+                    ? path_of("%s", is_absolute ? name : current.text)
+                    : path_of("%s%c%s", current.text, FOLDER_SEPARATORS[0], name);
     return true;
 }
 
 path path_followed(const char *name) {
     path target;
-    return realpath(name, target.text) ? target : path_of("%s", name);
+    return disk_follow_links(name, target.text) ? target : path_of("%s", name);
 }

@@ -2,11 +2,14 @@
 #ifndef CLLUCAS_BASE_PROCESS_H
 #define CLLUCAS_BASE_PROCESS_H
 
+#include "base/disk.h"
 #include "base/text.h"
 
+typedef intptr_t process_handle;
+
 typedef struct {
-    int id;
-    int heartbeat;
+    process_handle process;
+    descriptor heartbeat;
 } child;
 
 /* Runs this program afresh in `folder`; a mere fork would hang in OpenCL. The copy must call
@@ -20,7 +23,8 @@ bool process_become_folder_owner(failure *why);
 
 int process_parent_id(void); /* of a child */
 
-/* Starts this program afresh in `folder`, in place of this process. Returns only if that fails. */
+/* Starts this program afresh in `folder`, in place of this process. Returns only if that fails,
+ * as it always does on Windows. */
 void process_restart(const char *const *arguments, const char *folder);
 
 /* The program's arguments with one more in front. The caller frees the array. */
@@ -31,7 +35,7 @@ void child_ask_to_stop(const child *c);
 void child_kill(const child *c);
 
 typedef struct {
-    int status; /* of its exit, or -1 after a signal */
+    int status; /* of its exit, or -1 after a signal or a crash */
     label text;
 } ending;
 
@@ -39,8 +43,8 @@ bool child_has_ended(child *c, ending *how); /* never waits; true only once */
 
 /* A copy of this program that answers messages. It too lives no longer than its parent. */
 typedef struct {
-    int id;
-    int channel;
+    process_handle process;
+    descriptor channel;
 } helper;
 
 bool helper_start(helper *h, const char *flag, failure *why);

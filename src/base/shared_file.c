@@ -1,19 +1,13 @@
 #include "base/shared_file.h"
 
 #include "base/clock.h"
+#include "base/held_files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <linux/magic.h>
 #include <math.h>
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/vfs.h>
-#include <unistd.h>
 
 enum { MOST_DISPLACED_BYTES = 128 << 20 };
 
@@ -24,32 +18,8 @@ bool shared_file_is_quiet(const char *file, double seconds) {
     return fabs(clock_calendar_seconds() - file_time(file)) >= seconds;
 }
 
-/* These refuse a lease for reasons of their own, and know nothing of other machines' writers. */
-static bool is_on_network(int descriptor) {
-    struct statfs disk;
-    return fstatfs(descriptor, &disk) != 0 || disk.f_type == NFS_SUPER_MAGIC ||
-           disk.f_type == CIFS_SUPER_MAGIC || disk.f_type == SMB2_SUPER_MAGIC;
-}
-
-typedef enum { NO_WRITER, WRITER, CANNOT_TELL } writer_state;
-
-/* Linux grants a read lease only on a file that nobody has open for writing. A writer that comes
- * before the lease is closed would end us with SIGIO, so we ask for a signal that does nothing. */
-static writer_state ask_for_writer(const char *file) {
-    const int descriptor = open(file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0) return NO_WRITER;
-    writer_state state = CANNOT_TELL;
-    if (!is_on_network(descriptor) && fcntl(descriptor, F_SETSIG, SIGURG) == 0) {
-        state = fcntl(descriptor, F_SETLEASE, F_RDLCK) == 0 ? NO_WRITER
-                : errno == EAGAIN                           ? WRITER
-                                                            : CANNOT_TELL;
-    }
-    close(descriptor);
-    return state;
-}
-
 bool shared_file_has_writer(const char *file) {
-    const writer_state state = ask_for_writer(file);
+    const writer_state state = disk_ask_for_writer(file);
     if (state != CANNOT_TELL) return state == WRITER;
     return file_version(file) != own_version && !shared_file_is_quiet(file, QUIET_SECONDS);
 }
@@ -72,10 +42,6 @@ static path old_file_name(const char *target, uint64_t old, uint64_t new) {
                    old_file_start(target).text, old, new);
 }
 
-static int rename_with(unsigned flags, const char *from, const char *to) {
-    return renameat2(AT_FDCWD, from, AT_FDCWD, to, flags);
-}
-
 path shared_file_displaced_copy(const char *file) {
     const path target = path_followed(file);
     return path_of("%s/%sdisplaced", path_folder(target.text).text,
@@ -94,25 +60,27 @@ static bool copy_displaced(const char *old, const char *target) {
 }
 
 static bool is_as_we_left(const char *target, uint64_t version) {
-    return ask_for_writer(target) != WRITER && file_version(target) == version;
+    return disk_ask_for_writer(target) != WRITER && file_version(target) == version;
 }
 
 /* Exchanges the two files again if someone has written to the old one and nobody to the new. */
 static bool undo_if_raced(const char *old, const char *target, uint64_t before, uint64_t after) {
-    return (ask_for_writer(old) == WRITER || file_version(old) != before) &&
+    return (disk_ask_for_writer(old) == WRITER || file_version(old) != before) &&
            is_as_we_left(target, after) && copy_displaced(old, target) &&
-           is_as_we_left(target, after) && rename_with(RENAME_EXCHANGE, old, target) == 0;
+           is_as_we_left(target, after) && disk_exchange(old, target);
 }
 
 static shared_outcome install(const char *draft, const char *target, uint64_t version, uint64_t new,
                               failure *why) {
-    if (!is_untouched(target, version)) return SHARED_CHANGED;
-    if (rename_with(version ? RENAME_EXCHANGE : RENAME_NOREPLACE, draft, target) == 0)
-        return version && undo_if_raced(draft, target, version, new) ? SHARED_CHANGED : SHARED_DONE;
-    if (errno == EEXIST || errno == ENOENT) return SHARED_CHANGED;
-    /* Some file systems have only the plain rename. */
-    if ((errno == EINVAL || errno == ENOSYS || errno == ENOTSUP) && rename(draft, target) == 0)
-        return SHARED_DONE;
+    file_wait wait = {.name = target};
+    do {
+        if (!is_untouched(target, version)) return SHARED_CHANGED;
+        if (version ? disk_exchange(draft, target) : disk_rename_to_new(draft, target))
+            return version && undo_if_raced(draft, target, version, new) ? SHARED_CHANGED
+                                                                         : SHARED_DONE;
+        if (errno == EEXIST || errno == ENOENT) return SHARED_CHANGED;
+        if (errno == EINVAL && disk_rename(draft, target)) return SHARED_DONE;
+    } while (await_release(&wait));
     fail_errno(why, "cannot write %s", target);
     return SHARED_FAILED;
 }
@@ -134,15 +102,14 @@ shared_outcome shared_file_replace(const char *file, uint64_t version, bytes_vie
 
 bool shared_file_retire(const char *file, const char *source, uint64_t version, failure *why) {
     const path old = old_file_name(path_followed(file).text, version, 0);
-    if (rename(source, old.text) == 0) return true;
+    if (rename_when_free(source, old.text)) return true;
     return errno == EXDEV ? file_remove(source, why) : fail_errno(why, "cannot remove %s", source);
 }
 
 static double seconds_since_rename(const char *file) {
-    struct stat about;
-    if (stat(file, &about) != 0) return INFINITY;
-    return fabs(clock_calendar_seconds() - (double)about.st_ctim.tv_sec -
-                (double)about.st_ctim.tv_nsec * 1e-9);
+    file_facts about;
+    return disk_facts(file, &about) ? fabs(clock_calendar_seconds() - about.changed_seconds)
+                                    : INFINITY;
 }
 
 static bool settle_one(const char *old, const char *versions, const char *target,
@@ -153,7 +120,7 @@ static bool settle_one(const char *old, const char *versions, const char *target
     if (strcmp(rest, ".old") != 0 || (!before && !after)) return true; /* not ours */
 
     if (after && file_version(old) != after) undo_if_raced(old, target, before, after);
-    if (ask_for_writer(old) == WRITER) return true;
+    if (disk_ask_for_writer(old) == WRITER) return true;
     const uint64_t found = file_version(old);
     if (found == before || found == after)
         return seconds_since_rename(old) < seconds || file_remove(old, why);

@@ -1,20 +1,14 @@
 #include "base/stop.h"
 
 #include "base/log.h"
+#include "base/signals.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
-static sigset_t stop_signals;
 static atomic_bool requested;
 static atomic_int exit_allowed;
-static int wake_up = -1; /* readable once a stop is requested */
 
 static _Atomic(void (*)(const failure *)) last_words;
 
@@ -40,45 +34,17 @@ static void exit_if_allowed(void) {
 
 void stop_request(void) {
     requested = true;
-    if (wake_up >= 0 && eventfd_write(wake_up, 1) != 0) abort();
+    signals_end_sleep();
     exit_if_allowed();
 }
 
-static void *watch(void *unused) {
-    for (;;) {
-        if (sigwaitinfo(&stop_signals, NULL) > 0) stop_request();
-    }
-    return unused;
-}
-
-bool stop_start_watching(failure *why) {
-    sigemptyset(&stop_signals);
-    sigaddset(&stop_signals, SIGINT);
-    sigaddset(&stop_signals, SIGTERM);
-    sigaddset(&stop_signals, SIGUSR1);
-    struct sigaction hangup;
-    if (sigaction(SIGHUP, NULL, &hangup) != 0) return fail_errno(why, "cannot watch for signals");
-    if (hangup.sa_handler != SIG_IGN) sigaddset(&stop_signals, SIGHUP); /* respect nohup */
-
-    /* A closed pipe or a file size limit should fail the write, not end the process. */
-    sigset_t blocked = stop_signals;
-    sigaddset(&blocked, SIGPIPE);
-    sigaddset(&blocked, SIGXFSZ);
-
-    pthread_t thread;
-    wake_up = eventfd(0, EFD_CLOEXEC);
-    if (wake_up < 0 || (errno = pthread_sigmask(SIG_BLOCK, &blocked, NULL)) != 0 ||
-        (errno = pthread_create(&thread, NULL, watch, NULL)) != 0 ||
-        (errno = pthread_detach(thread)) != 0)
-        return fail_errno(why, "cannot watch for signals");
-    return true;
-}
+bool stop_start_watching(failure *why) { return signals_watch(stop_request, why); }
 
 bool stop_requested(void) { return requested; }
 
 bool stop_sleep(double seconds) {
-    struct pollfd event = {.fd = wake_up, .events = POLLIN};
-    return poll(&event, 1, (int)(seconds * 1000)) <= 0 && !requested;
+    signals_sleep(seconds);
+    return !requested;
 }
 
 void stop_allow_exit(void) {

@@ -4,8 +4,8 @@
 
 #include "base/failure.h"
 
-/* Takes over SIGINT, SIGTERM, SIGHUP and SIGUSR1. Call it before any other thread starts: some
- * OpenCL compilers install handlers of their own, which a blocked signal never reaches. */
+/* Takes over SIGINT, SIGTERM, SIGHUP and SIGUSR1; on Windows, Ctrl-C, the closing of the console
+ * and the end of the user's session. Call it before any other thread starts. */
 bool stop_start_watching(failure *why);
 
 bool stop_requested(void);

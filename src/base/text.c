@@ -21,9 +21,9 @@ label label_of(const char *format, ...) {
 }
 
 label duration_text(double seconds) {
-    const long whole = lround(fmin(fmax(seconds, 0), 1e12));
-    if (whole < 3600) return label_of("%ld:%02ld", whole / 60, whole % 60);
-    return label_of("%ld:%02ld:%02ld", whole / 3600, whole / 60 % 60, whole % 60);
+    const long long whole = llround(fmin(fmax(seconds, 0), 1e12));
+    if (whole < 3600) return label_of("%lld:%02lld", whole / 60, whole % 60);
+    return label_of("%lld:%02lld:%02lld", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
 label length_text(uint32_t words) {

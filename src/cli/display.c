@@ -7,15 +7,17 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { NARROWEST_BAR = 4, WIDEST_BAR = 40 };
 static const double REDRAW_SECONDS = 0.1, SILENT_SECONDS = 5;
 
 bool display_json(const json_t *value, failure *why) {
-    return (json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(8)) == 0 &&
-            puts("") >= 0 && fflush(stdout) == 0) ||
-           fail_errno(why, "cannot write to standard output");
+    char *text = must_have(json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(8)));
+    const bool is_shown = log_document(text, why) && log_document("\n", why);
+    free(text);
+    return is_shown;
 }
 
 static int room_for_bar(const char *title, const char *details) {

@@ -18,7 +18,8 @@ enum { DEFAULT_REPORT_ITERATIONS = 10000 };
 
 path invocation_file(const invocation *run, const char *name) {
     const path as_typed = path_of("%s/%s", run->typed_in.text, name);
-    const bool is_elsewhere = run->chosen.dir && name[0] != '/' && file_exists(as_typed.text);
+    const bool is_elsewhere =
+        run->chosen.dir && !path_is_absolute(name) && file_exists(as_typed.text);
     return is_elsewhere ? as_typed : path_of("%s", name);
 }
 
@@ -35,8 +36,8 @@ static bool takes_operands(const choices *chosen) {
 static bool may_be_exponent(const char *word, const char *file) {
     if (parse_whole(word, &(uint64_t){0})) return true;
     const bool is_named = toupper((unsigned char)word[0]) == 'M' && isdigit((unsigned char)word[1]);
-    return (is_named || !isalpha((unsigned char)word[0])) && !strpbrk(word, "./") &&
-           !file_exists(file);
+    return (is_named || !isalpha((unsigned char)word[0])) &&
+           !strpbrk(word, "." FOLDER_SEPARATORS) && !file_exists(file);
 }
 
 /* As in clLucas, the last word may be an exponent or a queue. More exponents stay in `rest`. */

@@ -1,7 +1,9 @@
 #include "base/deadline.h"
+#include "base/host.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/stop.h"
+#include "base/terminal.h"
 #include "cli/commands.h"
 #include "cli/suggest.h"
 
@@ -39,10 +41,30 @@ static command *command_of(const invocation *run) {
     return command_queue;
 }
 
+/* After a double click, the window would go before anyone could read it. */
+static void keep_window_open(bool has_nothing_to_do) {
+    if (has_nothing_to_do)
+        log_document(
+            "\ncllucas tests Mersenne numbers for primality. To begin, open a terminal in this "
+            "folder\n"
+            "(in Explorer, type cmd into the address bar) and try:\n\n"
+            "    cllucas -r            check the card\n"
+            "    cllucas -e 1398269    prove 2^1398269 - 1 prime\n"
+            "    cllucas --help        see the rest\n\n"
+            "Or put lines such as Test=1398269 into worktodo.txt here, and double-click again.\n",
+            &(failure){0});
+    log_output("Press Enter to close this window.");
+    stop_allow_exit();
+    (void)getchar();
+}
+
 int main(int argc, char **argv) {
     static invocation run;
     failure why;
     memory_on_exhaustion(stop_exit_at_once);
+    argv = host_arguments(&argc, argv);
+    const bool has_own_window = terminal_is_own_window();
+    if (has_own_window) terminal_ignore_clicks();
     bool succeeded = stop_start_watching(&why);
     if (succeeded) deadline_start_watching();
     succeeded =
@@ -50,5 +72,7 @@ int main(int argc, char **argv) {
     log_live_line("");
     if (!succeeded && why.blame == BLAME_INPUT) suggest_for_arguments(argv, &why);
     if (!succeeded) log_note("%s", why.text);
+    if (has_own_window && argc == 1 && !stop_requested())
+        keep_window_open(!succeeded && why.blame == BLAME_INPUT);
     return succeeded ? EXIT_SUCCESS : why.blame == BLAME_INPUT ? EXIT_WRONG_USAGE : EXIT_FAILURE;
 }

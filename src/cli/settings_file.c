@@ -118,9 +118,8 @@ static bool take_settings(reading *r, const char *file, const char *text, failur
 
 static bool read_file(reading *r, const char *file, failure *why) {
     bytes contents;
-    size_t start = 0;
     r->files++;
-    if (!file_read_text(file, MAX_SETTINGS_BYTES, &contents, &start, why))
+    if (!file_read_text(file, MAX_SETTINGS_BYTES, &contents, &(bool){false}, why))
         return fail_input(why, "%s", why->text);
     char *text = NULL;
     if (strlen((char *)contents.data) == contents.size) {

@@ -32,6 +32,24 @@ static size_t token_size(const char *text) {
     return size;
 }
 
+/* Where a backslash parts folders, "C:\temp" must not come to hold a tab. A text that has any
+ * backslash on its own is taken as it stands; one with none has them doubled already. */
+static bool has_bare_folders(const char *token, size_t size) {
+    if (*token != '"' || !strchr(FOLDER_SEPARATORS, '\\')) return false;
+    for (size_t i = 0; i < size; i++) {
+        if (token[i] == '\\' && !strchr("\\\"", token[++i])) return true;
+    }
+    return false;
+}
+
+static void copy_token(text_builder *out, const char *token, size_t size) {
+    const bool doubles_backslashes = has_bare_folders(token, size);
+    for (size_t i = 0; i < size; i++) {
+        if (doubles_backslashes && token[i] == '\\') text_add_char(out, '\\');
+        text_add_char(out, token[i]);
+    }
+}
+
 static bool copy_tokens(text_builder *out, const char *file, const char *text, failure *why) {
     unsigned line = 1;
     for (size_t size = 0; *(text += byte_order_marks(text)); text += size) {
@@ -48,7 +66,7 @@ static bool copy_tokens(text_builder *out, const char *file, const char *text, f
             text_add_char(out, ' ');
             continue;
         }
-        text_add_bytes(out, text, size);
+        copy_token(out, text, size);
         if (isdigit((unsigned char)*text) && size >= LONG_NUMBER_DIGITS && text[size - 1] != 'L')
             text_add_char(out, 'L');
         for (size_t i = 0; i < size; i++) line += text[i] == '\n';

@@ -7,10 +7,10 @@
 /* The length may have no room for sums, so one factor of each product is short. */
 static void exercise_factoring(engine *e, uint32_t steps, uint64_t seed, mpz_t scratch) {
     const factoring_ops *ops = e->factoring;
-    mpz_set_ui(scratch, seed % (1u << steps) | 1);
+    mpz_set_ui(scratch, (uint32_t)seed % (1u << steps) | 1);
     ops->square_and_triple(e, 0, steps, scratch);
     for (uint32_t slot = 0; slot < 2; slot++) {
-        mpz_set_ui(scratch, 0x9e3779b97f4a7c15u * (seed + slot));
+        mpz_set(scratch, MPZ_OF(0x9e3779b97f4a7c15u * (seed + slot)));
         e->ops->load(e, 1, scratch);
         ops->store(e, slot, 1);
     }

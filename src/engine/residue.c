@@ -25,12 +25,16 @@ void residue_reduce(mpz_t x, uint32_t p) {
     mpz_clear(high);
 }
 
-void residue_add(mpz_t x, long small, uint32_t p) {
+void integer_add(mpz_t x, int64_t small) {
     if (small < 0) {
-        mpz_sub_ui(x, x, (unsigned long)-small);
+        mpz_sub(x, x, MPZ_OF(-(uint64_t)small));
     } else {
-        mpz_add_ui(x, x, (unsigned long)small);
+        mpz_add(x, x, MPZ_OF((uint64_t)small));
     }
+}
+
+void residue_add(mpz_t x, int64_t small, uint32_t p) {
+    integer_add(x, small);
     residue_reduce(x, p);
 }
 
@@ -52,11 +56,12 @@ uint32_t shift_after_squarings(uint32_t shift, uint32_t squarings, uint32_t p) {
     return (uint32_t)result;
 }
 
-bool residue_equals(const mpz_t x, long small, uint32_t p) {
+bool residue_equals(const mpz_t x, int64_t small, uint32_t p) {
     /* A negative number has ones in all its high bits; most residues can skip the arithmetic. */
     if (p > 128 && mpz_getlimbn(x, 1) != (small < 0 ? GMP_NUMB_MAX : 0)) return false;
     mpz_t other;
-    mpz_init_set_si(other, small);
+    mpz_init(other);
+    integer_add(other, small);
     residue_reduce(other, p);
     const bool equal = mpz_cmp(x, other) == 0;
     mpz_clear(other);
@@ -68,7 +73,7 @@ uint64_t residue_low_bits(const mpz_t x) { return mpz_getlimbn(x, 0); }
 void residue_random(mpz_t x, uint32_t p, uint64_t seed) {
     gmp_randstate_t generator;
     gmp_randinit_mt(generator);
-    gmp_randseed_ui(generator, seed);
+    gmp_randseed(generator, MPZ_OF(seed));
     mpz_urandomb(x, generator, p);
     residue_reduce(x, p);
     gmp_randclear(generator);

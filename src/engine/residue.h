@@ -6,12 +6,19 @@
 
 #include <gmp.h>
 
+/* An operand of 64 bits that lasts to the end of the block. GMP's _ui and _si functions take a
+ * long, which has 32 bits on Windows. */
+#define MPZ_OF(number) mpz_roinit_n((mpz_t){0}, &(mp_limb_t){number}, 1)
+_Static_assert(GMP_NUMB_BITS == 64, "a limb holds a uint64_t");
+
+void integer_add(mpz_t x, int64_t small); /* not reduced */
+
 void residue_modulus(mpz_t modulus, uint32_t p);
 
 /* Brings any integer into 0 <= x < M. */
 void residue_reduce(mpz_t x, uint32_t p);
 
-void residue_add(mpz_t x, long small, uint32_t p);
+void residue_add(mpz_t x, int64_t small, uint32_t p);
 
 /* result = x * 2^bits, a rotation within p bits, for bits <= p. */
 void residue_shift(mpz_t result, const mpz_t x, uint32_t bits, uint32_t p);
@@ -19,7 +26,7 @@ void residue_shift(mpz_t result, const mpz_t x, uint32_t bits, uint32_t p);
 /* The shift of a value after `squarings` more: shift * 2^squarings mod p. */
 uint32_t shift_after_squarings(uint32_t shift, uint32_t squarings, uint32_t p);
 
-bool residue_equals(const mpz_t x, long small, uint32_t p);
+bool residue_equals(const mpz_t x, int64_t small, uint32_t p);
 uint64_t residue_low_bits(const mpz_t x);
 void residue_random(mpz_t x, uint32_t p, uint64_t seed);
 

@@ -29,9 +29,10 @@ static precise_number host_point(const rig *r, size_t i) {
 
 /* Every item is the same, so that one reference serves for all. */
 static void fill_input(rig *r) {
-    unsigned short seed[3] = {1, 2, 3};
+    uint64_t state = 1;
     for (size_t i = 0; i < 2 * r->points; i++) {
-        const double value = 2 * erand48(seed) - 1;
+        state = state * UINT64_C(6364136223846793005) + 1; /* a linear congruential generator */
+        const double value = (double)(state >> 11) * 0x1p-52 - 1;
         if (r->is_double) {
             ((double *)(void *)r->host)[i] = value;
         } else {

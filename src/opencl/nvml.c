@@ -5,7 +5,7 @@
 enum { NVML_SUCCESS = 0, SENSOR_OF_THE_CHIP = 0 };
 
 static host_function *function_named(const char *name) {
-    return host_library_function("libnvidia-ml.so.1", name);
+    return host_library_function(NVML_LIBRARY, name);
 }
 
 static void *find_card(const char *pci_address) {

@@ -1,5 +1,6 @@
 #include "work/job.h"
 
+#include "base/host.h"
 #include "base/log.h"
 #include "engine/setup/setup.h"
 #include "work/delivery.h"
@@ -142,7 +143,9 @@ run_outcome job_run(const claim *c, const assignment *job, queue *source,
         }
     }
     test_result result;
+    host_keep_awake(true);
     run_outcome outcome = compute(c, job, source, settings, &result, why);
+    host_keep_awake(false);
     log_live_line("");
     if (outcome == RUN_FINISHED &&
         !delivery_make(c, job, &result, source ? source->file.text : NULL, settings, why))

@@ -1,5 +1,6 @@
 #include "work/journal.h"
 
+#include "base/json_file.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -29,12 +30,11 @@ bool journal_write(const char *file, const char *staging, const journal *j, fail
 
 json_t *journal_read(const char *file, journal *j, failure *why) {
     json_error_t error;
-    json_t *object = json_load_file(file, 0, &error);
+    json_t *object = json_file_load(file, why);
     *j = (journal){0};
     if (!object || json_unpack_ex(object, &error, 0, FORMAT("?"), FIELDS(UNPACKED)) != 0) {
-        fail_job(why,
-                 "cannot read %s: %s; if its result is missing, remove it and run the test again",
-                 file, error.text);
+        if (object) fail(why, "cannot read %s: %s", file, error.text);
+        fail_job(why, "%s; if its result is missing, remove it and run the test again", why->text);
     } else if (j->version > JOURNAL_VERSION) {
         fail_job(why, "%s was written by a newer cllucas; use that one", file);
     } else {

@@ -162,7 +162,7 @@ json_t *status_files_read(failure *why) {
     json_t *statuses = must_have(json_array());
     for (size_t i = 0; i < names.count; i++) {
         const path file = path_of("%s/%s", FOLDER, names.names[i]);
-        json_t *status = json_load_file(file.text, 0, NULL);
+        json_t *status = json_file_load(file.text, &(failure){0});
         if (!status) continue; /* just removed, or lost in a power cut */
         const json_int_t age = time(NULL) - json_integer_value(json_object_get(status, "time"));
         json_object_set_new(status, "alive", json_boolean(lock_is_held(lock_of(file.text).text)));

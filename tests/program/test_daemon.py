@@ -28,7 +28,7 @@ def test_it_waits_for_work_and_stops_when_idle(folder):
 
 
 def test_it_outlives_a_queue_that_was_saved_wrongly(folder):
-    (folder / "worktodo.txt").write_text("Test=127\n", encoding="utf-16")
+    (folder / "worktodo.txt").write_text("\ufeffTest=127\n", encoding="utf-16-be")
     daemon = folder.start("--daemon")
     wait_until(lambda: "UTF-16" in daemon.said())
     (folder / "worktodo.txt").write_text("Test=127\n")

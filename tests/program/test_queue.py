@@ -172,9 +172,29 @@ def test_a_long_queue_starts_and_a_huge_one_is_refused(folder):
     assert "larger than the limit" in folder.run(status=2).stderr
 
 
-def test_utf16_is_refused_by_name(folder):
-    (folder / "worktodo.txt").write_text("Test=127\n", encoding="utf-16")
+def test_a_queue_from_powershell_is_read_and_stays_utf16(folder):
+    queue = folder / "worktodo.txt"
+    queue.write_bytes("\ufeff# café 😀\r\nTest=127\r\n".encode("utf-16-le"))
+    (folder / "worktodo.add").write_bytes("\ufeffTest=61\r\n".encode("utf-16-le"))
+    (folder / "cllucas.cfg").write_bytes('\ufeffuser = "zoë";\r\n'.encode("utf-16-le"))
+    folder.run()
+    with queue.open("ab") as file:  # as >> does
+        file.write("Test=89\r\n".encode("utf-16-le"))
+    folder.run("--add", 107)
+    folder.run()
+    assert folder.exponents() == [127, 61, 89, 107]
+    assert folder.results()[0]["user"] == "zoë"
+    assert queue.read_bytes() == "\ufeff# café 😀\r\n".encode("utf-16-le")
+
+
+@pytest.mark.parametrize(
+    "contents",
+    ["\ufeffTest=127\n".encode("utf-16-be"), "Test=127\n".encode("utf-16") + b"Test=61\r\n"],
+)
+def test_other_utf16_is_refused_by_name(folder, contents):
+    (folder / "worktodo.txt").write_bytes(contents)
     assert "save it as UTF-8" in folder.run(status=2).stderr
+    assert (folder / "worktodo.txt").read_bytes() == contents
 
 
 def test_joined_files_and_stray_bytes(folder):

@@ -48,7 +48,7 @@ def test_as_people_save_it(folder, text):
         (b'@include "cllucas.cfg"', "does one include itself"),
         (b"user = ann", "cllucas.cfg:1: syntax error"),
         ('user = "zoë";'.encode("latin-1"), "not UTF-8"),
-        ('user = "ann";'.encode("utf-16"), "UTF-16"),
+        ('\ufeffuser = "ann";'.encode("utf-16-be"), "UTF-16"),
         (b"#" * 100000, "larger than the limit"),
     ],
     ids=lambda value: str(value)[:30],

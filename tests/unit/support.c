@@ -1,23 +1,29 @@
 #include "support.h"
 
-#include "base/files.h"
+#include "base/host.h"
 
-#include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+
+/* The generator of mrand48, which not every system has. */
+static uint32_t random_half(void) {
+    static uint64_t state;
+    static bool is_seeded;
+    if (!is_seeded) {
+        const char *given = getenv("CLLUCAS_TEST_SEED");
+        const uint64_t seed = given ? strtoull(given, NULL, 10) : 1;
+        printf("repeat with CLLUCAS_TEST_SEED=%" PRIu64 "\n", seed);
+        state = seed << 16 | 0x330e;
+        is_seeded = true;
+    }
+    state = state * 0x5deece66d + 11;
+    return (uint32_t)(state >> 16);
+}
 
 uint64_t random_bits(void) {
-    static bool seeded;
-    if (!seeded) {
-        const char *given = getenv("CLLUCAS_TEST_SEED");
-        const long seed = given ? strtol(given, NULL, 10) : 1;
-        printf("repeat with CLLUCAS_TEST_SEED=%ld\n", seed);
-        srand48(seed);
-        seeded = true;
-    }
-    return (uint64_t)mrand48() << 32 ^ (uint32_t)mrand48();
+    const uint64_t high = random_half();
+    return high << 32 | random_half();
 }
 
 uint32_t random_below(uint32_t limit) { return (uint32_t)(random_bits() % limit); }
@@ -26,22 +32,19 @@ bool is_thorough(void) { return getenv("CLLUCAS_TEST_THOROUGH") != NULL; }
 
 /* Thousands of runs would spend their time waiting for the disk; the program's tests do sync. */
 int fsync(int fd) { return fd >= 0 ? 0 : -1; }
-int fdatasync(int fildes) { return fsync(fildes); }
 
 static path scratch;
 
 int enter_scratch_folder(void **state) {
     const char *folder = getenv("TMPDIR");
-    scratch = path_of("%s/cllucas-test-XXXXXX", folder ? folder : P_tmpdir);
-    return mkdtemp(scratch.text) && chdir(scratch.text) == 0 ? 0 : -1;
-}
-
-static int remove_entry(const char *name, const struct stat *about, int type, struct FTW *place) {
-    return remove(name);
+    failure why;
+    scratch = path_of("%s/cllucas-test-%016" PRIx64, folder ? folder : "/tmp", host_random());
+    return folder_create(scratch.text, &why) && folder_enter(scratch.text, &why) ? 0 : -1;
 }
 
 int leave_scratch_folder(void **state) {
-    return chdir("/") == 0 ? nftw(scratch.text, remove_entry, 8, FTW_DEPTH | FTW_PHYS) : -1;
+    failure why;
+    return folder_enter("/", &why) && folder_remove_all(scratch.text, &why) ? 0 : -1;
 }
 
 void value_by_definition(mpz_t value, const job_kind *kind, uint32_t p, uint32_t count) {

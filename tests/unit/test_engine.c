@@ -315,7 +315,7 @@ static void tripling_is_stable_at_the_least_word_size(void **state) {
 }
 
 int main(void) {
-    setenv("POCL_MAX_PTHREAD_COUNT", "4", 1); /* a group that waits needs a thread of its own */
+    putenv("POCL_MAX_PTHREAD_COUNT=4"); /* a group that waits needs a thread of its own */
     const struct CMUnitTest for_both[] = {
         cmocka_unit_test(the_portable_plan_agrees_with_gmp),
         cmocka_unit_test(the_fused_plan_agrees_with_gmp),

@@ -41,7 +41,7 @@ static double error_limit(const cllucas_fft_description *shape) {
     double stages = 0;
     for (size_t axis = 0; axis < 3 && shape->lengths[axis]; axis++) {
         const double length = (double)shape->lengths[axis];
-        const bool is_power_of_two = __builtin_popcountl(shape->lengths[axis]) == 1;
+        const bool is_power_of_two = __builtin_popcountll(shape->lengths[axis]) == 1;
         stages += !is_fast_length((int)length) ? 8 * log2(4 * length)
                                                : (is_power_of_two ? 1 : 2) * log2(length);
     }

@@ -43,7 +43,8 @@ static bool is_valid(const char *file, failure *why) {
 /* The user's own lines stay. A setting that they give otherwise is theirs to change. */
 static bool add_settings(const char *file, const char *lines, failure *why) {
     bytes old = {0};
-    if (file_exists(file) && !file_read(file, MOST_SETTINGS_BYTES, &old, why)) return false;
+    if (file_exists(file) && !file_read_text(file, MOST_SETTINGS_BYTES, &old, &(bool){false}, why))
+        return false;
     const bytes_view parts[] = {{old.data ? old.data : (const void *)"", old.size},
                                 {"\n", old.size > 0},
                                 {lines, strlen(lines)}};
@@ -100,16 +101,8 @@ static bool write_their_settings(size_t workers, const char *user, failure *why)
     return true;
 }
 
-static path shell_quoted(const char *text) {
-    path quoted = {"'"};
-    for (; *text; text++)
-        quoted =
-            *text == '\'' ? path_of("%s'\\''", quoted.text) : path_of("%s%c", quoted.text, *text);
-    return path_of("%s'", quoted.text);
-}
-
 static void print_next_steps(const invocation *run, const char *script, bool knows_us) {
-    const path folder = shell_quoted(run->work.folder.text);
+    const path folder = path_for_shell(run->work.folder.text);
     if (!knows_us) {
         log_note("WARNING: this AutoPrimeNet does not know the name cllucas. It would send none of "
                  "our results, and say nothing; yet it would upload "
@@ -124,7 +117,7 @@ static void print_next_steps(const invocation *run, const char *script, bool kno
     log_output("  2. Check the card:  cllucas -r");
     log_output("  3. Start the work:  cllucas --daemon --dir %s", folder.text);
     log_output("  4. As the same user%s:", knows_us ? "" : ", once you have mended AutoPrimeNet");
-    log_output("     python3 %s -w %s%s", shell_quoted(script).text, folder.text,
+    log_output("     " PYTHON_COMMAND " %s -w %s%s", path_for_shell(script).text, folder.text,
                run->chosen.user ? "" : " -u YOUR_GIMPS_NAME");
 }
 

@@ -70,8 +70,7 @@ static void show_overview(const json_t *overview) {
 
 /* Takes over `text`, which is NULL after a failure. */
 static bool print_document(char *text, failure *why) {
-    const bool printed = text && ((fputs(text, stdout) >= 0 && fflush(stdout) == 0) ||
-                                  fail_errno(why, "cannot write to standard output"));
+    const bool printed = text && log_document(text, why);
     free(text);
     return printed;
 }

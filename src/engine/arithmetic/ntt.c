@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <threads.h>
+#include <pthread.h>
 
 enum { LARGE = 61, SMALL = 31, LIMB_BITS = 30 };
 enum { EVEN_RADICES = 1 << 2 | 1 << 4 | 1 << 8 | 1 << 16 };
@@ -84,8 +84,8 @@ static gaussian root_in_field(root_index root, int field) {
 }
 
 static void fill_twiddles(void *table, const root_index *roots, size_t count) {
-    static once_flag once = ONCE_FLAG_INIT;
-    call_once(&once, fill_root_powers);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_root_powers);
     twiddle *twiddles = table;
     for (size_t i = 0; i < count; i++) {
         const gaussian a = root_in_field(roots[i], 0), b = root_in_field(roots[i], 1);

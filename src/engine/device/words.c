@@ -92,7 +92,7 @@ void words_from_residue(word_layout layout, void *image, const mpz_t value) {
 void words_to_residue(word_layout layout, mpz_t value, const void *image) {
     const bool wide = has_wide_digits(layout);
     const uint32_t band_words = layout.words / layout.height / layout.bands;
-    const mp_size_t limb_count = layout.exponent / 64 + 1;
+    const mp_size_t limb_count = (mp_size_t)(layout.exponent / 64 + 1);
     mp_limb_t *limb = mpz_limbs_write(value, limb_count);
     size_walk walk = first_size(layout);
     uint64_t buffer = 0;
@@ -139,11 +139,12 @@ void words_to_window(word_layout layout, mpz_t window, const void *image, uint32
         const int64_t carry = j % band_words ? 0
                                              : pending_carry(layout, image, j / row_words,
                                                              j % row_words / band_words);
-        mpz_set_si(term, wrapping_sum(get_digit(image, j, has_wide_digits(layout)), carry));
-        mpz_mul_2exp(term, term, word_start(layout, word) - origin);
+        mpz_set_ui(term, 0);
+        integer_add(term, wrapping_sum(get_digit(image, j, has_wide_digits(layout)), carry));
+        mpz_mul_2exp(term, term, (mp_bitcnt_t)(word_start(layout, word) - origin));
         mpz_add(window, window, term);
     }
-    mpz_fdiv_q_2exp(window, window, first_bit - origin);
+    mpz_fdiv_q_2exp(window, window, (mp_bitcnt_t)(first_bit - origin));
     mpz_fdiv_r_2exp(window, window, count);
     mpz_clear(term);
 }

@@ -1,18 +1,21 @@
 #include "mersenne/pminus1/chirp.h"
 
+#include "engine/residue.h"
+
 void power_of_base(computation *work, unsigned reg, uint64_t a, uint64_t b, uint64_t c) {
     engine *e = work->engine;
     mpz_t exponent;
-    mpz_init_set_ui(exponent, a);
-    mpz_mul_ui(exponent, exponent, b);
-    mpz_mul_ui(exponent, exponent, c);
+    mpz_init_set(exponent, MPZ_OF(a));
+    mpz_mul(exponent, exponent, MPZ_OF(b));
+    mpz_mul(exponent, exponent, MPZ_OF(c));
     if (mpz_sgn(exponent) == 0) {
         mpz_set_ui(exponent, 1);
         e->ops->load(e, reg, exponent);
     } else {
         e->ops->copy(e, reg, BASE);
     }
-    for (size_t bit = mpz_sizeinbase(exponent, 2) - 1; bit-- > 0 && computation_step(work, 0);) {
+    for (mp_bitcnt_t bit = (mp_bitcnt_t)mpz_sizeinbase(exponent, 2) - 1;
+         bit-- > 0 && computation_step(work, 0);) {
         e->ops->square(e, reg, 1);
         if (mpz_tstbit(exponent, bit)) e->ops->multiply(e, reg, BASE);
     }

@@ -1,8 +1,9 @@
 #include "mersenne/pminus1/smooth_exponent.h"
 
+#include "engine/residue.h"
 #include "mersenne/pminus1/primes.h"
 
-static const uint64_t CHECK_PRIME = 4294967291; /* above any B1 and any p */
+static const uint32_t CHECK_PRIME = 4294967291; /* above any B1 and any p */
 
 /* A prime comes once for each k with prime^k <= B1. */
 static void multiply_primorials(mpz_t e, uint32_t p, uint64_t b1) {
@@ -10,7 +11,7 @@ static void multiply_primorials(mpz_t e, uint32_t p, uint64_t b1) {
     mpz_inits(root, primorial, NULL);
     mpz_set_ui(e, b1 ? 2 * p : 1);
     for (unsigned k = 63; k > 0; k--) {
-        mpz_set_ui(root, b1);
+        mpz_set(root, MPZ_OF(b1));
         mpz_root(root, root, k);
         mpz_primorial_ui(primorial, mpz_get_ui(root));
         mpz_mul(e, e, primorial);

@@ -1,6 +1,7 @@
 #include "mersenne/pminus1/split.h"
 
 #include "base/memory.h"
+#include "engine/residue.h"
 #include "mersenne/pminus1/primes.h"
 
 #include <stdlib.h>
@@ -29,7 +30,7 @@ static uint64_t first_stage(attempt *a) {
     uint64_t q = 0;
     for (bool is_found = false; !is_found && (q = primes_next(&walk));) {
         for (uint64_t power = q; !is_found && power <= a->b1; power *= q) {
-            mpz_powm_ui(a->x, a->x, q, a->number);
+            mpz_powm(a->x, a->x, MPZ_OF(q), a->number);
             is_found = reveals(a, a->x);
         }
     }
@@ -67,7 +68,7 @@ static bool find_divisor(mpz_t divisor, const mpz_t number, uint32_t p, uint64_t
     uint64_t power = 2 * (uint64_t)p;
     bool is_found = false;
     for (unsigned tries = 1; tries <= MOST_TRIES && power && !is_found; tries++) {
-        mpz_powm_ui(start, start, power, number);
+        mpz_powm(start, start, MPZ_OF(power), number);
         mpz_set(a.x, start);
         if (reveals(&a, start)) {
             mpz_set_ui(start, 2 * tries + 3);

@@ -22,7 +22,7 @@ static path reserved_file(const point_store *points) {
 /* A missing file is empty. */
 static bool read_note(const char *file, path *text, failure *why) {
     bytes contents = {0};
-    const bool read = file_is_missing(file) || file_read(file, PATH_MAX, &contents, why);
+    const bool read = file_is_missing(file) || file_read(file, LONGEST_PATH, &contents, why);
     *text = path_of("%s", contents.data ? (const char *)contents.data : "");
     free(contents.data);
     return read;

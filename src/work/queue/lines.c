@@ -1,6 +1,7 @@
 #include "work/queue/lines.h"
 
 #include "base/memory.h"
+#include "base/utf16.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -42,8 +43,9 @@ static bool has_lone_returns(bytes contents) {
 static bool read_once(const char *file, queue_text *queue, failure *why) {
     *queue = (queue_text){.version = file_version(file)};
     if (!queue->version && (file_is_missing(file) || file_exists(file))) return true;
-    if (!file_read_text(file, MAX_QUEUE_BYTES, &queue->contents, &queue->start, why))
+    if (!file_read_text(file, MAX_QUEUE_BYTES, &queue->contents, &queue->is_utf16, why))
         return file_version(file) != queue->version;
+    queue->start = byte_order_marks((const char *)queue->contents.data);
     uint8_t *data = queue->contents.data;
     size_t *size = &queue->contents.size;
     const bool is_open_ended = *size > queue->start && !is_ending(data[*size - 1]);
@@ -125,6 +127,17 @@ size_t queue_find(const queue_text *queue, assignment *job) {
     return copies;
 }
 
+/* PowerShell's >> goes on in UTF-16, whatever the file has, so such a file stays so. */
+static shared_outcome replace_in_its_code(const char *file, const queue_text *old, bytes_view text,
+                                          failure *why) {
+    bytes wide = {old->is_utf16 ? allocate(text.size, 2) : NULL, 0};
+    if (wide.data && utf16_encode(text.data, text.size, wide.data, &wide.size))
+        text = (bytes_view){wide.data, wide.size};
+    const shared_outcome outcome = shared_file_replace(file, old->version, text, why);
+    free(wide.data);
+    return outcome;
+}
+
 /* Each piece that has any text ends with a newline, since AutoPrimeNet appends without looking. */
 shared_outcome queue_rewrite(const char *file, const queue_text *old, bytes_view first,
                              bytes_view second, failure *why) {
@@ -137,8 +150,7 @@ shared_outcome queue_rewrite(const char *file, const queue_text *old, bytes_view
         size += pieces[i].size;
         if (i > 0 && !is_ending(joined[size - 1])) joined[size++] = '\n';
     }
-    const shared_outcome outcome =
-        shared_file_replace(file, old->version, (bytes_view){joined, size}, why);
+    const shared_outcome outcome = replace_in_its_code(file, old, (bytes_view){joined, size}, why);
     free(joined);
     return outcome;
 }

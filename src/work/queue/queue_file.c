@@ -72,7 +72,14 @@ static bool append_to_add_file(const char *file, bytes lines, failure *why) {
     file_lock lock;
     if (!shared_lock_wait(&lock, add_file.text, why)) return false;
     char *text = must_have(strndup((const char *)lines.data, lines.size - 1));
-    const bool appended = file_append_line(add_file.text, text, why);
+    queue_text waiting;
+    const bool appended =
+        queue_text_read(add_file.text, &waiting, why) &&
+        (!waiting.is_utf16 ||
+         fail(why, "%s is being written, and %s is UTF-16; try again once the first is closed",
+              file, add_file.text)) &&
+        file_append_line(add_file.text, text, why);
+    queue_text_free(&waiting);
     free(text);
     lock_release(&lock);
     return appended;

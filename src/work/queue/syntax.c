@@ -329,7 +329,10 @@ line_meaning assignment_parse(bytes_view line, assignment *job, failure *why) {
     text = trim(text);
     if (*text == ';' || *text == '[' || (!*text && (has_text || is_whole))) return LINE_COMMENT;
     if (!is_whole) {
-        fail_input(why, "it holds a NUL byte, or is longer than %d bytes", MAX_LINE_BYTES - 1);
+        fail_input(why,
+                   "it is longer than %d bytes, or holds a NUL byte, as after PowerShell's >> to a "
+                   "file that is not UTF-16; use cllucas --add",
+                   MAX_LINE_BYTES - 1);
         return LINE_UNUSABLE;
     }
     if (strstr(text, BYTE_ORDER_MARK)) {

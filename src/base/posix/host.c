@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/random.h>
@@ -26,21 +25,13 @@ uint64_t host_random(void) {
     return bits;
 }
 
-unsigned host_processors(void) {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
-}
-
 uint64_t host_memory(void) {
     const long pages = sysconf(_SC_PHYS_PAGES), page_bytes = sysconf(_SC_PAGESIZE);
     return pages > 0 && page_bytes > 0 ? (uint64_t)pages * (uint64_t)page_bytes : 0;
 }
 
-bool host_has_library(const char *name) {
-    void *library = dlopen(name, RTLD_LAZY);
-    if (library) dlclose(library);
-    return library != NULL;
-}
+/* The program is linked with it. */
+bool host_has_opencl(void) { return true; }
 
 host_function *host_library_function(const char *library, const char *name) {
     void *loaded = dlopen(library, RTLD_LAZY);
@@ -62,3 +53,11 @@ bool host_cache_folder(path *folder, failure *why) {
     }
     return folder_create(folder->text, why);
 }
+
+char **host_arguments(int *argc, char **argv) {
+    (void)argc;
+    return argv;
+} /* NOLINT(readability-non-const-parameter) */
+
+/* When a Linux machine sleeps is for its owner to set. */
+void host_keep_awake(bool is_working) { (void)is_working; }

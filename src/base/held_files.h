@@ -1,0 +1,24 @@
+/* Windows refuses to open, replace or remove a file that an editor or a virus scanner holds open.
+ * These wait until it is free, or for a few seconds after a request to stop. They fail as in
+ * disk.h. */
+#ifndef CLLUCAS_BASE_HELD_FILES_H
+#define CLLUCAS_BASE_HELD_FILES_H
+
+#include "base/disk.h"
+
+/* Begin with the name alone. */
+typedef struct {
+    const char *name;
+    bool is_brief; /* for a file that is not worth holding up the work */
+    bool is_announced;
+    double seconds, seconds_stopping;
+} file_wait;
+
+/* Call it after a failure. True, after a pause, if another try is worthwhile. */
+bool await_release(file_wait *wait);
+
+descriptor open_when_free(const char *name, open_mode mode);
+bool rename_when_free(const char *from, const char *to);
+bool remove_when_free(const char *file);
+
+#endif

@@ -1,0 +1,61 @@
+#include "base/posix/linux.h"
+
+#include "base/disk.h"
+#include "base/host.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+const char *own_program_file(void) { return "/proc/self/exe"; }
+
+bool tie_to_parent(void) {
+    return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && prctl(PR_SET_NAME, "cllucas") == 0;
+}
+
+unsigned host_processors(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
+}
+
+static bool rename_with(unsigned flags, const char *from, const char *to) {
+    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, flags) == 0) return true;
+    if (errno == ENOSYS || errno == ENOTSUP) errno = EINVAL;
+    return false;
+}
+
+bool disk_rename_to_new(const char *from, const char *to) {
+    return rename_with(RENAME_NOREPLACE, from, to);
+}
+
+bool disk_exchange(const char *from, const char *to) {
+    return rename_with(RENAME_EXCHANGE, from, to);
+}
+
+/* These refuse a lease for reasons of their own, and know nothing of other machines' writers. */
+static bool is_on_network(int opened) {
+    struct statfs disk;
+    return fstatfs(opened, &disk) != 0 || disk.f_type == NFS_SUPER_MAGIC ||
+           disk.f_type == CIFS_SUPER_MAGIC || disk.f_type == SMB2_SUPER_MAGIC;
+}
+
+/* Linux grants a read lease only on a file that nobody has open for writing. A writer that comes
+ * before the lease is closed would end us with SIGIO, so we ask for a signal that does nothing. */
+writer_state disk_ask_for_writer(const char *file) {
+    const int opened = open(file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (opened < 0) return NO_WRITER;
+    writer_state state = CANNOT_TELL;
+    if (!is_on_network(opened) && fcntl(opened, F_SETSIG, SIGURG) == 0) {
+        state = fcntl(opened, F_SETLEASE, F_RDLCK) == 0 ? NO_WRITER
+                : errno == EAGAIN                       ? WRITER
+                                                        : CANNOT_TELL;
+    }
+    close(opened);
+    return state;
+}

@@ -1,0 +1,18 @@
+/* The names and facts that differ between systems: here, Linux. */
+#ifndef CLLUCAS_PLATFORM_H
+#define CLLUCAS_PLATFORM_H
+
+#include <limits.h>
+
+#define PRINTF_DIALECT printf
+#define LONGEST_PATH PATH_MAX
+#define FOLDER_SEPARATORS "/"
+#define PYTHON_COMMAND "python3"
+
+#define NVML_LIBRARY "libnvidia-ml.so.1"
+#define NVIDIA_OPENCL_LIBRARY "libnvidia-opencl.so.1"
+#define DRIVER_ADVICE                                                                              \
+    "Install your GPU's OpenCL driver, or pocl-opencl-icd to use the CPU. In a container, "        \
+    "/etc/OpenCL/vendors must hold an .icd file that names the driver"
+
+#endif

@@ -1,0 +1,60 @@
+#include "base/terminal.h"
+
+#include "base/windows/api.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static HANDLE handle_of(stream which) {
+    return GetStdHandle(which == STANDARD_OUTPUT ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE);
+}
+
+static bool is_console(HANDLE handle) { return GetConsoleMode(handle, &(DWORD){0}); }
+
+/* A console takes UTF-16, whatever its code page. Files and pipes get the same bytes as on Linux.
+ */
+bool terminal_write(stream to, const char *text) {
+    HANDLE handle = handle_of(to);
+    const size_t size = strlen(text);
+    if (size == 0) return true;
+    if (!is_console(handle))
+        return WriteFile(handle, text, (DWORD)size, &(DWORD){0}, NULL) || failed_call();
+    wchar_t *wide = malloc(size * sizeof *wide);
+    if (!wide) return failed_with(ERROR_NOT_ENOUGH_MEMORY);
+    const int count = MultiByteToWideChar(CP_UTF8, 0, text, (int)size, wide, (int)size);
+    const bool is_written =
+        WriteConsoleW(handle, wide, (DWORD)count, &(DWORD){0}, NULL) || failed_call();
+    free(wide);
+    return is_written;
+}
+
+bool terminal_is_there(void) { return is_console(handle_of(STANDARD_OUTPUT)); }
+
+int terminal_width(void) {
+    CONSOLE_SCREEN_BUFFER_INFO screen;
+    if (!GetConsoleScreenBufferInfo(handle_of(STANDARD_OUTPUT), &screen)) return 0;
+    return screen.srWindow.Right - screen.srWindow.Left + 1;
+}
+
+void terminal_clear_line(void) {
+    HANDLE handle = handle_of(STANDARD_OUTPUT);
+    CONSOLE_SCREEN_BUFFER_INFO screen;
+    if (!GetConsoleScreenBufferInfo(handle, &screen)) return;
+    const COORD start = {0, screen.dwCursorPosition.Y};
+    FillConsoleOutputCharacterW(handle, L' ', (DWORD)screen.dwSize.X, start, &(DWORD){0});
+    SetConsoleCursorPosition(handle, start);
+}
+
+/* A shell would be attached to it too. */
+bool terminal_is_own_window(void) {
+    DWORD processes[2];
+    return terminal_is_there() && is_console(GetStdHandle(STD_INPUT_HANDLE)) &&
+           GetConsoleProcessList(processes, ARRAYSIZE(processes)) == 1;
+}
+
+void terminal_ignore_clicks(void) {
+    HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
+    DWORD mode = 0;
+    if (GetConsoleMode(input, &mode))
+        SetConsoleMode(input, (mode | ENABLE_EXTENDED_FLAGS) & ~(DWORD)ENABLE_QUICK_EDIT_MODE);
+}

@@ -1,0 +1,19 @@
+# What test_*.py in this folder run under Wine.
+pkg_check_modules(CMOCKA REQUIRED cmocka)
+
+add_library(support STATIC ../unit/support.c ../unit/cards.c ../unit/faulty_engine.c)
+target_link_libraries(support PUBLIC core ${CMOCKA_LIBRARIES})
+target_compile_definitions(support PUBLIC CMOCKA_STATIC)
+
+# The others need FFTW, clang or Linux's /proc.
+foreach(name device_choice engine lengths pminus1 queue_file recovery sequences)
+  add_executable(test_${name} ../unit/test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE support)
+endforeach()
+
+add_executable(round_trip ../../examples/round_trip.c)
+target_link_libraries(round_trip PRIVATE fft system)
+
+add_executable(other_program other_program.c)
+target_link_libraries(other_program PRIVATE core)
+target_link_options(other_program PRIVATE -municode)
