@@ -3,7 +3,6 @@ project(cllucas VERSION 0.1.0 LANGUAGES C DESCRIPTION "Mersenne prime tester for
 
 option(CLLUCAS_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 option(CLLUCAS_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
-option(CLLUCAS_STATIC "Link the libraries in, for the tarball; see scripts/release" OFF)
 option(CLLUCAS_TESTS "Build the tests; scripts/common.sh lists what they need" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -65,7 +64,7 @@ target_compile_options(fft PRIVATE ${WARNINGS})
 target_link_libraries(fft PRIVATE core)
 target_link_options(fft PRIVATE LINKER:--gc-sections,--as-needed)
 
-if(NOT WIN32 AND NOT CLLUCAS_STATIC) # scripts/release packs those itself
+if(NOT WIN32) # which has no installing, but a zip from scripts/release
   add_subdirectory(packaging)
 endif()
 

@@ -14,6 +14,17 @@ install(FILES completion.bash RENAME cllucas
 install(FILES cllucas.cfg.example cllucas.logrotate cllucas.sbatch ../README.md ../LICENSE TYPE DOC)
 install(DIRECTORY ../docs TYPE DOC)
 
+# The tarball's program. Debian has no static OpenCL loader, so the shared one goes into lib/.
+set(LINKED_IN ${LIBRARIES_LIBRARIES})
+list(REMOVE_ITEM LINKED_IN OpenCL)
+add_executable(portable EXCLUDE_FROM_ALL ../src/cli/main.c)
+target_link_libraries(portable PRIVATE $<TARGET_FILE:core> -Wl,-Bstatic ${LINKED_IN} -Wl,-Bdynamic
+                                       OpenCL Threads::Threads m ${CMAKE_DL_LIBS})
+target_include_directories(portable PRIVATE $<TARGET_PROPERTY:core,INCLUDE_DIRECTORIES>)
+target_compile_definitions(portable PRIVATE $<TARGET_PROPERTY:core,COMPILE_DEFINITIONS>)
+set_target_properties(portable PROPERTIES BUILD_RPATH $ORIGIN/lib)
+add_dependencies(portable core)
+
 # The FFT library. Both descriptions of it find their prefix from where they lie.
 include(CMakePackageConfigHelpers)
 install(TARGETS fft EXPORT cllucas-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

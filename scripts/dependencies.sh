@@ -53,7 +53,7 @@ build_libconfig() {
 
 build_cmocka() {
     cmake -B built --toolchain "$root/cmake/mingw.cmake" -DCMAKE_INSTALL_PREFIX="$dependencies" \
-        -DBUILD_SHARED_LIBS=OFF -DWITH_EXAMPLES=OFF -DPICKY_DEVELOPER=OFF
+        -DWITH_EXAMPLES=OFF -DPICKY_DEVELOPER=OFF
     make -C built install
 }
 

@@ -2,8 +2,8 @@
 pkg_check_modules(CMOCKA REQUIRED cmocka)
 
 add_library(support STATIC ../unit/support.c ../unit/cards.c ../unit/faulty_engine.c)
-target_link_libraries(support PUBLIC core ${CMOCKA_LIBRARIES})
-target_compile_definitions(support PUBLIC CMOCKA_STATIC)
+target_link_libraries(support PUBLIC core ${CMOCKA_LIBRARY_DIRS}/libcmocka.dll.a)
+file(COPY ${CMOCKA_LIBRARY_DIRS}/../bin/cmocka.dll DESTINATION .)
 
 # The others need FFTW, clang or Linux's /proc.
 foreach(name device_choice engine lengths pminus1 queue_file recovery sequences)

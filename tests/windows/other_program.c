@@ -25,6 +25,7 @@ static int hold(const wchar_t *name, const wchar_t *letters, const wchar_t *text
                               OPEN_ALWAYS, 0, NULL);
     char added[256];
     if (file == INVALID_HANDLE_VALUE) return 1;
+    GetDesktopWindow(); /* which has Wine start its explorer, and keep it */
     print_line(stdout, L"held");
     while (getchar() != EOF) continue;
     return text && !(narrow_text(text, added, sizeof added) &&

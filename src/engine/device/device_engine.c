@@ -261,7 +261,8 @@ static device_engine *create(const engine_request *request, const device_info *d
                                             wait, close_engine};
     static const factoring_ops FACTORING_OPS = {square_and_triple, store, multiply_by_stored,
                                                 convolve, recall};
-    const bool is_lean = request->is_brief && request->only_squares && plan->form == PLAN_PORTABLE;
+    /* A CPU's driver builds each kernel only when it is first used. */
+    const bool is_lean = request->only_squares && (request->is_brief || device->is_gpu);
     const kernel_set kernels = request->slots ? FACTORING_KERNELS
                                : is_lean      ? SQUARING_KERNELS
                                               : TESTING_KERNELS;

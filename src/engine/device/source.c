@@ -104,7 +104,7 @@ char *source_of_plan(const device_plan *plan, const plan_limits *limits, kernel_
     plan->numbers->write_source(out, plan_length(plan), plan->columns.stages.first, radix_set);
     source_include(out, "adjustment.cl spectrum.cl tile.cl twiddles.cl axis.cl columns.cl rows.cl "
                         "checksum.cl");
-    if (kernels >= TESTING_KERNELS || plan->form == PLAN_PORTABLE)
+    if (kernels >= SQUARING_KERNELS || plan->form == PLAN_PORTABLE)
         source_include(out, "registers.cl");
     if (plan_has_middle(plan)) source_include(out, "middle.cl");
     if (plan->form != PLAN_PORTABLE) source_include(out, "handoff.cl");

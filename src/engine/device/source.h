@@ -4,9 +4,9 @@
 
 #include "engine/plan/plan.h"
 
-/* Squaring alone is far quicker to build. Unless the plan is portable, such a run can neither begin
- * nor end, which is enough for timing. Each set includes the one before. */
-typedef enum { SQUARING_KERNELS, TESTING_KERNELS, FACTORING_KERNELS } kernel_set;
+/* Each set includes the one before, and takes longer to build. With the first, a run of squarings
+ * can neither begin nor end, unless the plan is portable. */
+typedef enum { TIMING_KERNELS, SQUARING_KERNELS, TESTING_KERNELS, FACTORING_KERNELS } kernel_set;
 
 /* The caller frees it. */
 char *source_of_plan(const device_plan *plan, const plan_limits *limits, kernel_set kernels);

@@ -55,7 +55,7 @@ void transform_open(transform *t, session *s, const device_plan *plan, const pla
                      .resident_groups = plan_concurrent_groups(plan, limits)};
 
     const uint32_t rows = plan_row_count(plan), layers = layers_of(plan->numbers, rows);
-    if (kernels >= TESTING_KERNELS || plan->form == PLAN_PORTABLE) {
+    if (kernels >= SQUARING_KERNELS || plan->form == PLAN_PORTABLE) {
         t->kernels.to_columns = kernel(t, "register_to_columns");
         t->kernels.to_register = kernel(t, "columns_to_register");
     }

@@ -16,7 +16,7 @@ static const double WARM_UP_SECONDS = 0.02, TIMED_SECONDS = 0.15;
 
 cl_program trial_build(const session *s, const device_plan *plan, const plan_limits *limits,
                        failure *why) {
-    char *source = source_of_plan(plan, limits, SQUARING_KERNELS);
+    char *source = source_of_plan(plan, limits, TIMING_KERNELS);
     deadline_set("building the kernels", BUILD_PATIENCE);
     cl_program built =
         build_program(s->context, s->device.id, source, source_options(plan, limits).text, why);
@@ -48,7 +48,7 @@ trial_result trial_time(const session *shared, const device_plan *plan, const pl
     session_open_beside(&s, shared);
     transform_open(&t, &s, plan, limits,
                    length_exponent_at_most(plan->numbers, plan_length(plan), exponent),
-                   (program){.handle = built}, SQUARING_KERNELS);
+                   (program){.handle = built}, TIMING_KERNELS);
     squaring_run run = {.minus_two = true};
     if (plan->form == PLAN_PORTABLE)
         run.reg = session_buffer(&s, layout_register_bytes(t.layout), NULL);
