@@ -16,7 +16,8 @@ INLINE number load_slot(place bin, uint slot) {
 }
 
 // `middle` is the slot number of s[k + n] for the first of the outputs. At tap i, the operands of
-// output t are in ahead[(t + i) % RUN] and behind[(t - i) % RUN].
+// output t are in ahead[(t + i) % RUN] and behind[(t - i) % RUN]. Taps past the last count
+// as 0: with no branch between them, the loads of several taps can be under way at once.
 INLINE void sum_run(number *sums, place bin, global const uint *taps, uint n,
                     global const uint *middle) {
     number ahead[MAX_RADIX], behind[MAX_RADIX];
@@ -27,9 +28,9 @@ INLINE void sum_run(number *sums, place bin, global const uint *taps, uint n,
     }
     _Pragma("unroll 1") for (uint done = 0; done < n; done += RUN) {
         EACH(j, RUN) {
-            const uint i = done + j + 1;
-            if (i > n) continue;
-            const twiddle tap = as_twiddle(load_slot(bin, taps[i]));
+            const uint i = min(done + j + 1, n);
+            const number loaded = load_slot(bin, taps[i]);
+            const twiddle tap = as_twiddle(done + j < n ? loaded : zero());
             ahead[j] = load_slot(bin, middle[RUN - 1 + i]);
             behind[RUN - 1 - j] = load_slot(bin, *(middle - i));
             EACH(t, RUN) {
@@ -38,6 +39,16 @@ INLINE void sum_run(number *sums, place bin, global const uint *taps, uint n,
                 sums[t] = add_bin_product(sums[t], both, tap);
             }
         }
+    }
+}
+
+// Otherwise each tap in turn would wait for memory. Four lanes share a request.
+INLINE void load_operands_soon(place bin, global const uint *slots, uint n, uint2 outputs,
+                               uint lanes) {
+    const uint thread = get_local_id(0), count = 3 * n + 1 + outputs.y - outputs.x;
+    EACH_ITEM(entry, thread % lanes % 4 == 0 ? count : 0, thread / lanes, THREADS / lanes) {
+        load_four_soon(
+            place_after(bin, (long)slots[entry <= n ? entry : entry + outputs.x] * PAIR_BINS));
     }
 }
 
@@ -54,6 +65,7 @@ GROUP_KERNEL void convolve(global part2 *piece, uint slot_count, global const ui
         place_after(pair_start(piece, slot_count, index / PAIR_BINS), index % PAIR_BINS);
     number sums[MAX_RADIX];
     EACH(t, RUN) sums[t] = zero();
+    if (PTX_GENERATION && index < bin_range.y) load_operands_soon(bin, slots, n, outputs, lanes);
     if (is_needed) sum_run(sums, bin, slots, n, slots + n + 1 + first + n);
     barrier(CLK_GLOBAL_MEM_FENCE); // an output may take the slot of an operand
     EACH(t, RUN) {

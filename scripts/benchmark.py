@@ -31,6 +31,7 @@ class Timing:
     length: int
     ours: float
     floor: float
+    joules: float | None
     peer: float | None = None
 
 
@@ -66,7 +67,7 @@ def measure(arguments: argparse.Namespace, exponent: int) -> Timing:
         floor = (
             BYTES_MOVED_PER_WORD[row["engine"]] * row["fft_length"] / (arguments.bandwidth * 1e3)
         )
-        timing = Timing(exponent, row["fft_length"], row["microseconds"], floor)
+        timing = Timing(exponent, row["fft_length"], row["microseconds"], floor, row["joules"])
         if arguments.prpll:
             timing.peer = time_prpll(arguments, exponent, folder)
     return timing
@@ -74,7 +75,9 @@ def measure(arguments: argparse.Namespace, exponent: int) -> Timing:
 
 def table_row(t: Timing) -> str:
     peer = f"{t.peer:.1f} | {t.peer / t.ours:.2f}" if t.peer else " | "
-    return f"| {t.exponent} | {t.length / 1024:g}K | {t.ours:.2f} | {t.floor:.1f} | {peer} |"
+    energy = f"{t.joules * 1e3:.3g}" if t.joules else ""
+    ours = f"{t.length / 1024:g}K | {t.ours:.2f} | {t.floor:.1f}"
+    return f"| {t.exponent} | {ours} | {peer} | {energy} |"
 
 
 def decades(values: list[float]) -> range:
@@ -133,7 +136,7 @@ def main() -> None:
         if program and not program.is_file():
             parser.error(f"there is no program {program}; build it first")
 
-    print("| Exponent | Length | µs | Memory floor | PRPLL | Ratio |\n" + "|---" * 6 + "|")
+    print("| Exponent | Length | µs | Memory floor | PRPLL | Ratio | mJ |\n" + "|---" * 7 + "|")
     timings = []
     for exponent in sorted(arguments.exponents):
         timings.append(measure(arguments, exponent))

@@ -172,7 +172,7 @@ bool invocation_read(invocation *run, int argc, char **argv, failure *why) {
     if (!flags_read(argc, argv, chosen, &run->rest, why) ||
         !choices_command(chosen, &run->command, why))
         return false;
-    if (chosen->help || chosen->version || chosen->as_plan_timer) return true;
+    if (chosen->help || chosen->version || chosen->as_plan_timer || chosen->as_builder) return true;
 
     path folder;
     if (!path_absolute(".", &run->typed_in, why) ||

@@ -34,7 +34,8 @@ static command *command_of(const invocation *run) {
                     {"tune", command_tune},
                     {"fft-test", command_fft_test},
                     {"report", command_report},
-                    {"as-plan-timer", command_time_plans}};
+                    {"as-plan-timer", command_time_plans},
+                    {"as-builder", command_build}};
     for (size_t i = 0; run->command && i < COUNT_OF(COMMANDS); i++) {
         if (strcmp(run->command->name, COMMANDS[i].name) == 0) return COMMANDS[i].function;
     }

@@ -27,6 +27,15 @@ typedef struct {
     uint32_t squarings_ahead; /* tells whether timing some plans would pay; 0 if unknown */
 } engine_request;
 
+/* For the engine that repeats the last squarings of a test, to confirm a prime. */
+static inline engine_request witness_request(engine_request request, engine_kind kind) {
+    request.kind = kind;
+    request.length = 0;
+    request.plan = NULL;
+    request.is_brief = true;
+    return request;
+}
+
 typedef engine *engine_opener(const engine_request *request, failure *why);
 
 /* Hears of each plan that tuning tries; `why` is NULL unless it failed. */

@@ -142,3 +142,15 @@ def test_a_report_that_is_cut_short_says_where(folder):
         "--report", 9697, *FFT, "--hang-seconds", 2, status=1, DEVICE_HANG=200, **SMALL_MEMORY
     )
     assert (folder / "cllucas-report-0.txt").read_text().endswith("during fft at 9697\n")
+
+
+@pytest.mark.slow
+def test_the_confirming_engine_is_built_while_a_short_test_runs(folder, own_cache):
+    arguments = [86243, "--engine", "fft", "--plan", "portable"]
+    process = folder.start(*arguments, **GPU, **own_cache)
+    wait_until(lambda: len(list((folder / "cache/cllucas").glob("*.bin"))) == 2, 200)
+    assert process.wait(200) == 0
+    assert "confirmed the prime with --engine ntt" in process.said()
+    # A build of the test's own would come after its last iterations.
+    before, _, after = process.said().partition("Iteration 80000")
+    assert (before.count("shim saw a build"), after.count("shim saw a build")) == (2, 0)

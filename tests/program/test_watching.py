@@ -58,6 +58,12 @@ def test_nvml_gives_temperature_power_and_energy(folder):
     assert resumed["joules"] >= job["joules"] and resumed["watts"] is None
 
 
+def test_a_benchmark_gives_the_energy_of_an_iteration(folder):
+    arguments = ["--benchmark", 86243, "--engine", "fft", "--json"]
+    [row] = json.loads(folder.run(*arguments, **NVML).stdout)
+    assert row["joules"] == pytest.approx(312.5 * row["microseconds"] * 1e-6)
+
+
 @pytest.mark.parametrize("power", ["power1_average", "power1_input"])
 def test_hwmon_gives_them_too(folder, tmp_path, power):
     sensors = tmp_path / "sys/bus/pci/devices/0000:a0:00.0/hwmon/hwmon3"

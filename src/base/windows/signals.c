@@ -29,14 +29,14 @@ static LRESULT CALLBACK on_message(HWND window, UINT message, WPARAM first, LPAR
 
 /* A process that uses user32.dll, as graphics drivers do, hears of the end of a session only
  * through a window. Ours is never shown. Where none can be made, there is no session to end. */
-static void serve_window(void *unused) {
-    (void)unused;
+static void serve_window(void *is_made) {
     const WNDCLASSW kind = {.lpfnWndProc = on_message,
                             .hInstance = GetModuleHandleW(NULL),
                             .lpszClassName = L"cllucas"};
-    if (!RegisterClassW(&kind) || !CreateWindowExW(0, kind.lpszClassName, L"cllucas", 0, 0, 0, 0, 0,
-                                                   NULL, NULL, kind.hInstance, NULL))
-        return;
+    if (RegisterClassW(&kind))
+        CreateWindowExW(0, kind.lpszClassName, L"cllucas", 0, 0, 0, 0, 0, NULL, NULL,
+                        kind.hInstance, NULL);
+    SetEvent(is_made);
     for (MSG message; GetMessageW(&message, NULL, 0, 0) > 0;) DispatchMessageW(&message);
 }
 
@@ -44,10 +44,12 @@ bool signals_watch(void (*on_request)(void), failure *why) {
     request_stop = on_request;
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX); /* nobody may be there to click */
     wake_up = CreateEventW(NULL, TRUE, FALSE, NULL);
-    if (!wake_up || !SetConsoleCtrlHandler(on_console_event, TRUE))
-        return failed_call() || fail_errno(why, "cannot watch for Ctrl-C");
-    task_abandon(task_start(serve_window, NULL), NULL);
-    return true;
+    /* A process that ended while its window was being made could hang. */
+    HANDLE has_window = CreateEventW(NULL, TRUE, FALSE, NULL);
+    if (has_window) task_abandon(task_start(serve_window, has_window), NULL);
+    return (wake_up && has_window && WaitForSingleObject(has_window, INFINITE) == WAIT_OBJECT_0 &&
+            SetConsoleCtrlHandler(on_console_event, TRUE)) ||
+           failed_call() || fail_errno(why, "cannot watch for Ctrl-C");
 }
 
 void signals_end_sleep(void) {

@@ -1,6 +1,7 @@
 /* --benchmark and --tune, which take the same list of exponents. */
 #include "cli/commands.h"
 
+#include "base/json_file.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/stop.h"
@@ -8,9 +9,11 @@
 #include "engine/measure.h"
 #include "engine/setup/setup.h"
 #include "mersenne/exponent.h"
+#include "opencl/sensors.h"
 
 #include <inttypes.h>
 #include <jansson.h>
+#include <math.h>
 #include <stdlib.h>
 
 static const uint32_t USUAL_EXPONENTS[] = {1398269,  6972593,  20996011,
@@ -24,15 +27,17 @@ static bool time_exponent(const engine_request *request, json_t *rows, measureme
                           failure *why) {
     engine *e = engine_open(request, why);
     const bool measured = e && engine_measure(e, TIMED_SECONDS, UINT32_MAX, m, why);
+    const double watts = measured ? sensors_read(e->about.pci_address.text).watts : NAN;
     if (measured && rows) {
         json_array_append_new(
             rows,
-            json_pack("{sI sI sf sf sI ss ss ss sI sI}", "exponent", (json_int_t)e->exponent,
+            json_pack("{sI sI sf sf sI ss ss ss sI sI so}", "exponent", (json_int_t)e->exponent,
                       "fft_length", (json_int_t)e->about.length, "microseconds",
                       m->iteration_seconds * 1e6, "roundoff", m->roundoff, "iterations",
                       (json_int_t)m->iterations, "engine", engine_kind_name(e->about.kind), "plan",
                       e->about.plan.text, "device", e->about.device.text, "bytes",
-                      (json_int_t)e->about.traffic_bytes, "passes", (json_int_t)e->about.trips));
+                      (json_int_t)e->about.traffic_bytes, "passes", (json_int_t)e->about.trips,
+                      "joules", json_measurement(watts * m->iteration_seconds)));
     } else if (measured) {
         static bool titled;
         if (!titled) {
@@ -48,6 +53,9 @@ static bool time_exponent(const engine_request *request, json_t *rows, measureme
             log_note("an iteration moves %.1f MB in %" PRIu32 " passes over memory, at %.0f GB/s",
                      (double)e->about.traffic_bytes / 1e6, e->about.trips,
                      (double)e->about.traffic_bytes / 1e9 / m->iteration_seconds);
+        if (!isnan(watts))
+            log_note("an iteration takes %.3g mJ, at %.0f W", watts * m->iteration_seconds * 1e3,
+                     watts);
     }
     engine_close(e);
     return measured;
@@ -95,11 +103,6 @@ bool command_tune(invocation *run, failure *why) {
         if (fine) log_output("Remembered %s", winner.text);
     }
     return fine;
-}
-
-bool command_time_plans(invocation *run, failure *why) {
-    (void)run;
-    return engine_time_plans_for_parent(why);
 }
 
 bool command_benchmark(invocation *run, failure *why) {

@@ -287,6 +287,7 @@ static device_engine *create(const engine_request *request, const device_info *d
     program built;
     program_open(&built, &e->session, source, source_options(plan, limits).text);
     free(source);
+    e->public.about.is_newly_built = !built.is_cached;
     transform_open(&e->transform, &e->session, plan, limits, request->exponent, built, kernels);
     if (request->slots) store_open(&e->store, &e->transform, limits, request->slots);
     e->register_bytes = layout_register_bytes(e->transform.layout);

@@ -10,7 +10,7 @@
 enum { LIST_ENTRIES = 5 * MOST_SLOTS };
 
 /* Fewer neighbouring bins would waste most of each line of the cache. */
-enum { LEAST_LANES = 8 };
+enum { LEAST_LANES = 8, WHOLE_SECTOR_LANES = 4 };
 
 /* In squarings, for the pacer: the arithmetic of one tap for one output, and moving one spectrum.
  */
@@ -84,7 +84,9 @@ static uint32_t upload_lists(spectrum_store *s, const convolution *c) {
     const uint32_t outputs_at = taps + length + s->run;
     session_await(device, &s->lists_written, 0);
     if (device->failed) return outputs_at;
-    memset(s->host_lists, 0, outputs_at * sizeof *s->host_lists);
+    /* The spare entries are multiplied by 0, so they must hold numbers. */
+    for (uint32_t i = taps + length; i < outputs_at; i++)
+        s->host_lists[i] = c->sequence[length - 1];
     memcpy(s->host_lists, c->taps, taps * sizeof *c->taps);
     memcpy(s->host_lists + taps, c->sequence, length * sizeof *c->sequence);
     memcpy(s->host_lists + outputs_at, c->outputs, c->count * sizeof *c->outputs);
@@ -98,8 +100,8 @@ static void convolve_some(spectrum_store *s, uint32_t reach, uint32_t outputs_at
                           pacer *p) {
     const device_plan *plan = &s->transform->plan;
     const uint32_t count = outputs.s[1] - outputs.s[0];
-    uint32_t lanes = 1;
-    while (2 * lanes * DIVIDE_UP(count, s->run) <= plan->threads) lanes *= 2;
+    uint32_t lanes = plan->threads / DIVIDE_UP(count, s->run);
+    if (lanes > WHOLE_SECTOR_LANES) lanes -= lanes % WHOLE_SECTOR_LANES;
 
     const uint32_t all_bins = plan_row_pairs(plan) * store_pair_bins(plan);
     const uint32_t piece_bins = store_piece_pairs(plan) * store_pair_bins(plan);

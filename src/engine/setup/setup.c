@@ -7,6 +7,7 @@
 #include "engine/gmp_engine.h"
 #include "engine/plan/store_shape.h"
 #include "engine/residue.h"
+#include "engine/setup/build_ahead.h"
 #include "engine/setup/choose.h"
 #include "engine/setup/open.h"
 #include "engine/setup/trial_pool.h"
@@ -71,7 +72,9 @@ engine *engine_open(const engine_request *request, failure *why) {
     const engine_request named = with_named_kind(request);
     device_info device;
     if (!open_request_check(&named, NULL, why) || !find_device(request, &device, why)) return NULL;
-    return choose_and_open(&named, &device, why);
+    engine *e = choose_and_open(&named, &device, why);
+    if (e) build_witness_ahead(&named, e, &device);
+    return e;
 }
 
 bool engine_memory_find(const engine_request *request, uint64_t limit, engine_memory *memory,
@@ -134,6 +137,7 @@ bool engine_tune(const engine_request *request, double seconds, tuning_observer 
 }
 
 bool engine_time_plans_for_parent(failure *why) { return pool_serve(why); }
+bool engine_build_for_parent(failure *why) { return build_for_parent(why); }
 
 uint32_t engine_length_for(engine_kind kind, uint32_t exponent) {
     return length_for(arithmetic_of(kind), exponent);

@@ -43,8 +43,10 @@ bool engine_size_find(const engine_request *request, engine_size *size, failure 
 bool engine_tune(const engine_request *request, double seconds, tuning_observer *observer,
                  label *winner, failure *why);
 
-/* The program must call this when it is started with --as-plan-timer, as tuning does. */
+/* The program must call these when it is started as a helper, with --as-plan-timer or --as-builder.
+ */
 bool engine_time_plans_for_parent(failure *why);
+bool engine_build_for_parent(failure *why);
 
 /* An engine's table of lengths, which ends with 0 after the largest exponent's. GMP has the FFT's.
  */

@@ -17,12 +17,7 @@ bool runner_open_engine(runner *r) {
     request.registers = r->start.kind->engine_registers;
     request.only_squares = r->start.kind->only_squares;
     request.never_wait = request.never_wait || r->slow_plan.is_in_use;
-    if (r->witness != ENGINE_AUTOMATIC) {
-        request.kind = r->witness;
-        request.length = 0;
-        request.plan = NULL;
-        request.is_brief = true;
-    }
+    if (r->witness != ENGINE_AUTOMATIC) request = witness_request(request, r->witness);
 
     if (saved) stop_allow_exit();
     const progress now = {

@@ -1,0 +1,55 @@
+#include "engine/setup/build_ahead.h"
+
+#include "base/deadline.h"
+#include "base/memory.h"
+#include "base/process.h"
+#include "base/task.h"
+#include "engine/setup/open.h"
+#include "opencl/choice.h"
+
+#include <stdlib.h>
+
+/* A shorter test would end before the helper, and a longer one gains too little. */
+static const double LEAST_SECONDS = 3, MOST_SECONDS = 120;
+
+typedef struct {
+    engine_request request; /* with no pointers */
+    unsigned device_number, hang_seconds;
+} order;
+
+static void await_end(void *builder) {
+    helper_receive(builder, &(char){0}, 1);
+    helper_end(builder);
+}
+
+/* After any failure here, the kernels are simply built when they are needed. */
+void build_witness_ahead(const engine_request *request, const engine *e,
+                         const device_info *device) {
+    const double seconds = request->squarings_ahead * e->squaring_seconds;
+    if (!device->is_gpu || !e->about.is_newly_built || e->about.witness == ENGINE_AUTOMATIC ||
+        request->is_brief || request->slots || seconds < LEAST_SECONDS || seconds > MOST_SECONDS)
+        return;
+    order wanted = {witness_request(*request, e->about.witness), device->number, deadline_limit()};
+    wanted.request.device = NULL;
+    helper *builder = allocate(1, sizeof *builder);
+    if (!helper_start(builder, "--as-builder", &(failure){0})) {
+        free(builder);
+        return;
+    }
+    helper_send(builder, &wanted, sizeof wanted);
+    task_abandon(task_start(await_end, builder), free);
+}
+
+bool build_for_parent(failure *why) {
+    helper parent;
+    order wanted;
+    device_info device;
+    if (!process_become_helper(&parent, why)) return false;
+    if (!helper_receive(&parent, &wanted, sizeof wanted))
+        return fail_input(why, "only cllucas itself can start a helper");
+    deadline_set_limit(wanted.hang_seconds);
+    wanted.request.strict = true;
+    if (device_find(label_of("%u", wanted.device_number).text, false, &device, why))
+        engine_close(open_on_device(&wanted.request, &device, why));
+    return true;
+}
