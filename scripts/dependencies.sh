@@ -8,7 +8,8 @@ dependencies+=/$(sha256sum "${BASH_SOURCE[0]}" | cut -c 1-12)
 # apt, with lists of its own that name the sources of this system's Debian release.
 source_apt() {
     apt-get -qq -o Dir::Etc::sourcelist="$dependencies/apt/sources.list" -o Dir::Etc::sourceparts=/dev/null \
-        -o Dir::State::lists="$dependencies/apt/lists" -o Dir::Cache="$dependencies/apt" "$@"
+        -o Dir::State::lists="$dependencies/apt/lists" -o Dir::Cache="$dependencies/apt" \
+        -o APT::Sandbox::User="$(id -un)" "$@"
 }
 
 list_sources() {
@@ -53,7 +54,7 @@ build_libconfig() {
 
 build_cmocka() {
     cmake -B built --toolchain "$root/cmake/mingw.cmake" -DCMAKE_INSTALL_PREFIX="$dependencies" \
-        -DWITH_EXAMPLES=OFF -DPICKY_DEVELOPER=OFF
+        -DWITH_EXAMPLES=OFF -DPICKY_DEVELOPER=OFF -DCMAKE_SHARED_LINKER_FLAGS=-static
     make -C built install
 }
 
@@ -82,5 +83,5 @@ build_dependencies() {
 build_for_windows() {
     install_build_packages gcc-mingw-w64-x86-64-posix libz-mingw-w64-dev
     build_dependencies gmp nettle jansson libconfig cmocka
-    build "$@" --toolchain "$root/cmake/mingw.cmake" -DCMAKE_PREFIX_PATH="$dependencies"
+    build "$@" --no-warn-unused-cli --toolchain "$root/cmake/mingw.cmake" -DCMAKE_PREFIX_PATH="$dependencies"
 }

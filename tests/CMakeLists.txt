@@ -60,8 +60,10 @@ foreach(name faulty_disk faulty_device faulty_objects)
   target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
 endforeach()
 
-add_library(nvml MODULE shims/nvml.c)
-set_target_properties(nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY nvml)
+add_library(nvidia-ml MODULE shims/nvml.c)
+add_library(nvidia-opencl MODULE shims/nvidia_driver.c)
+target_link_libraries(nvidia-opencl PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(nvidia-ml nvidia-opencl PROPERTIES SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY nvidia)
 
 file(GLOB PROGRAM_TESTS CONFIGURE_DEPENDS program/test_*.py)
 foreach(source ${PROGRAM_TESTS})

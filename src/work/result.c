@@ -6,8 +6,6 @@
 #include <inttypes.h>
 #include <jansson.h>
 
-enum { LINUX_64_BIT_PORT = 8 };
-
 uint32_t result_error_code(const job_kind *kind, const test_history *history) {
     const uint32_t *errors = history->errors;
     return SMALLER(errors[ERROR_CHECK] + errors[ERROR_DISAGREEMENT], 15) << kind->check_error_bit |
@@ -50,7 +48,7 @@ char *result_json(const assignment *job, const test_result *result, const work_s
     }
     json_put(line, "program",
              json_pack("{ss ss si}", "name", "cllucas", "version", CLLUCAS_VERSION, "port",
-                       LINUX_64_BIT_PORT));
+                       PRIMENET_PORT));
     json_put_text(line, "timestamp", clock_utc_text().text);
     json_put_text(line, "user", settings->user);
     json_put_text(line, "computer", settings->computer);

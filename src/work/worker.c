@@ -128,8 +128,9 @@ static bool is_worth_waiting(const worker *w, queue_outcome found, double start)
     if (found == QUEUE_BEING_WRITTEN && queue_is_active(&w->queue))
         return stop_sleep(WRITER_POLL_SECONDS);
     if (found == QUEUE_BEING_WRITTEN && !w->settings->waits_for_work)
-        log_note("%s is still being written; the next start will take what it gains",
-                 w->queue.file.text);
+        log_note(
+            "%s or its .add file is still being written; the next start will take what it gains",
+            w->queue.file.text);
     return found == QUEUE_BLOCKED && wait_a_little(start);
 }
 

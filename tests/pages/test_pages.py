@@ -54,7 +54,7 @@ def busy_folder(folder):
         for i in range(400, 0, -1)
     )
     folder.queue(*map(json.dumps, samples), '{"time": 17', name=".cllucas/<b>attic.1.history")
-    card = {"LD_LIBRARY_PATH": BUILD / "tests/nvml", "DEVICE_IDS": 1}
+    card = {"LD_LIBRARY_PATH": BUILD / "tests/nvidia", "DEVICE_IDS": 1}
     folder.start("--daemon", "--engine", "fft", "--polite", 1, **card)
     wait_until(lambda: any(worker["job"]["watts"] for worker in folder.busy_workers()), 120)
     return folder

@@ -53,6 +53,15 @@ def test_the_shell_that_started_us_holds_the_queue_open(folder):
     assert (folder.exponents(), folder.lines()) == ([2207, 2213], [])
 
 
+def test_a_run_that_must_leave_an_add_file_says_so(folder):
+    folder.queue("Test=11", name="worktodo.add")
+    age(folder / "worktodo.add")
+    with (folder / "worktodo.add").open("a"):
+        assert "still being written" in folder.run().stderr
+    folder.run()
+    assert folder.exponents() == [11]
+
+
 def test_an_editor_has_emptied_the_queue_when_a_merge_is_due(folder):
     start_daemon(folder)
     with (folder / "worktodo.txt").open("w") as editor:

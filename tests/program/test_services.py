@@ -7,7 +7,7 @@ import signal
 import subprocess
 
 import pytest
-from harness import BUILD, ENDLESS, PROGRAM, ROOT, wait_until
+from harness import BUILD, ENDLESS, PROGRAM, ROOT, ll_residue, wait_until
 
 TWO_DEVICES = {"POCL_DEVICES": "pthread pthread", "DEVICE_IDS": 1}
 
@@ -79,13 +79,21 @@ def test_autoprimenet_learns_the_speed_long_before_the_first_usual_save(folder):
 def test_a_daemon_does_not_take_the_cpu_for_want_of_nvidia_uvm(folder, tmp_path):
     (tmp_path / "dev").mkdir()
     (tmp_path / "dev/nvidiactl").touch()
-    shutil.copy(BUILD / "tests/nvml/libnvidia-ml.so.1", tmp_path / "libnvidia-opencl.so.1")
-    driver = {"DISK_SYSTEM": tmp_path, "LD_LIBRARY_PATH": tmp_path}
+    driver = {"DISK_SYSTEM": tmp_path, "LD_LIBRARY_PATH": BUILD / "tests/nvidia"}
     said = folder.run("--daemon", status=1, **driver).stderr
     assert "nvidia-modprobe -u -c 0" in said and ".icd" not in said
     (tmp_path / "dev/nvidia-uvm").touch()
     done = folder.run("--list-devices", **driver)
-    assert ".icd" in done.stdout + done.stderr
+    assert "OCL_ICD_VENDORS" in done.stdout + done.stderr
+
+
+def test_nvidias_driver_is_found_without_its_icd_file(folder, tmp_path, monkeypatch):
+    monkeypatch.delenv("OCL_ICD_VENDORS")
+    container = {"OPENCL_VENDOR_PATH": tmp_path, "LD_LIBRARY_PATH": BUILD / "tests/nvidia"}
+    arguments = [9697, "--engine", "fft"]
+    assert "no OpenCL device" in folder.run(*arguments, status=1, **container).stderr
+    done = folder.run(*arguments, DRIVER_BEHIND="libpocl.so.2", **container)
+    assert ll_residue(9697) in done.stdout
 
 
 @pytest.mark.parametrize(

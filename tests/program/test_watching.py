@@ -8,7 +8,7 @@ import time
 import pytest
 from harness import BUILD, ENDLESS, wait_until
 
-NVML = {"LD_LIBRARY_PATH": BUILD / "tests/nvml", "DEVICE_IDS": 1}
+NVML = {"LD_LIBRARY_PATH": BUILD / "tests/nvidia", "DEVICE_IDS": 1}
 ON_A_CARD = [86243, "--engine", "fft", "--polite", 1]
 
 

@@ -80,7 +80,7 @@ static const char *redirected(const char *name) {
 }
 
 DIR *opendir(const char *name) { return REAL(opendir)(redirected(name)); }
-int access(const char *name, int type) { return REAL(access)(redirected(name), type); }
+int stat(const char *file, struct stat *buf) { return REAL(stat)(redirected(file), buf); }
 
 int open(const char *file, int oflag, ...) {
     va_list rest;

@@ -1,7 +1,9 @@
 import os
+import shutil
 import subprocess
 
 import pytest
+from harness import ROOT
 from wine import WindowsFolder, run_wine
 
 
@@ -18,14 +20,23 @@ def prefix(tmp_path_factory):
     run_wine("reg", "add", r"HKCU\Software\Wine\Drivers", "/v", "Graphics", "/d", "null", **quiet)
     subprocess.run(["wineserver", "--wait"], check=True)
     # Wine's own processes start with this one. Otherwise they would hold some test's pipes open.
-    first = WindowsFolder(tmp_path_factory.mktemp("first") / "folder").hold("file", "r")
+    first = WindowsFolder(tmp_path_factory.mktemp("first") / "folder", None).hold("file", "r")
     yield
     first.kill()
     subprocess.run(["wineserver", "--kill"], check=True)
 
 
+@pytest.fixture(scope="session")
+def unzipped(tmp_path_factory):
+    """The download that scripts/release left, unpacked."""
+    [download] = (ROOT / "dist").glob("*.zip")
+    place = tmp_path_factory.mktemp("zip") / "Mes téléchargements"
+    shutil.unpack_archive(download, place)
+    return place / download.stem
+
+
 @pytest.fixture
-def folder(tmp_path):
-    made = WindowsFolder(tmp_path / "wörk földer 素数")
+def folder(tmp_path, unzipped):
+    made = WindowsFolder(tmp_path / "wörk földer 素数", unzipped / "cllucas.exe")
     yield made
     made.end_processes()

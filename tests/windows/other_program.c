@@ -1,11 +1,14 @@
-/* Plays the other programs on a Windows machine.
+/* Plays the other programs on a Windows machine, as its arguments say.
  *
- * hold FILE SHARING [TEXT]  keeps the file open, sharing only what the letters r, w and d allow,
- * until standard input ends; with TEXT it writes, and appends that at the end window MESSAGE sends
- * that message to every cllucas, as taskkill or logging off does console SECONDS LINE      runs the
- * command line in a console of its own, as a double click does; then prints the screen and whether
- * it still runs, and presses Enter anything else             is appended to the file `calls`, each
- * argument on a line */
+ * hold FILE SHARING [TEXT]: keeps the file open until standard input ends, sharing only what the
+ * letters r, w and d allow. With TEXT it is a writer, and appends that at the end.
+ *
+ * window MESSAGE: sends that message to every cllucas, as taskkill or logging off does.
+ *
+ * console SECONDS LINE: runs the command line in a console of its own, as a double click does. Then
+ * it copies the screen to the file `screen`, and presses Enter, and if need be Ctrl-C.
+ *
+ * Any other arguments are appended to the file `calls`, each on a line. */
 #include "base/windows/api.h"
 
 #include <stdlib.h>

@@ -1,6 +1,5 @@
 """Runs the Windows program under Wine, where it finds this machine's PoCL."""
 
-import os
 import signal
 import subprocess
 from pathlib import Path
@@ -8,8 +7,7 @@ from pathlib import Path
 from harness import ROOT, Folder
 
 WINE = "/usr/lib/wine/wine64"
-BUILD = Path(os.environ.get("CLLUCAS_WINDOWS_BUILD", ROOT / "build-windows"))
-PROGRAM = Path(os.environ.get("CLLUCAS_WINDOWS_PROGRAM", BUILD / "cllucas.exe"))
+BUILD = ROOT / "build-windows"
 OTHER_PROGRAM = BUILD / "tests/windows/other_program.exe"
 
 
@@ -25,9 +23,13 @@ def run_wine(*command, **options):
 
 
 class WindowsFolder(Folder):
+    def __init__(self, path, program):
+        super().__init__(path)
+        self.program = program
+
     def command(self, arguments):
         named = (windows_name(a) if isinstance(a, Path) else str(a) for a in arguments)
-        return [WINE, PROGRAM, "--dir", windows_name(self.path), *named]
+        return [WINE, self.program, "--dir", windows_name(self.path), *named]
 
     def start(self, *arguments, **settings):
         process = super().start(*arguments, **settings)

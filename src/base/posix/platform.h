@@ -8,11 +8,12 @@
 #define LONGEST_PATH PATH_MAX
 #define FOLDER_SEPARATORS "/"
 #define PYTHON_COMMAND "python3"
+#define PRIMENET_PORT 8 /* how a result names this system */
 
 #define NVML_LIBRARY "libnvidia-ml.so.1"
 #define NVIDIA_OPENCL_LIBRARY "libnvidia-opencl.so.1"
 #define DRIVER_ADVICE                                                                              \
     "Install your GPU's OpenCL driver, or pocl-opencl-icd to use the CPU. In a container, "        \
-    "/etc/OpenCL/vendors must hold an .icd file that names the driver"
+    "/etc/OpenCL/vendors must hold an .icd file that names any driver but NVIDIA's"
 
 #endif

@@ -10,6 +10,7 @@
 #define LONGEST_PATH 4096
 #define FOLDER_SEPARATORS "\\/"
 #define PYTHON_COMMAND "py"
+#define PRIMENET_PORT 4 /* how a result names this system */
 
 #define NVML_LIBRARY "nvml.dll"
 #define NVIDIA_OPENCL_LIBRARY NULL /* its installer always registers it */

@@ -54,6 +54,13 @@ bool merge_is_coming(const char *file, double seconds) {
     return is_coming;
 }
 
+bool merge_has_writer(const char *file) {
+    for (size_t i = 0; i < COUNT_OF(ADD_ENDINGS); i++) {
+        if (shared_file_has_writer(add_file_name(file, ADD_ENDINGS[i]).text)) return true;
+    }
+    return false;
+}
+
 static size_t count_first_line(const queue_text *added, const queue_text *queue) {
     queue_line first = {0};
     size_t count = 0;

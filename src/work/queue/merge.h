@@ -19,6 +19,9 @@ uint64_t merge_version(const char *file);
 /* Whether an .add file is being written, and has changed in the last `seconds`. */
 bool merge_is_coming(const char *file, double seconds);
 
+/* Whether another program has one open for writing, however long ago it wrote. */
+bool merge_has_writer(const char *file);
+
 /* Takes one step, with the queue's lock held. SHARED_CHANGED means that the queue must be read
  * again, for the next; SHARED_DONE that there is nothing to do for now. */
 shared_outcome merge_step(const char *file, const queue_text *queue, failure *why);

@@ -229,9 +229,9 @@ static queue_outcome take_with_lock(queue *q, queue_text *text, assignment *job,
         q->is_settled = false;
     }
     if (outcome != QUEUE_EMPTY && outcome != QUEUE_WAITING) return outcome;
-    return merge_is_coming(q->file.text, QUIET_SECONDS + 1) ? QUEUE_BEING_WRITTEN
-           : q->is_settled                                  ? outcome
-                                                            : QUEUE_WAITING;
+    if (merge_is_coming(q->file.text, QUIET_SECONDS + 1) || merge_has_writer(q->file.text))
+        return QUEUE_BEING_WRITTEN;
+    return q->is_settled ? outcome : QUEUE_WAITING;
 }
 
 queue_outcome queue_take(queue *q, assignment *job, claim *c, failure *why) {
