@@ -17,16 +17,21 @@ COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
 DEFINITION = re.compile(r"^(?!static|typedef)\w[\w *]*?(\w+)\([^;{]*\) \{", re.MULTILINE)
 NAME = re.compile(r"(?<![.\w])(?<!->)\w+")
 
+# A build takes one of these folders.
+SYSTEMS = {"posix", "windows"}
+
 # Outside src/engine, the folders in it are seen only through this header.
 ENGINE_INTERFACE = "engine/setup/setup"
 
 
-def read_graph(source: Path) -> tuple[Graph, Graph]:
+def read_graph(source: Path, system: str) -> tuple[Graph, Graph]:
     """What each module includes, and all that it depends on."""
     includes: Graph = {}
     code: dict[str, str] = {}
     for file in sorted(source.rglob("*.[ch]")):
         module = file.relative_to(source).with_suffix("").as_posix()
+        if file.parent.name in SYSTEMS - {system}:
+            continue
         includes.setdefault(module, set()).update(INCLUDE.findall(file.read_text()))
         if file.suffix == ".c":
             code[module] = COMMENT_OR_STRING.sub("", file.read_text())
@@ -55,8 +60,8 @@ def circle_in(graph: Graph) -> list[str]:
     return []
 
 
-def faults_in(source: Path) -> list[str]:
-    includes, uses = read_graph(source)
+def faults_in(source: Path, system: str) -> list[str]:
+    includes, uses = read_graph(source, system)
     faults = circle_in(uses) + circle_in(by_folder(includes))
     for module, included in includes.items():
         faults += [
@@ -70,4 +75,5 @@ def faults_in(source: Path) -> list[str]:
 
 
 if __name__ == "__main__":
-    sys.exit("\n".join(faults_in(Path(sys.argv[1]))) or None)
+    found = {fault for system in SYSTEMS for fault in faults_in(Path(sys.argv[1]), system)}
+    sys.exit("\n".join(sorted(found)) or None)

@@ -24,31 +24,31 @@ list_sources() {
     touch "$dependencies/apt/listed"
 }
 
-configure_for_windows() {
+configure_static() {
     ./configure --host=x86_64-w64-mingw32 --prefix="$dependencies" --disable-shared --enable-static "$@"
 }
 
 build_gmp() {
     mkdir -p doc && echo 'all install:' >doc/Makefile.in # Debian leaves the manual out
-    configure_for_windows --enable-fat CC_FOR_BUILD=gcc
+    configure_static --enable-fat CC_FOR_BUILD=gcc
     make install
 }
 
 build_nettle() {
-    configure_for_windows --libdir="$dependencies/lib" --disable-public-key --disable-documentation
+    configure_static --libdir="$dependencies/lib" --disable-public-key --disable-documentation
     make install-here
 }
 
 build_jansson() {
     autoreconf -i
-    configure_for_windows
+    configure_static
     make -C src install
     make install-pkgconfigDATA
 }
 
 build_libconfig() {
     autoreconf -i
-    configure_for_windows --disable-cxx
+    configure_static --disable-cxx
     make -C lib install
 }
 
@@ -79,9 +79,10 @@ build_dependencies() {
     done
 }
 
-# build_for_windows FOLDER [CMAKE OPTIONS]
-build_for_windows() {
+# configure_for_windows FOLDER [CMAKE OPTIONS]; after it, `build FOLDER` builds for Windows.
+configure_for_windows() {
     install_build_packages gcc-mingw-w64-x86-64-posix libz-mingw-w64-dev
     build_dependencies gmp nettle jansson libconfig cmocka
-    build "$@" --no-warn-unused-cli --toolchain "$root/cmake/mingw.cmake" -DCMAKE_PREFIX_PATH="$dependencies"
+    cmake -S "$root" -B "$root/$1" "${@:2}" --no-warn-unused-cli \
+        --toolchain "$root/cmake/mingw.cmake" -DCMAKE_PREFIX_PATH="$dependencies" >/dev/null
 }

@@ -3,6 +3,8 @@
 #ifndef CLLUCAS_BASE_DISK_H
 #define CLLUCAS_BASE_DISK_H
 
+#include "platform.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -27,9 +29,6 @@ bool disk_facts(const char *name, file_facts *facts);
 bool disk_link_facts(const char *name, file_facts *facts); /* does not follow a link */
 
 /* Open files */
-
-typedef intptr_t descriptor;
-enum { NO_FILE = -1 };
 
 /* The second and third do not follow a link. */
 typedef enum { OPEN_TO_READ, OPEN_TO_UPDATE, OPEN_OR_CREATE, OPEN_NEW, OPEN_TO_APPEND } open_mode;
@@ -68,6 +67,7 @@ writer_state disk_ask_for_writer(const char *file);
 
 /* Both write a name of at most LONGEST_PATH bytes. */
 bool disk_follow_links(const char *name, char *target);
+bool disk_is_absolute(const char *name); /* it does not depend on the current folder */
 bool disk_current_folder(char *folder);
 
 /* Folders */

@@ -29,7 +29,7 @@ path path_folder(const char *file) {
 
 bool path_absolute(const char *name, path *absolute, failure *why) {
     path current = {""};
-    const bool is_absolute = path_is_absolute(name);
+    const bool is_absolute = disk_is_absolute(name);
     if (!is_absolute && !disk_current_folder(current.text))
         return fail_errno(why, "cannot find the current folder");
     *absolute = is_absolute || strcmp(name, ".") == 0

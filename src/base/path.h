@@ -12,7 +12,6 @@ typedef struct {
 path path_of(const char *format, ...) PRINTF_LIKE(1);
 path path_folder(const char *file);
 const char *path_last_part(const char *file);
-bool path_is_absolute(const char *name); /* it does not depend on the current folder */
 bool path_absolute(const char *name, path *absolute, failure *why);
 
 /* What a symbolic link leads to; for anything else, the same file. */

@@ -5,8 +5,6 @@
 #include "base/disk.h"
 #include "base/text.h"
 
-typedef intptr_t process_handle;
-
 typedef struct {
     process_handle process;
     descriptor heartbeat;

@@ -1,6 +1,7 @@
 #include "cli/invocation.h"
 
 #include "base/deadline.h"
+#include "base/disk.h"
 #include "base/memory.h"
 #include "cli/display.h"
 #include "cli/settings_file.h"
@@ -19,7 +20,7 @@ enum { DEFAULT_REPORT_ITERATIONS = 10000 };
 path invocation_file(const invocation *run, const char *name) {
     const path as_typed = path_of("%s/%s", run->typed_in.text, name);
     const bool is_elsewhere =
-        run->chosen.dir && !path_is_absolute(name) && file_exists(as_typed.text);
+        run->chosen.dir && !disk_is_absolute(name) && file_exists(as_typed.text);
     return is_elsewhere ? as_typed : path_of("%s", name);
 }
 

@@ -23,7 +23,7 @@ SEED = int(os.environ.get("CLLUCAS_TEST_SEED", "1"))
 
 # The long forms of the tests that have one: see scripts/soak.
 THOROUGH = bool(os.environ.get("CLLUCAS_TEST_THOROUGH"))
-only_thorough = pytest.mark.skipif(not THOROUGH, reason="scripts/soak runs it")
+only_thorough = pytest.mark.skipif(not THOROUGH, reason="CLLUCAS_TEST_THOROUGH=1 runs it")
 
 # Long enough on GMP to be caught at work, and never awaited to its end.
 ENDLESS = 1257787

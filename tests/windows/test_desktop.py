@@ -48,7 +48,7 @@ def test_a_file_that_is_held_open_is_waited_for(folder, name, sharing):
     folder.queue("Test=23", name="worktodo.add")
     holder = folder.hold(name, sharing)
     daemon = folder.start("--daemon")
-    wait_until(lambda: name in daemon.said())
+    wait_until(lambda: "waiting" in daemon.said())
     time.sleep(1)
     assert 23 not in folder.exponents()
     holder.communicate()
@@ -91,7 +91,9 @@ def test_an_open_writer_loses_no_line(folder):
 def test_the_notify_program_gets_plain_arguments(folder):
     shutil.copy(OTHER_PROGRAM, folder / "my hook.exe")
     folder.run(2207, "--notify", "my hook.exe", "--user", 'zoë \\" & %PATH%\\')
-    event, line, result = wait_until(lambda: (folder / "calls").exists() and folder.lines("calls")[:3])
+    event, line, result = wait_until(
+        lambda: (folder / "calls").exists() and folder.lines("calls")[:3]
+    )
     assert (event, json.loads(result)) == ("result", folder.results()[0])
     assert line.startswith("M( 2207 )C")
     (folder / "hook.bat").touch()

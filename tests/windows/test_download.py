@@ -5,7 +5,17 @@ import re
 import subprocess
 
 import pytest
-from harness import aid, ll_residue, ll_value, primes, proof_holds, prp_residue, res64, wait_until
+from harness import (
+    aid,
+    ll_residue,
+    ll_value,
+    only_thorough,
+    primes,
+    proof_holds,
+    prp_residue,
+    res64,
+    wait_until,
+)
 
 WINDOWS_OWN = "advapi32 bcrypt kernel32 msvcrt ntdll shell32 shlwapi user32"
 
@@ -18,7 +28,9 @@ def test_the_zip_is_complete(unzipped):
     assert needed and {name.lower() for name in needed} <= set(WINDOWS_OWN.split())
 
 
-@pytest.mark.parametrize(("engine", "witness"), [("fft", "ntt"), ("ntt", "fft")])
+@pytest.mark.parametrize(
+    ("engine", "witness"), [("fft", "ntt"), pytest.param("ntt", "fft", marks=only_thorough)]
+)
 def test_m86243_is_prime(folder, engine, witness):
     done = folder.run(86243, "--engine", engine, timeout=600)
     assert "M( 86243 )P" in done.stdout

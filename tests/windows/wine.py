@@ -45,7 +45,13 @@ class WindowsFolder(Folder):
     def hold(self, name, sharing, *appended):
         """Has another program keep the file open, until its communicate() is called."""
         command = [WINE, OTHER_PROGRAM, "hold", windows_name(self / name), sharing, *appended]
-        holder = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+        holder = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        )
         self.started.append(holder)
         assert holder.stdout.readline() == "held\n"
         return holder

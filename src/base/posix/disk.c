@@ -40,7 +40,7 @@ bool disk_link_facts(const char *name, file_facts *facts) {
 
 bool disk_open_facts(descriptor file, file_facts *facts) {
     struct stat about;
-    return fstat((int)file, &about) == 0 && take_facts(&about, facts);
+    return fstat(file, &about) == 0 && take_facts(&about, facts);
 }
 
 descriptor disk_open(const char *name, open_mode mode) {
@@ -52,44 +52,42 @@ descriptor disk_open(const char *name, open_mode mode) {
     return open(name, FLAGS[mode] | O_CLOEXEC, 0666);
 }
 
-bool disk_close(descriptor file) { return close((int)file) == 0; }
+bool disk_close(descriptor file) { return close(file) == 0; }
 
 bool disk_read(descriptor file, uint64_t offset, void *data, size_t size, size_t *count) {
-    const ssize_t got = pread((int)file, data, size, (off_t)offset);
+    const ssize_t got = pread(file, data, size, (off_t)offset);
     *count = got > 0 ? (size_t)got : 0;
     return got >= 0;
 }
 
 bool disk_write(descriptor file, const void *data, size_t size) {
     for (size_t done = 0; done < size;) {
-        const ssize_t count = write((int)file, (const char *)data + done, size - done);
+        const ssize_t count = write(file, (const char *)data + done, size - done);
         if (count < 0) return false;
         done += (size_t)count;
     }
     return true;
 }
 
-bool disk_truncate(descriptor file, uint64_t size) {
-    return ftruncate((int)file, (off_t)size) == 0;
-}
+bool disk_truncate(descriptor file, uint64_t size) { return ftruncate(file, (off_t)size) == 0; }
 
-bool disk_sync(descriptor file) { return fsync((int)file) == 0; }
+bool disk_sync(descriptor file) { return fsync(file) == 0; }
 
 /* FAT has no permissions to keep. */
 bool disk_copy_permissions(descriptor file, const char *model) {
     struct stat old;
-    return stat(model, &old) != 0 || fchmod((int)file, old.st_mode & 0777) == 0 || errno == EPERM ||
+    return stat(model, &old) != 0 || fchmod(file, old.st_mode & 0777) == 0 || errno == EPERM ||
            errno == ENOTSUP || errno == ENOSYS;
 }
 
 hold_outcome disk_hold(descriptor file) {
-    if (fcntl((int)file, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0) return HOLD_TAKEN;
+    if (fcntl(file, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0) return HOLD_TAKEN;
     return errno == EAGAIN || errno == EACCES ? HOLD_BUSY : HOLD_FAILED;
 }
 
 bool disk_is_held(descriptor file) {
     struct flock holder = {.l_type = F_RDLCK};
-    return fcntl((int)file, F_OFD_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
+    return fcntl(file, F_OFD_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
 }
 
 bool disk_append_unsynced(const char *name, const char *text) {
@@ -103,6 +101,8 @@ bool disk_may_update(const char *file) { return access(file, R_OK | W_OK) == 0; 
 bool disk_rename(const char *from, const char *to) { return rename(from, to) == 0; }
 bool disk_remove(const char *file) { return unlink(file) == 0; }
 bool disk_follow_links(const char *name, char *target) { return realpath(name, target) != NULL; }
+bool disk_is_absolute(const char *name) { return name[0] == '/'; }
+
 bool disk_current_folder(char *folder) { return getcwd(folder, LONGEST_PATH) != NULL; }
 
 bool disk_create_folder(const char *folder) { return mkdir(folder, 0777) == 0; }

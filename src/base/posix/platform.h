@@ -3,6 +3,11 @@
 #define CLLUCAS_PLATFORM_H
 
 #include <limits.h>
+#include <sys/types.h>
+
+typedef int descriptor; /* of an open file or pipe */
+typedef pid_t process_handle;
+#define NO_FILE (-1)
 
 #define PRINTF_DIALECT printf
 #define LONGEST_PATH PATH_MAX

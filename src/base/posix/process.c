@@ -91,12 +91,12 @@ void process_restart(const char *const *arguments, const char *folder) {
 
 bool child_was_heard(const child *c) {
     char beats[256];
-    return read((int)c->heartbeat, beats, sizeof beats) > 0;
+    return read(c->heartbeat, beats, sizeof beats) > 0;
 }
 
 /* These cannot fail: the id stays ours until child_has_ended has collected it. */
-void child_ask_to_stop(const child *c) { kill((pid_t)c->process, SIGTERM); }
-void child_kill(const child *c) { kill((pid_t)c->process, SIGKILL); }
+void child_ask_to_stop(const child *c) { kill(c->process, SIGTERM); }
+void child_kill(const child *c) { kill(c->process, SIGKILL); }
 
 static bool collect(pid_t id, int flags, ending *how) {
     int status = 0;
@@ -114,8 +114,8 @@ static bool collect(pid_t id, int flags, ending *how) {
 }
 
 bool child_has_ended(child *c, ending *how) {
-    if (!collect((pid_t)c->process, WNOHANG, how)) return false;
-    close((int)c->heartbeat);
+    if (!collect(c->process, WNOHANG, how)) return false;
+    close(c->heartbeat);
     return true;
 }
 
@@ -143,7 +143,7 @@ bool helper_send(const helper *h, const void *message, size_t size) {
 
 bool helper_receive(const helper *h, void *message, size_t size) {
     for (size_t done = 0; done < size;) {
-        const ssize_t count = read((int)h->channel, (char *)message + done, size - done);
+        const ssize_t count = read(h->channel, (char *)message + done, size - done);
         if (count == 0 || (count < 0 && errno != EINTR)) return false;
         if (count > 0) done += (size_t)count;
     }
@@ -153,7 +153,7 @@ bool helper_receive(const helper *h, void *message, size_t size) {
 bool helpers_wait(const helper *helpers, size_t count, size_t *index, failure *why) {
     struct pollfd *events = allocate(count, sizeof *events);
     for (size_t i = 0; i < count; i++)
-        events[i] = (struct pollfd){.fd = (int)helpers[i].channel, .events = POLLIN};
+        events[i] = (struct pollfd){.fd = helpers[i].channel, .events = POLLIN};
     int ready = 0;
     while ((ready = poll(events, count, -1)) < 0 && errno == EINTR) continue;
     if (ready < 0) fail_errno(why, "cannot wait for a helper");
@@ -164,9 +164,9 @@ bool helpers_wait(const helper *helpers, size_t count, size_t *index, failure *w
 
 ending helper_end(helper *h) {
     ending how;
-    close((int)h->channel);
-    kill((pid_t)h->process, SIGKILL);
-    collect((pid_t)h->process, 0, &how);
+    close(h->channel);
+    kill(h->process, SIGKILL);
+    collect(h->process, 0, &how);
     return how;
 }
 

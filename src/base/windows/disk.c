@@ -3,6 +3,7 @@
 
 #include "base/windows/api.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 #include <winternl.h>
@@ -29,9 +30,9 @@ static descriptor open_with(const char *name, DWORD access, DWORD sharing, DWORD
                             DWORD flags) {
     HANDLE file =
         CreateFileW(wide_path_of(name).text, access, sharing, NULL, creation, flags, NULL);
-    if (file == INVALID_HANDLE_VALUE)
-        failed_on_name(creation == OPEN_EXISTING ? ERROR_FILE_NOT_FOUND : ERROR_DELETE_PENDING);
-    return (descriptor)file;
+    if (file != INVALID_HANDLE_VALUE) return file;
+    failed_on_name(creation == OPEN_EXISTING ? ERROR_FILE_NOT_FOUND : ERROR_DELETE_PENDING);
+    return NO_FILE;
 }
 
 /* A file or a folder. */
@@ -41,7 +42,7 @@ static descriptor open_existing(const char *name, DWORD access) {
 
 /* Closes a file that nothing was written to, if it is open, and passes on `outcome`. */
 static bool closing(descriptor file, bool outcome) {
-    if (file != NO_FILE) CloseHandle((HANDLE)file);
+    if (file != NO_FILE) CloseHandle(file);
     return outcome;
 }
 
@@ -61,18 +62,18 @@ descriptor disk_open(const char *name, open_mode mode) {
                      CREATION[mode], follows ? 0 : FILE_FLAG_OPEN_REPARSE_POINT);
 }
 
-bool disk_close(descriptor file) { return CloseHandle((HANDLE)file) || failed_call(); }
+bool disk_close(descriptor file) { return CloseHandle(file) || failed_call(); }
 
 /* FAT and exFAT, which have no permissions, number a file by the place of its name. */
 bool disk_open_facts(descriptor file, file_facts *facts) {
     BY_HANDLE_FILE_INFORMATION about;
     FILE_BASIC_INFO times;
     DWORD features = 0;
-    if (!GetFileInformationByHandle((HANDLE)file, &about) ||
-        !GetFileInformationByHandleEx((HANDLE)file, FileBasicInfo, &times, sizeof times))
+    if (!GetFileInformationByHandle(file, &about) ||
+        !GetFileInformationByHandleEx(file, FileBasicInfo, &times, sizeof times))
         return failed_call();
     const bool has_permissions =
-        GetVolumeInformationByHandleW((HANDLE)file, NULL, 0, NULL, NULL, &features, NULL, 0) &&
+        GetVolumeInformationByHandleW(file, NULL, 0, NULL, NULL, &features, NULL, 0) &&
         features & FILE_PERSISTENT_ACLS;
     const bool is_folder = about.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
     const int64_t written = times.LastWriteTime.QuadPart - TICKS_TO_1970;
@@ -116,9 +117,8 @@ static OVERLAPPED at_offset(uint64_t offset) {
 bool disk_read(descriptor file, uint64_t offset, void *data, size_t size, size_t *count) {
     OVERLAPPED place = at_offset(offset);
     DWORD got = 0;
-    const bool is_read =
-        ReadFile((HANDLE)file, data, (DWORD)min(size, LARGEST_TRANSFER), &got, &place) ||
-        GetLastError() == ERROR_HANDLE_EOF || failed_call();
+    const bool is_read = ReadFile(file, data, (DWORD)min(size, LARGEST_TRANSFER), &got, &place) ||
+                         GetLastError() == ERROR_HANDLE_EOF || failed_call();
     *count = got;
     return is_read;
 }
@@ -127,8 +127,8 @@ bool disk_write(descriptor file, const void *data, size_t size) {
     for (size_t done = 0; done < size;) {
         OVERLAPPED the_end = at_offset(UINT64_MAX);
         DWORD count = 0;
-        if (!WriteFile((HANDLE)file, (const char *)data + done,
-                       (DWORD)min(size - done, LARGEST_TRANSFER), &count, &the_end))
+        if (!WriteFile(file, (const char *)data + done, (DWORD)min(size - done, LARGEST_TRANSFER),
+                       &count, &the_end))
             return failed_call();
         done += count;
     }
@@ -137,11 +137,10 @@ bool disk_write(descriptor file, const void *data, size_t size) {
 
 bool disk_truncate(descriptor file, uint64_t size) {
     FILE_END_OF_FILE_INFO end = {.EndOfFile.QuadPart = (LONGLONG)size};
-    return SetFileInformationByHandle((HANDLE)file, FileEndOfFileInfo, &end, sizeof end) ||
-           failed_call();
+    return SetFileInformationByHandle(file, FileEndOfFileInfo, &end, sizeof end) || failed_call();
 }
 
-bool disk_sync(descriptor file) { return FlushFileBuffers((HANDLE)file) || failed_call(); }
+bool disk_sync(descriptor file) { return FlushFileBuffers(file) || failed_call(); }
 
 /* A file gets its permissions from its folder. */
 bool disk_copy_permissions(descriptor file, const char *model) {
@@ -155,7 +154,7 @@ static const uint64_t OWNER_BYTE = UINT64_C(1) << 40, ASKING_BYTE = (UINT64_C(1)
 
 static bool lock_byte(descriptor file, uint64_t offset, DWORD flags) {
     OVERLAPPED place = at_offset(offset);
-    return LockFileEx((HANDLE)file, flags, 0, 1, 0, &place) || failed_call();
+    return LockFileEx(file, flags, 0, 1, 0, &place) || failed_call();
 }
 
 hold_outcome disk_hold(descriptor file) {
@@ -167,15 +166,15 @@ hold_outcome disk_hold(descriptor file) {
 bool disk_is_held(descriptor file) {
     OVERLAPPED place = at_offset(ASKING_BYTE);
     if (!lock_byte(file, ASKING_BYTE, LOCKFILE_FAIL_IMMEDIATELY)) return errno == HELD_OPEN;
-    UnlockFileEx((HANDLE)file, 0, 1, 0, &place); /* or else closing does it */
+    UnlockFileEx(file, 0, 1, 0, &place); /* or else closing does it */
     return false;
 }
 
 bool disk_append_unsynced(const char *name, const char *text) {
     const descriptor file = open_with(name, FILE_APPEND_DATA, SHARE_ALL, OPEN_ALWAYS, 0);
     return file != NO_FILE &&
-           closing(file, WriteFile((HANDLE)file, text, (DWORD)strlen(text), &(DWORD){0}, NULL) ||
-                             failed_call());
+           closing(file,
+                   WriteFile(file, text, (DWORD)strlen(text), &(DWORD){0}, NULL) || failed_call());
 }
 
 bool disk_may_update(const char *file) {
@@ -239,9 +238,14 @@ bool disk_follow_links(const char *name, char *target) {
     wide_path found;
     const descriptor file = is_link(name) ? open_existing(name, 0) : NO_FILE;
     const DWORD size =
-        file == NO_FILE ? 0 : GetFinalPathNameByHandleW((HANDLE)file, found.text, LONGEST_PATH, 0);
+        file == NO_FILE ? 0 : GetFinalPathNameByHandleW(file, found.text, LONGEST_PATH, 0);
     return closing(file, size > 0 && size < LONGEST_PATH &&
                              narrow_text(found.text, target, LONGEST_PATH));
+}
+
+bool disk_is_absolute(const char *name) {
+    return strspn(name, FOLDER_SEPARATORS) > 0 ||
+           (isalpha((unsigned char)name[0]) && name[1] == ':');
 }
 
 bool disk_current_folder(char *folder) {
@@ -265,7 +269,7 @@ bool disk_enter_folder(const char *folder) {
 }
 
 bool disk_may_write_in(const char *folder) {
-    file_facts about;
+    file_facts about = {0};
     return disk_facts(folder, &about) && (about.is_folder || failed_with(ERROR_DIRECTORY)) &&
            (can_open(folder, FILE_ADD_FILE) || errno == HELD_OPEN);
 }

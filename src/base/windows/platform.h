@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <stdio.h>
 
+typedef void *descriptor; /* the HANDLE of an open file or pipe */
+typedef void *process_handle;
+#define NO_FILE NULL
+
 #define PRINTF_DIALECT __MINGW_PRINTF_FORMAT
 #define LONGEST_PATH 4096
 #define FOLDER_SEPARATORS "\\/"

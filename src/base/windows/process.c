@@ -26,10 +26,8 @@ static bool has_spoken(HANDLE pipe) {
 
 static bool start_copy(const char *const *arguments, const char *folder, process_handle *process,
                        descriptor *channel) {
-    HANDLE pipe = NULL;
-    *process = (process_handle)spawn_self(arguments, folder, &pipe);
-    *channel = (descriptor)pipe;
-    return *process != 0;
+    *process = spawn_self(arguments, folder, channel);
+    return *process != NULL;
 }
 
 bool child_start(child *c, const char *const *arguments, const char *folder, failure *why) {
@@ -78,13 +76,13 @@ void process_restart(const char *const *arguments, const char *folder) {
 
 bool child_was_heard(const child *c) {
     char beats[256];
-    return has_spoken((HANDLE)c->heartbeat) &&
-           ReadFile((HANDLE)c->heartbeat, beats, sizeof beats, &(DWORD){0}, NULL);
+    return has_spoken(c->heartbeat) &&
+           ReadFile(c->heartbeat, beats, sizeof beats, &(DWORD){0}, NULL);
 }
 
 /* These fail only if it has ended already. */
-void child_ask_to_stop(const child *c) { send_bytes((HANDLE)c->heartbeat, "", 1); }
-void child_kill(const child *c) { TerminateProcess((HANDLE)c->process, KILLED_STATUS); }
+void child_ask_to_stop(const child *c) { send_bytes(c->heartbeat, "", 1); }
+void child_kill(const child *c) { TerminateProcess(c->process, KILLED_STATUS); }
 
 /* Closes the handle if the process has ended. */
 static bool collect(HANDLE process, DWORD milliseconds, ending *how) {
@@ -102,8 +100,8 @@ static bool collect(HANDLE process, DWORD milliseconds, ending *how) {
 }
 
 bool child_has_ended(child *c, ending *how) {
-    if (!collect((HANDLE)c->process, 0, how)) return false;
-    CloseHandle((HANDLE)c->heartbeat);
+    if (!collect(c->process, 0, how)) return false;
+    CloseHandle(c->heartbeat);
     return true;
 }
 
@@ -114,19 +112,18 @@ bool helper_start(helper *h, const char *flag, failure *why) {
 
 bool process_become_helper(helper *parent, failure *why) {
     if (!find_parent(why)) return false;
-    *parent = (helper){.channel = (descriptor)to_parent};
+    *parent = (helper){.channel = to_parent};
     return true;
 }
 
 bool helper_send(const helper *h, const void *message, size_t size) {
-    return send_bytes((HANDLE)h->channel, message, size);
+    return send_bytes(h->channel, message, size);
 }
 
 bool helper_receive(const helper *h, void *message, size_t size) {
     DWORD count = 0;
     for (size_t done = 0; done < size; done += count) {
-        if (!ReadFile((HANDLE)h->channel, (char *)message + done, (DWORD)(size - done), &count,
-                      NULL))
+        if (!ReadFile(h->channel, (char *)message + done, (DWORD)(size - done), &count, NULL))
             return false;
     }
     return true;
@@ -136,16 +133,16 @@ bool helpers_wait(const helper *helpers, size_t count, size_t *index, failure *w
     (void)why;
     for (;; clock_sleep(0.005)) {
         for (*index = 0; *index < count; ++*index) {
-            if (has_spoken((HANDLE)helpers[*index].channel)) return true;
+            if (has_spoken(helpers[*index].channel)) return true;
         }
     }
 }
 
 ending helper_end(helper *h) {
     ending how;
-    CloseHandle((HANDLE)h->channel);
-    TerminateProcess((HANDLE)h->process, KILLED_STATUS);
-    collect((HANDLE)h->process, INFINITE, &how);
+    CloseHandle(h->channel);
+    TerminateProcess(h->process, KILLED_STATUS);
+    collect(h->process, INFINITE, &how);
     return how;
 }
 

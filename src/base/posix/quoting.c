@@ -1,7 +1,5 @@
 #include "base/path.h"
 
-bool path_is_absolute(const char *name) { return name[0] == '/'; }
-
 path path_for_shell(const char *name) {
     path quoted = {"'"};
     for (; *name; name++)
