@@ -40,6 +40,15 @@ build() {
     cmake --build "$folder" --parallel "$(nproc)" >/dev/null
 }
 
+# The tests make some hundred thousand small files, which is far quicker in memory.
+keep_scratch_in_memory() {
+    [[ -z ${TMPDIR-} && $(findmnt -no OPTIONS /dev/shm) != *noexec* ]] || return 0
+    (($(df --output=avail -k /dev/shm | tail -n 1) > 2000000)) || return 0
+    TMPDIR=$(mktemp -d -p /dev/shm)
+    export TMPDIR
+    trap 'rm -rf "$TMPDIR"' EXIT
+}
+
 # run_pytest FOLDER [ARGUMENTS] runs tests/FOLDER, which ctest leaves out, with its kernel cache.
 run_pytest() {
     local tests=$root/build-test/tests

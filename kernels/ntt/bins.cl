@@ -3,7 +3,7 @@
 
 INLINE number sum_of(number a, number b) { return tighten(plus(a, b)); }
 INLINE number difference_of(number a, number b) { return tighten(lift(minus(a, b), 2)); }
-INLINE number eighth_of(number a) { return tighten(rotate_parts(a, 61 - 3, 31 - 3)); }
+INLINE number eighth_of(number a) { return tighten(rotate_parts(a, 61 - 3, 31 - 3, 0.125f)); }
 
 // The factor 2^31 that as_twiddle brings is the one that the inverse weights undo.
 INLINE number add_bin_product(number sum, number a, twiddle b) {
@@ -11,11 +11,8 @@ INLINE number add_bin_product(number sum, number a, twiddle b) {
 }
 
 INLINE place first_bin(global part2 *piece, ulong bin_count) {
-    const place start = {piece, (global ulong *)(piece + bin_count)};
+    const place start = {piece, (global rest *)(piece + bin_count)};
     return start;
 }
 
-INLINE number load_cached(place from) {
-    const number x = {*from.large, halves(*from.small)};
-    return x;
-}
+INLINE number load_cached(place from) { return join_parts(*from.large, *from.rest); }

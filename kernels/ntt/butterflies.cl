@@ -17,7 +17,7 @@ INLINE void dft4(number *x) {
     x[3] = lift(plus_i(d0, d1), 3);
 }
 
-INLINE number over_root_two(number a) { return rotate_parts(a, 30, 15); }
+INLINE number over_root_two(number a) { return rotate_parts(a, 30, 15, M_SQRT1_2_F); }
 
 INLINE void dft8(number *x) {
     number s[4], d[4];
@@ -45,7 +45,9 @@ INLINE void dft8(number *x) {
 
 // x times the kth power of the root of order 16, for k = 0 to 4, 6 or 9. From a dft4 to tight.
 INLINE number turn_sixteenths(number x, uint k) {
-    if (k % 2) return multiply(x, SIXTEENTHS[k / 3]);
+    const float2 root = (float2)(0.92387953f, -0.38268343f);
+    const float2 estimate = k == 1 ? root : k == 3 ? -root.yx : -root;
+    if (k % 2) return multiply(x, twiddle_of(SIXTEENTHS[k / 3], estimate));
     x = tighten(x);
     if (k == 0) return x;
     if (k == 4) return tighten(lift(minus_i(zero(), x), 2));

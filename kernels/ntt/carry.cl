@@ -6,7 +6,13 @@
 //
 // Digits are signed integers in the large parts of a number, and carries are signed too.
 
-// What the kernels know of p. The rest is in the table of weights, whose x is the phase.
+#define ROUNDER 0x1.8p23f // adding this to a float below 2^22 rounds it to an integer
+
+INLINE float power_of_two(int exponent) { return as_float((127 + exponent) << 23); }
+INLINE number digits_of(ulong first, ulong second) { return number_of(first, second, 0, 0, 0); }
+
+// What the kernels know of p. The rest is in the table of weights, whose x is the phase, and
+// whose y is the weight and its inverse as floats.
 typedef struct {
     ulong long_below; // a word with a smaller phase than this has one bit more
     ulong short_bits; // floor(p / WORDS)
@@ -14,6 +20,7 @@ typedef struct {
 
 typedef struct {
     uint phase, bits;
+    float weight, inverse_weight;
 } word_scale;
 
 typedef long stored_digit;
@@ -21,12 +28,14 @@ typedef long2 stored_digits;
 
 INLINE ulong2 join_weights(ulong2 a, ulong2 b) {
     const uint sum = (uint)a.x + (uint)b.x;
-    return min(sum, sum - WORDS);
+    const float2 wrap = sum < WORDS ? (float2)(1, 1) : (float2)(0.5f, 2);
+    return (ulong2)(min(sum, sum - WORDS), as_ulong(as_float2(a.y) * as_float2(b.y) * wrap));
 }
 
 INLINE word_scale scale_of_word(ulong2 weight, word_sizes sizes) {
     const uint phase = (uint)weight.x;
-    const word_scale scale = {phase, (uint)sizes.short_bits + (phase < (uint)sizes.long_below)};
+    const word_scale scale = {phase, (uint)sizes.short_bits + (phase < (uint)sizes.long_below),
+                              as_float2(weight.y).x, as_float2(weight.y).y};
     ASSUME(scale.bits - 1 < 60);
     return scale;
 }
@@ -50,18 +59,46 @@ INLINE long_word multiple_of(long_word word, int multiplier) {
     return multiple;
 }
 
-// The word nearest to 0 that has the two residues (Garner's method; 1 / M61 = -2 modulo M31).
-// Its size as a share of M61 M31 plays the part of round-off: past a half it would wrap round.
-INLINE long_word recover_word(ulong large, uint small, word_scale scale, monitor *seen) {
-    // The inverse transform multiplied by 2^SCALE_BITS, and the product `large` by 2^31.
-    const uint large_bits = rotation(scale, 61 - ROOT_BITS_61, 30 - SCALE_BITS, 61);
-    const uint small_bits = rotation(scale, 31 - ROOT_BITS_31, 31 - SCALE_BITS, 31);
-    const ulong rest = fold61(rotate61(large, large_bits));
-    const uint half_multiple = subtract31(reduce31(rest), rotate31(small, small_bits));
+// Adding this multiple of M61 to `residue` gives the word nearest to 0 that is also `small` modulo
+// M31 (Garner's method; 1 / M61 = -2 modulo M31).
+INLINE int multiple_by_m31(ulong residue, uint small, word_scale scale) {
+    const uint bits = rotation(scale, 31 - ROOT_BITS_31, 31 - SCALE_BITS, 31);
+    const uint half_multiple = subtract31(reduce31(residue), rotate31(small, bits));
     const uint multiple = add31(half_multiple, half_multiple);
-    const int centred = (int)(multiple - (multiple >> 30) * M31);
-    seen->roundoff = count_now(max(seen->roundoff, abs(centred)));
-    const long_word word = {(long)rest - centred, centred};
+    return (int)(multiple - (multiple >> 30) * M31);
+}
+
+// How many times the whole modulus lies between a word's estimate and what the residues say, which
+// is `known` times the modulus. Round-off is kept as the bits of a float, so NaN is the worst.
+INLINE int multiple_by_estimate(float estimate, float known, word_scale scale, monitor *seen) {
+    const float factor =
+        scale.inverse_weight * power_of_two(2 * ESTIMATE_SHIFT - SCALE_BITS - 61 - 31 * WITH_M31);
+    const float shifted = fma(estimate, factor, -known) + ROUNDER, multiple = shifted - ROUNDER;
+    const float error = fma(estimate, factor, -multiple) - known;
+    // This reaches the limit of 0.4 before a tripled carry reaches 2^61, or the multiple 2^22.
+    const float size =
+        multiple * (WITH_M31 ? 1.25f * power_of_two(31 - (int)scale.bits) : 0x1p-23f);
+    seen->roundoff = count_now(max(seen->roundoff, max(as_uint(fabs(error)), as_uint(fabs(size)))));
+    return (int)(as_uint(shifted) - as_uint(ROUNDER));
+}
+
+// With no estimate, a word's size as a share of M61 M31 plays the part of round-off: past a half it
+// would wrap round. The inverse transform multiplied by 2^SCALE_BITS, and the product `large` by
+// 2^31.
+INLINE long_word recover_word(ulong large, uint small, float estimate, word_scale scale,
+                              monitor *seen) {
+    const ulong residue =
+        fold61(rotate61(large, rotation(scale, 61 - ROOT_BITS_61, 30 - SCALE_BITS, 61)));
+    const int centred = WITH_M31 ? multiple_by_m31(residue, small, scale) : 0;
+    long multiple = centred;
+    if (WITH_ESTIMATE) {
+        const float known = WITH_M31 ? centred * 0x1p-31f : halves(residue).y * 0x1p-29f;
+        multiple +=
+            (long)multiple_by_estimate(estimate, known, scale, seen) * (WITH_M31 ? (int)M31 : 1);
+    } else {
+        seen->roundoff = count_now(max(seen->roundoff, abs(centred)));
+    }
+    const long_word word = {(long)residue - multiple, multiple};
     return word;
 }
 
@@ -77,10 +114,12 @@ INLINE ulong split_word(long_word word, word_scale scale, ulong *carry) {
 INLINE number take_digits(number x, word_scale first, word_scale second, int multiplier,
                           ulong *carry, monitor *seen) {
     const ulong low = split_word(
-        multiple_of(recover_word(x.large.x, x.small.x, first, seen), multiplier), first, carry);
-    long_word next = multiple_of(recover_word(x.large.y, x.small.y, second, seen), multiplier);
+        multiple_of(recover_word(x.large.x, x.small.x, x.estimate.x, first, seen), multiplier),
+        first, carry);
+    long_word next =
+        multiple_of(recover_word(x.large.y, x.small.y, x.estimate.y, second, seen), multiplier);
     next.low += (long)*carry;
-    return number_of(compute_now(low), compute_now(split_word(next, second, carry)), 0, 0);
+    return digits_of(compute_now(low), compute_now(split_word(next, second, carry)));
 }
 
 INLINE number subtract_from_digits(number digits, ulong2 amount) {
@@ -93,7 +132,7 @@ INLINE number subtract_from_digits(number digits, ulong2 amount) {
 INLINE number absorb_carry(number digits, ulong carry, word_scale first) {
     const long_word word = {(long)(digits.large.x + carry), 0};
     const ulong digit = split_word(word, first, &carry);
-    return number_of(digit, digits.large.y + carry, 0, 0);
+    return digits_of(digit, digits.large.y + carry);
 }
 
 INLINE ulong weigh_large(long digit, word_scale scale) {
@@ -106,15 +145,21 @@ INLINE uint weigh_small(long digit, word_scale scale) {
                     rotation(scale, ROOT_BITS_31, 0, 31));
 }
 
+// A float has no use for a digit's low bits, and many cards are slow to convert 64.
+INLINE float weigh_estimate(long digit, word_scale scale) {
+    return (int)(digit >> ESTIMATE_SHIFT) * scale.weight;
+}
+
 INLINE number weigh(number digits, word_scale first, word_scale second) {
     const long2 d = as_long2(digits.large);
     return number_of(weigh_large(d.x, first), weigh_large(d.y, second), weigh_small(d.x, first),
-                     weigh_small(d.y, second));
+                     weigh_small(d.y, second),
+                     (float2)(weigh_estimate(d.x, first), weigh_estimate(d.y, second)));
 }
 
-// A carry is below 2^60, which leaves room for a tag in the lowest bit.
+// A carry is below 2^61, which leaves room for a tag in the lowest bit.
 INLINE ulong seal_carry(ulong carry, uint tag) {
-    EXPECT(abs((long)carry) < 1UL << 60);
+    EXPECT(abs((long)carry) < 1UL << 61);
     return 2 * carry + tag;
 }
 
@@ -124,4 +169,4 @@ INLINE long carry_to_integer(ulong carry) { return (long)carry; }
 INLINE ulong carry_from_integer(long carry) { return (ulong)carry; }
 
 INLINE long2 digits_to_integers(number digits, monitor *seen) { return as_long2(digits.large); }
-INLINE number digits_from_integers(long2 digits) { return number_of(digits.x, digits.y, 0, 0); }
+INLINE number digits_from_integers(long2 digits) { return digits_of(digits.x, digits.y); }

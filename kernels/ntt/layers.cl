@@ -41,7 +41,7 @@ INLINE number sum_of_products(const number *x, uint count, constant real_constan
         const uint2 terms = (uint2)(dot31(a.x, u, b.x, v), dot31(a.y, u, b.y, v));
         small = pair == 0 ? terms : (uint2)(add31(small.x, terms.x), add31(small.y, terms.y));
     }
-    return number_of(reduce61(real), reduce61(imaginary), small.x, small.y);
+    return number_of(reduce61(real), reduce61(imaginary), small.x, small.y, 0);
 }
 
 // Tight to loose. With w the root, SINES hold (w^k - w^-k) / 2 and COSINES (w^k + w^-k) / 2 - 1,
@@ -66,7 +66,7 @@ INLINE void odd_dft(number *x, direction way) {
 }
 
 INLINE number real_and_imaginary(number a, number b) {
-    return number_of(a.large.x, b.large.y, a.small.x, b.small.y);
+    return number_of(a.large.x, b.large.y, a.small.x, b.small.y, 0);
 }
 
 // The power of 2 in the first radix, on outputs in their final order.

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-uint32_t hardest_exponent(engine_kind kind, uint32_t words) {
-    return prime_at_or_below(engine_max_exponent(kind, words));
+uint32_t hardest_exponent(const engine_request *request, uint32_t words) {
+    return prime_at_or_below(engine_max_exponent(request, words));
 }
 
 uint32_t scope_length_after(const self_test_scope *scope, engine_kind kind, uint32_t words) {
@@ -48,7 +48,7 @@ static bool check_first_row(engine_request request, const self_test_scope *scope
         const uint32_t first = scope_length_after(scope, scope->engines.kinds[i], 0);
         if (!first) continue;
         request.kind = scope->engines.kinds[i];
-        request.exponent = hardest_exponent(request.kind, first);
+        request.exponent = hardest_exponent(&request, first);
         return engine_request_check(&request, why);
     }
     const engine_kind kind = scope->engines.kinds[0];

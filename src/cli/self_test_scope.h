@@ -21,6 +21,6 @@ uint32_t scope_length_after(const self_test_scope *scope, engine_kind kind, uint
 bool scope_covers(const self_test_scope *scope, engine_kind kind, uint32_t exponent);
 
 /* The largest that the length holds, which has the worst round-off. */
-uint32_t hardest_exponent(engine_kind kind, uint32_t words);
+uint32_t hardest_exponent(const engine_request *request, uint32_t words);
 
 #endif

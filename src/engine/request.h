@@ -12,6 +12,7 @@ typedef struct {
     uint32_t length;       /* exactly this, unless `least_length` is greater */
     uint32_t least_length; /* round-off has ruled out anything shorter */
     const char *plan;      /* as engine/plan/plan.h describes */
+    uint32_t hybrid;       /* to check a device: this one of the engine's hybrids, from 1 */
     uint32_t registers;    /* that must fit on the device; two always do */
     uint32_t slots;        /* for stored values, if it is to factor (engine/factoring.h) */
     uint32_t terms; /* the most products in one sum; the length is the least with room for that */
@@ -26,6 +27,11 @@ typedef struct {
     bool strict;       /* fail if a plan miscomputes, rather than try a safer one */
     uint32_t squarings_ahead; /* tells whether timing some plans would pay; 0 if unknown */
 } engine_request;
+
+/* Another length may be faster, but a store of spectra was measured out for this one. */
+static inline bool has_fixed_length(const engine_request *request) {
+    return request->length || request->terms;
+}
 
 /* For the engine that repeats the last squarings of a test, to confirm a prime. */
 static inline engine_request witness_request(engine_request request, engine_kind kind) {

@@ -41,6 +41,8 @@ plan_limits card_limits(const card *c) {
 device_plan card_default_plan(const card *c, const arithmetic *numbers, uint32_t exponent) {
     const plan_limits limits = card_limits(c);
     device_plan plan;
-    if (!planner_default(numbers, length_for(numbers, exponent), exponent, &limits, &plan)) abort();
+    if (!planner_default(numbers, length_for(numbers, exponent),
+                         &(engine_request){.exponent = exponent}, &limits, &plan))
+        abort();
     return plan;
 }

@@ -68,7 +68,8 @@ static void the_timed_plans_of_an_h100_cover_its_common_lengths(void **state) {
     const plan_limits h100 = card_limits(&H100);
     for (uint32_t words = 64 << 10; words <= 36 << 20; words = length_after(tested, words)) {
         device_plan plan;
-        assert_true(timed_plan_find(tested, &(device_info){0}, &h100, words, &plan));
+        assert_true(
+            timed_plan_find(tested, &(engine_request){0}, &(device_info){0}, &h100, words, &plan));
         assert_true(plan_length(&plan) >= words);
         assert_int_equal(length_after(tested, plan_length(&plan) - 1), plan_length(&plan));
     }
@@ -80,7 +81,8 @@ static void every_row_of_the_h100s_table_is_found_for_its_length(void **state) {
         device_plan row, found;
         failure why;
         assert_succeeds(plan_parse(h100_plan_text(i), &row, &why), why);
-        assert_true(timed_plan_find(tested, &(device_info){0}, &h100, plan_length(&row), &found));
+        assert_true(timed_plan_find(tested, &(engine_request){0}, &(device_info){0}, &h100,
+                                    plan_length(&row), &found));
         assert_string_equal(plan_text(&found).text, h100_plan_text(i));
     }
 }
@@ -88,7 +90,8 @@ static void every_row_of_the_h100s_table_is_found_for_its_length(void **state) {
 static void the_planner_alone_serves_the_exact_engine(void **state) {
     const plan_limits h100 = card_limits(&H100);
     device_plan plan;
-    assert_false(timed_plan_find(&NTT_ARITHMETIC, &(device_info){0}, &h100, 2 << 20, &plan));
+    assert_false(timed_plan_find(&NTT_ARITHMETIC, &(engine_request){0}, &(device_info){0}, &h100,
+                                 2 << 20, &plan));
 }
 
 static void cards_with_64_kib_make_two_passes_from_80_to_160_million(void **state) {
@@ -102,19 +105,30 @@ static void cards_with_64_kib_make_two_passes_from_80_to_160_million(void **stat
             if (plan_trips(&plan) != 2) print_error("%s: %s\n", c->name, plan_text(&plan).text);
             assert_int_equal(plan_trips(&plan), 2);
             assert_true(plan_fits(&plan, &limits));
-            assert_true(length_max_exponent(tested, plan_length(&plan)) >= p);
+            assert_true(length_max_exponent(plan.numbers, plan_length(&plan)) >= p);
         }
     }
 }
 
-static void a_longer_length_is_taken_only_if_the_choice_is_free(void **state) {
+static void a_longer_length_or_a_hybrid_is_taken_only_if_the_choice_is_free(void **state) {
     const plan_limits geforce = card_limits(&(card){
         .generation = 86, .units = 132, .threads = 1024, .local_kib = 99, .unit_local_kib = 100});
-    device_plan plan;
-    assert_true(planner_default(&NTT_ARITHMETIC, 5632 << 10, 190000003, &geforce, &plan));
-    assert_int_equal(plan_length(&plan), 6144 << 10);
-    assert_true(planner_default(&NTT_ARITHMETIC, 5632 << 10, 0, &geforce, &plan));
-    assert_int_equal(plan_length(&plan), 5632 << 10);
+    const struct {
+        engine_request request;
+        const arithmetic *numbers;
+        uint32_t length;
+    } cases[] = {
+        {{.exponent = 190000003}, &HYBRID_92_ARITHMETIC, 4096 << 10},
+        {{.exponent = 190000003, .least_length = (4096 << 10) + 1}, &NTT_ARITHMETIC, 6144 << 10},
+        {{.exponent = 190000003, .slots = 1}, &NTT_ARITHMETIC, 6144 << 10},
+        {{.exponent = 190000003, .length = 5632 << 10}, &NTT_ARITHMETIC, 5632 << 10}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        device_plan plan;
+        assert_true(
+            planner_default(&NTT_ARITHMETIC, 5632 << 10, &cases[i].request, &geforce, &plan));
+        assert_ptr_equal(plan.numbers, cases[i].numbers);
+        assert_int_equal(plan_length(&plan), cases[i].length);
+    }
 }
 
 /* Counts the outputs of p squarings that are expected to pass the share at which one is retried. */
@@ -170,8 +184,9 @@ static void words_add_up_to_the_value(void **state) {
 
         mpz_set_ui(sum, 0);
         for (uint64_t j = 0; n < 1000 && j < n; j++) {
-            mpz_set_si(term, (tested == &NTT_ARITHMETIC) ? ((int64_t *)digits)[j]
-                                                         : ((int32_t *)digits)[j]);
+            mpz_set_ui(term, 0);
+            integer_add(term, (tested == &NTT_ARITHMETIC) ? ((int64_t *)digits)[j]
+                                                          : ((int32_t *)digits)[j]);
             mpz_mul_2exp(term, term, DIVIDE_UP(p * j, n));
             mpz_add(sum, sum, term);
         }
@@ -193,7 +208,7 @@ int main(void) {
         cmocka_unit_test(the_timed_plans_of_an_h100_cover_its_common_lengths),
         cmocka_unit_test(every_row_of_the_h100s_table_is_found_for_its_length),
         cmocka_unit_test(the_planner_alone_serves_the_exact_engine),
-        cmocka_unit_test(a_longer_length_is_taken_only_if_the_choice_is_free),
+        cmocka_unit_test(a_longer_length_or_a_hybrid_is_taken_only_if_the_choice_is_free),
         cmocka_unit_test(a_whole_exact_test_rarely_needs_a_retry),
         cmocka_unit_test(impossible_plans_are_refused),
     };

@@ -29,11 +29,11 @@ static void every_small_prime_gets_the_right_verdict_and_residue(void **state) {
         assert_int_equal(prp.is_prime, is_mersenne_exponent(p));
         if (ll.is_prime) continue;
         value_by_definition(expected, &LL_JOB, p, p - 2);
-        assert_int_equal(ll.res64, mpz_get_ui(expected));
+        assert_int_equal(ll.res64, mpz_getlimbn(expected, 0));
         residue_modulus(modulus, p);
         mpz_sub_ui(power, modulus, 1);
         mpz_powm(expected, three, power, modulus);
-        assert_int_equal(prp.res64, mpz_get_ui(expected));
+        assert_int_equal(prp.res64, mpz_getlimbn(expected, 0));
     }
     mpz_clears(expected, modulus, power, three, NULL);
 }

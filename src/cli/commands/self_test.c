@@ -93,7 +93,7 @@ static void check_sequence(self_test *t, engine_kind kind, known_residue row,
 
 /* Opening the engine squares random data beside GMP. The steps after that show the round-off. */
 static void check_length(self_test *t, engine_kind kind, uint32_t length) {
-    const uint32_t exponent = hardest_exponent(kind, length);
+    const uint32_t exponent = hardest_exponent(&t->request, length);
     const uint32_t iterations = kind == ENGINE_NTT ? EXACT_ITERATIONS : ROUNDOFF_ITERATIONS;
     const double seconds =
         t->scope.engines.device.is_gpu ? GPU_ROUNDOFF_SECONDS : CPU_ROUNDOFF_SECONDS;
@@ -101,15 +101,18 @@ static void check_length(self_test *t, engine_kind kind, uint32_t length) {
     measurement m = {0};
     engine *e = open_row(t, kind, exponent, length, &why);
     const bool right = e && engine_measure(e, seconds, iterations, &m, &why);
-    end_row(t, "random", exponent, e, m, "gmp", right ? NULL : &why);
+    end_row(t, t->request.hybrid ? "hybrid" : "random", exponent, e, m, "gmp", right ? NULL : &why);
 }
 
 static void check_lengths(self_test *t) {
     t->request.recheck = true;
     for (size_t i = 0; i < t->scope.engines.count; i++) {
-        const engine_kind kind = t->scope.engines.kinds[i];
-        for (uint32_t length = 0; (length = scope_length_after(&t->scope, kind, length));)
-            check_length(t, kind, length);
+        const engine_kind kind = t->request.kind = t->scope.engines.kinds[i];
+        for (uint32_t length = 0; (length = scope_length_after(&t->scope, kind, length));) {
+            do {
+                check_length(t, kind, length);
+            } while ((t->request.hybrid = engine_hybrid_after(&t->request, length)));
+        }
     }
     t->request.recheck = false;
 }

@@ -10,6 +10,7 @@
 typedef union {
     double real[2];
     uint64_t whole[2];
+    float single[4];
 } part_pair;
 
 /* What the model of running time counts. The instructions are for one element, there and back. */
@@ -37,10 +38,11 @@ typedef struct {
     bool may_drop_padding, gains_from_prefetch;
 } arithmetic_search;
 
-typedef struct {
+typedef struct arithmetic {
     engine_kind kind;
     const char *plan_prefix;
     bool needs_fp64;
+    bool has_m31, has_estimate; /* the parts beside M61, as in kernels/ntt/numbers.cl */
     bool has_layers; /* a length's odd factor has an axis of its own (kernels/ntt/layers.cl) */
     bool has_local_twiddles; /* a group copies them to local memory; otherwise they stay global */
     bool lists_column_twiddles; /* all are in the table, since multiplying two is too dear */
@@ -60,10 +62,11 @@ typedef struct {
     arithmetic_effort effort;
 
     /* The program's source, from after its constants to before the passes. */
-    void (*write_source)(text_builder *out, uint32_t words, uint32_t outermost_radix,
-                         uint32_t radix_set);
+    void (*write_source)(const struct arithmetic *numbers, text_builder *out, uint32_t words,
+                         uint32_t outermost_radix, uint32_t radix_set);
 
-    void (*fill_twiddles)(void *table, const root_index *roots, size_t count);
+    void (*fill_twiddles)(const struct arithmetic *numbers, void *table, const root_index *roots,
+                          size_t count);
 
     /* The weight 2^(phase / words). A word has one factor that `undoes_scaling` of the inverse. */
     part_pair (*weight)(uint32_t phase, uint32_t words, bool undoes_scaling);
@@ -71,6 +74,11 @@ typedef struct {
 
     double (*roundoff)(uint32_t as_in_status);
 } arithmetic;
+
+static inline double nothing_proven(uint32_t words) {
+    (void)words;
+    return 0;
+}
 
 static inline uint32_t layers_of(const arithmetic *numbers, uint32_t length) {
     return numbers->has_layers ? length >> __builtin_ctz(length) : 1;

@@ -22,20 +22,17 @@ static double max_bits_per_word(uint32_t words) { return 24.56 - 0.282 * log2(wo
  * Unpacking the bins brings a little more. */
 static double headroom_bits(uint32_t terms) { return log2(terms * (1.3 + terms / 200.0)) / 4; }
 
-static double nothing_proven(uint32_t words) {
-    (void)words;
-    return 0;
-}
-
-static void write_source(text_builder *out, uint32_t words, uint32_t outermost_radix,
-                         uint32_t radix_set) {
-    (void)words, (void)outermost_radix;
+static void write_source(const arithmetic *numbers, text_builder *out, uint32_t words,
+                         uint32_t outermost_radix, uint32_t radix_set) {
+    (void)numbers, (void)words, (void)outermost_radix;
     source_include(out, "fft/complex.cl");
     butterflies_write(out, radix_set, DOUBLE_PRECISION);
     source_include(out, "inverse.cl vendor.cl monitor.cl fft/elements.cl fft/carry.cl");
 }
 
-static void fill_twiddles(void *table, const root_index *roots, size_t count) {
+static void fill_twiddles(const arithmetic *numbers, void *table, const root_index *roots,
+                          size_t count) {
+    (void)numbers;
     part_pair *twiddles = table;
     for (size_t i = 0; i < count; i++) {
         const precise_root root = root_of_unity(roots[i].k, roots[i].n);

@@ -38,6 +38,10 @@ uint32_t length_max_exponent(const arithmetic *numbers, uint32_t words) {
     return (uint32_t)(words * numbers->max_bits_per_word(words));
 }
 
+uint32_t length_most_forced_exponent(const arithmetic *numbers, uint32_t words) {
+    return (uint32_t)(words * (numbers->max_bits_per_word(words) + FORCED_EXTRA_BITS));
+}
+
 /* A carry is spread over two words, and about sqrt(words) / 6 of it stays in the second. Unless
  * that is small beside a digit, the words grow from one iteration to the next. */
 uint32_t length_min_exponent(uint32_t words) {
@@ -66,7 +70,7 @@ bool length_check(const arithmetic *numbers, uint32_t words, uint32_t p, failure
     const char *fault = NULL;
     if (words == 0 || length_after(numbers, words - 1) != words) {
         fault = "is not in the table of lengths";
-    } else if (p > words * (numbers->max_bits_per_word(words) + FORCED_EXTRA_BITS)) {
+    } else if (p > length_most_forced_exponent(numbers, words)) {
         fault = "is too short";
     } else if (p < length_min_exponent(words)) {
         fault = "is too long";

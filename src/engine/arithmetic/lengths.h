@@ -16,6 +16,7 @@ uint32_t length_for(const arithmetic *numbers, uint32_t p);
 uint32_t length_for_sums(const arithmetic *numbers, uint32_t words, uint32_t p, uint32_t terms);
 
 uint32_t length_max_exponent(const arithmetic *numbers, uint32_t words);
+uint32_t length_most_forced_exponent(const arithmetic *numbers, uint32_t words); /* a little more */
 uint32_t length_min_exponent(uint32_t words);
 
 /* p, or if that is too much the most that the length holds and shares no factor with, as the

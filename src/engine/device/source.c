@@ -101,7 +101,8 @@ char *source_of_plan(const device_plan *plan, const plan_limits *limits, kernel_
     source_define(out, "MULTIPLIES", kernels >= TESTING_KERNELS);
     source_define(out, "FACTORS", kernels == FACTORING_KERNELS);
     source_include(out, "prelude.cl status.h");
-    plan->numbers->write_source(out, plan_length(plan), plan->columns.stages.first, radix_set);
+    plan->numbers->write_source(plan->numbers, out, plan_length(plan), plan->columns.stages.first,
+                                radix_set);
     source_include(out, "adjustment.cl spectrum.cl tile.cl twiddles.cl axis.cl columns.cl rows.cl "
                         "checksum.cl");
     if (kernels >= SQUARING_KERNELS || plan->form == PLAN_PORTABLE)

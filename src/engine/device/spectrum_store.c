@@ -29,7 +29,7 @@ static cl_mem upload_half_roots(transform *t) {
                                  : (root_index){j - positions, t->layout.words / layers};
     }
     void *table = allocate(count, numbers->twiddle_bytes);
-    numbers->fill_twiddles(table, roots, count);
+    numbers->fill_twiddles(numbers, table, roots, count);
     cl_mem buffer = session_buffer(t->session, (size_t)count * numbers->twiddle_bytes, table);
     free(roots);
     free(table);

@@ -16,7 +16,7 @@ static cl_mem upload_twiddles(transform *t, pass_kind kind, pass_shape pass, uin
     char *table = allocate(records, size);
     for (uint32_t outer = 0; outer < records; outer++) {
         record_fill(layout, outer, roots);
-        numbers->fill_twiddles(table + outer * size, roots, length);
+        numbers->fill_twiddles(numbers, table + outer * size, roots, length);
     }
     cl_mem buffer = session_buffer(t->session, records * size, table);
     free(roots);

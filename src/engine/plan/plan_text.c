@@ -2,6 +2,7 @@
 #include "engine/plan/plan.h"
 
 #include "base/memory.h"
+#include "engine/arithmetic/hybrids.h"
 #include "fft/butterflies.h"
 
 #include <string.h>
@@ -108,12 +109,16 @@ static const char *shape_fault(const device_plan *plan) {
     return NULL;
 }
 
+static const arithmetic *named_among(const arithmetic *const *list, const char *text) {
+    while (*list && strncasecmp(text, (*list)->plan_prefix, strlen((*list)->plan_prefix)) != 0)
+        list++;
+    return *list;
+}
+
 static const arithmetic *arithmetic_named_by(const char *text) {
-    for (const arithmetic *const *next = ARITHMETICS + 1; *next; next++) {
-        if (strncasecmp(text, (*next)->plan_prefix, strlen((*next)->plan_prefix)) == 0)
-            return *next;
-    }
-    return ARITHMETICS[0];
+    const arithmetic *named = named_among(ARITHMETICS + 1, text);
+    if (!named) named = named_among(HYBRIDS, text);
+    return named ? named : ARITHMETICS[0];
 }
 
 bool plan_parse(const char *text, device_plan *plan, failure *why) {

@@ -1,6 +1,7 @@
 #include "engine/plan/planner.h"
 
 #include "base/memory.h"
+#include "engine/arithmetic/hybrids.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/plan/shapes.h"
 #include "fft/butterflies.h"
@@ -69,7 +70,7 @@ static bool are_alike(const device_plan *a, const device_plan *b) {
             memcmp(&passes[i][0]->stages, &passes[i][1]->stages, sizeof(radices)) != 0)
             return false;
     }
-    return a->form == b->form;
+    return a->form == b->form && a->numbers == b->numbers;
 }
 
 static void enter(shortlist *list, device_plan plan, double cost) {
@@ -141,6 +142,15 @@ void planner_propose(const arithmetic *numbers, plan_form form, uint32_t words,
     }
 }
 
+void planner_propose_hybrids(const arithmetic *numbers, uint32_t words,
+                             const engine_request *request, const plan_limits *limits,
+                             shortlist *list) {
+    for (const arithmetic *const *hybrid = HYBRIDS; limits->is_gpu && *hybrid; hybrid++) {
+        const uint32_t length = hybrid_length(*hybrid, numbers, words, request);
+        if (length) planner_propose(*hybrid, PLAN_FUSED, length, limits, list);
+    }
+}
+
 bool planner_choose(const arithmetic *numbers, plan_form form, uint32_t words,
                     const plan_limits *limits, device_plan *plan) {
     shortlist list = {0};
@@ -161,16 +171,17 @@ static void propose_fastest_forms(const arithmetic *numbers, uint32_t words,
         planner_propose(numbers, limits->is_gpu ? PLAN_FUSED : PLAN_PORTABLE, words, limits, list);
 }
 
-bool planner_default(const arithmetic *numbers, uint32_t words, uint32_t exponent,
+bool planner_default(const arithmetic *numbers, uint32_t words, const engine_request *request,
                      const plan_limits *limits, device_plan *plan) {
-    shortlist shortest = {0}, next = {0};
-    const uint32_t longer = length_after(numbers, words);
+    shortlist shortest = {0}, others = {0};
+    const uint32_t longer = has_fixed_length(request) ? 0 : length_after(numbers, words);
     propose_fastest_forms(numbers, words, limits, &shortest);
-    if (limits->is_gpu && longer && length_min_exponent(longer) <= exponent)
-        propose_fastest_forms(numbers, longer, limits, &next);
-    const bool is_longer_faster =
-        next.count > 0 && next.entries[0].cost < CLEARLY_FASTER * shortest.entries[0].cost;
-    *plan = (is_longer_faster ? &next : &shortest)->entries[0].plan;
+    if (limits->is_gpu && longer && length_min_exponent(longer) <= request->exponent)
+        propose_fastest_forms(numbers, longer, limits, &others);
+    planner_propose_hybrids(numbers, words, request, limits, &others);
+    const bool is_other_faster =
+        others.count > 0 && others.entries[0].cost < CLEARLY_FASTER * shortest.entries[0].cost;
+    *plan = (is_other_faster ? &others : &shortest)->entries[0].plan;
     return shortest.count > 0;
 }
 

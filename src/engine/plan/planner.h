@@ -3,6 +3,7 @@
 #define CLLUCAS_ENGINE_PLAN_PLANNER_H
 
 #include "engine/plan/plan.h"
+#include "engine/request.h"
 
 enum { SHORTLIST_SIZE = 96 };
 
@@ -18,14 +19,19 @@ typedef struct {
 void planner_propose(const arithmetic *numbers, plan_form form, uint32_t words,
                      const plan_limits *limits, shortlist *list);
 
-/* The best of those. False if the limits allow none. */
+/* Those of the hybrids that might stand in for `numbers` at `words`, on a GPU. */
+void planner_propose_hybrids(const arithmetic *numbers, uint32_t words,
+                             const engine_request *request, const plan_limits *limits,
+                             shortlist *list);
+
+/* The best that planner_propose finds. False if the limits allow none. */
 bool planner_choose(const arithmetic *numbers, plan_form form, uint32_t words,
                     const plan_limits *limits, device_plan *plan);
 
 /* The fastest form that the device allows: for the FFT on NVIDIA's GPUs a resident or pipelined
  * one, on other GPUs the fused one, and the portable one on a CPU, where waiting crawls.
- * If `exponent` is not 0, the next length for it is taken where that is clearly faster. */
-bool planner_default(const arithmetic *numbers, uint32_t words, uint32_t exponent,
+ * If the request allows, the next length or a hybrid is taken where that is clearly faster. */
+bool planner_default(const arithmetic *numbers, uint32_t words, const engine_request *request,
                      const plan_limits *limits, device_plan *plan);
 
 /* The plan with other shapes for one of its passes. */

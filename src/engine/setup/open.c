@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "engine/arithmetic/hybrids.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/device/device_engine.h"
 #include "engine/device/transform.h"
@@ -29,8 +30,16 @@ typedef struct {
     device_plan given; /* `threads` is 0 unless the shape is given too */
 } wish;
 
+const arithmetic *open_arithmetic(const engine_request *request) {
+    const arithmetic *usual = arithmetic_of(request->kind);
+    device_plan plan = {0};
+    if (request->plan && plan_parse(request->plan, &plan, &(failure){0}) && plan.numbers)
+        return plan.numbers->kind == usual->kind && !request->slots ? plan.numbers : usual;
+    return request->hybrid ? HYBRIDS[request->hybrid - 1] : usual;
+}
+
 static bool read_request(const engine_request *request, wish *w, failure *why) {
-    *w = (wish){.numbers = arithmetic_of(request->kind),
+    *w = (wish){.numbers = open_arithmetic(request),
                 .words = request->length,
                 .form_given = request->plan != NULL};
     if (request->exponent < DEVICE_MIN_EXPONENT) {
@@ -38,9 +47,10 @@ static bool read_request(const engine_request *request, wish *w, failure *why) {
                           DEVICE_MIN_EXPONENT, request->exponent);
     }
     if (request->plan && !plan_parse(request->plan, &w->given, why)) return false;
-    if (w->given.numbers && w->given.numbers != w->numbers)
+    if (w->given.numbers && w->given.numbers->kind != w->numbers->kind)
         return fail_input(why, "the plan is one for --engine %s; drop --plan or --engine",
                           engine_kind_name(w->given.numbers->kind));
+    if (w->given.numbers != w->numbers) w->given.threads = 0; /* a hybrid cannot factor */
     if (!has_form(w->numbers, w->given.form)) w->given.form = PLAN_FUSED;
     if (w->given.threads) {
         if (w->words && w->words != plan_length(&w->given))
@@ -81,11 +91,6 @@ bool open_request_check(const engine_request *request, uint32_t *words, failure 
     const bool is_valid = read_request(request, &w, why);
     if (words) *words = w.words;
     return is_valid;
-}
-
-/* A longer length may be faster, but a store of spectra was measured out for this one. */
-static bool has_fixed_length(const engine_request *request) {
-    return request->length || request->terms;
 }
 
 /* Without a plan, this is a first estimate. */
@@ -181,9 +186,9 @@ static engine *try_form(opening *o, const plan_limits *limits, plan_form form) {
 static engine *try_fastest_forms(opening *o) {
     if (o->wish.form_given) return try_form(o, &o->limits, o->wish.given.form);
     if (!o->device.is_gpu) return NULL;
-    const uint32_t exponent = has_fixed_length(o->request) ? 0 : o->request->exponent;
     device_plan plan;
-    if (!planner_default(o->wish.numbers, o->wish.words, exponent, &o->limits, &plan)) return NULL;
+    if (!planner_default(o->wish.numbers, o->wish.words, o->request, &o->limits, &plan))
+        return NULL;
     engine *e = try_plan(o, &o->limits, &plan);
     return e || plan.form == PLAN_FUSED ? e : try_form(o, &o->limits, PLAN_FUSED);
 }
@@ -206,7 +211,7 @@ static engine *try_forms(opening *o) {
 
 static bool find_timed_plan(const opening *o, device_plan *plan) {
     if (o->wish.form_given ||
-        !timed_plan_find(o->wish.numbers, &o->device, &o->limits, o->wish.words, plan))
+        !timed_plan_find(o->wish.numbers, o->request, &o->device, &o->limits, o->wish.words, plan))
         return false;
     return has_fixed_length(o->request)
                ? plan_length(plan) == o->wish.words

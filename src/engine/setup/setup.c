@@ -2,6 +2,7 @@
 
 #include "base/host.h"
 #include "base/memory.h"
+#include "engine/arithmetic/hybrids.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/arithmetic/list.h"
 #include "engine/gmp_engine.h"
@@ -149,8 +150,20 @@ uint32_t engine_length_after(engine_kind kind, uint32_t words) {
                   engine_length_for(kind, DEVICE_MIN_EXPONENT));
 }
 
-uint32_t engine_max_exponent(engine_kind kind, uint32_t words) {
-    return SMALLER(length_max_exponent(arithmetic_of(kind), words), MAX_EXPONENT);
+uint32_t engine_max_exponent(const engine_request *request, uint32_t words) {
+    return SMALLER(length_max_exponent(open_arithmetic(request), words), MAX_EXPONENT);
+}
+
+uint32_t engine_hybrid_after(const engine_request *request, uint32_t words) {
+    for (uint32_t i = request->hybrid; HYBRIDS[i]; i++) {
+        engine_request next = *request;
+        next.hybrid = i + 1;
+        if (HYBRIDS[i]->kind == request->kind &&
+            open_arithmetic(&next) != open_arithmetic(request) &&
+            length_after(HYBRIDS[i], words - 1) == words)
+            return next.hybrid;
+    }
+    return 0;
 }
 
 bool engine_plan_length(const engine_request *request, uint32_t *words, failure *why) {

@@ -52,7 +52,11 @@ bool engine_build_for_parent(failure *why);
  */
 uint32_t engine_length_for(engine_kind kind, uint32_t exponent);
 uint32_t engine_length_after(engine_kind kind, uint32_t words); /* the first after 0 */
-uint32_t engine_max_exponent(engine_kind kind, uint32_t words);
+uint32_t engine_max_exponent(const engine_request *request, uint32_t words);
+
+/* The next `hybrid` for the request that has this length. 0 at the end, or if a plan names the
+ * arithmetic. */
+uint32_t engine_hybrid_after(const engine_request *request, uint32_t words);
 
 /* Sets `words` to 0 unless the request has a plan with a shape. */
 bool engine_plan_length(const engine_request *request, uint32_t *words, failure *why);

@@ -1,6 +1,7 @@
 #include "engine/setup/timed_plans.h"
 
 #include "base/host.h"
+#include "engine/arithmetic/hybrids.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/plan/h100.h"
 
@@ -41,24 +42,36 @@ static bool memo_write(const device_info *device, const plan_limits *limits, lab
            file_replace_unsynced(file.text, (bytes_view){line.text, strlen(line.text)}, why);
 }
 
-static label plan_subject(const arithmetic *numbers, uint32_t words) {
-    return label_of("%s-%" PRIu32 ".plan", engine_kind_name(numbers->kind), words);
+/* Requests share a winner if they have the same contenders. */
+static label plan_subject(const arithmetic *numbers, const engine_request *request,
+                          uint32_t words) {
+    label subject = label_of("%s-%" PRIu32, engine_kind_name(numbers->kind), words);
+    for (const arithmetic *const *hybrid = HYBRIDS; *hybrid; hybrid++) {
+        const uint32_t length = hybrid_length(*hybrid, numbers, words, request);
+        if (length)
+            subject = label_of("%s-%s%" PRIu32, subject.text, (*hybrid)->plan_prefix, length);
+    }
+    return label_of("%s.plan", subject.text);
 }
 
-bool timed_plan_find(const arithmetic *numbers, const device_info *device,
-                     const plan_limits *limits, uint32_t words, device_plan *plan) {
+bool timed_plan_find(const arithmetic *numbers, const engine_request *request,
+                     const device_info *device, const plan_limits *limits, uint32_t words,
+                     device_plan *plan) {
     failure ignored;
-    if (plan_parse(memo_read(device, limits, plan_subject(numbers, words)).text, plan, &ignored) &&
-        plan->threads && plan->numbers == numbers && plan_length(plan) >= words &&
-        plan_fits(plan, limits))
+    const label memo = memo_read(device, limits, plan_subject(numbers, request, words));
+    if (plan_parse(memo.text, plan, &ignored) && plan->threads && plan_fits(plan, limits) &&
+        (plan->numbers == numbers
+             ? plan_length(plan) >= words
+             : plan_length(plan) == hybrid_length(plan->numbers, numbers, words, request)))
         return true;
     return is_whole_h100(limits) && h100_plan_find(numbers, words, plan) && plan_fits(plan, limits);
 }
 
-bool timed_plan_remember(const device_info *device, const plan_limits *limits, uint32_t words,
-                         const device_plan *plan, failure *why) {
-    return memo_write(device, limits, plan_subject(plan->numbers, words), plan_text(plan).text,
-                      why);
+bool timed_plan_remember(const engine_request *request, const device_info *device,
+                         const plan_limits *limits, uint32_t words, const device_plan *plan,
+                         failure *why) {
+    const label subject = plan_subject(arithmetic_of(plan->numbers->kind), request, words);
+    return memo_write(device, limits, subject, plan_text(plan).text, why);
 }
 
 static label engine_subject(uint32_t exponent) {

@@ -5,11 +5,13 @@
 #include "engine/plan/plan.h"
 #include "opencl/device.h"
 
-/* The fastest known for an exponent that needs `words`. It may be somewhat longer. */
-bool timed_plan_find(const arithmetic *numbers, const device_info *device,
-                     const plan_limits *limits, uint32_t words, device_plan *plan);
-bool timed_plan_remember(const device_info *device, const plan_limits *limits, uint32_t words,
-                         const device_plan *plan, failure *why);
+/* The fastest known for an exponent that needs `words`. It may be somewhat longer, or a hybrid. */
+bool timed_plan_find(const arithmetic *numbers, const engine_request *request,
+                     const device_info *device, const plan_limits *limits, uint32_t words,
+                     device_plan *plan);
+bool timed_plan_remember(const engine_request *request, const device_info *device,
+                         const plan_limits *limits, uint32_t words, const device_plan *plan,
+                         failure *why);
 
 /* The faster engine for exponents that need the same lengths as this one, or ENGINE_AUTOMATIC. */
 engine_kind timed_engine_find(const device_info *device, const plan_limits *limits,

@@ -74,6 +74,7 @@ static void enter(contest *c, const device_plan *plan) {
 
 static void propose(contest *c, uint32_t words) {
     const arithmetic *numbers = arithmetic_of(c->request->kind);
+    planner_propose_hybrids(numbers, words, c->request, c->limits, &c->proposed);
     for (int i = 0;
          i < LENGTHS_TRIED && words && length_min_exponent(words) <= c->request->exponent; i++) {
         if (c->limits->ptx_generation) {
@@ -170,5 +171,5 @@ bool tuner_run(const engine_request *request, const device_info *device, const p
     pool_close(&c.pool);
     const bool has_winner = choose_winner(&c, best);
     free(c.timings);
-    return has_winner && timed_plan_remember(device, limits, words, best, why);
+    return has_winner && timed_plan_remember(request, device, limits, words, best, why);
 }

@@ -1,0 +1,14 @@
+/* The constants and tables that kernels/ntt/ needs, for numbers with any of their parts. */
+#ifndef CLLUCAS_ENGINE_ARITHMETIC_NTT_TABLES_H
+#define CLLUCAS_ENGINE_ARITHMETIC_NTT_TABLES_H
+
+#include "engine/arithmetic/arithmetic.h"
+
+void ntt_write_source(const arithmetic *numbers, text_builder *out, uint32_t words,
+                      uint32_t outermost_radix, uint32_t radix_set);
+void ntt_fill_twiddles(const arithmetic *numbers, void *table, const root_index *roots,
+                       size_t count);
+part_pair ntt_weight(uint32_t phase, uint32_t words, bool undoes_scaling);
+part_pair ntt_word_sizes(uint32_t exponent, uint32_t words);
+
+#endif
