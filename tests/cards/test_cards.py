@@ -16,8 +16,8 @@ PLANS = [json.loads(line) for line in subprocess.check_output(WRITER, cwd=FOLDER
 # A few values that are saved once for each task cost far less than a plan with fewer threads.
 TOLERATED_BYTES = 64
 
-# Arc's threads have 128 registers at most, which these two exceed. They must not get worse.
-KNOWN_SPILLS = {"dg2-ntt-2304K.cl": 200, "dg2-ntt-4M.cl": 420}
+# Arc's threads have 128 registers at most, which these exceed. They must not get worse.
+KNOWN_SPILLS = {"dg2-ntt-2304K.cl": 160, "dg2-ntt-3584K.cl": 200, "dg2-ntt-4M.cl": 340}
 
 
 @pytest.mark.parametrize("about", PLANS, ids=[about["file"] for about in PLANS])

@@ -59,6 +59,14 @@ def test_a_length_forced_too_short_is_left_for_good(folder, p, length, engine):
     assert folder.results()[0]["errors"]["Roundoff"] >= 1
 
 
+def test_a_hybrid_shares_checkpoints_and_gives_way_after_roundoff(folder):
+    hybrid = ["--plan", "hybrid61-portable", "-f", 256, "--shift", 1]
+    folder.run(9901, *NTT, "--iterations", 100, "--shift", 1)
+    done = folder.run(9901, *hybrid)
+    assert "moved to the longer length" in done.stderr
+    assert ll_residue(9901) in done.stdout
+
+
 def test_roundoff_that_repeats_exactly_clears_the_hardware(folder):
     folder.run(11579, "-f", 512, "--shift", 1)
     code = bytes.fromhex(folder.results()[0]["error-code"])

@@ -68,6 +68,13 @@ def test_published_vectors(folder, p, b1, b2, factors, low_bits, engine, method)
     assert folder.names() == ["results.txt"]
 
 
+@pytest.mark.slow
+def test_a_hybrid_plan_gives_way_to_one_that_factors(folder):
+    plan = ["--plan", "hybrid92-portable", "--log-file", "log"]
+    factor(folder, 1279, 10, 0, *plan)
+    assert "plan ntt-portable" in (folder / "log").read_text()
+
+
 def test_lines_for_scripts(folder):
     assert factor(folder, 1091, 53, 0).stdout.startswith(
         "M( 1091 ) P-1, factors 87281,551978359, B1 = 53, n = "

@@ -21,6 +21,13 @@ def test_a_full_plan_names_its_engine_and_length(folder):
     assert [(row[0], row[1], row[3]) for row in rows(done)] == [("random", "fft", "512")]
 
 
+def test_the_hybrids_are_tested_at_their_own_limits(folder):
+    exact, shorter, longer = rows(folder.run("--self-test=256", "--engine", "ntt"))[:3]
+    assert [row[0] for row in (exact, shorter, longer)] == ["random", "hybrid", "hybrid"]
+    assert int(shorter[2]) < int(exact[2]) < int(longer[2])
+    assert all(0.05 < float(row[5]) < 0.3 for row in (exact, shorter, longer))
+
+
 def test_a_form_may_name_its_engine(folder):
     done = folder.run("--self-test=64", "--plan", "ntt-portable")
     assert [(row[1], row[3]) for row in rows(done)] == [("ntt", "64")]

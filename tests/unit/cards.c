@@ -22,7 +22,7 @@ const card CARDS[] = {
 
 const size_t CARD_COUNT = COUNT_OF(CARDS);
 
-const uint32_t WAVEFRONT_EXPONENTS[] = {82589933, 90000049, 140000041, 156000011};
+const uint32_t WAVEFRONT_EXPONENTS[] = {82589933, 90000049, 95000011, 140000041, 156000011};
 
 plan_limits card_limits(const card *c) {
     const device_info device = {.maker = c->maker,

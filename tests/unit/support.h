@@ -30,6 +30,7 @@ uint32_t random_below(uint32_t limit);
 
 /* For the long forms of the tests that have one: see scripts/soak. */
 bool is_thorough(void);
+int share_of(int trials); /* fewer with CLLUCAS_TEST_BRIEF, for Wine, whose files are slow */
 
 /* Set-up and tear-down of an empty current folder. */
 int enter_scratch_folder(void **state);

@@ -1,6 +1,7 @@
 /* Each device engine as the number theory sees it, beside the GMP engine. */
 #include "support.h"
 
+#include "engine/arithmetic/hybrids.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/arithmetic/list.h"
 #include "engine/factoring.h"
@@ -12,17 +13,24 @@
 #include "mersenne/exponent.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { REGISTERS = 3 };
 
 static const arithmetic *tested;
+static uint32_t tested_hybrid; /* its number, if it is one */
 
 static engine *open_tested(uint32_t p, uint32_t length, const char *plan) {
     failure why;
-    const engine_request request = {
-        .kind = tested->kind, .exponent = p, .length = length, .plan = plan, .strict = true};
+    const engine_request request = {.kind = tested->kind,
+                                    .exponent = p,
+                                    .length = length,
+                                    .plan = plan,
+                                    .hybrid = tested_hybrid,
+                                    .strict = true};
     engine *e = engine_open(&request, &why);
     assert_succeeds(e, why);
+    assert_mentions(e->about.plan.text, tested->plan_prefix);
     return e;
 }
 
@@ -335,10 +343,18 @@ int main(void) {
                                          cmocka_unit_test(the_resident_plan_agrees_with_gmp)};
     const struct CMUnitTest for_ntt[] = {
         cmocka_unit_test(no_data_goes_wrong_up_to_the_proven_limit)};
+    const struct CMUnitTest for_hybrids[] = {
+        cmocka_unit_test(the_portable_plan_agrees_with_gmp),
+        cmocka_unit_test(every_word_size_is_exact),
+        cmocka_unit_test(the_two_is_subtracted_at_every_shift),
+        cmocka_unit_test(outputs_that_outgrow_the_transform_are_noticed)};
     tested = &FFT_ARITHMETIC;
     int failed = cmocka_run_group_tests(for_both, NULL, NULL);
     failed += cmocka_run_group_tests(for_fft, NULL, NULL);
     tested = &NTT_ARITHMETIC;
     failed += cmocka_run_group_tests(for_both, NULL, NULL);
-    return failed + cmocka_run_group_tests(for_ntt, NULL, NULL);
+    failed += cmocka_run_group_tests(for_ntt, NULL, NULL);
+    for (tested_hybrid = 1; (tested = HYBRIDS[tested_hybrid - 1]); tested_hybrid++)
+        failed += cmocka_run_group_tests(for_hybrids, NULL, NULL);
+    return failed;
 }

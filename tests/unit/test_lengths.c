@@ -111,21 +111,27 @@ static void cards_with_64_kib_make_two_passes_from_80_to_160_million(void **stat
 }
 
 static void a_longer_length_or_a_hybrid_is_taken_only_if_the_choice_is_free(void **state) {
-    const plan_limits geforce = card_limits(&(card){
-        .generation = 86, .units = 132, .threads = 1024, .local_kib = 99, .unit_local_kib = 100});
+    const plan_limits limits =
+        limits_of(&(device_info){.is_gpu = true,
+                                 .nvidia_generation = 90,
+                                 .cores = 132,
+                                 .max_threads = 256,
+                                 .local_memory = 64 << 10,
+                                 .unit_local_memory = 128 << 10},
+                  &(engine_request){.plain_opencl = true, .max_local_memory = 64 << 10});
     const struct {
         engine_request request;
         const arithmetic *numbers;
         uint32_t length;
     } cases[] = {
-        {{.exponent = 190000003}, &HYBRID_92_ARITHMETIC, 4096 << 10},
-        {{.exponent = 190000003, .least_length = (4096 << 10) + 1}, &NTT_ARITHMETIC, 6144 << 10},
-        {{.exponent = 190000003, .slots = 1}, &NTT_ARITHMETIC, 6144 << 10},
-        {{.exponent = 190000003, .length = 5632 << 10}, &NTT_ARITHMETIC, 5632 << 10}};
+        {{.exponent = 95000011}, &HYBRID_92_ARITHMETIC, 2048 << 10},
+        {{.exponent = 95000011, .least_length = (2048 << 10) + 1}, &NTT_ARITHMETIC, 3072 << 10},
+        {{.exponent = 95000011, .slots = 1}, &NTT_ARITHMETIC, 3072 << 10},
+        {{.exponent = 95000011, .length = 2816 << 10}, &NTT_ARITHMETIC, 2816 << 10}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         device_plan plan;
         assert_true(
-            planner_default(&NTT_ARITHMETIC, 5632 << 10, &cases[i].request, &geforce, &plan));
+            planner_default(&NTT_ARITHMETIC, 2816 << 10, &cases[i].request, &limits, &plan));
         assert_ptr_equal(plan.numbers, cases[i].numbers);
         assert_int_equal(plan_length(&plan), cases[i].length);
     }

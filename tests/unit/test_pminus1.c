@@ -159,7 +159,7 @@ static void a_prime_at_any_edge_of_stage_2_is_found(void **state) {
     mpz_inits(f, x, NULL);
     test_state s;
     state_init(&s);
-    for (int trial = 0; trial < (is_thorough() ? 1000 : 40); trial++) {
+    for (int trial = 0; trial < (is_thorough() ? 1000 : share_of(40)); trial++) {
         uint32_t p = 0;
         const uint64_t q = plant_prime(&p, f, x), r = (uint64_t[]){3, 5, 7, 11}[random_below(4)];
         /* First, last, alone; and where the polynomial just covers a multiple in its place, or just

@@ -127,7 +127,7 @@ static void write_noise(text_builder *out) {
 static void removing_every_job_leaves_all_other_bytes(void **state) {
     static const char *const FORMS[] = {"Test=%u", "%u", "DoubleCheck=" ID ",%u,75,1",
                                         "PRP=N/A,1,2,%u,-1,77,0"};
-    for (int round = 0; round < 300; round++) {
+    for (int round = 0; round < share_of(300); round++) {
         const char *ending = (const char *[]){"\n", "\r\n", "\r"}[random_below(3)];
         text_builder whole = {0}, kept = {0};
         const char *mark = random_below(2) ? "\xef\xbb\xbf" : "";

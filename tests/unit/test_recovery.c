@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-enum { P = 2207, PRIME_P = 2203, TRIALS = 1000, JACOBI_TRIALS = 60 };
+enum { P = 2207, PRIME_P = 2203, JACOBI_TRIALS = 60 };
 enum { RUN_AGAIN = (PRIME_P - 1) / 2 - 3 }; /* the host does the last three steps */
 static const uint64_t LL_RESIDUE = 0x63568B25888D993A, PRP_RESIDUE = 0x62A1EBB367C0069A;
 
@@ -246,7 +246,7 @@ static void no_fault_changes_a_twin_result(void **state) {
         history_error_count((test_history[]){finish(twin_ll_job(), P, options).history}), 0);
     const fault_plan clean = planned;
     assert_int_equal(clean.counts[AT_SQUARING], 2 * (P - 2));
-    for (int i = 0; i < TRIALS; i++) {
+    for (int i = 0; i < share_of(1000); i++) {
         const fault_place place = places[i % COUNT_OF(places)];
         planned = (fault_plan){place, (fault_effect)random_below(REPORT),
                                .at = 1 + random_below(clean.counts[place])};
@@ -264,7 +264,7 @@ static void no_fault_changes_a_prp_result_or_its_proof(void **state) {
     planned = (fault_plan){0};
     finish(&PRP_JOB, P, options);
     const fault_plan clean = planned;
-    for (int i = 0; i < TRIALS; i++) {
+    for (int i = 0; i < share_of(1000); i++) {
         const fault_place place = (fault_place)(i % AT_STORE); /* the rest are P-1's */
         planned = (fault_plan){place, (fault_effect)random_below(REPORT),
                                .at = 1 + random_below(clean.counts[place])};

@@ -12,9 +12,10 @@ UNITS = ["device_choice", "engine", "lengths", "pminus1", "queue_file", "recover
 
 @pytest.mark.parametrize("name", UNITS)
 def test_unit(name, tmp_path):
-    threads = {"POCL_MAX_PTHREAD_COUNT": "4"}  # PoCL does not see what a Windows program sets
+    # PoCL does not see the number of threads that a Windows program sets.
+    settings = {"POCL_MAX_PTHREAD_COUNT": "4", "CLLUCAS_TEST_BRIEF": "1"}
     program = BUILD / f"tests/windows/test_{name}.exe"
-    assert "PASSED" in run_wine(program, cwd=tmp_path, env=os.environ | threads).stderr
+    assert "PASSED" in run_wine(program, cwd=tmp_path, env=os.environ | settings).stderr
 
 
 def test_the_library_is_a_dll(unzipped, tmp_path):

@@ -26,7 +26,8 @@ typedef struct {
     double unshared_element; /* divided by the tiles that share a unit */
     double group_barrier_element, unpadded_element, streamed_element;
     double narrow_row, streamed_row; /* a band's piece of one row */
-    double handoff, round, launch;
+    double column_round, row_round;  /* a tile's second */
+    double handoff, launch;
 } arithmetic_effort;
 
 /* Which options of a pass are worth the planner's while. */

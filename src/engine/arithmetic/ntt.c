@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { EVEN_RADICES = 1 << 2 | 1 << 4 | 1 << 8 | 1 << 16 };
+enum { SMALL_RADICES = 1 << 2 | 1 << 4 | 1 << 8, EVEN_RADICES = SMALL_RADICES | 1 << 16 };
 enum { ODD_RADICES = 1 << 3 | 1 << 6 | 1 << 12 | 1 << 7 | 1 << 9 | 1 << 11 };
 
 /* The odd factors that both fields have roots for, and that fit in one butterfly. */
@@ -58,13 +58,12 @@ static unsigned butterfly_instructions(uint32_t radix) {
 
 /* Integer instructions bound these kernels, about 1,600 for each element. So prefetching gains
  * nothing, and several passes in one kernel run slower. A hybrid does `work` times as much. */
-#define NTT_FIELDS(bytes, work)                                                                    \
+#define NTT_FIELDS(bytes, work, whole_row_radix)                                                   \
     .kind = ENGINE_NTT, .lists_column_twiddles = true, .number_bytes = (bytes),                    \
     .digit_bytes = sizeof(int64_t), .product_radices = 1 << 2 | 1 << 4,                            \
-    .other_radices = EVEN_RADICES,                                                                 \
     .search = {.most_warps = 2,                                                                    \
                .most_third_radix = 16,                                                             \
-               .most_whole_row_radix = 8,                                                          \
+               .most_whole_row_radix = (whole_row_radix),                                          \
                .may_drop_padding = true},                                                          \
     .effort = {butterfly_instructions,                                                             \
                .carry_stage = 315,                                                                 \
@@ -84,13 +83,14 @@ static unsigned butterfly_instructions(uint32_t radix) {
                .narrow_row = 3.3,                                                                  \
                .streamed_row = 4.7,                                                                \
                .handoff = 1700,                                                                    \
-               .round = 4500,                                                                      \
+               .column_round = 6500,                                                               \
+               .row_round = 4500,                                                                  \
                .launch = 9500},                                                                    \
     .write_source = ntt_write_source, .fill_twiddles = ntt_fill_twiddles, .weight = ntt_weight,    \
     .word_sizes = ntt_word_sizes
 
 const arithmetic NTT_ARITHMETIC = {
-    NTT_FIELDS(24, 1),
+    NTT_FIELDS(24, 1, 8),
     .plan_prefix = "ntt-",
     .has_layers = true,
     .has_m31 = true,
@@ -100,11 +100,12 @@ const arithmetic NTT_ARITHMETIC = {
     .headroom_bits = headroom_bits,
     .proven_bits_per_word = proven_bits_per_word,
     .outermost_radices = EVEN_RADICES | ODD_RADICES,
+    .other_radices = EVEN_RADICES,
     .roundoff = roundoff,
 };
 
 const arithmetic HYBRID_61_ARITHMETIC = {
-    NTT_FIELDS(24, 0.8),
+    NTT_FIELDS(24, 0.8, 8),
     .plan_prefix = "hybrid61-",
     .has_estimate = true,
     .twiddle_bytes = 32,
@@ -112,11 +113,13 @@ const arithmetic HYBRID_61_ARITHMETIC = {
     .max_bits_per_word = max_bits_61,
     .proven_bits_per_word = nothing_proven,
     .outermost_radices = EVEN_RADICES,
+    .other_radices = EVEN_RADICES,
     .roundoff = estimate_roundoff,
 };
 
+/* Its numbers fill a thread's registers at radix 8. */
 const arithmetic HYBRID_92_ARITHMETIC = {
-    NTT_FIELDS(32, 1.12),
+    NTT_FIELDS(32, 1.1, 4),
     .plan_prefix = "hybrid92-",
     .has_m31 = true,
     .has_estimate = true,
@@ -124,6 +127,7 @@ const arithmetic HYBRID_92_ARITHMETIC = {
     .octave = HYBRID_OCTAVE,
     .max_bits_per_word = max_bits_92,
     .proven_bits_per_word = nothing_proven,
-    .outermost_radices = EVEN_RADICES,
+    .outermost_radices = SMALL_RADICES,
+    .other_radices = SMALL_RADICES,
     .roundoff = estimate_roundoff,
 };

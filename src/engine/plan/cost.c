@@ -107,7 +107,8 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
     if (shares_trip)
         task += (kind == MIDDLE_PASS ? 2 : 1) * PIPELINED_TASK / setting->groups_per_unit;
     const double wave = effort.serial_instructions * of->serial_instruction +
-                        (kind == COLUMN_PASS ? of->handoff : 0) + (shape.rounds - 1) * of->round;
+                        (kind == COLUMN_PASS ? of->handoff : 0) +
+                        (shape.rounds - 1) * (rows ? of->row_round : of->column_round);
     const double trip = of->streamed_element * missed * tasks * tile / units +
                         (setting->form == PLAN_RESIDENT ? 0 : of->launch);
     const double work = unit_tasks * task + waves * wave + trips * trip;

@@ -147,7 +147,12 @@ void planner_propose_hybrids(const arithmetic *numbers, uint32_t words,
                              shortlist *list) {
     for (const arithmetic *const *hybrid = HYBRIDS; limits->is_gpu && *hybrid; hybrid++) {
         const uint32_t length = hybrid_length(*hybrid, numbers, words, request);
-        if (length) planner_propose(*hybrid, PLAN_FUSED, length, limits, list);
+        shortlist own = {0};
+        if (length) planner_propose(*hybrid, PLAN_FUSED, length, limits, &own);
+        for (size_t i = 0; i < own.count; i++) {
+            if (!plan_has_middle(&own.entries[i].plan))
+                enter(list, own.entries[i].plan, own.entries[i].cost);
+        }
     }
 }
 

@@ -19,7 +19,8 @@ typedef struct {
 void planner_propose(const arithmetic *numbers, plan_form form, uint32_t words,
                      const plan_limits *limits, shortlist *list);
 
-/* Those of the hybrids that might stand in for `numbers` at `words`, on a GPU. */
+/* Those of the hybrids that might stand in for `numbers` at `words`, on a GPU. They save
+ * arithmetic but not traffic, so none has a third axis. */
 void planner_propose_hybrids(const arithmetic *numbers, uint32_t words,
                              const engine_request *request, const plan_limits *limits,
                              shortlist *list);

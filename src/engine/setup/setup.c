@@ -110,6 +110,7 @@ bool engine_size_find(const engine_request *request, engine_size *size, failure 
         return true;
     }
     engine_request named = with_named_kind(request);
+    named.slots = 1; /* so that it is one that factors */
     if (named.kind != ENGINE_AUTOMATIC || named.length) return size_on_device(&named, size, why);
     *size = (engine_size){.slot_bytes = UINT64_MAX};
     for (const arithmetic *const *numbers = ARITHMETICS; *numbers; numbers++) {
