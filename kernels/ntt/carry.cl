@@ -1,8 +1,9 @@
-// Weights and carries in exact arithmetic.
+// Weights and carries in exact arithmetic, and for a hybrid's estimate.
 //
 // Word j of WORDS starts at bit ceil(p j / WORDS) and has the weight 2^(phase / WORDS), where
 // phase = -p j mod WORDS. Modulo M61 that is 2^(phase * ROOT_BITS_61), because 2^61 = 1 and
 // ROOT_BITS_61 is the inverse of WORDS modulo 61; likewise modulo M31. So weights are rotations.
+// The estimate is weighted as in fft/carry.cl.
 //
 // Digits are signed integers in the large parts of a number, and carries are signed too.
 
@@ -75,9 +76,9 @@ INLINE int multiple_by_estimate(float estimate, float known, word_scale scale, m
         scale.inverse_weight * power_of_two(2 * ESTIMATE_SHIFT - SCALE_BITS - 61 - 31 * WITH_M31);
     const float shifted = fma(estimate, factor, -known) + ROUNDER, multiple = shifted - ROUNDER;
     const float error = fma(estimate, factor, -multiple) - known;
-    // This reaches the limit of 0.4 before a tripled carry reaches 2^61, or the multiple 2^22.
+    // This reaches the limit of 0.4 before the carry reaches 2^62, or the multiple 2^22.
     const float size =
-        multiple * (WITH_M31 ? 1.25f * power_of_two(31 - (int)scale.bits) : 0x1p-23f);
+        multiple * (WITH_M31 ? 0.41f * power_of_two(92 - 62 - (int)scale.bits) : 0x1p-23f);
     seen->roundoff = count_now(max(seen->roundoff, max(as_uint(fabs(error)), as_uint(fabs(size)))));
     return (int)(as_uint(shifted) - as_uint(ROUNDER));
 }
@@ -110,7 +111,8 @@ INLINE ulong split_word(long_word word, word_scale scale, ulong *carry) {
 }
 
 // Converts an output of the inverse transform into two digits and the carry that leaves them.
-// The multiplier is 1 or 3. It comes after the two residues are joined, and so takes no range.
+// The multiplier is 1, or with no estimate 3. It comes after the two residues are joined, and so
+// takes no range.
 INLINE number take_digits(number x, word_scale first, word_scale second, int multiplier,
                           ulong *carry, monitor *seen) {
     const ulong low = split_word(
@@ -157,9 +159,9 @@ INLINE number weigh(number digits, word_scale first, word_scale second) {
                      (float2)(weigh_estimate(d.x, first), weigh_estimate(d.y, second)));
 }
 
-// A carry is below 2^61, which leaves room for a tag in the lowest bit.
+// A carry is below 2^62, which leaves room for a tag in the lowest bit.
 INLINE ulong seal_carry(ulong carry, uint tag) {
-    EXPECT(abs((long)carry) < 1UL << 61);
+    EXPECT(abs((long)carry) < 1UL << 62);
     return 2 * carry + tag;
 }
 

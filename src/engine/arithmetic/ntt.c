@@ -40,10 +40,9 @@ static double estimated_bits_per_word(uint32_t words, uint32_t modulus_bits) {
 
 static double max_bits_61(uint32_t words) { return estimated_bits_per_word(words, 61); }
 
-/* From 1K words on, the limit is that a tripled carry, of 3 * 9.1 * 0.265 sqrt(N) 2^b, is below
- * 2^61. */
+/* Besides, a carry of 9.1 deviations, or 2.4 sqrt(N) 2^b, must be below 2^62. */
 static double max_bits_92(uint32_t words) {
-    return fmin(estimated_bits_per_word(words, 92), 58.05 - log2(words) / 2);
+    return fmin(estimated_bits_per_word(words, 92), 60.6 - log2(words) / 2);
 }
 
 static double estimate_roundoff(uint32_t bits) { return (part_pair){.whole = {bits}}.single[0]; }
@@ -117,7 +116,7 @@ const arithmetic HYBRID_61_ARITHMETIC = {
     .roundoff = estimate_roundoff,
 };
 
-/* Its numbers fill a thread's registers at radix 8. */
+/* Its numbers alone would fill a thread's registers at radix 16. */
 const arithmetic HYBRID_92_ARITHMETIC = {
     NTT_FIELDS(32, 1.1, 4),
     .plan_prefix = "hybrid92-",

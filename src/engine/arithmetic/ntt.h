@@ -7,7 +7,7 @@
 extern const arithmetic NTT_ARITHMETIC;
 
 /* The same engine's hybrids, named for the bits of their modulus: M61, or M61 M31, each with an
- * estimate in single precision. Their lengths are powers of 2, and they keep no spectra. */
+ * estimate in single precision. Their lengths are powers of 2, and they do not factor. */
 extern const arithmetic HYBRID_61_ARITHMETIC, HYBRID_92_ARITHMETIC;
 
 #endif
