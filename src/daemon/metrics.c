@@ -44,7 +44,7 @@ static void write_of_worker(text_builder *out, const char *name, const json_t *w
     text_add(out, "cllucas_%s{worker=\"%.0f\",host=\"", name, json_number_in(worker, "worker"));
     for (const char *c = json_text_in(worker, "host"); *c; c++) {
         if (strchr("\\\"\n", *c)) text_add_char(out, '\\');
-        text_add_char(out, *c == '\n' ? 'n' : *c);
+        text_add_char(out, (char)(*c == '\n' ? 'n' : *c));
     }
     text_add(out, "\"} %.15g\n", value);
 }

@@ -92,7 +92,7 @@ void words_from_residue(word_layout layout, void *image, const mpz_t value) {
 void words_to_residue(word_layout layout, mpz_t value, const void *image) {
     const bool wide = has_wide_digits(layout);
     const uint32_t band_words = layout.words / layout.height / layout.bands;
-    const mp_size_t limb_count = (mp_size_t)(layout.exponent / 64 + 1);
+    const mp_size_t limb_count = (mp_size_t)(layout.exponent / 64) + 1;
     mp_limb_t *limb = mpz_limbs_write(value, limb_count);
     size_walk walk = first_size(layout);
     uint64_t buffer = 0;

@@ -50,8 +50,8 @@ static bool read_request(const engine_request *request, wish *w, failure *why) {
     if (w->given.numbers && w->given.numbers->kind != w->numbers->kind)
         return fail_input(why, "the plan is one for --engine %s; drop --plan or --engine",
                           engine_kind_name(w->given.numbers->kind));
-    if (w->given.numbers != w->numbers) w->given.threads = 0; /* a hybrid cannot factor */
     if (!has_form(w->numbers, w->given.form)) w->given.form = PLAN_FUSED;
+    if (w->given.numbers != w->numbers) w->given.threads = 0; /* a hybrid cannot factor */
     if (w->given.threads) {
         if (w->words && w->words != plan_length(&w->given))
             return fail_input(why, "the plan has length %s, which differs from -f; drop one",
