@@ -125,7 +125,8 @@ def test_without_double_precision_the_exact_engine_does_everything(folder):
     assert (prime["status"], prime["fft-length"]) == ("P", 256)
     assert composite["res64"].lower() == prp_residue(9697)
     table = folder.run("--self-test=256", **hidden).stdout.splitlines()[2:-1]
-    assert [row.split()[1] for row in table] == ["ntt"] * 3
+    tests = ["random", "hybrid", "hybrid", "LL", "PRP"]
+    assert [row.split()[:2] for row in table] == [[test, "ntt"] for test in tests]
 
 
 def test_the_faster_engine_is_found_and_remembered(folder):
