@@ -79,10 +79,11 @@ def test_lines_for_scripts(folder):
     assert factor(folder, 1091, 53, 0).stdout.startswith(
         "M( 1091 ) P-1, factors 87281,551978359, B1 = 53, n = "
     )
-    lines = factor(folder, 1061, "1K", "2e4", "-c", 1000).stdout.splitlines()
+    # A method chosen by measured costs might have too few steps for a line.
+    lines = factor(folder, 1061, "1K", "2e5", "-c", 1000, "--stage2", "pairing").stdout.splitlines()
     assert lines[0].startswith("P-1 stage 1, step 1000 of 1482 M( 1061 ), 0x")
     assert lines[1].startswith("P-1 stage 2, step ")
-    assert lines[-1].startswith("M( 1061 ) P-1, no factor, B1 = 1000, B2 = 20000, n = ")
+    assert lines[-1].startswith("M( 1061 ) P-1, no factor, B1 = 1000, B2 = 200000, n = ")
 
 
 def test_the_number_itself_is_no_factor(folder):

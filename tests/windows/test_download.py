@@ -59,9 +59,14 @@ def test_two_workers_serve_a_queue_through_kills(folder):
     exponents = primes(9692, 9940)
     folder.queue(*(f"Test={aid(p)},{p}" for p in exponents))
     arguments = ["-d", "all", "--engine", "fft", "-c", 1000]
+
+    def a_test_is_half_done():
+        return any(folder.checkpoints(p) for p in set(exponents) - set(folder.exponents()))
+
     for done in (2, 9, 16):
         daemon = folder.start("--daemon", *arguments, POCL_DEVICES="basic basic")
         wait_until(lambda done=done: len(folder.results()) >= done, 200)
+        wait_until(a_test_is_half_done)
         daemon.kill()
         wait_until(lambda: not any(worker["alive"] for worker in folder.status()["workers"]))
     assert len(folder.results()) < len(exponents)
@@ -69,7 +74,8 @@ def test_two_workers_serve_a_queue_through_kills(folder):
     found = sorted((result["exponent"], result["res64"].lower()) for result in folder.results())
     assert found == [(p, ll_residue(p)) for p in exponents]
     log = (folder / "cllucas.log").read_text()
-    assert all(said in log for said in ("worker 0: starting", "worker 1: starting", "resuming"))
+    for said in ("worker 0: starting", "worker 1: starting", "resuming"):
+        assert said in log
 
 
 def test_with_no_driver_it_says_what_to_install(folder):

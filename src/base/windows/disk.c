@@ -47,7 +47,7 @@ static bool closing(descriptor file, bool outcome) {
 }
 
 static bool can_open(const char *name, DWORD access) {
-    const descriptor file = open_existing(name, access);
+    descriptor file = open_existing(name, access);
     return closing(file, file != NO_FILE);
 }
 
@@ -91,7 +91,7 @@ bool disk_open_facts(descriptor file, file_facts *facts) {
 }
 
 bool disk_facts(const char *name, file_facts *facts) {
-    const descriptor file = open_existing(name, FILE_READ_ATTRIBUTES);
+    descriptor file = open_existing(name, FILE_READ_ATTRIBUTES);
     return file != NO_FILE && closing(file, disk_open_facts(file, facts));
 }
 
@@ -171,7 +171,7 @@ bool disk_is_held(descriptor file) {
 }
 
 bool disk_append_unsynced(const char *name, const char *text) {
-    const descriptor file = open_with(name, FILE_APPEND_DATA, SHARE_ALL, OPEN_ALWAYS, 0);
+    descriptor file = open_with(name, FILE_APPEND_DATA, SHARE_ALL, OPEN_ALWAYS, 0);
     return file != NO_FILE &&
            closing(file,
                    WriteFile(file, text, (DWORD)strlen(text), &(DWORD){0}, NULL) || failed_call());
@@ -229,14 +229,14 @@ bool disk_exchange(const char *from, const char *to) {
 
 /* A reader that will not share with writers is refused if there is one. */
 writer_state disk_ask_for_writer(const char *file) {
-    const descriptor opened =
+    descriptor opened =
         open_with(file, FILE_READ_DATA, FILE_SHARE_READ | FILE_SHARE_DELETE, OPEN_EXISTING, 0);
     return closing(opened, opened == NO_FILE && errno == HELD_OPEN) ? WRITER : NO_WRITER;
 }
 
 bool disk_follow_links(const char *name, char *target) {
     wide_path found;
-    const descriptor file = is_link(name) ? open_existing(name, 0) : NO_FILE;
+    descriptor file = is_link(name) ? open_existing(name, 0) : NO_FILE;
     const DWORD size =
         file == NO_FILE ? 0 : GetFinalPathNameByHandleW(file, found.text, LONGEST_PATH, 0);
     return closing(file, size > 0 && size < LONGEST_PATH &&
@@ -276,7 +276,7 @@ bool disk_may_write_in(const char *folder) {
 
 /* Not every file system lets a folder be flushed. Renames are written through in any case. */
 bool disk_sync_folder(const char *folder) {
-    const descriptor opened = open_existing(folder, FILE_ADD_FILE);
+    descriptor opened = open_existing(folder, FILE_ADD_FILE);
     if (opened != NO_FILE && closing(opened, disk_sync(opened))) return true;
     const bool is_unsupported =
         errno == EACCES || errno == HELD_OPEN || GetLastError() == ERROR_INVALID_PARAMETER;
