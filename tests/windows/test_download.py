@@ -60,13 +60,15 @@ def test_two_workers_serve_a_queue_through_kills(folder):
     folder.queue(*(f"Test={aid(p)},{p}" for p in exponents))
     arguments = ["-d", "all", "--engine", "fft", "-c", 1000]
 
-    def a_test_is_half_done():
-        return any(folder.checkpoints(p) for p in set(exponents) - set(folder.exponents()))
+    def a_test_is_under_way():
+        """Every test saves at iteration 0, and one near its end may finish before the kill."""
+        unfinished = set(exponents) - set(folder.exponents())
+        return any(folder.checkpoints(p, "ll-*[1-5]000*.ckpt") for p in unfinished)
 
     for done in (2, 9, 16):
         daemon = folder.start("--daemon", *arguments, POCL_DEVICES="basic basic")
         wait_until(lambda done=done: len(folder.results()) >= done, 200)
-        wait_until(a_test_is_half_done)
+        wait_until(a_test_is_under_way)
         daemon.kill()
         wait_until(lambda: not any(worker["alive"] for worker in folder.status()["workers"]))
     assert len(folder.results()) < len(exponents)
