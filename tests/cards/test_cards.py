@@ -17,7 +17,7 @@ PLANS = [json.loads(line) for line in subprocess.check_output(WRITER, cwd=FOLDER
 TOLERATED_BYTES = 64
 
 # Arc's threads have 128 registers at most, which these exceed. They must not get worse.
-KNOWN_SPILLS = {"dg2-ntt-2304K.cl": 160, "dg2-ntt-3584K.cl": 200, "dg2-ntt-4M.cl": 340}
+KNOWN_SPILLS = {"dg2-ntt-2304K.cl": 160, "dg2-ntt-3584K.cl": 200}
 
 
 @pytest.mark.parametrize("about", PLANS, ids=[about["file"] for about in PLANS])
