@@ -93,9 +93,10 @@ INLINE void inverse_last(axis a, number *x, const twiddle *w, uint block, uint l
 
 // The last stage for lanes that lie side by side in global memory, `stride` from one frequency to
 // the next. These are the elements of one of its items.
-INLINE run last_run(axis_shape s, uint item, uint stride) {
+INLINE run last_run(axis a, uint item, uint stride) {
+    const axis_shape s = a.shape;
     const run r = {block_frequency(s, item / s.lanes) * stride + item % s.lanes,
-                   axis_blocks(s) * stride, s.last};
+                   axis_blocks(s) * stride, s.last, a.sweep};
     return r;
 }
 
@@ -106,7 +107,7 @@ INLINE void store_last_stage(axis a, spectrum band, uint stride) {
         twiddle w[MAX_RADIX];
         get_last_twiddles(a, w, item / s.lanes);
         forward_last(a, x, w, item / s.lanes, item % s.lanes);
-        store_elements(x, band, last_run(s, item, stride), BY_COLUMNS);
+        store_elements(x, band, last_run(a, item, stride), BY_COLUMNS);
     }
 }
 
@@ -115,7 +116,7 @@ INLINE void start_last_stage(axis a, number *x, spectrum band, uint stride) {
     const uint each = inner_blocks(a.shape) * a.shape.lanes;
     EACH(i, a.shape.last) x[i] = zero(); // left unset, x would hold its registers in every pass
     if (squad_start(a, each) < squad_end(a, each))
-        start_loading(x, band, last_run(a.shape, squad_start(a, each), stride));
+        start_loading(x, band, last_run(a, squad_start(a, each), stride));
 }
 
 INLINE void finish_last_stage(axis a, number *x, spectrum band, uint stride) {
@@ -129,11 +130,11 @@ INLINE void finish_last_stage(axis a, number *x, spectrum band, uint stride) {
         twiddle w[MAX_RADIX];
         number next[MAX_RADIX];
         EACH(i, s.last) next[i] = zero();
-        if (has_next && has_room) start_loading(next, band, last_run(s, item + s.squad, stride));
+        if (has_next && has_room) start_loading(next, band, last_run(a, item + s.squad, stride));
         get_last_twiddles(a, w, item / s.lanes);
-        finish_loading(x, band, last_run(s, item, stride), BY_ROWS);
+        finish_loading(x, band, last_run(a, item, stride), BY_ROWS);
         inverse_last(a, x, w, item / s.lanes, item % s.lanes);
-        if (has_next && !has_room) start_loading(next, band, last_run(s, item + s.squad, stride));
+        if (has_next && !has_room) start_loading(next, band, last_run(a, item + s.squad, stride));
         EACH(i, s.last) x[i] = next[i];
     }
 }

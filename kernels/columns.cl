@@ -40,7 +40,7 @@ typedef struct {
 
 INLINE band open_band(column_job job, uint index) {
     const axis_shape shape = AXIS_SHAPE(COLUMN, LANES, true);
-    axis fft = open_axis(shape, thread_index(), job.tile, job.twiddles);
+    axis fft = open_axis(shape, thread_index(), 0, job.tile, job.twiddles);
     fft.copies = job.tables + ROW_WEIGHTS + 2 * LANES;
     const band b = {job, fft, index, skip(job.data, index * LANES)};
     return b;
@@ -53,10 +53,14 @@ INLINE void copy_band_weights(band b) {
     }
 }
 
-INLINE void fetch_column_tables(band b) {
+// The inverse transform waits for these before it needs the weights, but not for the twiddles.
+INLINE void copy_column_tables(band b) {
     copy_twiddles(b.fft);
     EACH_ITEM(i, ROW_WEIGHTS, b.fft.thread, THREADS) copy_soon(b.job.tables + i, b.job.weights + i);
     copy_band_weights(b);
+}
+
+INLINE void await_column_tables(void) {
     await_copies();
     sync_group();
 }
@@ -123,24 +127,15 @@ INLINE local part *own_cell(band b, uint i, uint side) {
         for (uint i = j * LANES + own_lane(b), once = holds_words(b) && i < COLUMN_FIRST; once;    \
              once = 0)
 
-// In an array [band][row] of incoming carries, the place of the one that leaves this band's row.
-INLINE uint carry_destination(band b, uint row) {
-    return b.index + 1 < BANDS ? (b.index + 1) * HEIGHT + row : (row + 1) % HEIGHT;
-}
-
-// Into the second-level cache. Copying into local memory instead would starve the first-level one.
-INLINE void load_band_soon(band b, uint other) {
-    EACH_ITEM(piece, other < BANDS ? HEIGHT * DIVIDE_UP(LANES, 4) : 0, b.fft.thread, THREADS) {
-        const place other_band = place_after(b.data.start, (int)(other - b.index) * LANES);
-        load_four_soon(
-            place_after(place_after(other_band, piece % HEIGHT * SPAN), piece / HEIGHT * 4));
-    }
+// The row in which the next band takes the carry that leaves this band's row.
+INLINE uint row_in_next_band(band b, uint row) {
+    return b.index + 1 < BANDS ? row : (row + 1) % HEIGHT;
 }
 
 INLINE void start_band(band b, number *x) { start_last_stage(b.fft, x, b.data, SPAN); }
 
-// From there back through all the stages. Starts loading `next_band`.
-INLINE void inverse_columns(band b, number *x, uint next_band) {
+// From there back through all the stages.
+INLINE void inverse_columns(band b, number *x) {
     number held[MAX_RADIX];
     EACH(i, COLUMN_FIRST) held[i] = zero(); // left unset, it would hold its registers in every pass
     EACH_ROUND(b.fft) {
@@ -149,17 +144,25 @@ INLINE void inverse_columns(band b, number *x, uint next_band) {
         if (COLUMN_ROUNDS > 1) sync_group();
         finish_last_stage(b.fft, x, b.data, SPAN);
         await_copies();
-        if (COLUMN_PREFETCH && b.fft.round == 0) load_band_soon(b, next_band);
         inner_stages(b.fft, INVERSE);
     }
     if (holds_words(b)) inverse_first(b.fft, held, b.fft.thread);
     EACH(i, COLUMN_FIRST) x[i] = held[i];
 }
 
+INLINE void add_second_sweep(band b, number *x) {
+    number y[MAX_RADIX];
+    b.fft.sweep = 1;
+    start_band(b, y);
+    sync_group();
+    inverse_columns(b, y);
+    EACH(i, COLUMN_FIRST) x[i] = join_sweeps(x[i], y[i]);
+}
+
 // The same, and on to digits in x and carries in the cells.
-INLINE void spectrum_to_digits(band b, number *x, adjustment adjust, uint next_band,
-                               monitor *seen) {
-    inverse_columns(b, x, next_band);
+INLINE void spectrum_to_digits(band b, number *x, adjustment adjust, monitor *seen) {
+    inverse_columns(b, x);
+    if (SWEEPS > 1) add_second_sweep(b, x);
     sync_threads(LANES);
     if (holds_words(b)) {
         const element_weights own = own_weights(b);
@@ -181,6 +184,20 @@ INLINE void spectrum_to_digits(band b, number *x, adjustment adjust, uint next_b
     sync_threads(LANES);
 }
 
+INLINE void forward_columns(band b, const number *weighted, uint sweep, bool is_wanted) {
+    number x[MAX_RADIX];
+    b.fft.sweep = sweep;
+    EACH(i, COLUMN_FIRST) x[i] = weighted[i];
+    if (holds_words(b)) forward_first(b.fft, x, b.fft.thread);
+    EACH_ROUND(b.fft) {
+        if (b.fft.round > 0) swap_rounds(b.fft.shape, x);
+        if (b.fft.round > 0 && holds_words(b)) begin_round(b.fft, x, b.fft.thread);
+        inner_stages(b.fft, FORWARD);
+        if (is_wanted) store_last_stage(b.fft, b.data, SPAN);
+        if (COLUMN_ROUNDS > 1) sync_group();
+    }
+}
+
 // From digits in x and carries in the cells to the spectrum, which is stored if `is_wanted`.
 INLINE void digits_to_spectrum(band b, number *x, bool is_wanted) {
     sync_threads(LANES);
@@ -193,12 +210,8 @@ INLINE void digits_to_spectrum(band b, number *x, bool is_wanted) {
         }
     }
     sync_threads(LANES);
-    if (holds_words(b)) forward_first(b.fft, x, b.fft.thread);
-    EACH_ROUND(b.fft) {
-        if (b.fft.round > 0) swap_rounds(b.fft.shape, x);
-        if (b.fft.round > 0 && holds_words(b)) begin_round(b.fft, x, b.fft.thread);
-        inner_stages(b.fft, FORWARD);
-        if (is_wanted) store_last_stage(b.fft, b.data, SPAN);
-        if (COLUMN_ROUNDS > 1) sync_group();
-    }
+    // The second sweep needs few registers, and so goes first, while the other's numbers wait.
+    if (SWEEPS > 1) forward_columns(b, x, 1, is_wanted);
+    if (SWEEPS > 1) sync_group();
+    forward_columns(b, x, 0, is_wanted);
 }

@@ -47,7 +47,7 @@ INLINE void load_operands_soon(place bin, global const uint *slots, uint n, uint
                                uint lanes) {
     const uint thread = get_local_id(0), count = 3 * n + 1 + outputs.y - outputs.x;
     EACH_ITEM(entry, thread % lanes % 4 == 0 ? count : 0, thread / lanes, THREADS / lanes) {
-        load_four_soon(
+        load_line_soon(
             place_after(bin, (long)slots[entry <= n ? entry : entry + outputs.x] * PAIR_BINS));
     }
 }
@@ -71,6 +71,6 @@ GROUP_KERNEL void convolve(global part2 *piece, uint slot_count, global const ui
     EACH(t, RUN) {
         if (is_needed && first + t < outputs.y)
             store_element(place_after(bin, (long)slots[outputs_at + first + t] * PAIR_BINS),
-                          sums[t]);
+                          sums[t], 0);
     }
 }

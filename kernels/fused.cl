@@ -27,7 +27,8 @@ GROUP_KERNEL void fused_columns(global part2 *data, global const twiddle *twiddl
     monitor seen = start_monitor(&worst);
 
     start_band(b, x);
-    fetch_column_tables(b);
+    copy_column_tables(b);
+    if (LOCAL_TWIDDLES) await_column_tables();
     column_task(b, x, task, task + CONCURRENT_GROUPS, p, adjust, &seen);
     report(seen, &worst, status);
 }

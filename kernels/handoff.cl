@@ -1,7 +1,7 @@
 // The whole column pass in one go, for GPUs on which a group can wait for its neighbour's carries.
 //
-// Carries cross through a mailbox [band][row]. The lowest bit of each holds a tag that flips at
-// every iteration: one 64-bit read tells whether the carry is fresh, with no flag and no fence.
+// A band's carries cross in one box of the mailbox [box][row]. The lowest bits of each hold a tag:
+// one 64-bit read tells whether the carry is fresh, with no flag and no fence.
 //
 // Band 0 needs the carries of the last band. Unless all bands run at once, task 0 therefore only
 // publishes its carries, and one extra task repeats and finishes it. A task then waits only for
@@ -9,52 +9,71 @@
 
 #define ALL_BANDS_AT_ONCE (BANDS <= RESIDENT_GROUPS)
 #define COLUMN_TASKS (ALL_BANDS_AT_ONCE ? BANDS : BANDS + 1)
-
-INLINE void publish_carries(band b, volatile global part *mailbox, uint tag) {
-    EACH_EDGE(j, i, b)
-        mailbox[carry_destination(b, edge_row(b, i))] = seal_carry(*carry_cell(b, i, 0), tag);
-    flush_unit_cache();
-}
-
-INLINE bool try_carries(band b, part *carries, volatile global const part *box, uint tag) {
-    uint stale = 0;
-    EACH_EDGE(j, i, b) carries[j] = box[edge_row(b, i)];
-    EACH_EDGE(j, i, b) stale |= tag_mismatch(carries[j], tag);
-    return stale % 2 == 0;
-}
-
-// Fills cell 0 with the carries that are addressed to band `receiver`.
-INLINE void await_carries(band b, uint receiver, volatile global const part *mailbox, uint tag,
-                          volatile global device_status *status) {
-    part carries[MAX_RADIX] = {0};
-    uint tries = 0;
-    while (!try_carries(b, carries, mailbox + receiver * HEIGHT, tag) &&
-           keep_waiting(&tries, status))
-        continue;
-    EACH_EDGE(j, i, b) *carry_cell(b, i, 0) = unseal_carry(carries[j]);
-}
+#define COLUMN_WAVES DIVIDE_UP(COLUMN_TASKS, CONCURRENT_GROUPS)
 
 // How one iteration's carries travel.
 typedef struct {
     volatile global part *mailbox;
-    uint tag;
+    uint parity; // of the iteration
     volatile global device_status *status;
 } carry_exchange;
+
+typedef struct {
+    volatile global part *rows;
+    uint tag;
+} carry_box;
+
+// The box for the carries that leave band `sender`. A box for each band would crowd the data out of
+// the cache. So a resident group publishes into the one that it emptied in the wave before, and the
+// tag tells the waves apart. resident.cl deals the last wave one further on.
+INLINE carry_box box_of(carry_exchange p, uint sender) {
+    const uint wave = RESIDENT_GROUPS ? sender / CONCURRENT_GROUPS : 0;
+    const uint shift = wave == COLUMN_WAVES - 1 ? min(wave, 1u) : 0;
+    const uint index = RESIDENT_GROUPS ? (sender + shift) % (RESIDENT_GROUPS + 1) : sender;
+    const carry_box box = {p.mailbox + index * HEIGHT, (2 * wave + p.parity) & CARRY_TAG_MASK};
+    return box;
+}
+
+INLINE void publish_carries(band b, carry_exchange p) {
+    const carry_box box = box_of(p, b.index);
+    EACH_EDGE(j, i, b)
+        box.rows[row_in_next_band(b, edge_row(b, i))] = seal_carry(*carry_cell(b, i, 0), box.tag);
+    flush_unit_cache();
+}
+
+INLINE bool try_carries(band b, part *carries, carry_box box) {
+    uint mismatch = 0;
+    EACH_EDGE(j, i, b) carries[j] = box.rows[edge_row(b, i)];
+    EACH_EDGE(j, i, b) mismatch |= halves(carries[j]).x ^ box.tag;
+    return (mismatch & CARRY_TAG_MASK) == 0;
+}
+
+// Fills cell 0 with the carries that leave band `sender`.
+INLINE void await_carries(band b, carry_exchange p, uint sender) {
+    part carries[MAX_RADIX] = {0};
+    uint tries = 0;
+    while (!try_carries(b, carries, box_of(p, sender)) && keep_waiting(&tries, p.status)) continue;
+    EACH_EDGE(j, i, b) *carry_cell(b, i, 0) = unseal_carry(carries[j]);
+}
 
 // All that follows start_band.
 INLINE void column_task(band b, number *x, uint task, uint next_task, carry_exchange p,
                         adjustment adjust, monitor *seen) {
     const bool repeats = task == BANDS, finishes = task > 0 || ALL_BANDS_AT_ONCE;
+    const uint before = (b.index + BANDS - 1) % BANDS;
     // Carries that are sent to a line already in the cache arrive sooner.
-    EACH_ITEM(piece, COLUMN_PREFETCH ? HEIGHT / 8 : 0, b.fft.thread, THREADS) {
-        load_soon((global const part *)p.mailbox + b.index * HEIGHT + 8 * piece);
-    }
-    spectrum_to_digits(b, x, adjust, next_task, seen);
+    if (COLUMN_PREFETCH)
+        prefetch_bytes((global const part *)box_of(p, before).rows, HEIGHT * sizeof(part),
+                       b.fft.thread, THREADS);
+    spectrum_to_digits(b, x, adjust, seen);
     stagger(task, CONCURRENT_GROUPS, COLUMN_STAGGER);
-    if (!repeats) publish_carries(b, p.mailbox, p.tag);
+    if (!repeats) publish_carries(b, p);
     sync_threads(LANES); // no thread may wait while one that runs in step has yet to publish
-    // The repeat overwrites what task 0 reads. Task 0's carries show that it has read it all.
-    if (repeats) await_carries(b, 1 % BANDS, p.mailbox, p.tag, p.status);
-    if (finishes) await_carries(b, b.index, p.mailbox, p.tag, p.status);
+    // Any earlier, this would hold up the carries, and come at the same time in all groups.
+    prefetch_after_band(b.job.data, next_task);
+    // The repeat overwrites what task 0 reads. If another group has task 0, its carries show that
+    // it has read it all.
+    if (repeats && !RESIDENT_GROUPS) await_carries(b, p, 0);
+    if (finishes) await_carries(b, p, before);
     digits_to_spectrum(b, x, finishes);
 }

@@ -3,10 +3,10 @@
 // After the column pass, each row of SPAN elements is itself a matrix whose rows have ROW_LENGTH
 // elements. These kernels transform its columns, MIDDLE_WIDTH to a group.
 
-INLINE void middle_task(direction way, uint frequency, uint index, local part2 *memory,
-                        global part2 *data, global const twiddle *twiddles) {
+INLINE void middle_sweep(direction way, uint frequency, uint index, uint sweep, local part2 *memory,
+                         global part2 *data, global const twiddle *twiddles) {
     const axis_shape s = AXIS_SHAPE(MIDDLE, MIDDLE_WIDTH, false);
-    const axis a = open_axis(s, thread_index(), memory, record_of(s, twiddles, frequency));
+    const axis a = open_axis(s, thread_index(), sweep, memory, record_of(s, twiddles, frequency));
     const spectrum band = skip(finished(data), frequency * SPAN + index * MIDDLE_WIDTH);
     number x[MAX_RADIX];
 
@@ -20,7 +20,7 @@ INLINE void middle_task(direction way, uint frequency, uint index, local part2 *
     }
     EACH_ITEM(item, first_items(s), a.thread, THREADS) {
         const run column = {first_position(s, item, 0) * ROW_LENGTH + item % MIDDLE_WIDTH,
-                            inner_blocks(s) * s.last * ROW_LENGTH, s.first};
+                            inner_blocks(s) * s.last * ROW_LENGTH, s.first, sweep};
         if (way == FORWARD) {
             start_loading(x, band, column);
             forward_first(a, x, item);
@@ -33,6 +33,13 @@ INLINE void middle_task(direction way, uint frequency, uint index, local part2 *
         inner_stages(a, FORWARD);
         store_last_stage(a, band, ROW_LENGTH);
     }
+}
+
+// Each sweep begins with a barrier, which parts its use of the tile from the last one's.
+INLINE void middle_task(direction way, uint frequency, uint index, local part2 *memory,
+                        global part2 *data, global const twiddle *twiddles) {
+    middle_sweep(way, frequency, index, 0, memory, data, twiddles);
+    if (SWEEPS > 1) middle_sweep(way, frequency, index, 1, memory, data, twiddles);
 }
 
 // Slab by slab, near enough. The row pass in between goes the other way, so that each begins with

@@ -20,11 +20,13 @@ GROUP_KERNEL void columns_to_register(global stored_digits *value, global part2 
     monitor seen = start_monitor(&worst);
 
     start_band(b, x);
-    fetch_column_tables(b);
-    spectrum_to_digits(b, x, adjust, b.index + CONCURRENT_GROUPS, &seen);
+    copy_column_tables(b);
+    await_column_tables();
+    prefetch_after_band(job.data, b.index + CONCURRENT_GROUPS);
+    spectrum_to_digits(b, x, adjust, &seen);
+    global long *outgoing = pending_carries(value) + (b.index + 1) % BANDS * HEIGHT;
     EACH_EDGE(j, i, b)
-        pending_carries(value)[carry_destination(b, edge_row(b, i))] =
-            carry_to_integer(*carry_cell(b, i, 0));
+        outgoing[row_in_next_band(b, edge_row(b, i))] = carry_to_integer(*carry_cell(b, i, 0));
     if (holds_words(b)) {
         const element_weights own = own_weights(b);
         EACH(i, COLUMN_FIRST) {
@@ -50,6 +52,7 @@ GROUP_KERNEL void register_to_columns(global stored_digits *value, global part2 
         EACH(i, COLUMN_FIRST)
             *own_cell(b, i, 0) = own_lane(b) ? 0 : carry_from_integer(incoming[own_row(b, i)]);
     }
-    fetch_column_tables(b);
+    copy_column_tables(b);
+    await_column_tables();
     digits_to_spectrum(b, x, true);
 }

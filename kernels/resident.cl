@@ -1,8 +1,6 @@
 // The resident plan: many iterations in one launch, by groups that all stay on the chip and take
 // the same tasks in every iteration. spectrum.cl explains how they keep in step.
 
-#define COLUMN_WAVES DIVIDE_UP(COLUMN_TASKS, RESIDENT_GROUPS)
-
 // The last wave is dealt one further on, so that the group that began band 0 is the one to finish
 // it. Any other could not tell the band's old values from the next. COLUMN_TASKS means no task.
 INLINE uint column_task_in_wave(uint wave) {
@@ -29,13 +27,21 @@ INLINE void column_pass(column_job job, carry_exchange p, adjustment adjust, mon
     }
 }
 
-// `adjust` and `tag` are those of the first iteration.
+// A team that is not needed must go along with the others, unless it has barriers of its own.
+INLINE void row_pass(local part2 *memory, spectrum data, global const twiddle *twiddles) {
+    EACH_ITEM(first, PAIRS, get_group_id(0), CONCURRENT_TEAMS) {
+        const uint frequency = first + own_team() * RESIDENT_GROUPS;
+        if (frequency < PAIRS || !has_own_barrier(ROW_THREADS))
+            square_pair(frequency, memory, data, twiddles);
+    }
+}
+
+// The passes begin with the rows. `adjust` and `tag` are those of the first iteration.
 GROUP_KERNEL void resident_iterations(global part2 *data, global const twiddle *column_twiddles,
                                       global const part2 *weights, word_sizes sizes,
                                       volatile global part *mailbox,
                                       volatile global device_status *status, adjustment adjust,
-                                      uint tag, global const twiddle *row_twiddles,
-                                      uint iterations) {
+                                      uint tag, global const twiddle *row_twiddles, uint passes) {
     local part2 memory[COLUMN_ROOM > ROW_ROOM ? COLUMN_ROOM : ROW_ROOM], tables[COLUMN_TABLE_ROOM];
     const column_job job = {
         {first_place(data), status}, column_twiddles, weights, sizes, memory, tables};
@@ -43,11 +49,11 @@ GROUP_KERNEL void resident_iterations(global part2 *data, global const twiddle *
     monitor seen = start_monitor(&worst);
     ASSUME(status != 0);
 
-    fetch_column_tables(open_band(job, column_task_in_wave(0) % BANDS));
-    for (uint done = 0; done < iterations; done++) {
-        EACH_ITEM(task, ROW_TASKS, get_group_id(0), RESIDENT_GROUPS) {
-            square_task(task, RESIDENT_GROUPS, memory, job.data, row_twiddles);
-        }
+    copy_column_tables(open_band(job, column_task_in_wave(0) % BANDS));
+    await_column_tables();
+    for (uint done = 0; 2 * done < passes; done++) {
+        row_pass(memory, job.data, row_twiddles);
+        if (2 * done + 1 == passes) break;
         const carry_exchange p = {mailbox, (tag + done) % 2, status};
         column_pass(job, p, adjust, &seen);
         sync_group();

@@ -29,12 +29,9 @@ INLINE bool keep_waiting(uint *tries, volatile global device_status *status) {
     return *tries % 32 != 0 || !status->wait_expired;
 }
 
-// The lowest bit of the result is set if x lacks the tag.
-INLINE uint tag_mismatch(part x, uint tag) { return halves(x).x ^ -tag; }
-
-// `count` elements, `stride` apart.
+// `count` elements, `stride` apart, in one sweep.
 typedef struct {
-    uint first, stride, count;
+    uint first, stride, count, sweep;
 } run;
 
 INLINE place element_of(spectrum data, run r, uint i) {
@@ -42,14 +39,18 @@ INLINE place element_of(spectrum data, run r, uint i) {
 }
 
 INLINE void start_loading(number *x, spectrum data, run r) {
-    EACH(i, r.count) x[i] = load_element(element_of(data, r, i));
+    EACH(i, r.count) x[i] = load_element(element_of(data, r, i), r.sweep);
 }
 
 #if RESIDENT_GROUPS
 
+// The change is less than the round-off.
 INLINE number tagged(number x, writer self) {
-    return (number)(with_low_bit(x.x, self), with_low_bit(x.y, self));
+    return (number)(with_low_bits(x.x, 1, self), with_low_bits(x.y, 1, self));
 }
+
+// The lowest bit of the result is set if x lacks the tag.
+INLINE uint tag_mismatch(part x, uint tag) { return halves(x).x ^ -tag; }
 
 INLINE bool any_stale(const number *x, uint count, writer awaited) {
     uint stale = 0;
@@ -60,7 +61,7 @@ INLINE bool any_stale(const number *x, uint count, writer awaited) {
 INLINE void reload_stale(number *x, spectrum data, run r, writer awaited) {
     r.first = count_now(r.first); // or the addresses would be worked out even if none is stale
     EACH(i, r.count)
-        if (any_stale(x + i, 1, awaited)) x[i] = load_element(element_of(data, r, i));
+        if (any_stale(x + i, 1, awaited)) x[i] = load_element(element_of(data, r, i), r.sweep);
 }
 
 INLINE void finish_loading(number *x, spectrum data, run r, writer awaited) {
@@ -86,5 +87,5 @@ INLINE void stagger(uint rank, uint count, uint cycles) {
 }
 
 INLINE void store_elements(const number *x, spectrum data, run r, writer self) {
-    EACH(i, r.count) store_element(element_of(data, r, i), tagged(x[i], self));
+    EACH(i, r.count) store_element(element_of(data, r, i), tagged(x[i], self), r.sweep);
 }

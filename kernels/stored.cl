@@ -59,14 +59,14 @@ INLINE bin_place place_of_bins(stored_pair pair, axis a, uint block, uint i) {
 
 INLINE real_bins load_bins(bin_place at, uint slot) {
     const place from = place_after(at.start, (long)slot * PAIR_BINS);
-    const real_bins x = {load_element(from), load_element(place_after(from, ROW_LENGTH))};
+    const real_bins x = {load_element(from, 0), load_element(place_after(from, ROW_LENGTH), 0)};
     return x;
 }
 
 INLINE void store_bins(bin_place at, uint slot, real_bins x) {
     const place to = place_after(at.start, (long)slot * PAIR_BINS);
-    store_element(to, x.plus);
-    store_element(place_after(to, ROW_LENGTH), x.minus);
+    store_element(to, x.plus, 0);
+    store_element(place_after(to, ROW_LENGTH), x.minus, 0);
 }
 
 INLINE real_bins unpack_bins(const bins *x, uint i, twiddle t) {
@@ -92,13 +92,13 @@ INLINE void pack_bins(bins *x, uint i, twiddle t, real_bins real) {
 GROUP_KERNEL void rows_to_store(global part2 *data, global const twiddle *twiddles,
                                 STORE_PARAMETERS, uint slot) {
     local part2 memory[ROW_ROOM];
-    const row_pair pair = open_rows(get_group_id(0), memory, twiddles);
+    const row_pair pair = open_rows(pair_in_task(get_group_id(0)), 0, memory, twiddles);
     const stored_pair stored = OPEN_STORE(pair);
     axis a = pair.fft;
     number held[MAX_RADIX];
-    load_rows(pair, held, finished(data), CONCURRENT_GROUPS);
+    load_rows(pair, held, finished(data));
     EACH_ROUND(a) {
-        start_row_round(a, held);
+        start_row_round(a, held, pair.frequency, finished(data));
         EACH_STORED_BLOCK(block, a, pair) {
             twiddle w[MAX_RADIX];
             bins x;
@@ -118,13 +118,13 @@ GROUP_KERNEL void rows_to_store(global part2 *data, global const twiddle *twiddl
 GROUP_KERNEL void multiply_rows_by_stored(global part2 *data, global const twiddle *twiddles,
                                           STORE_PARAMETERS, uint factor, uint less, uint kept) {
     local part2 memory[ROW_ROOM];
-    const row_pair pair = open_rows(get_group_id(0), memory, twiddles);
+    const row_pair pair = open_rows(pair_in_task(get_group_id(0)), 0, memory, twiddles);
     const stored_pair stored = OPEN_STORE(pair);
     axis a = pair.fft;
     number held[MAX_RADIX];
-    load_rows(pair, held, finished(data), CONCURRENT_GROUPS);
+    load_rows(pair, held, finished(data));
     EACH_ROUND(a) {
-        start_row_round(a, held);
+        start_row_round(a, held, pair.frequency, finished(data));
         EACH_STORED_BLOCK(block, a, pair) {
             twiddle w[MAX_RADIX];
             bins x;
@@ -154,7 +154,7 @@ GROUP_KERNEL void multiply_rows_by_stored(global part2 *data, global const twidd
 GROUP_KERNEL void store_to_rows(global part2 *data, global const twiddle *twiddles,
                                 STORE_PARAMETERS, uint slot) {
     local part2 memory[ROW_ROOM];
-    const row_pair pair = open_rows(get_group_id(0), memory, twiddles);
+    const row_pair pair = open_rows(pair_in_task(get_group_id(0)), 0, memory, twiddles);
     const stored_pair stored = OPEN_STORE(pair);
     axis a = pair.fft;
     number held[MAX_RADIX];

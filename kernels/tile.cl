@@ -25,20 +25,22 @@ typedef struct {
     uint threads;   // that share this tile
     uint squad;     // threads in each: some warps, or all
     uint outermost; // no axis comes before this one
-    uint lists_last_twiddles, third_twiddles, last_twiddles, first_twiddles; // see twiddles.cl
+    uint third_twiddles, last_twiddles, first_twiddles; // see twiddles.cl
 } axis_shape;
 
 // From the constants of the pass whose names begin with PASS.
 #define AXIS_SHAPE(PASS, lanes, outermost)                                                         \
     {                                                                                              \
         PASS##_FIRST, PASS##_SECOND, PASS##_THIRD, PASS##_LAST, lanes, PASS##_PITCH,               \
-            PASS##_ROUNDS, PASS##_THREADS, PASS##_SQUAD, outermost, PASS##_LISTS_LAST_TWIDDLES,    \
-            PASS##_THIRD_TWIDDLES, PASS##_LAST_TWIDDLES, PASS##_FIRST_TWIDDLES                     \
+            PASS##_ROUNDS, PASS##_THREADS, PASS##_SQUAD, outermost, PASS##_THIRD_TWIDDLES,         \
+            PASS##_LAST_TWIDDLES, PASS##_FIRST_TWIDDLES                                            \
     }
 
+// No padding may lie between the fields, or NVIDIA's compiler would keep this in memory.
 typedef struct {
     axis_shape shape;
     uint thread, round;
+    uint sweep; // which parts of the numbers it takes (ntt/elements.cl)
     slot tile;
     global const twiddle *record;
     local part2 *copies; // of the record
@@ -51,10 +53,10 @@ INLINE uint first_items(axis_shape s) { return inner_blocks(s) * block_size(s); 
 INLINE uint round_share(axis_shape s) { return s.first / s.rounds; } // of the k1
 INLINE uint squad_share(axis_shape s) { return DIVIDE_UP(round_share(s), s.threads / s.squad); }
 
-INLINE axis open_axis(axis_shape s, uint thread, local part2 *memory,
+INLINE axis open_axis(axis_shape s, uint thread, uint sweep, local part2 *memory,
                       global const twiddle *record) {
     const uint slots = round_share(s) * s.second * s.pitch;
-    const axis a = {s, thread, 0, first_slot(memory, slots), record, memory + slots};
+    const axis a = {s, thread, 0, sweep, first_slot(memory, slots), record, memory + slots};
     return a;
 }
 
@@ -92,14 +94,14 @@ INLINE uint squad_end(axis a, uint each) {
 // The slots that one butterfly reads and writes.
 typedef struct {
     slot start;
-    uint stride;
+    uint stride, sweep;
 } strided_slots;
 
 // `line` is k1 * second + i2.
 INLINE strided_slots slots_at(axis a, uint line, uint offset, uint stride) {
     line -= a.round * round_share(a.shape) * a.shape.second;
     const strided_slots slots = {slot_after(slot_after(a.tile, line * a.shape.pitch), offset),
-                                 stride};
+                                 stride, a.sweep};
     return slots;
 }
 
@@ -118,11 +120,11 @@ INLINE strided_slots last_slots(axis a, uint block, uint lane) {
 }
 
 INLINE void gather(uint radix, number *x, strided_slots from) {
-    EACH(i, radix) x[i] = read_slot(slot_after(from.start, i * from.stride));
+    EACH(i, radix) x[i] = read_slot(slot_after(from.start, i * from.stride), from.sweep);
 }
 
 INLINE void scatter(uint radix, const number *x, strided_slots to) {
-    EACH(i, radix) write_slot(slot_after(to.start, i * to.stride), x[i]);
+    EACH(i, radix) write_slot(slot_after(to.start, i * to.stride), x[i], to.sweep);
 }
 
 // Of a first-stage butterfly's outputs x, those of the current round come first. This moves the

@@ -47,7 +47,7 @@ INLINE void get_last_twiddles(axis a, twiddle *w, uint block) {
     twiddle_list factors = later_twiddles(a) + s.last_twiddles;
     EACH(i, s.last) {
         const uint lowest_bit = i & -i;
-        if (i > 0 && s.lists_last_twiddles) {
+        if (i > 0 && s.outermost && LISTS_COLUMN_TWIDDLES) {
             w[i] = factors[(i - 1) * axis_blocks(s) + block];
         } else if (i != lowest_bit) {
             w[i] = twiddle_product(w[i - lowest_bit], w[lowest_bit]);

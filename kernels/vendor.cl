@@ -101,7 +101,7 @@ INLINE void fence_all_groups(void) { __asm__ volatile("fence.acq_rel.gpu;" : : :
 // Volatile accesses already pass a unit's own cache by.
 INLINE void flush_unit_cache(void) {}
 
-// Starts moving the 64 bytes at `from` into the second-level cache.
+// Starts moving the line of 128 bytes at `from` into the second-level cache.
 INLINE void load_soon(global const void *from) {
     __asm__ volatile("prefetch.global.L2 [%0];" : : "l"(from));
 }
@@ -139,12 +139,16 @@ INLINE void numbered_barrier(uint number, uint numbers, uint count) {
     }
 }
 
+INLINE bool has_own_barrier(uint count) {
+    return count < THREADS && count % 32 == 0 && THREADS % count == 0 && THREADS / count < 16;
+}
+
 // A barrier for each run of `count` threads on its own. Warps that need not wait for each other
 // drift apart, and then one computes while another moves data.
 INLINE void sync_threads(uint count) {
     if (THREADS % 32 == 0 && 32 % count == 0) {
         __asm__ volatile("bar.warp.sync 0xffffffff;" : : : "memory");
-    } else if (count < THREADS && count % 32 == 0 && THREADS % count == 0 && THREADS / count < 16) {
+    } else if (has_own_barrier(count)) {
         numbered_barrier(1 + thread_index() / count, THREADS / count, count);
     } else {
         sync_group();
@@ -194,6 +198,7 @@ INLINE uint threads_in_step(void) { return 0; }
 INLINE void fall_into_step(uint mask) {}
 INLINE void pause_for(uint cycles) {}
 
+INLINE bool has_own_barrier(uint count) { return false; }
 INLINE void sync_threads(uint count) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
 #endif

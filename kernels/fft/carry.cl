@@ -87,8 +87,13 @@ INLINE number weigh(number digits, word_scale first, word_scale second) {
     return digits * (double2)(first.weight, second.weight);
 }
 
-INLINE double seal_carry(double carry, uint tag) { return with_low_bit(carry, tag); }
-INLINE double unseal_carry(double sealed) { return with_low_bit(sealed, 0); }
+// A carry is a whole number below 2^40, so its lowest 12 bits are free for a tag.
+#define CARRY_TAG_MASK 0xfffu
+
+INLINE double seal_carry(double carry, uint tag) {
+    return with_low_bits(carry, CARRY_TAG_MASK, tag);
+}
+INLINE double unseal_carry(double sealed) { return with_low_bits(sealed, CARRY_TAG_MASK, 0); }
 
 INLINE long carry_to_integer(double carry) { return convert_long_sat(carry); }
 INLINE double carry_from_integer(long carry) { return convert_double(carry); }

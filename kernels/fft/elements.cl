@@ -22,25 +22,29 @@ INLINE void multiply_bin(number *bin, number *mirror, number other_bin, number o
     *mirror = multiply_add(*mirror, other_mirror, minus_c);
 }
 
+#define SWEEPS 1 // a number goes through a transform whole
+
+INLINE number join_sweeps(number first, number second) { return first; }
+
 // Where an element is in global memory.
 typedef global number *place;
 
 INLINE place first_place(global part2 *data) { return data; }
 INLINE place place_after(place start, long count) { return start + count; }
-INLINE number load_element(place from) { return load_shared(from); }
-INLINE void store_element(place to, number x) { store_shared(to, x); }
-INLINE void load_four_soon(place from) { load_soon(from); }
+INLINE number load_element(place from, uint sweep) { return load_shared(from); }
+INLINE void store_element(place to, number x, uint sweep) { store_shared(to, x); }
+INLINE void load_line_soon(place from) { load_soon(from); }
 
 // Where it is in a group's tile.
 typedef local number *slot;
 
 INLINE slot first_slot(local part2 *memory, uint slot_count) { return memory; }
 INLINE slot slot_after(slot start, uint count) { return start + count; }
-INLINE number read_slot(slot from) { return *from; }
-INLINE void write_slot(slot to, number x) { *to = x; }
+INLINE number read_slot(slot from, uint sweep) { return *from; }
+INLINE void write_slot(slot to, number x, uint sweep) { *to = x; }
 INLINE local part *parts_of(slot s) { return (local part *)s; }
 
-// For a tag. The change is less than the round-off, and nothing to a whole number below 2^52.
-INLINE double with_low_bit(double x, uint bit) {
-    return from_halves((halves(x).x & ~1u) | bit, halves(x).y);
+// For a tag.
+INLINE double with_low_bits(double x, uint mask, uint bits) {
+    return from_halves((halves(x).x & ~mask) | bits, halves(x).y);
 }

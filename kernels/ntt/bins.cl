@@ -11,8 +11,8 @@ INLINE number add_bin_product(number sum, number a, twiddle b) {
 }
 
 INLINE place first_bin(global part2 *piece, ulong bin_count) {
-    const place start = {piece, (global rest *)(piece + bin_count)};
+    const place start = {piece, (global ulong *)(piece + bin_count)};
     return start;
 }
 
-INLINE number load_cached(place from) { return join_parts(*from.large, *from.rest); }
+INLINE number load_cached(place from) { return join_parts(*from.large, *from.rest, 0); }

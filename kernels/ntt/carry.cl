@@ -160,6 +160,8 @@ INLINE number weigh(number digits, word_scale first, word_scale second) {
 }
 
 // A carry is below 2^62, which leaves room for a tag in the lowest bit.
+#define CARRY_TAG_MASK 1u
+
 INLINE ulong seal_carry(ulong carry, uint tag) {
     EXPECT(abs((long)carry) < 1UL << 62);
     return 2 * carry + tag;

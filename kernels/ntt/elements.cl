@@ -29,47 +29,35 @@ INLINE void multiply_bin(number *bin, number *mirror, number other_bin, number o
     *mirror = product(*mirror, other_mirror, is_square, c);
 }
 
-// All of a number but its large part, as memory holds it.
-#if WITH_M31 && WITH_ESTIMATE
+// Memory holds a number as its large part and the rest, which is the small part or the estimate.
+// With both of those, a tile and a thread's registers would hold too few numbers. But the parts
+// meet only at the carries, so the estimates then go through each transform in a second sweep.
+#define SWEEPS (WITH_M31 + WITH_ESTIMATE)
 
-typedef ulong2 rest;
-#define load_rest load_shared
-#define store_rest store_shared
+INLINE bool rest_is_small(uint sweep) { return WITH_M31 && sweep == 0; }
 
-INLINE rest rest_of(number x) {
-    return (ulong2)(from_halves(x.small.x, x.small.y), as_ulong(x.estimate));
+INLINE ulong rest_of(number x, uint sweep) {
+    return rest_is_small(sweep) ? from_halves(x.small.x, x.small.y) : as_ulong(x.estimate);
 }
 
-INLINE number join_parts(ulong2 large, rest r) {
-    const number x = {large, halves(r.x), as_float2(r.y)};
+INLINE number join_parts(ulong2 large, ulong rest, uint sweep) {
+    const number x = {large, rest_is_small(sweep) ? halves(rest) : 0,
+                      as_float2(rest_is_small(sweep) ? 0 : rest)};
     return x;
 }
 
-#else
-
-typedef ulong rest;
-#define load_rest load_shared_part
-#define store_rest store_shared_part
-
-INLINE rest rest_of(number x) {
-    return WITH_M31 ? from_halves(x.small.x, x.small.y) : as_ulong(x.estimate);
+INLINE number join_sweeps(number first, number second) {
+    return number_of(first.large.x, first.large.y, first.small.x, first.small.y, second.estimate);
 }
 
-INLINE number join_parts(ulong2 large, rest r) {
-    const number x = {large, WITH_M31 ? halves(r) : 0, as_float2(WITH_M31 ? 0 : r)};
-    return x;
-}
-
-#endif
-
-// Where an element is in global memory: all the large parts come first, then the rests.
+// Where an element is in global memory: all the large parts come first, then each sweep's rests.
 typedef struct {
     global ulong2 *large;
-    global rest *rest;
+    global ulong *rest;
 } place;
 
 INLINE place first_place(global part2 *data) {
-    const place start = {data, (global rest *)(data + WORDS / 2)};
+    const place start = {data, (global ulong *)(data + WORDS / 2)};
     return start;
 }
 
@@ -78,28 +66,31 @@ INLINE place place_after(place start, long count) {
     return next;
 }
 
-INLINE number load_element(place from) {
-    return join_parts(load_shared(from.large), load_rest(from.rest));
+INLINE global ulong *rest_at(place p, uint sweep) { return p.rest + sweep * (WORDS / 2); }
+
+INLINE number load_element(place from, uint sweep) {
+    return join_parts(sweep == 0 ? load_shared(from.large) : 0,
+                      load_shared_part(rest_at(from, sweep)), sweep);
 }
 
-INLINE void store_element(place to, number x) {
-    store_shared(to.large, x.large);
-    store_rest(to.rest, rest_of(x));
+INLINE void store_element(place to, number x, uint sweep) {
+    if (sweep == 0) store_shared(to.large, x.large);
+    store_shared_part(rest_at(to, sweep), rest_of(x, sweep));
 }
 
-INLINE void load_four_soon(place from) {
+INLINE void load_line_soon(place from) {
     load_soon(from.large);
-    load_soon(from.rest);
+    EACH(sweep, SWEEPS) load_soon(rest_at(from, sweep));
 }
 
-// Where it is in a group's tile, which is laid out likewise.
+// Where it is in a group's tile, which holds one sweep at a time.
 typedef struct {
     local ulong2 *large;
-    local rest *rest;
+    local ulong *rest;
 } slot;
 
 INLINE slot first_slot(local part2 *memory, uint slot_count) {
-    const slot start = {memory, (local rest *)(memory + slot_count)};
+    const slot start = {memory, (local ulong *)(memory + slot_count)};
     return start;
 }
 
@@ -108,11 +99,13 @@ INLINE slot slot_after(slot start, uint count) {
     return next;
 }
 
-INLINE number read_slot(slot from) { return join_parts(*from.large, *from.rest); }
+INLINE number read_slot(slot from, uint sweep) {
+    return join_parts(sweep == 0 ? *from.large : 0, *from.rest, sweep);
+}
 
-INLINE void write_slot(slot to, number x) {
-    *to.large = x.large;
-    *to.rest = rest_of(x);
+INLINE void write_slot(slot to, number x, uint sweep) {
+    if (sweep == 0) *to.large = x.large;
+    *to.rest = rest_of(x, sweep);
 }
 
 INLINE local part *parts_of(slot s) { return (local part *)s.large; }

@@ -77,14 +77,14 @@ INLINE number rotate_parts(number a, uint large_bits, uint small_bits, float fac
 
 typedef struct {
     int4 low, high;
-    float4 estimate;
+    float2 estimate, unused;
 } twiddle;
 
 INLINE int8 exact_of(twiddle w) { return (int8)(w.low, w.high); }
-INLINE float2 estimate_of(twiddle w) { return w.estimate.lo; }
+INLINE float2 estimate_of(twiddle w) { return w.estimate; }
 
 INLINE twiddle twiddle_of(int8 exact, float2 estimate) {
-    const twiddle w = {exact.lo, exact.hi, (float4)(estimate, 0, 0)};
+    const twiddle w = {exact.lo, exact.hi, estimate, 0};
     return w;
 }
 

@@ -156,6 +156,6 @@ void butterflies_write(text_builder *out, uint32_t radix_set, precision bits) {
 
 unsigned butterfly_cost(uint32_t radix) {
     static const unsigned short instructions[MAX_FIRST_RADIX + 1] = {
-        0, 0, 4, 12, 16, 36, 36, 66, 52, 80, 92, 150, 96, 204, 160, 168, 144, 336, 196};
+        0, 0, 4, 12, 16, 36, 36, 66, 52, 80, 92, 150, 96, 204, 160, 168, 144, 336, 196, 414, 224};
     return instructions[radix];
 }

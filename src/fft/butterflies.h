@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* The greater limit is for a first stage that must cover a long column with few threads. */
-enum { MAX_RADIX = 16, MAX_FIRST_RADIX = 18 };
+enum { MAX_RADIX = 16, MAX_FIRST_RADIX = 20 };
 
 typedef enum { DOUBLE_PRECISION, SINGLE_PRECISION } precision;
 

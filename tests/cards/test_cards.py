@@ -24,7 +24,7 @@ KNOWN_SPILLS = {"dg2-ntt-2304K.cl": 160, "dg2-ntt-3584K.cl": 200}
 def test_a_default_plan_suits_its_card(about):
     kernels = compile_kernels(Path(FOLDER.name) / about["file"], about)
     print(about["card"], about["plan"], *kernels, sep="\n")
-    assert len(kernels) >= 3
+    assert {"resident_iterations", "fused_columns"} & {k.name for k in kernels}
     allowed = KNOWN_SPILLS.get(about["file"], TOLERATED_BYTES)
     assert [k for k in kernels if k.spilled_bytes > allowed] == []
     assert [k for k in kernels if k.groups < about["groups"]] == []

@@ -89,6 +89,11 @@ static void the_resident_plan_agrees_with_gmp(void **state) {
     run_random_operations(open_tested(2203, 0, "resident:2x1:4.1.2x1:2.1.4x1"), 60);
 }
 
+/* Four groups take seven bands, of which the first is repeated, and five pairs of rows. */
+static void the_resident_plan_agrees_with_gmp_when_its_waves_are_uneven(void **state) {
+    run_random_operations(open_tested(7621, 0, "resident:8x1:4.1.2x4p+1:7.1.4x1p+1"), 30);
+}
+
 static void every_small_prime_agrees_with_gmp(void **state) {
     for (uint32_t p = is_thorough() ? 2300 : 1400;
          (p = prime_at_or_below(p - 1)) >= DEVICE_MIN_EXPONENT;)
@@ -339,11 +344,14 @@ int main(void) {
         cmocka_unit_test(a_large_exponent_agrees_with_gmp),
 #endif
     };
-    const struct CMUnitTest for_fft[] = {cmocka_unit_test(the_pipelined_plan_agrees_with_gmp),
-                                         cmocka_unit_test(the_resident_plan_agrees_with_gmp)};
+    const struct CMUnitTest for_fft[] = {
+        cmocka_unit_test(the_pipelined_plan_agrees_with_gmp),
+        cmocka_unit_test(the_resident_plan_agrees_with_gmp),
+        cmocka_unit_test(the_resident_plan_agrees_with_gmp_when_its_waves_are_uneven)};
     const struct CMUnitTest for_ntt[] = {
         cmocka_unit_test(no_data_goes_wrong_up_to_the_proven_limit)};
     const struct CMUnitTest for_hybrids[] = {
+        cmocka_unit_test(the_fused_plan_agrees_with_gmp),
         cmocka_unit_test(the_portable_plan_agrees_with_gmp),
         cmocka_unit_test(every_word_size_is_exact),
         cmocka_unit_test(the_two_is_subtracted_at_every_shift),

@@ -49,6 +49,14 @@ static void no_barrier_waits_for_threads_that_do_not_exist(void **state) {
     free(code.data);
 }
 
+/* Such a row has no whole lines, and the compiler warns of any division by their count. */
+static void rows_shorter_than_a_cache_line_compile(void **state) {
+    device_plan plan;
+    failure why;
+    assert_succeeds(plan_parse("fused:8x1:3.1.2x2p:2.1.2x1p", &plan, &why), why);
+    compile_plan(plan, card_limits(&A100), "nvptx64-nvidia-nvcl", "-march=sm_80");
+}
+
 static void the_fused_plan_compiles_for_amd(void **state) {
     const plan_limits radeon_vii = card_limits(&RADEON_VII);
     compile(&FFT_ARITHMETIC, PLAN_FUSED, (is_thorough() ? 7680 : 96) << 10, radeon_vii,
@@ -81,6 +89,7 @@ int main(void) {
         IN_SCRATCH_FOLDER(the_fused_plan_compiles_for_amd),
         IN_SCRATCH_FOLDER(the_exact_kernels_compile_for_amd_with_no_doubles),
         IN_SCRATCH_FOLDER(no_barrier_waits_for_threads_that_do_not_exist),
+        IN_SCRATCH_FOLDER(rows_shorter_than_a_cache_line_compile),
         IN_SCRATCH_FOLDER(the_resident_plan_compiles_with_ptx),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -50,6 +50,7 @@ static void three_axes_agree_with_gmp(void **state) {
 
 static void four_stages_agree_with_gmp(void **state) {
     if (!is_thorough()) skip(); /* the tiles in two rounds have four as well */
+    check_plan("portable:32x1:20.2.2x2:2.2.2.2x1");
     check_plan("portable:32x1:3.2.3.2x2:2.3.2.4x1");
 }
 

@@ -36,7 +36,8 @@ typedef struct {
     uint32_t most_third_radix; /* a fourth stage pays only where the radices are small */
     uint32_t
         most_whole_row_radix; /* a larger first radix spills, unless the rows take two rounds */
-    bool may_drop_padding, gains_from_prefetch;
+    bool may_drop_padding;
+    uint32_t prefetch_from; /* prefetching pays for data of over so many times the cache */
 } arithmetic_search;
 
 typedef struct arithmetic {
@@ -49,6 +50,7 @@ typedef struct arithmetic {
     bool lists_column_twiddles; /* all are in the table, since multiplying two is too dear */
     bool shares_kernels;        /* several passes in one kernel run well, as the later forms need */
     uint32_t number_bytes, twiddle_bytes, digit_bytes;
+    uint32_t slot_bytes; /* what a tile holds of a number at a time */
 
     /* Each octave of lengths in 128ths, ending with 0. */
     const uint32_t *octave;

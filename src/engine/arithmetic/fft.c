@@ -10,8 +10,8 @@
 enum { EVERY_RADIX = (2 << MAX_RADIX) - 4 };
 
 /* The steps are under 7%, and every factor is a radix. */
-static const uint32_t OCTAVE[] = {128, 135, 144, 150, 160, 168, 176, 180,
-                                  192, 200, 208, 216, 224, 225, 240, 0};
+static const uint32_t OCTAVE[] = {128, 130, 135, 140, 144, 150, 160, 168, 176,
+                                  180, 192, 200, 208, 216, 224, 225, 240, 0};
 
 /* Fitted to measurements at every length (docs/performance.md). One more bit in each word makes
  * the round-off four times larger. */
@@ -62,19 +62,20 @@ const arithmetic FFT_ARITHMETIC = {
     .has_local_twiddles = true,
     .shares_kernels = true,
     .number_bytes = sizeof(part_pair),
+    .slot_bytes = sizeof(part_pair),
     .twiddle_bytes = sizeof(part_pair),
     .digit_bytes = sizeof(int32_t),
     .octave = OCTAVE,
     .max_bits_per_word = max_bits_per_word,
     .headroom_bits = headroom_bits,
     .proven_bits_per_word = nothing_proven,
-    .outermost_radices = EVERY_RADIX | 1 << MAX_FIRST_RADIX,
+    .outermost_radices = EVERY_RADIX | 1 << 18 | 1 << 20,
     .product_radices = EVERY_RADIX,
     .other_radices = EVERY_RADIX,
     .search = {.most_warps = 1,
                .most_third_radix = 1,
                .most_whole_row_radix = MAX_RADIX,
-               .gains_from_prefetch = true},
+               .prefetch_from = 1},
     .effort = {butterfly_cost,
                .carry_stage = 62,
                .first_stage = 26,

@@ -56,21 +56,22 @@ static unsigned butterfly_instructions(uint32_t radix) {
 }
 
 /* Integer instructions bound these kernels, about 1,600 for each element. So prefetching gains
- * nothing, and several passes in one kernel run slower. A hybrid does `work` times as much. */
-#define NTT_FIELDS(bytes, work, whole_row_radix)                                                   \
-    .kind = ENGINE_NTT, .lists_column_twiddles = true, .number_bytes = (bytes),                    \
+ * little, and several passes in one kernel run slower. A hybrid does `work` times as much. */
+#define NTT_FIELDS(bytes, work)                                                                    \
+    .kind = ENGINE_NTT, .lists_column_twiddles = true, .number_bytes = (bytes), .slot_bytes = 24,  \
     .digit_bytes = sizeof(int64_t), .product_radices = 1 << 2 | 1 << 4,                            \
     .search = {.most_warps = 2,                                                                    \
                .most_third_radix = 16,                                                             \
-               .most_whole_row_radix = (whole_row_radix),                                          \
-               .may_drop_padding = true},                                                          \
+               .most_whole_row_radix = 8,                                                          \
+               .may_drop_padding = true,                                                           \
+               .prefetch_from = 2},                                                                \
     .effort = {butterfly_instructions,                                                             \
                .carry_stage = 315,                                                                 \
                .first_stage = 130,                                                                 \
                .inner_stage = 115,                                                                 \
                .last_stage = 130,                                                                  \
                .product_stage = 270,                                                               \
-               .registers_per_number = (bytes) / 4.0 - 0.25,                                       \
+               .registers_per_number = 5.75,                                                       \
                .other_registers = 60,                                                              \
                .warp_instruction = 0.107 * (work),                                                 \
                .serial_instruction = 0.56 * (work),                                                \
@@ -89,7 +90,7 @@ static unsigned butterfly_instructions(uint32_t radix) {
     .word_sizes = ntt_word_sizes
 
 const arithmetic NTT_ARITHMETIC = {
-    NTT_FIELDS(24, 1, 8),
+    NTT_FIELDS(24, 1),
     .plan_prefix = "ntt-",
     .has_layers = true,
     .has_m31 = true,
@@ -104,7 +105,7 @@ const arithmetic NTT_ARITHMETIC = {
 };
 
 const arithmetic HYBRID_61_ARITHMETIC = {
-    NTT_FIELDS(24, 0.8, 8),
+    NTT_FIELDS(24, 0.8),
     .plan_prefix = "hybrid61-",
     .has_estimate = true,
     .twiddle_bytes = 32,
@@ -116,9 +117,8 @@ const arithmetic HYBRID_61_ARITHMETIC = {
     .roundoff = estimate_roundoff,
 };
 
-/* Its numbers alone would fill a thread's registers at radix 16. */
 const arithmetic HYBRID_92_ARITHMETIC = {
-    NTT_FIELDS(32, 1.1, 4),
+    NTT_FIELDS(32, 1.2),
     .plan_prefix = "hybrid92-",
     .has_m31 = true,
     .has_estimate = true,
@@ -126,7 +126,7 @@ const arithmetic HYBRID_92_ARITHMETIC = {
     .octave = HYBRID_OCTAVE,
     .max_bits_per_word = max_bits_92,
     .proven_bits_per_word = nothing_proven,
-    .outermost_radices = SMALL_RADICES,
-    .other_radices = SMALL_RADICES,
+    .outermost_radices = EVEN_RADICES,
+    .other_radices = EVEN_RADICES,
     .roundoff = estimate_roundoff,
 };

@@ -23,8 +23,7 @@ static void define_all(text_builder *out, const char *prefix, const constant *co
 static uint32_t define_pass(text_builder *out, const device_plan *plan, pass_kind kind,
                             pass_shape pass) {
     const radices r = pass.stages;
-    const record_layout record = pass_record(plan->numbers, kind, r, 1);
-    const record_parts twiddles = record_parts_of(record);
+    const record_parts twiddles = record_parts_of(pass_record(plan->numbers, kind, r, 1));
     const constant constants[] = {{"FIRST", r.first},
                                   {"SECOND", r.second},
                                   {"THIRD", r.third},
@@ -37,7 +36,6 @@ static uint32_t define_pass(text_builder *out, const device_plan *plan, pass_kin
                                   {"THREADS", pass_threads(kind, pass, plan->threads)},
                                   {"SQUAD", pass_squad(kind, pass, plan->threads)},
                                   {"ROUNDS", pass.rounds},
-                                  {"LISTS_LAST_TWIDDLES", record.lists_last},
                                   {"THIRD_TWIDDLES", twiddles.third},
                                   {"LAST_TWIDDLES", twiddles.last},
                                   {"FIRST_TWIDDLES", twiddles.first}};
@@ -55,7 +53,6 @@ static void define_geometry(text_builder *out, const device_plan *plan, const pl
                                {"ROWS", plan_row_count(plan)},
                                {"ROW_LENGTH", radices_length(plan->rows.stages)},
                                {"PAIRS", plan_row_pairs(plan)},
-                               {"ROW_TASKS", plan_row_tasks(plan)},
                                {"SLABS", plan_slabs(plan)},
                                {"SLAB_ROW_TASKS", plan_slab_row_tasks(plan)}};
     define_all(out, "", matrix, COUNT_OF(matrix));
@@ -77,6 +74,7 @@ static uint32_t define_constants(text_builder *out, const device_plan *plan,
 
     const constant constants[] = {
         {"LOCAL_TWIDDLES", plan->numbers->has_local_twiddles},
+        {"LISTS_COLUMN_TWIDDLES", plan->numbers->lists_column_twiddles},
         {"MAX_RADIX", largest_radix(radix_set)},
         {"THREADS", plan->threads},
         {"COLUMN_TABLE_ROOM", column_table_room(plan->numbers, plan->columns)},
@@ -103,8 +101,9 @@ char *source_of_plan(const device_plan *plan, const plan_limits *limits, kernel_
     source_include(out, "prelude.cl status.h");
     plan->numbers->write_source(plan->numbers, out, plan_length(plan), plan->columns.stages.first,
                                 radix_set);
-    source_include(out, "adjustment.cl spectrum.cl tile.cl twiddles.cl axis.cl columns.cl rows.cl "
-                        "checksum.cl");
+    source_include(out,
+                   "adjustment.cl spectrum.cl tile.cl twiddles.cl axis.cl pairs.cl prefetch.cl "
+                   "columns.cl rows.cl checksum.cl");
     if (kernels >= SQUARING_KERNELS || plan->form == PLAN_PORTABLE)
         source_include(out, "registers.cl");
     if (plan_has_middle(plan)) source_include(out, "middle.cl");

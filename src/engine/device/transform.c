@@ -81,10 +81,11 @@ void transform_open(transform *t, session *s, const device_plan *plan, const pla
         t->kernels.pipeline = kernel(t, "pipelined_rows");
         t->pipeline_tasks = plan_pipeline_tasks(plan, limits);
         t->slab_counts = session_buffer(s, plan_slabs(plan) * sizeof(cl_uint), NULL);
+    } else if (plan->form == PLAN_RESIDENT) {
+        t->kernels.resident = kernel(t, "resident_iterations");
     } else {
         t->kernels.square_rows = kernel(t, "square_rows");
     }
-    if (plan->form == PLAN_RESIDENT) t->kernels.resident = kernel(t, "resident_iterations");
 }
 
 void transform_close(transform *t) { program_close(&t->program); }
@@ -110,7 +111,17 @@ static void middle_pass(transform *t, cl_kernel direction, cl_mem spectrum) {
            t->plan.threads, ARGUMENT(spectrum), ARGUMENT(t->middle_twiddles));
 }
 
+static void resident_passes(transform *t, uint32_t passes, adjustment adjust, uint32_t tag) {
+    RUN(t, resident, t->resident_groups, ARGUMENT(t->data), COLUMN_TABLES(t), ARGUMENT(t->mailbox),
+        ARGUMENT(t->status), ARGUMENT(adjust), ARGUMENT(tag), ARGUMENT(t->row_twiddles),
+        ARGUMENT(passes));
+}
+
 static void square_spectrum(transform *t) {
+    if (t->plan.form == PLAN_RESIDENT) {
+        resident_passes(t, 1, (adjustment){0}, 0);
+        return;
+    }
     if (t->plan.form == PLAN_PIPELINED) {
         RUN(t, pipeline, t->pipeline_tasks, ARGUMENT(t->data), ARGUMENT(t->row_twiddles),
             ARGUMENT(t->middle_twiddles), ARGUMENT(t->slab_counts), ARGUMENT(t->status));
@@ -142,10 +153,7 @@ void transform_begin(transform *t, squaring_run *run) {
 
 static void square_resident(transform *t, squaring_run *run, uint32_t times) {
     const uint32_t tag = run->tag ^ 1;
-    const adjustment adjust = advance(t, run, times);
-    RUN(t, resident, t->resident_groups, ARGUMENT(t->data), COLUMN_TABLES(t), ARGUMENT(t->mailbox),
-        ARGUMENT(t->status), ARGUMENT(adjust), ARGUMENT(tag), ARGUMENT(t->row_twiddles),
-        ARGUMENT(times));
+    resident_passes(t, 2 * times, advance(t, run, times), tag);
 }
 
 void transform_square(transform *t, squaring_run *run, uint32_t times) {

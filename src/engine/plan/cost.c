@@ -80,10 +80,14 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
     const bool rows = kind == ROW_PASS;
     const uint32_t length = radices_length(shape.stages), units = setting->limits->units;
     const uint32_t slots = units * setting->groups_per_unit, lines = setting->words / 2 / length;
-    uint32_t tasks =
-        DIVIDE_UP(rows ? lines / 2 + layers_of(setting->numbers, lines) : lines, shape.width);
+    const uint32_t pairs = lines / 2 + layers_of(setting->numbers, lines);
+    uint32_t tasks = DIVIDE_UP(rows ? pairs : lines, shape.width);
     if (kind == COLUMN_PASS && tasks > slots) tasks++;
-    const uint32_t waves = DIVIDE_UP(tasks, slots), unit_tasks = DIVIDE_UP(tasks, units);
+    const uint32_t waves = DIVIDE_UP(tasks, slots);
+    /* The resident form shares out single pairs of rows (kernels/pairs.cl). */
+    const uint32_t unit_pairs = DIVIDE_UP(pairs, units), whole_tasks = DIVIDE_UP(tasks, units);
+    const double unit_tasks =
+        rows && setting->form == PLAN_RESIDENT ? (double)unit_pairs / shape.width : whole_tasks;
 
     const double tile = (double)length * shape.width * (rows ? 2 : 1);
     /* In a pipeline, one of the middle's two trips and that of the rows go only to the cache. */
@@ -91,8 +95,7 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
     const double trips = (kind == MIDDLE_PASS ? 2 : 1) - (shares_trip ? CACHED_TRIP_SAVING : 0);
     const double spectrum_bytes = 0.5 * setting->words * setting->numbers->number_bytes;
     const double missed = fmax(0, 1 - (double)memory.cache_bytes / spectrum_bytes);
-    const uint32_t sharers =
-        SMALLER(unit_tasks, setting->groups_per_unit) * (rows ? shape.width : 1);
+    const double sharers = fmin(unit_tasks, setting->groups_per_unit) * (rows ? shape.width : 1);
     const task_effort effort = effort_of(setting, kind, shape);
     const double spilled = share_spilled(setting, kind, shape);
     /* With no cap, a compiler would sooner let fewer groups share the unit than spill. */

@@ -1,6 +1,7 @@
 #include "engine/plan/limits.h"
 
 #include "base/memory.h"
+#include "fft/butterflies.h"
 
 enum { UNIT_REGISTERS = 65536, USUAL_CACHE_BYTES = 20 << 20, RADEON_LOCAL_MEMORY = 64 << 10 };
 
@@ -22,6 +23,11 @@ static uint32_t unit_registers(const device_info *device) {
     const bool is_rdna =
         device->maker == MAKER_AMD && device->unit_local_memory > device->local_memory;
     return is_rdna || device->maker == MAKER_INTEL ? 2 * UNIT_REGISTERS : UNIT_REGISTERS;
+}
+
+/* Before Volta, NVIDIA's compiler spills at radix 20, even when a thread has all its registers. */
+static uint32_t max_first_radix(const device_info *device) {
+    return device->nvidia_generation > 0 && device->nvidia_generation < 70 ? 18 : MAX_FIRST_RADIX;
 }
 
 plan_limits limits_of(const device_info *device, const engine_request *request) {
@@ -50,6 +56,7 @@ plan_limits limits_of(const device_info *device, const engine_request *request) 
         .unit_registers = unit_registers(device),
         .register_need =
             device->is_gpu && device->nvidia_generation < 70 ? OTHERS_REGISTER_NEED : 1,
+        .max_first_radix = max_first_radix(device),
         .memory = {USUAL_UNIT_BANDWIDTH * device->cores, USUAL_CACHE_BYTES}};
 }
 

@@ -155,7 +155,7 @@ static uint32_t twiddle_room(const arithmetic *numbers, pass_kind kind, radices 
 uint32_t pass_room(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads) {
     const radices r = pass.stages;
     const uint32_t slots = r.first / pass.rounds * r.second * pass_pitch(kind, pass);
-    const uint32_t tile = DIVIDE_UP(slots * numbers->number_bytes, (uint32_t)sizeof(part_pair));
+    const uint32_t tile = DIVIDE_UP(slots * numbers->slot_bytes, (uint32_t)sizeof(part_pair));
     if (kind == COLUMN_PASS) return tile;
     const uint32_t squads = pass_threads(kind, pass, threads) / pass_squad(kind, pass, threads);
     return (tile + twiddle_room(numbers, kind, r, squads)) * (kind == ROW_PASS ? pass.width : 1);

@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum { LONGEST_AXIS = MAX_RADIX * MAX_RADIX * MAX_RADIX, MAX_AXIS_LENGTHS = 256 };
-enum { USUAL_COLUMN_STAGGER = 5, USUAL_ROW_STAGGER = 8 };
+enum { USUAL_COLUMN_STAGGER = 8, USUAL_ROW_STAGGER = 12 };
 
 static const double CLEARLY_FASTER = 0.95;
 
@@ -48,12 +48,19 @@ static axis_choices choose_axis(const cost_setting *setting, uint32_t length) {
     return axis;
 }
 
+/* What is prefetched for a wave of groups must stay in the cache until they want it. */
+static bool gains_from_prefetch(const device_plan *plan, const plan_limits *limits) {
+    const uint64_t bytes = plan_spectrum_bytes(plan), cache = limits->memory.cache_bytes;
+    const uint64_t wave_bytes = bytes / plan_bands(plan) * plan_concurrent_groups(plan, limits);
+    return bytes > plan->numbers->search.prefetch_from * cache && wave_bytes <= cache;
+}
+
 /* A pause at the start of a pass pays only where several waves follow, with no other group in the
  * unit to fill the gaps. */
 static void add_streaming_habits(device_plan *plan, const plan_limits *limits) {
-    if (!plan_is_streaming(plan, limits) || !plan->numbers->search.gains_from_prefetch) return;
-    plan->columns.prefetch = true;
-    plan->rows.prefetch = !plan_has_middle(plan);
+    if (!plan_is_streaming(plan, limits)) return;
+    plan->columns.prefetch = gains_from_prefetch(plan, limits);
+    plan->rows.prefetch = plan->columns.prefetch && !plan_has_middle(plan);
     if (plan->form != PLAN_RESIDENT || plan->groups_per_unit > 1) return;
     if (plan_bands(plan) > 2 * limits->units) plan->columns.stagger = USUAL_COLUMN_STAGGER;
     if (plan_row_tasks(plan) > 2 * limits->units) plan->rows.stagger = USUAL_ROW_STAGGER;

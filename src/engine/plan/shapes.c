@@ -73,7 +73,7 @@ void shapes_visit(const cost_setting *setting, pass_kind kind, uint32_t length,
                   shape_visitor *visit, void *context) {
     const search s = {setting, kind, visit, context};
     const uint32_t most_third = setting->numbers->search.most_third_radix;
-    for (uint32_t first = 2; first <= MAX_FIRST_RADIX; first++) {
+    for (uint32_t first = 2; first <= setting->limits->max_first_radix; first++) {
         for (uint32_t last = 2; length % first == 0 && last <= MAX_RADIX; last++) {
             for (uint32_t third = 1; third <= most_third; third *= 2) {
                 const radices stages = {first, length / (first * third * last), third, last};

@@ -1,0 +1,56 @@
+// While a group computes, its next task's data moves into the second-level cache.
+//
+// Copying into local memory instead would starve the first-level cache. In the resident plan the
+// last task of a pass prefetches for the other pass. Some of that is yet to be written, which does
+// no harm: all units see one second-level cache.
+
+#define LINE_BYTES 128
+#define LINE_ELEMENTS (LINE_BYTES / 16)
+
+INLINE void prefetch_bytes(global const void *from, uint count, uint thread, uint threads) {
+    EACH_ITEM(line, count / LINE_BYTES, thread, threads) {
+        load_soon((global const char *)from + line * LINE_BYTES);
+    }
+}
+
+// A band has only a few bytes of each row, and memory is faster in long runs. So the groups share
+// out the whole wave that the band is in, row after row.
+INLINE void prefetch_band(spectrum data, uint index) {
+    const uint rank = index % CONCURRENT_GROUPS, first = (index - rank) * COLUMN_WIDTH;
+    const uint full = CONCURRENT_GROUPS * COLUMN_WIDTH, rest = (SPAN - 1) % full + 1;
+    EACH_ITEM(line, HEIGHT * COLUMN_WIDTH / LINE_ELEMENTS, thread_index(), THREADS) {
+        const uint at = rank * HEIGHT * COLUMN_WIDTH + line * LINE_ELEMENTS;
+        const uint row = first + rest == SPAN ? at / rest : at / full;
+        const uint column = first + rest == SPAN ? at % rest : at % full;
+        load_line_soon(place_after(data.start, row * SPAN + first + column));
+    }
+}
+
+INLINE void prefetch_pair(spectrum data, uint frequency) {
+    const uint lines = ROW_LENGTH < LINE_ELEMENTS ? 1 : ROW_LENGTH / LINE_ELEMENTS;
+    EACH_ITEM(line, 2 * lines, thread_index() % ROW_THREADS, ROW_THREADS) {
+        const uint start = lane_start(frequency, line >= lines);
+        load_line_soon(place_after(data.start, start + line % lines * LINE_ELEMENTS));
+    }
+}
+
+// `task` is the group's next in the column pass, as handoff.cl numbers them.
+INLINE void prefetch_after_band(spectrum data, uint task) {
+    if (!COLUMN_PREFETCH) return;
+    if (task < BANDS) {
+        prefetch_band(data, task);
+    } else if (data.status && first_resident_pair() < PAIRS) {
+        prefetch_pair(data, first_resident_pair());
+    }
+}
+
+INLINE void prefetch_after_pair(spectrum data, uint frequency, axis a) {
+    if (ROWS == HEIGHT ? !ROW_PREFETCH : true) return;
+    if (frequency + CONCURRENT_TEAMS < PAIRS) {
+        prefetch_pair(data, frequency + CONCURRENT_TEAMS);
+        prefetch_bytes(record_of(a.shape, a.record, CONCURRENT_TEAMS),
+                       record_length(a.shape) * sizeof(twiddle), a.thread, ROW_THREADS);
+    } else if (data.status) {
+        prefetch_band(data, get_group_id(0) % BANDS);
+    }
+}
