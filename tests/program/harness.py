@@ -192,6 +192,9 @@ class Folder:
         self.started.append(process)
         return process
 
+    def is_running(self, process_id):
+        return Path(f"/proc/{process_id}").exists()
+
     def end_processes(self):
         for process in self.started:
             process.kill()

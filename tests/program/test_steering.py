@@ -2,7 +2,6 @@
 
 import os
 import signal
-from pathlib import Path
 
 import pytest
 from harness import ENDLESS, aid, ll_value, res64, wait_until
@@ -65,8 +64,9 @@ def test_a_pause_ends_the_worker_and_lasts_across_a_restart(folder):
     folder.queue(f"Test={ENDLESS}")
     daemon = folder.start("--daemon", *GMP)
     worker = processes(folder)[0]
+    assert folder.is_running(worker)
     assert "its card is free" in folder.run("--pause").stdout
-    wait_until(lambda: not Path(f"/proc/{worker}").exists(), 5)
+    wait_until(lambda: not folder.is_running(worker), 5)
     assert "Worker 0: paused" in folder.run("--status").stdout
     saved = int(folder.checkpoints(ENDLESS)[-1].stem.split("-")[1])
     daemon.terminate()

@@ -8,6 +8,8 @@
  * console SECONDS LINE: runs the command line in a console of its own, as a double click does. Then
  * it copies the screen to the file `screen`, and presses Enter, and if need be Ctrl-C.
  *
+ * running ID: prints yes or no, for the process with that number.
+ *
  * Any other arguments are appended to the file `calls`, each on a line. */
 #include "base/windows/api.h"
 
@@ -74,10 +76,18 @@ static int watch_console(DWORD seconds, wchar_t *line) {
     return 4;
 }
 
+static int print_whether_running(DWORD id) {
+    HANDLE process = OpenProcess(SYNCHRONIZE, FALSE, id);
+    if (!process && GetLastError() != ERROR_INVALID_PARAMETER) return 1;
+    print_line(stdout, process && WaitForSingleObject(process, 0) == WAIT_TIMEOUT ? L"yes" : L"no");
+    return 0;
+}
+
 int wmain(int argc, wchar_t **argv) {
     if (wcscmp(argv[1], L"hold") == 0) return hold(argv[2], argv[3], argv[4]);
     if (wcscmp(argv[1], L"window") == 0) return tell_windows(wcstoul(argv[2], NULL, 0));
     if (wcscmp(argv[1], L"console") == 0) return watch_console(wcstoul(argv[2], NULL, 0), argv[3]);
+    if (wcscmp(argv[1], L"running") == 0) return print_whether_running(wcstoul(argv[2], NULL, 0));
     FILE *calls = fopen("calls", "ab");
     for (int i = 1; calls && i < argc; i++) print_line(calls, argv[i]);
     return !calls || fclose(calls) != 0;

@@ -36,6 +36,10 @@ class WindowsFolder(Folder):
         process.terminate = lambda: process.send_signal(signal.SIGINT)  # which is Ctrl-C
         return process
 
+    def is_running(self, process_id):
+        """Windows numbers its processes apart from Linux, so /proc does not know them."""
+        return run_wine(OTHER_PROGRAM, "running", process_id).stdout == "yes\n"
+
     def on_linux(self):
         """The same folder, for the Linux program."""
         other = Folder.__new__(Folder)
