@@ -30,7 +30,9 @@ uint32_t random_below(uint32_t limit) { return (uint32_t)(random_bits() % limit)
 
 bool is_thorough(void) { return getenv("CLLUCAS_TEST_THOROUGH") != NULL; }
 
-int share_of(int trials) { return getenv("CLLUCAS_TEST_BRIEF") ? trials / 20 : trials; }
+bool is_brief(void) { return getenv("CLLUCAS_TEST_BRIEF") != NULL; }
+
+int share_of(int trials) { return is_brief() ? trials / 20 : trials; }
 
 /* Thousands of runs would spend their time waiting for the disk; the program's tests do sync. */
 int fsync(int fd) { return fd >= 0 ? 0 : -1; }

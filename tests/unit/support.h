@@ -30,7 +30,8 @@ uint32_t random_below(uint32_t limit);
 
 /* For the long forms of the tests that have one: see scripts/soak. */
 bool is_thorough(void);
-int share_of(int trials); /* fewer with CLLUCAS_TEST_BRIEF, for Wine, whose files are slow */
+bool is_brief(void);      /* with CLLUCAS_TEST_BRIEF: for Wine, whose files are slow */
+int share_of(int trials); /* fewer when brief */
 
 /* Set-up and tear-down of an empty current folder. */
 int enter_scratch_folder(void **state);

@@ -235,6 +235,7 @@ static fault_plan random_fault(fault_place place, uint32_t first, uint32_t last)
 }
 
 static void no_fault_changes_stage_1(void **state) {
+    if (is_brief()) skip(); /* a proportion needs all the trials */
     given = (job_input){.factoring = {.b1 = 107, .b2 = NO_STAGE2}};
     planned = (fault_plan){0};
     finish_pminus1(1009, faulty_options(), METHOD_CHEAPER);

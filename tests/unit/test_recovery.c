@@ -36,7 +36,8 @@ static void noticed_faults_are_rolled_back_and_counted(void **state) {
                  {REPORT, ENGINE_BAD_TRANSFER, 0x10000},
                  {REPORT, ENGINE_WAIT_EXPIRED, 0}};
     const uint32_t places[] = {1, 199, 200, 201, 1102, 2100, P - 4, P - 3};
-    for (size_t i = 0; i < COUNT_OF(cases) * COUNT_OF(places); i++) {
+    const size_t step = is_brief() ? 5 : 1; /* which still meets every case and every place */
+    for (size_t i = 0; i < COUNT_OF(cases) * COUNT_OF(places); i += step) {
         for (int is_prp = 0; is_prp < 2; is_prp++) {
             const job_kind *kind = is_prp ? &PRP_JOB : &LL_JOB;
             const size_t c = i % COUNT_OF(cases);
@@ -53,7 +54,7 @@ static void noticed_faults_are_rolled_back_and_counted(void **state) {
 }
 
 static void zero_at_the_very_end_is_no_prime(void **state) {
-    for (int i = 0; i < 20; i++) {
+    for (int i = 0; i < share_of(20); i++) {
         planned = (fault_plan){AT_SQUARING, ZERO, .at = P - 2};
         const test_result result = finish(&LL_JOB, P, faulty_options());
         assert_false(result.verdict.is_prime);
@@ -222,6 +223,7 @@ static void a_retry_that_fails_again_goes_back_further(void **state) {
 }
 
 static void the_jacobi_check_catches_half_of_all_flipped_bits(void **state) {
+    if (is_brief()) skip(); /* a proportion needs all the trials */
     unsigned caught = 0;
     run_options options = faulty_options();
     options.save_every = 0;
@@ -278,7 +280,7 @@ static void no_fault_changes_a_prp_result_or_its_proof(void **state) {
 static void each_of_the_last_prp_iterations_is_checked(void **state) {
     run_options options = faulty_options();
     options.proof_power = 0;
-    for (uint32_t at = P - 60; at <= P; at++) {
+    for (uint32_t at = P - (uint32_t)share_of(60); at <= P; at++) {
         planned = (fault_plan){AT_SQUARING, FLIP_BIT, .at = at};
         const test_result result = finish(&PRP_JOB, P, options);
         assert_int_equal(result.verdict.res64, PRP_RESIDUE);

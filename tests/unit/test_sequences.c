@@ -21,7 +21,7 @@ static void every_small_prime_gets_the_right_verdict_and_residue(void **state) {
     mpz_t expected, modulus, power, three;
     mpz_inits(expected, modulus, power, NULL);
     mpz_init_set_ui(three, 3);
-    for (uint32_t p = 2; p < 1400; p++) {
+    for (uint32_t p = 2; p < (is_brief() ? 130 : 1400); p++) {
         if (prime_at_or_below(p) != p) continue;
         const verdict ll = finish(&LL_JOB, p, faulty_options()).verdict;
         const verdict prp = finish(&PRP_JOB, p, faulty_options()).verdict;
