@@ -37,7 +37,6 @@ INLINE word_scale scale_of_word(ulong2 weight, word_sizes sizes) {
     const uint phase = (uint)weight.x;
     const word_scale scale = {phase, (uint)sizes.short_bits + (phase < (uint)sizes.long_below),
                               as_float2(weight.y).x, as_float2(weight.y).y};
-    ASSUME(scale.bits - 1 < 60);
     return scale;
 }
 
@@ -62,11 +61,9 @@ INLINE long_word multiple_of(long_word word, int multiplier) {
 
 // Adding this multiple of M61 to `residue` gives the word nearest to 0 that is also `small` modulo
 // M31 (Garner's method; 1 / M61 = -2 modulo M31).
-INLINE int multiple_by_m31(ulong residue, uint small, word_scale scale) {
-    const uint bits = rotation(scale, 31 - ROOT_BITS_31, 31 - SCALE_BITS, 31);
-    const uint half_multiple = subtract31(reduce31(residue), rotate31(small, bits));
-    const uint multiple = add31(half_multiple, half_multiple);
-    return (int)(multiple - (multiple >> 30) * M31);
+INLINE int multiple_by_m31(ulong residue, int small, word_scale scale) {
+    const uint doubling_bits = rotation(scale, 31 - ROOT_BITS_31, 32 - SCALE_BITS, 31);
+    return centred31(subtract31(twice31(residue), rotate31(small, doubling_bits)));
 }
 
 // How many times the whole modulus lies between a word's estimate and what the residues say, which
@@ -86,7 +83,7 @@ INLINE int multiple_by_estimate(float estimate, float known, word_scale scale, m
 // With no estimate, a word's size as a share of M61 M31 plays the part of round-off: past a half it
 // would wrap round. The inverse transform multiplied by 2^SCALE_BITS, and the product `large` by
 // 2^31.
-INLINE long_word recover_word(ulong large, uint small, float estimate, word_scale scale,
+INLINE long_word recover_word(ulong large, int small, float estimate, word_scale scale,
                               monitor *seen) {
     const ulong residue =
         fold61(rotate61(large, rotation(scale, 61 - ROOT_BITS_61, 30 - SCALE_BITS, 61)));
@@ -94,8 +91,7 @@ INLINE long_word recover_word(ulong large, uint small, float estimate, word_scal
     long multiple = centred;
     if (WITH_ESTIMATE) {
         const float known = WITH_M31 ? centred * 0x1p-31f : halves(residue).y * 0x1p-29f;
-        multiple +=
-            (long)multiple_by_estimate(estimate, known, scale, seen) * (WITH_M31 ? (int)M31 : 1);
+        multiple += (long)multiple_by_estimate(estimate, known, scale, seen) * (WITH_M31 ? M31 : 1);
     } else {
         seen->roundoff = count_now(max(seen->roundoff, abs(centred)));
     }
@@ -105,9 +101,12 @@ INLINE long_word recover_word(ulong large, uint small, float estimate, word_scal
 
 // Leaves a digit within half the base of zero, and returns the carry: word = digit + carry * base.
 INLINE ulong split_word(long_word word, word_scale scale, ulong *carry) {
-    const long low_carry = (word.low + (1L << (scale.bits - 1))) >> scale.bits;
-    *carry = (ulong)low_carry + ((ulong)word.high << (61 - scale.bits));
-    return (ulong)word.low - ((ulong)low_carry << scale.bits);
+    const uint spare_bits = shift_count(64 - scale.bits);
+    const long digit = (long)((ulong)word.low << spare_bits) >> spare_bits;
+    const uint borrow = halves(digit).y >> 31;
+    *carry = (word.low >> shift_count(scale.bits)) + borrow +
+             ((ulong)word.high << shift_count(61 - scale.bits));
+    return digit;
 }
 
 // Converts an output of the inverse transform into two digits and the carry that leaves them.
@@ -141,9 +140,8 @@ INLINE ulong weigh_large(long digit, word_scale scale) {
     return rotate61((digit & M61) + (digit >> 63), rotation(scale, ROOT_BITS_61, 0, 61));
 }
 
-INLINE uint weigh_small(long digit, word_scale scale) {
-    const uint high = (uint)(digit >> 31); // near 0, on either side
-    return rotate31(add31((uint)digit & M31, min(high, high + M31)),
+INLINE int weigh_small(long digit, word_scale scale) {
+    return rotate31(((int)digit & M31) + negative31(digit >> 31),
                     rotation(scale, ROOT_BITS_31, 0, 31));
 }
 

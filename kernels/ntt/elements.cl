@@ -4,8 +4,7 @@
 // Conjugates x if `lane` is 1. Loose to loose.
 INLINE number orient(number x, uint lane) {
     return number_of(x.large.x, lane ? 8 * M61 - x.large.y : x.large.y, x.small.x,
-                     lane ? negate31(x.small.y) : x.small.y,
-                     x.estimate * (float2)(1, lane ? -1 : 1));
+                     lane ? -x.small.y : x.small.y, x.estimate * (float2)(1, lane ? -1 : 1));
 }
 
 // a + b * (-i)^quarters, for tight a and b. 0 to 4.
@@ -41,7 +40,7 @@ INLINE ulong rest_of(number x, uint sweep) {
 }
 
 INLINE number join_parts(ulong2 large, ulong rest, uint sweep) {
-    const number x = {large, rest_is_small(sweep) ? halves(rest) : 0,
+    const number x = {large, rest_is_small(sweep) ? as_int2(halves(rest)) : 0,
                       as_float2(rest_is_small(sweep) ? 0 : rest)};
     return x;
 }
@@ -104,7 +103,8 @@ INLINE number read_slot(slot from, uint sweep) {
 }
 
 INLINE void write_slot(slot to, number x, uint sweep) {
-    if (sweep == 0) *to.large = x.large;
+    // In quarters, or NVIDIA's assembler would first copy each number to other registers.
+    if (sweep == 0) *(local uint4 *)to.large = (uint4)(halves(x.large.x), halves(x.large.y));
     *to.rest = rest_of(x, sweep);
 }
 

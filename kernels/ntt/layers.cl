@@ -31,15 +31,15 @@ INLINE number sum_of_products(const number *x, uint count, constant real_constan
         imaginary = add_product(imaginary, balanced_limbs_of(x[j].large.y),
                                 table[(j + 1) * k % LAYERS].large);
     }
-    uint2 small = 0;
+    int2 small = 0;
     EACH(pair, DIVIDE_UP(count, 2)) {
         const uint j = 2 * pair;
-        const uint2 a = x[j].small, b = j + 1 < count ? x[j + 1].small : 0;
-        const uint u = k > 0 && (j + 1) * k % LAYERS == 0 ? 0
-                                                          : table[(j + 1) * k % LAYERS].twice_small,
-                   v = table[(j + 2) * k % LAYERS].twice_small;
-        const uint2 terms = (uint2)(dot31(a.x, u, b.x, v), dot31(a.y, u, b.y, v));
-        small = pair == 0 ? terms : (uint2)(add31(small.x, terms.x), add31(small.y, terms.y));
+        const int2 a = x[j].small, b = j + 1 < count ? x[j + 1].small : 0;
+        const int u = k > 0 && (j + 1) * k % LAYERS == 0 ? 0 : table[(j + 1) * k % LAYERS].small,
+                  v = table[(j + 2) * k % LAYERS].small;
+        const int2 terms = (int2)(reduce31(product31(a.x, u) + product31(b.x, v)),
+                                  reduce31(product31(a.y, u) + product31(b.y, v)));
+        small = pair == 0 ? terms : (int2)(add31(small.x, terms.x), add31(small.y, terms.y));
     }
     return number_of(reduce61(real), reduce61(imaginary), small.x, small.y, 0);
 }

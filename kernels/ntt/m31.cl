@@ -1,37 +1,45 @@
-// Arithmetic modulo M31 = 2^31 - 1, on values from 0 to M31 inclusive.
+// Arithmetic modulo M31 = 2^31 - 1, on signed values from -M31 to M31.
+//
+// A sum reduces its operands, and not its result. A product takes any value, so the outputs of a
+// DFT need no reduction at all.
 
-#define M31 0x7fffffffu
+#define M31 0x7fffffff
 
-// Of the two candidates, one that has wrapped round is the greater.
-INLINE uint fold31(uint x) {
-    EXPECT(x <= 2 * M31);
-    return min(x, x - M31);
+// The same residue, from 0 up or from 0 down. As unsigned numbers, the negative ones are greater.
+INLINE int positive31(int x) {
+    EXPECT(x >= -M31);
+    return min((uint)x, (uint)x + M31);
 }
 
-INLINE uint add31(uint a, uint b) { return fold31(a + b); }
-INLINE uint subtract31(uint a, uint b) {
-    EXPECT(a <= M31 && b <= M31);
-    return min(a - b, a - b + M31);
+INLINE int negative31(int x) {
+    EXPECT(x >= -M31);
+    return max((uint)x, (uint)x - M31);
 }
 
-INLINE uint negate31(uint a) { return a ^ M31; }
+INLINE int add31(int a, int b) { return positive31(a) - M31 + positive31(b); }
+INLINE int subtract31(int a, int b) { return positive31(a) - positive31(b); }
+
+// The residue that is nearest to 0.
+INLINE int centred31(int x) { return positive31(x) - (positive31(x) >> 30) * M31; }
 
 // x * 2^bits, for bits < 31.
-INLINE uint rotate31(uint x, uint bits) { return (x << bits & M31) | x >> (31 - bits); }
+INLINE int rotate31(int x, uint bits) { return ((uint)x << bits & M31) + (x >> (31 - bits)); }
 
-INLINE uint reduce31(ulong x) {
-    EXPECT(x < 1UL << 62);
-    return add31((uint)x & M31, (uint)(x >> 31));
+// Twice x, for x up to 2^61 + 2^29.
+INLINE int twice31(ulong x) { return (2 * (uint)x | -M31) + (uint)(x >> 30); }
+
+// One factor of each product comes centred and doubled, so that a sum of two parts at bit 32.
+INLINE int factor31(int x) { return 2 * (uint)(positive31(x) + ((uint)positive31(x) >> 30)); }
+
+INLINE int reduce31(long doubled) {
+    const uint2 sum = halves(doubled);
+    return sum.x / 2 + negative31(sum.y);
 }
 
-// a b + c d, given twice b and twice d so that the sum parts at bit 32.
-INLINE uint dot31(uint a, uint twice_b, uint c, uint twice_d) {
-    const uint2 sum = halves(wide(a, twice_b) + wide(c, twice_d));
-    return fold31(sum.x / 2 + fold31(sum.y));
-}
+INLINE long product31(int a, int factor) { return (long)a * factor; }
 
 // The product of two Gaussian integers.
-INLINE uint2 multiply31(uint2 a, uint2 twice_b) {
-    return (uint2)(dot31(a.x, twice_b.x, a.y, twice_b.y ^ 2 * M31),
-                   dot31(a.x, twice_b.y, a.y, twice_b.x));
+INLINE int2 multiply31(int2 a, int2 factor) {
+    return (int2)(reduce31(product31(a.x, factor.x) - product31(a.y, factor.y)),
+                  reduce31(product31(a.x, factor.y) + product31(a.y, factor.x)));
 }

@@ -13,8 +13,16 @@ INLINE ulong fold61(ulong x) {
     return (x & M61) + (x >> 61);
 }
 
+// OpenCL takes the count of a shift modulo 64, which is one more instruction unless it is known.
+INLINE uint shift_count(uint bits) {
+    ASSUME(bits < 64);
+    return bits;
+}
+
 // x * 2^bits, for bits < 61. The result is tight if x is below 2^61, or if bits <= 30.
-INLINE ulong rotate61(ulong x, uint bits) { return (x << bits & M61) + (x >> (61 - bits)); }
+INLINE ulong rotate61(ulong x, uint bits) {
+    return (x << bits & M61) + (x >> shift_count(61 - bits));
+}
 
 // lo + hi * 2^30. Products of such limbs can be summed in 64 bits with no carry to catch.
 typedef int2 limbs;

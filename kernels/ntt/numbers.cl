@@ -11,12 +11,12 @@
 // With padding, NVIDIA's compiler would keep some arrays of these in memory.
 typedef struct __attribute__((packed, aligned(8))) {
     ulong2 large; // modulo M61
-    uint2 small;  // modulo M31
+    int2 small;   // modulo M31
     float2 estimate;
 } number;
 
-INLINE number number_of(ulong large_x, ulong large_y, uint small_x, uint small_y, float2 estimate) {
-    const number n = {(ulong2)(large_x, large_y), (uint2)(small_x, small_y), estimate};
+INLINE number number_of(ulong large_x, ulong large_y, int small_x, int small_y, float2 estimate) {
+    const number n = {(ulong2)(large_x, large_y), (int2)(small_x, small_y), estimate};
     return n;
 }
 
@@ -71,8 +71,8 @@ INLINE number rotate_parts(number a, uint large_bits, uint small_bits, float fac
 }
 
 // A number c + i s that is ready to multiply by. Its `exact` parts are the balanced limbs of s,
-// c - s and c + s modulo M61, all divided by 2^31, and twice the number modulo M31. Vectors are
-// read in few pieces.
+// c - s and c + s modulo M61, all divided by 2^31, and the number modulo M31 as a factor. Vectors
+// are read in few pieces.
 #if WITH_M31 && WITH_ESTIMATE
 
 typedef struct {
@@ -104,18 +104,18 @@ INLINE twiddle twiddle_of(int8 exact, float2 estimate) {
 // From tight. The large part then counts as 2^31 times what it is.
 INLINE twiddle as_twiddle(number a) {
     expect_tight(a);
-    return twiddle_of((int8)(balanced_limbs_of(a.large.y),
-                             balanced_limbs_of(a.large.x - a.large.y + 2 * M61),
-                             balanced_limbs_of(a.large.x + a.large.y), as_int2(2 * a.small)),
-                      a.estimate);
+    return twiddle_of(
+        (int8)(balanced_limbs_of(a.large.y), balanced_limbs_of(a.large.x - a.large.y + 2 * M61),
+               balanced_limbs_of(a.large.x + a.large.y), factor31(a.small.x), factor31(a.small.y)),
+        a.estimate);
 }
 
 // Three real products do for the large part: with k = (x - y) s,
 //     (x + i y) (c + i s) = k + x (c - s) + i (k + y (c + s)).
-INLINE number multiply_limbs(limbs x, limbs y, uint2 small, float2 estimate, twiddle w) {
+INLINE number multiply_limbs(limbs x, limbs y, int2 small, float2 estimate, twiddle w) {
     const limbs s = exact_of(w).s01, c_minus_s = exact_of(w).s23, c_plus_s = exact_of(w).s45;
     const products k = add_product(no_products(0), x - y, s);
-    const uint2 small_product = WITH_M31 ? multiply31(small, as_uint2(exact_of(w).s67)) : 0;
+    const int2 small_product = WITH_M31 ? multiply31(small, exact_of(w).s67) : 0;
     return number_of(reduce61(add_product(k, x, c_minus_s)), reduce61(add_product(k, y, c_plus_s)),
                      small_product.x, small_product.y,
                      multiply_estimates(estimate, estimate_of(w)));
@@ -132,8 +132,8 @@ INLINE number multiply_conjugate(number a, twiddle w) {
 
 INLINE twiddle twiddle_product(twiddle a, twiddle b) {
     const int8 exact = exact_of(a);
-    return as_twiddle(multiply_limbs(exact.s23 + exact.s01, exact.s01, as_uint2(exact.s67) / 2,
-                                     estimate_of(a), b));
+    return as_twiddle(
+        multiply_limbs(exact.s23 + exact.s01, exact.s01, exact.s67 >> 1, estimate_of(a), b));
 }
 
 // a b - less, tight, with the large part of a b multiplied by 2^31. The factors are below 7 units,
@@ -149,7 +149,7 @@ INLINE number product(number a, number b, bool is_square, number less) {
         real = add_product(add_product(real, x, u), -y, v);
         imaginary = add_product(add_product(imaginary, x, v), y, u);
     }
-    const uint2 small = multiply31(a.small, 2 * b.small);
+    const int2 small = multiply31(a.small, (int2)(factor31(b.small.x), factor31(b.small.y)));
     return number_of(reduce61(real), reduce61(imaginary), subtract31(small.x, less.small.x),
                      subtract31(small.y, less.small.y),
                      multiply_estimates(a.estimate, b.estimate) - less.estimate);
@@ -158,5 +158,5 @@ INLINE number product(number a, number b, bool is_square, number less) {
 // A real number in the same form.
 typedef struct {
     limbs large;
-    uint twice_small;
+    int small; // as a factor
 } real_constant;

@@ -82,10 +82,9 @@ static int fold_with_checks(const char *value) {
     program code;
     text_builder source = {0};
     text_add(&source,
-             "#define CHECKS_RANGES 1\nulong wide(uint a, uint b) { return (ulong)a * b; }\n"
-             "#define halves as_uint2\n");
+             "#define CHECKS_RANGES 1\n#define halves as_uint2\n#define hidden_constant\n");
     source_include(&source, "prelude.cl ntt/m31.cl");
-    text_add(&source, "kernel void fold(global uint *out, uint x) { *out = fold31(x); }");
+    text_add(&source, "kernel void fold(global uint *out, uint x) { *out = positive31(x); }");
     if (!device_find(NULL, false, &device, &why)) return EXIT_FAILURE;
     session_open(&s, &device);
     program_open(&code, &s, text_end(&source), "-cl-std=CL1.2");
@@ -98,9 +97,9 @@ static int fold_with_checks(const char *value) {
 
 static void a_value_outside_its_range_ends_the_program(void **state) {
     failure why;
-    assert_succeeds(process_run((const char *[]){"/proc/self/exe", "0xfffffffe", NULL}, 100, &why),
+    assert_succeeds(process_run((const char *[]){"/proc/self/exe", "0x80000001", NULL}, 100, &why),
                     why);
-    assert_false(process_run((const char *[]){"/proc/self/exe", "0xffffffff", NULL}, 100, &why));
+    assert_false(process_run((const char *[]){"/proc/self/exe", "0x80000000", NULL}, 100, &why));
     assert_mentions(why.text, "signal");
 }
 

@@ -32,10 +32,16 @@ static limbs limbs_of(uint64_t large) {
                    (int32_t)((biased >> LIMB_BITS) - (1 << LIMB_BITS))};
 }
 
+/* As in kernels/ntt/m31.cl: centred, and doubled. */
+static int32_t small_factor(uint64_t small) {
+    const int64_t q = (int64_t)field_modulus(SMALL), x = (int64_t)small;
+    return (int32_t)(2 * (x > q / 2 ? x - q : x));
+}
+
 /* The `exact` parts of kernels/ntt/numbers.cl. */
 typedef struct {
     limbs s, c_minus_s, c_plus_s;
-    uint32_t twice_small[2];
+    int32_t small[2];
 } exact_twiddle;
 
 /* Every root is a power of one of order 2^ORDER_BITS, and so the product of three from tables. */
@@ -73,14 +79,14 @@ static exact_twiddle exact_twiddle_of(root_index root) {
     return (exact_twiddle){limbs_of(a.y),
                            limbs_of(a.x + field_modulus(LARGE) - a.y),
                            limbs_of(a.x + a.y),
-                           {(uint32_t)(2 * b.x), (uint32_t)(2 * b.y)}};
+                           {small_factor(b.x), small_factor(b.y)}};
 }
 
 /* An estimate follows the exact parts, or takes the place of the small one. */
 void ntt_fill_twiddles(const arithmetic *numbers, void *table, const root_index *roots,
                        size_t count) {
     const size_t estimate_at =
-        numbers->has_m31 ? sizeof(exact_twiddle) : offsetof(exact_twiddle, twice_small);
+        numbers->has_m31 ? sizeof(exact_twiddle) : offsetof(exact_twiddle, small);
     for (size_t i = 0; i < count; i++) {
         char *twiddle = (char *)table + i * numbers->twiddle_bytes;
         const exact_twiddle exact = exact_twiddle_of(roots[i]);
@@ -109,8 +115,8 @@ static void write_layer_table(text_builder *out, uint32_t layers, bool sine) {
         for (uint32_t k = 0; k < layers; k++) {
             const uint32_t power = inverse ? layers - k : k, divisor = inverse ? layers : 1;
             const limbs large = limbs_of(layer_constant(layers, power, sine, divisor, LARGE));
-            text_add(out, "{(limbs)(%" PRId32 ", %" PRId32 "), %" PRIu64 "u}, ", large.low,
-                     large.high, 2 * layer_constant(layers, power, sine, divisor, SMALL));
+            text_add(out, "{(limbs)(%" PRId32 ", %" PRId32 "), %" PRId32 "}, ", large.low,
+                     large.high, small_factor(layer_constant(layers, power, sine, divisor, SMALL)));
         }
         text_add(out, "},\n");
     }
@@ -123,9 +129,9 @@ static void write_sixteenths(text_builder *out) {
     text_add(out, "constant int8 SIXTEENTHS[] = {\n");
     for (size_t i = 0; i < 4; i++) {
         const exact_twiddle w = exact_twiddle_of((root_index){POWERS[i], 16});
-        text_add(out, "    (int8)(%d, %d, %d, %d, %d, %d, (int)%uu, (int)%uu),\n", w.s.low,
-                 w.s.high, w.c_minus_s.low, w.c_minus_s.high, w.c_plus_s.low, w.c_plus_s.high,
-                 w.twice_small[0], w.twice_small[1]);
+        text_add(out, "    (int8)(%d, %d, %d, %d, %d, %d, %d, %d),\n", w.s.low, w.s.high,
+                 w.c_minus_s.low, w.c_minus_s.high, w.c_plus_s.low, w.c_plus_s.high, w.small[0],
+                 w.small[1]);
     }
     text_add(out, "};\n");
 }
