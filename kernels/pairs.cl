@@ -7,8 +7,7 @@
 
 // With a third axis, the rows whose frequencies are q or -q modulo HEIGHT form a slab. Its passes,
 // from the middle's forward one to its inverse, need nothing from the other slabs.
-#define MIDDLE_LENGTH (ROWS / HEIGHT) // 1 if there is no third axis
-#define SLAB_PAIRS MIDDLE_LENGTH
+#define SLAB_PAIRS (ROWS / HEIGHT)
 
 // Minus a frequency modulo `count`, in the same layer.
 INLINE uint mirror_of(uint frequency, uint count) {
@@ -29,12 +28,11 @@ INLINE uint lane_start(uint frequency, uint lane) {
 }
 
 INLINE uint own_team(void) { return thread_index() / ROW_THREADS; }
-INLINE uint thread_in_team(void) { return thread_index() % ROW_THREADS; }
 
 // This thread's pair in a task, or PAIRS or more if its team is not needed. The last slab comes
 // first.
 INLINE uint pair_in_task(uint task) {
-    if (MIDDLE_LENGTH == 1) return task * TEAMS + own_team();
+    if (ROWS == HEIGHT) return task * TEAMS + own_team();
     const uint slab = SLABS - 1 - task / SLAB_ROW_TASKS,
                pair = task % SLAB_ROW_TASKS * TEAMS + own_team();
     if (slab >= SLABS || pair >= SLAB_PAIRS) return PAIRS;

@@ -28,7 +28,7 @@ INLINE void prefetch_band(spectrum data, uint index) {
 
 INLINE void prefetch_pair(spectrum data, uint frequency) {
     const uint lines = ROW_LENGTH < LINE_ELEMENTS ? 1 : ROW_LENGTH / LINE_ELEMENTS;
-    EACH_ITEM(line, 2 * lines, thread_in_team(), ROW_THREADS) {
+    EACH_ITEM(line, 2 * lines, thread_index() % ROW_THREADS, ROW_THREADS) {
         const uint start = lane_start(frequency, line >= lines);
         load_line_soon(place_after(data.start, start + line % lines * LINE_ELEMENTS));
     }
@@ -45,7 +45,8 @@ INLINE void prefetch_after_band(spectrum data, uint task) {
 }
 
 INLINE void prefetch_after_pair(spectrum data, uint frequency, axis a) {
-    if (!ROW_PREFETCH || MIDDLE_LENGTH > 1) return;
+    if (!ROW_PREFETCH) return;
+    if (ROWS > HEIGHT) return; // with a third axis, the pairs are not taken in this order
     if (frequency + CONCURRENT_TEAMS < PAIRS) {
         prefetch_pair(data, frequency + CONCURRENT_TEAMS);
         prefetch_bytes(record_of(a.shape, a.record, CONCURRENT_TEAMS),

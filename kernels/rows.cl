@@ -20,7 +20,8 @@ typedef struct {
 INLINE row_pair open_rows(uint frequency, uint sweep, local part2 *memory,
                           global const twiddle *twiddles) {
     const axis_shape shape = AXIS_SHAPE(ROW, 2, false);
-    const axis fft = open_axis(shape, thread_in_team(), sweep, memory + own_team() * TEAM_ROOM,
+    const uint thread = thread_index(), team = thread / ROW_THREADS;
+    const axis fft = open_axis(shape, thread % ROW_THREADS, sweep, memory + team * TEAM_ROOM,
                                record_of(shape, twiddles, min(frequency, PAIRS - 1u)));
     const row_pair pair = {fft, frequency};
     return pair;

@@ -28,6 +28,9 @@ INLINE uint count_now(uint x) {
     return x;
 }
 
+// No launch has an offset, but no compiler or assembler can know that.
+INLINE uint hidden_zero(void) { return get_global_offset(0); }
+
 #if PTX_GENERATION
 
 // Opaque to the optimiser, which would otherwise keep every address of both passes in registers
@@ -164,11 +167,16 @@ INLINE uint thread_index(void) {
 }
 
 INLINE uint as_computed(uint x) { return x; }
-INLINE ulong wide_as_computed(ulong x) { return x; }
 
-// Knowing x, an optimiser would turn some products of 32 bits into dearer ones of 64. The offset is
-// 0.
-INLINE uint hidden_constant(uint x) { return x + (uint)get_global_offset(0); }
+// Optimisers regroup only the sums that have one use, and an assumption counts as a second. No sum
+// of products comes as near to 2^64 as this (ntt/m61.cl).
+INLINE ulong wide_as_computed(ulong x) {
+    ASSUME(x != 31UL << 59);
+    return x;
+}
+
+// Knowing x, an optimiser would turn some products of 32 bits into dearer ones of 64.
+INLINE uint hidden_constant(uint x) { return x + hidden_zero(); }
 
 INLINE uint2 halves(part x) { return as_uint2(x); }
 INLINE part from_halves(uint low, uint high) { return as_part(upsample(high, low)); }

@@ -104,7 +104,9 @@ INLINE number read_slot(slot from, uint sweep) {
 
 INLINE void write_slot(slot to, number x, uint sweep) {
     // In quarters, or NVIDIA's assembler would first copy each number to other registers.
-    if (sweep == 0) *(local uint4 *)to.large = (uint4)(halves(x.large.x), halves(x.large.y));
+    const uint4 quarters =
+        (uint4)((uint)x.large.x, (uint)(x.large.x >> 32), (uint)x.large.y, (uint)(x.large.y >> 32));
+    if (sweep == 0) *(local uint4 *)to.large = quarters;
     *to.rest = rest_of(x, sweep);
 }
 

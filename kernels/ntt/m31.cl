@@ -16,7 +16,9 @@ INLINE int negative31(int x) {
     return max((uint)x, (uint)x - M31);
 }
 
-INLINE int add31(int a, int b) { return positive31(a) - M31 + positive31(b); }
+// A compiler that saw this M31 cancel in the next reduction would take more instructions for both.
+INLINE int add31(int a, int b) { return hidden_zero() - M31 + positive31(a) + positive31(b); }
+
 INLINE int subtract31(int a, int b) { return positive31(a) - positive31(b); }
 
 // The residue that is nearest to 0.

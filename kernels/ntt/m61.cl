@@ -77,7 +77,8 @@ INLINE products add_square(products sums, limbs a, int sign) {
 // Multiplying by 2^30 takes the middle to 2^61 = 1, and the upper half of the ends to 2^62 = 2.
 INLINE ulong reduce61(products sums) {
     const uint2 ends = halves(sums.ends);
-    const ulong sum = sums.middle + wide(ends.x, hidden_constant(1u << 30));
+    // AMD's cards do that in one instruction as a product, but in five as a shift.
+    const ulong sum = sums.middle + wide(ends.x, AMD_ASSEMBLY ? hidden_constant(1 << 30) : 1 << 30);
     const ulong result = (sum & M61) + (ulong)as_computed((halves(sum).y >> 29) + ends.y) + ends.y;
     EXPECT(sums.ends > M61 / 2 && sums.ends < 7 * M61 + M61 / 2 && sum >= sums.middle);
     EXPECT(is_tight(result));

@@ -82,7 +82,7 @@ static int fold_with_checks(const char *value) {
     program code;
     text_builder source = {0};
     text_add(&source,
-             "#define CHECKS_RANGES 1\n#define halves as_uint2\n#define hidden_constant\n");
+             "#define CHECKS_RANGES 1\n#define halves as_uint2\n#define hidden_zero() 0\n");
     source_include(&source, "prelude.cl ntt/m31.cl");
     text_add(&source, "kernel void fold(global uint *out, uint x) { *out = positive31(x); }");
     if (!device_find(NULL, false, &device, &why)) return EXIT_FAILURE;
