@@ -13,6 +13,13 @@
 #define ASSUME(fact) __builtin_assume(fact)
 #endif
 
+// On a CPU, the shortest lengths would take longer to build than to test if these were inlined too.
+#if SAVES_BUILD_TIME
+#define LONG_FUNCTION static __attribute__((noinline))
+#else
+#define LONG_FUNCTION INLINE
+#endif
+
 // States a range. The tests build with CHECKS_RANGES, and a value outside it then ends the program.
 #if CHECKS_RANGES
 // Inlined, thousands of branches would take the compiler minutes.

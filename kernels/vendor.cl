@@ -28,8 +28,9 @@ INLINE uint count_now(uint x) {
     return x;
 }
 
-// No launch has an offset, but no compiler or assembler can know that.
-INLINE uint hidden_zero(void) { return get_global_offset(0); }
+// No launch has an offset, but no compiler or assembler can know that. PoCL inlines any function
+// that asks for it.
+INLINE uint hidden_zero(void) { return SAVES_BUILD_TIME ? 0 : get_global_offset(0); }
 
 #if PTX_GENERATION
 

@@ -70,7 +70,7 @@ INLINE void dft16(number *x) {
 
 // Until `radix` is known the compiler carries every case along, so the largest is left out if it
 // can be.
-INLINE void dft(uint radix, number *x) {
+LONG_FUNCTION void dft(uint radix, number *x) {
     EACH(i, radix > 1 ? CHECKS_RANGES * radix : 0) expect_tight(x[i]);
     if (radix == 2) dft2(x);
     if (radix == 4) dft4(x);

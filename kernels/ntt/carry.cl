@@ -112,8 +112,8 @@ INLINE ulong split_word(long_word word, word_scale scale, ulong *carry) {
 // Converts an output of the inverse transform into two digits and the carry that leaves them.
 // The multiplier is 1, or with no estimate 3. It comes after the two residues are joined, and so
 // takes no range.
-INLINE number take_digits(number x, word_scale first, word_scale second, int multiplier,
-                          ulong *carry, monitor *seen) {
+LONG_FUNCTION number take_digits(number x, word_scale first, word_scale second, int multiplier,
+                                 ulong *carry, monitor *seen) {
     const ulong low = split_word(
         multiple_of(recover_word(x.large.x, x.small.x, x.estimate.x, first, seen), multiplier),
         first, carry);
@@ -150,7 +150,7 @@ INLINE float weigh_estimate(long digit, word_scale scale) {
     return (int)(digit >> ESTIMATE_SHIFT) * scale.weight;
 }
 
-INLINE number weigh(number digits, word_scale first, word_scale second) {
+LONG_FUNCTION number weigh(number digits, word_scale first, word_scale second) {
     const long2 d = as_long2(digits.large);
     return number_of(weigh_large(d.x, first), weigh_large(d.y, second), weigh_small(d.x, first),
                      weigh_small(d.y, second),

@@ -122,7 +122,7 @@ INLINE number multiply_limbs(limbs x, limbs y, int2 small, float2 estimate, twid
 }
 
 // From loose to tight.
-INLINE number multiply(number a, twiddle w) {
+LONG_FUNCTION number multiply(number a, twiddle w) {
     return multiply_limbs(limbs_of(a.large.x), limbs_of(a.large.y), a.small, a.estimate, w);
 }
 
@@ -130,7 +130,7 @@ INLINE number multiply_conjugate(number a, twiddle w) {
     return swap_parts(multiply(swap_parts(a), w));
 }
 
-INLINE twiddle twiddle_product(twiddle a, twiddle b) {
+LONG_FUNCTION twiddle twiddle_product(twiddle a, twiddle b) {
     const int8 exact = exact_of(a);
     return as_twiddle(
         multiply_limbs(exact.s23 + exact.s01, exact.s01, exact.s67 >> 1, estimate_of(a), b));
@@ -138,7 +138,7 @@ INLINE twiddle twiddle_product(twiddle a, twiddle b) {
 
 // a b - less, tight, with the large part of a b multiplied by 2^31. The factors are below 7 units,
 // and `less` up to 2.
-INLINE number product(number a, number b, bool is_square, number less) {
+LONG_FUNCTION number product(number a, number b, bool is_square, number less) {
     const limbs x = balanced_limbs_of(a.large.x), y = balanced_limbs_of(a.large.y);
     const limbs u = balanced_limbs_of(b.large.x), v = balanced_limbs_of(b.large.y);
     products real = no_products(less.large.x), imaginary = no_products(less.large.y);
