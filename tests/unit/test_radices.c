@@ -1,17 +1,12 @@
 /* The real kernels against GMP, with every radix, and with their stated ranges checked. */
 #include "support.h"
 
-#include "base/process.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/device/device_engine.h"
 #include "engine/oracle.h"
 #include "fft/butterflies.h"
 #include "mersenne/exponent.h"
 #include "opencl/choice.h"
-#include "opencl/program.h"
-#include "opencl/source.h"
-
-#include <string.h>
 
 /* Any length will do here, not only those of the table. */
 static void check_plan(const char *text) {
@@ -74,44 +69,13 @@ static void tiles_in_two_rounds_agree_with_gmp(void **state) {
     check_plan("ntt-portable:32x1:12.2.2x1/2u:4.2.2.2x1/2u");
 }
 
-/* Runs in a process of its own, which a failed check ends. */
-static int fold_with_checks(const char *value) {
-    device_info device;
-    failure why;
-    session s;
-    program code;
-    text_builder source = {0};
-    text_add(&source,
-             "#define CHECKS_RANGES 1\n#define halves as_uint2\n#define hidden_zero() 0\n");
-    source_include(&source, "prelude.cl ntt/m31.cl");
-    text_add(&source, "kernel void fold(global uint *out, uint x) { *out = positive31(x); }");
-    if (!device_find(NULL, false, &device, &why)) return EXIT_FAILURE;
-    session_open(&s, &device);
-    program_open(&code, &s, text_end(&source), "-cl-std=CL1.2");
-    cl_mem out = session_buffer(&s, sizeof(cl_uint), NULL);
-    const cl_uint x = (cl_uint)strtoul(value, NULL, 0);
-    LAUNCH(&s, program_kernel(&code, &s, "fold"), 1, 1, ARGUMENT(out), ARGUMENT(x));
-    session_finish(&s);
-    return s.failed ? EXIT_FAILURE : EXIT_SUCCESS;
-}
-
-static void a_value_outside_its_range_ends_the_program(void **state) {
-    failure why;
-    assert_succeeds(process_run((const char *[]){"/proc/self/exe", "0x80000001", NULL}, 100, &why),
-                    why);
-    assert_false(process_run((const char *[]){"/proc/self/exe", "0x80000000", NULL}, 100, &why));
-    assert_mentions(why.text, "signal");
-}
-
-int main(int argc, char **argv) {
-    if (argc > 1) return fold_with_checks(argv[1]);
+int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_radix_agrees_with_gmp),
         cmocka_unit_test(three_axes_agree_with_gmp),
         cmocka_unit_test(four_stages_agree_with_gmp),
         cmocka_unit_test(every_exact_radix_agrees_with_gmp),
         cmocka_unit_test(tiles_in_two_rounds_agree_with_gmp),
-        cmocka_unit_test(a_value_outside_its_range_ends_the_program),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,7 +8,7 @@
 /* Each is some tenths of a second: a try takes far longer on a GPU than on a CPU. */
 enum { GPU_WAIT_TRIES = 1 << 20, CPU_WAIT_TRIES = 1 << 28 };
 
-/* On a CPU, a whole test at this length takes under a minute. */
+/* Beyond this, a whole test on a CPU takes longer than any build. */
 enum { LONGEST_BRIEF_LENGTH = 4 << 10 };
 
 typedef struct {
