@@ -1,7 +1,7 @@
 // Conventions of every kernel file. docs/transform.md explains the method and its terms.
 //
-// A program is the plan's constants followed by these files (src/engine/device/source.c). Every
-// function is inlined, so radices and sizes are known to the compiler wherever they are used:
+// A program is the plan's constants followed by these files (src/engine/device/source.c). On a GPU
+// every function is inlined, so radices and sizes are known to the compiler wherever they are used:
 // loops unroll, arrays become registers, and an `if` on a constant costs nothing.
 
 // Oclgrind can run neither an assumption nor what inlining leaves behind.
@@ -13,8 +13,9 @@
 #define ASSUME(fact) __builtin_assume(fact)
 #endif
 
-// On a CPU, the shortest lengths would take longer to build than to test if these were inlined too.
-#if SAVES_BUILD_TIME
+// A CPU uses the exact engine mostly to confirm a prime, where the time goes on building it. Calls
+// to its long functions save over half of that.
+#if ON_CPU
 #define LONG_FUNCTION static __attribute__((noinline))
 #else
 #define LONG_FUNCTION INLINE

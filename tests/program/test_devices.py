@@ -1,10 +1,8 @@
 """The real kernels through the real program, on devices that differ or go wrong."""
 
 import json
-import os
 import re
 import signal
-from pathlib import Path
 
 import pytest
 from harness import (
@@ -129,15 +127,12 @@ def test_without_double_precision_the_exact_engine_does_everything(folder):
     assert [row.split()[:2] for row in table] == [[test, "ntt"] for test in tests]
 
 
-def test_the_faster_engine_is_found_and_remembered(folder):
+def test_the_faster_engine_is_found_and_remembered(folder, own_cache):
     def chosen(slow, driver):
-        settings = {"DEVICE_SLOW": slow, "DEVICE_DRIVER": driver, "XDG_CACHE_HOME": cache}
+        settings = {"DEVICE_SLOW": slow, "DEVICE_DRIVER": driver, **own_cache}
         done = folder.run("--benchmark", 9697, "--plan", "portable", "--json", **settings)
         return json.loads(done.stdout)[0]["engine"]
 
-    cache = folder / "cache"
-    cache.mkdir()
-    (cache / "pocl").symlink_to(Path(os.environ["XDG_CACHE_HOME"]) / "pocl")
     assert chosen("LOCAL_TWIDDLES 1", "one") == "ntt"
     assert chosen("LOCAL_TWIDDLES 0", "one") == "ntt"
     assert chosen("LOCAL_TWIDDLES 0", "another") == "fft"
@@ -170,34 +165,31 @@ def test_a_gpu_is_preferred_wherever_it_is_listed(folder, gpu):
 
 
 @pytest.mark.slow
-def test_programs_are_cached_for_each_driver(folder, tmp_path):
+def test_programs_are_cached_for_each_driver(folder, own_cache):
     def builds(driver):
-        settings = {"XDG_CACHE_HOME": tmp_path / "cache", "DEVICE_DRIVER": driver}
+        settings = {"DEVICE_DRIVER": driver, **own_cache}
         return "shim saw a build" in folder.run(1279, *FFT, **settings).stderr
 
     assert [builds("1.0"), builds("1.0"), builds("2.0")] == [True, False, True]
-    for cached in (tmp_path / "cache/cllucas").glob("*.bin"):
+    for cached in (folder / "cache/cllucas").glob("*.bin"):
         cached.write_bytes(cached.read_bytes()[:-9])
     assert builds("1.0")
 
 
-def test_a_cached_program_is_checked_unless_it_has_passed(folder, tmp_path):
-    cache = tmp_path / "cache"
-    cache.mkdir()
-    (cache / "pocl").symlink_to(Path(os.environ["XDG_CACHE_HOME"]) / "pocl")
-    folder.run(1283, *FFT, XDG_CACHE_HOME=cache)
-    [record] = (cache / "cllucas").glob("*.checked")
+def test_a_cached_program_is_checked_unless_it_has_passed(folder, own_cache):
+    folder.run(1283, *FFT, **own_cache)
+    [record] = (folder / "cache/cllucas").glob("*.checked")
     record.unlink()
-    folder.run(1283, *FFT, XDG_CACHE_HOME=cache)
+    folder.run(1283, *FFT, **own_cache)
     assert record.exists()
 
 
 @pytest.mark.slow
-def test_a_kernel_that_miscomputes_does_no_work(folder, tmp_path):
-    broken = {"XDG_CACHE_HOME": tmp_path / "cache", "DEVICE_MISCOMPILE": "+ *carry, second"}
+def test_a_kernel_that_miscomputes_does_no_work(folder, own_cache):
+    broken = {"DEVICE_MISCOMPILE": "+ *carry, second", **own_cache}
     assert "differs from GMP" in folder.run(1279, *FFT, status=1, **broken).stderr
     assert "FAILED" in folder.run("--self-test=64", *FFT, status=1, **broken).stdout
-    assert not list((tmp_path / "cache/cllucas").glob("*.bin"))
+    assert not list((folder / "cache/cllucas").glob("*.bin"))
     assert folder.results() == []
 
 

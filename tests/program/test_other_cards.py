@@ -13,16 +13,6 @@ NTT = ["--engine", "ntt"]
 GPU = {"POCL_DEVICES": "basic", "DEVICE_GPU": "basic"}
 
 
-@pytest.fixture
-def own_cache(folder):
-    """Nothing of ours is remembered there, but PoCL need not compile again."""
-    (folder / "cache").mkdir()
-    compiled = Path(os.environ["XDG_CACHE_HOME"]) / "pocl"
-    compiled.mkdir(parents=True, exist_ok=True)
-    (folder / "cache/pocl").symlink_to(compiled)
-    return {"XDG_CACHE_HOME": folder / "cache"}
-
-
 @only_thorough
 def test_a_driver_that_refuses_large_local_memory_keeps_the_fast_form(folder, own_cache):
     turing = {"DEVICE_TURING": 1, "DEVICE_LOCAL_MEMORY": 2048, **GPU, **own_cache}
@@ -65,14 +55,14 @@ def test_a_gpu_has_its_memory_timed_once(folder, own_cache):
 
 
 @pytest.mark.slow
-def test_tuning_remembers_its_winner(folder, tmp_path):
-    cache = {"XDG_CACHE_HOME": tmp_path / "cache"}
-    *table, verdict = folder.run("--tune", 1279, *FFT, "-threads", 32, **cache).stdout.splitlines()
+def test_tuning_remembers_its_winner(folder, own_cache):
+    tuned = [1279, *FFT, "-threads", 32]
+    *table, verdict = folder.run("--tune", *tuned, **own_cache).stdout.splitlines()
     timed = {line.split()[2]: float(line.split()[1]) for line in table[2:]}
     winner = verdict.removeprefix("Remembered ")
     assert len(timed) > 2
     assert timed[winner] == min(timed.values())
-    assert winner in folder.run("--benchmark", 1279, *FFT, "-threads", 32, **cache).stdout
+    assert winner in folder.run("--benchmark", *tuned, **own_cache).stdout
 
 
 def helpers_of(process):

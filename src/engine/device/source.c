@@ -8,9 +8,6 @@
 /* Each is some tenths of a second: a try takes far longer on a GPU than on a CPU. */
 enum { GPU_WAIT_TRIES = 1 << 20, CPU_WAIT_TRIES = 1 << 28 };
 
-/* Beyond this, a whole test on a CPU takes longer than any build. */
-enum { LONGEST_BRIEF_LENGTH = 4 << 10 };
-
 typedef struct {
     const char *name;
     uint32_t value;
@@ -90,7 +87,7 @@ static uint32_t define_constants(text_builder *out, const device_plan *plan,
         {"GROUPS_PER_UNIT", plan->groups_per_unit},
         {"CAPS_REGISTERS", limits->caps_registers},
         {"STREAMING", plan_is_streaming(plan, limits)},
-        {"SAVES_BUILD_TIME", !limits->is_gpu && plan_length(plan) <= LONGEST_BRIEF_LENGTH},
+        {"ON_CPU", !limits->is_gpu},
         {"CHECKS_RANGES", limits->checks_ranges}};
     define_all(out, "", constants, COUNT_OF(constants));
     return radix_set;
