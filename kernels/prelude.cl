@@ -13,9 +13,8 @@
 #define ASSUME(fact) __builtin_assume(fact)
 #endif
 
-// A CPU uses the exact engine mostly to confirm a prime, where the time goes on building it. Calls
-// to its long functions save over half of that.
-#if ON_CPU
+// On a CPU, the shortest lengths would take longer to build than to test if these were inlined too.
+#if SAVES_BUILD_TIME
 #define LONG_FUNCTION static __attribute__((noinline))
 #else
 #define LONG_FUNCTION INLINE

@@ -30,7 +30,7 @@ INLINE uint count_now(uint x) {
 
 // No launch has an offset, but no compiler or assembler can know that. PoCL inlines any function
 // that asks for it.
-INLINE uint hidden_zero(void) { return ON_CPU ? 0 : get_global_offset(0); }
+INLINE uint hidden_zero(void) { return SAVES_BUILD_TIME ? 0 : get_global_offset(0); }
 
 #if PTX_GENERATION
 

@@ -190,10 +190,12 @@ static void no_data_goes_wrong_up_to_the_proven_limit(void **state) {
     engine_close(pair[1]);
 }
 
-/* Here p times a word's number is past 32 bits. */
+/* Here p times a word's number is past 32 bits. Small radices build sooner. */
 static void a_large_exponent_agrees_with_gmp(void **state) {
     const uint32_t p = is_thorough() ? 82589933 : 600011;
-    engine *e = open_tested(p, 0, NULL);
+    const bool is_slow_to_build = tested->kind == ENGINE_NTT && !is_thorough();
+    engine *e =
+        open_tested(p, 0, is_slow_to_build ? "ntt-portable:32x1:4.2.2x8:4.2.2x8:4.4.2x2" : NULL);
     engine_report report;
     failure why;
     assert_succeeds(oracle_check(e, 2, p - 1, &report, &why), why);

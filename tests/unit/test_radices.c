@@ -52,12 +52,12 @@ static void four_stages_agree_with_gmp(void **state) {
 /* The two rounds below bring an odd factor with a power of 2. */
 static void every_exact_radix_agrees_with_gmp(void **state) {
     check_plan("ntt-portable:32x1:7.1.2x2:2.1.2x1");
+    check_plan("ntt-portable:32x1:3.2.2x2:8.1.2x2");
     if (!is_thorough()) return;
     check_plan("hybrid61-portable:32x1:2.1.2x4:16.1.2x1/2u");
     check_plan("hybrid92-portable:32x1:8.1.2x2/2:2.1.4x2:2.1.4x1");
     check_plan("ntt-portable:32x1:9.1.2x4:2.1.4x1");
     check_plan("ntt-portable:32x1:11.1.2x2:2.1.2x1");
-    check_plan("ntt-portable:32x1:3.2.2x2:8.1.2x2");
     check_plan("ntt-portable:32x1:6.1.2x2:2.1.4x2:2.1.2x1");
     check_plan("ntt-portable:32x1:7.4.2.2x2:2.1.2x1");
     check_plan("ntt-portable:32x1:2.1.2x4:16.1.2x1/2u");

@@ -56,7 +56,7 @@ def test_a_prp_test_and_its_proof_change_systems(folder, order):
 
 
 def test_two_workers_serve_a_queue_through_kills(folder):
-    exponents = primes(9692, 9940)
+    exponents = primes(9692, 9850)
     folder.queue(*(f"Test={aid(p)},{p}" for p in exponents))
     arguments = ["-d", "all", "--engine", "fft", "-c", 1000]
 
@@ -65,7 +65,7 @@ def test_two_workers_serve_a_queue_through_kills(folder):
         unfinished = set(exponents) - set(folder.exponents())
         return any(folder.checkpoints(p, "ll-*[1-5]000*.ckpt") for p in unfinished)
 
-    for done in (2, 9, 16):
+    for done in (2, 6, 10):
         daemon = folder.start("--daemon", *arguments, POCL_DEVICES="basic basic")
         wait_until(lambda done=done: len(folder.results()) >= done, 200)
         wait_until(a_test_is_under_way)

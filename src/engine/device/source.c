@@ -8,6 +8,10 @@
 /* Each is some tenths of a second: a try takes far longer on a GPU than on a CPU. */
 enum { GPU_WAIT_TRIES = 1 << 20, CPU_WAIT_TRIES = 1 << 28 };
 
+/* Calls halve the time of a CPU's build, but add half to that of a test. They break even
+ * at about this length. */
+enum { LONGEST_WITH_CALLS = 2 << 10 };
+
 typedef struct {
     const char *name;
     uint32_t value;
@@ -87,7 +91,7 @@ static uint32_t define_constants(text_builder *out, const device_plan *plan,
         {"GROUPS_PER_UNIT", plan->groups_per_unit},
         {"CAPS_REGISTERS", limits->caps_registers},
         {"STREAMING", plan_is_streaming(plan, limits)},
-        {"ON_CPU", !limits->is_gpu},
+        {"SAVES_BUILD_TIME", !limits->is_gpu && plan_length(plan) <= LONGEST_WITH_CALLS},
         {"CHECKS_RANGES", limits->checks_ranges}};
     define_all(out, "", constants, COUNT_OF(constants));
     return radix_set;
