@@ -1,6 +1,8 @@
 // The instructions that are particular to one maker's GPUs. Most of it is NVIDIA's PTX, followed by
 // the same in plain OpenCL C.
 
+#define ON_NVIDIA CAPS_REGISTERS // with or without PTX; no other maker's compiler takes a cap
+
 // The cap on registers, which sets how many groups share a unit, is ignored under a required size.
 #if CAPS_REGISTERS
 #define GROUP_KERNEL kernel
@@ -170,9 +172,13 @@ INLINE uint thread_index(void) {
 INLINE uint as_computed(uint x) { return x; }
 
 // Optimisers regroup only the sums that have one use, and an assumption counts as a second. No sum
-// of products comes as near to 2^64 as this (ntt/m61.cl).
+// of products comes this near to 2^64 (ntt/m61.cl). AMD's compiler would spill registers over it.
 INLINE ulong wide_as_computed(ulong x) {
+#if AMD_ASSEMBLY && defined __AMDGCN__
+    __asm__("" : "+v"(x));
+#else
     ASSUME(x != 31UL << 59);
+#endif
     return x;
 }
 

@@ -102,11 +102,14 @@ INLINE number read_slot(slot from, uint sweep) {
     return join_parts(sweep == 0 ? *from.large : 0, *from.rest, sweep);
 }
 
+// Given two longs to store, NVIDIA's assembler would first copy them to other registers.
+INLINE uint4 quarters_of(ulong2 x) {
+    return (uint4)((uint)x.x, (uint)(x.x >> 32), (uint)x.y, (uint)(x.y >> 32));
+}
+
 INLINE void write_slot(slot to, number x, uint sweep) {
-    // In quarters, or NVIDIA's assembler would first copy each number to other registers.
-    const uint4 quarters =
-        (uint4)((uint)x.large.x, (uint)(x.large.x >> 32), (uint)x.large.y, (uint)(x.large.y >> 32));
-    if (sweep == 0) *(local uint4 *)to.large = quarters;
+    if (ON_NVIDIA && sweep == 0) *(local uint4 *)to.large = quarters_of(x.large);
+    if (!ON_NVIDIA && sweep == 0) *to.large = x.large;
     *to.rest = rest_of(x, sweep);
 }
 
