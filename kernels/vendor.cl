@@ -172,13 +172,9 @@ INLINE uint thread_index(void) {
 INLINE uint as_computed(uint x) { return x; }
 
 // Optimisers regroup only the sums that have one use, and an assumption counts as a second. No sum
-// of products comes this near to 2^64 (ntt/m61.cl). AMD's compiler would spill registers over it.
+// of products comes this near to 2^64 (ntt/m61.cl). AMD's compiler would then spill registers.
 INLINE ulong wide_as_computed(ulong x) {
-#if AMD_ASSEMBLY && defined __AMDGCN__
-    __asm__("" : "+v"(x));
-#else
-    ASSUME(x != 31UL << 59);
-#endif
+    if (!AMD_ASSEMBLY) ASSUME(x != 31UL << 59);
     return x;
 }
 
