@@ -29,7 +29,7 @@ INLINE void outermost_dft(number *x, direction way) {
 }
 
 INLINE void forward_first(axis a, number *x, uint item) {
-    if (a.shape.outermost) {
+    if (is_outermost(a.shape)) {
         outermost_dft(x, FORWARD);
     } else {
         FORWARD_BUTTERFLY(a.shape.first, x, first_twiddles(a), false);
@@ -39,7 +39,7 @@ INLINE void forward_first(axis a, number *x, uint item) {
 
 INLINE void inverse_first(axis a, number *x, uint item) {
     end_round(a, x, item);
-    if (a.shape.outermost) {
+    if (is_outermost(a.shape)) {
         outermost_dft(x, INVERSE);
     } else {
         INVERSE_BUTTERFLY(a.shape.first, x, first_twiddles(a), false);
@@ -51,7 +51,7 @@ INLINE void inner_stage(axis a, bool is_third, direction way) {
     const axis_shape s = a.shape;
     const uint radix = is_third ? s.third : s.second;
     const uint set_size = (is_third ? 1 : s.third) * block_size(s);
-    const bool trivial = s.outermost && s.first == LAYERS && !is_third;
+    const bool trivial = is_outermost(s) && s.first == LAYERS && !is_third;
     EACH_SQUAD_ITEM(item, a, (is_third ? s.second : s.third) * block_size(s)) {
         const uint set = item / set_size;
         const strided_slots slots = slots_at(a, is_third ? set : set * s.second, item % set_size,

@@ -39,8 +39,8 @@ typedef struct {
 #define ROW_WEIGHTS (COLUMN_FIRST + PLACES)
 
 INLINE band open_band(column_job job, uint index) {
-    const axis_shape shape = AXIS_SHAPE(COLUMN, LANES, true);
-    axis fft = open_axis(shape, thread_index(), 0, job.tile, job.twiddles);
+    const axis_shape shape = AXIS_SHAPE(COLUMN, LANES);
+    axis fft = open_axis(shape, thread_index(), MAIN_SWEEP, job.tile, job.twiddles);
     fft.copies = job.tables + ROW_WEIGHTS + 2 * LANES;
     const band b = {job, fft, index, skip(job.data, index * LANES)};
     return b;
@@ -150,9 +150,9 @@ INLINE void inverse_columns(band b, number *x) {
     EACH(i, COLUMN_FIRST) x[i] = held[i];
 }
 
-INLINE void add_second_sweep(band b, number *x) {
+INLINE void add_estimate_sweep(band b, number *x) {
     number y[MAX_RADIX];
-    b.fft.sweep = 1;
+    b.fft.sweep = ESTIMATE_SWEEP;
     start_band(b, y);
     sync_group();
     inverse_columns(b, y);
@@ -162,7 +162,7 @@ INLINE void add_second_sweep(band b, number *x) {
 // The same, and on to digits in x and carries in the cells.
 INLINE void spectrum_to_digits(band b, number *x, adjustment adjust, monitor *seen) {
     inverse_columns(b, x);
-    if (SWEEPS > 1) add_second_sweep(b, x);
+    if (HAS_ESTIMATE_SWEEP) add_estimate_sweep(b, x);
     sync_threads(LANES);
     if (holds_words(b)) {
         const element_weights own = own_weights(b);
@@ -210,8 +210,8 @@ INLINE void digits_to_spectrum(band b, number *x, bool is_wanted) {
         }
     }
     sync_threads(LANES);
-    // The second sweep needs few registers, and so goes first, while the other's numbers wait.
-    if (SWEEPS > 1) forward_columns(b, x, 1, is_wanted);
-    if (SWEEPS > 1) sync_group();
-    forward_columns(b, x, 0, is_wanted);
+    // The estimates need few registers, and so go first, while the other parts wait.
+    if (HAS_ESTIMATE_SWEEP) forward_columns(b, x, ESTIMATE_SWEEP, is_wanted);
+    if (HAS_ESTIMATE_SWEEP) sync_group();
+    forward_columns(b, x, MAIN_SWEEP, is_wanted);
 }

@@ -5,7 +5,7 @@
 
 INLINE void middle_sweep(direction way, uint frequency, uint index, uint sweep, local part2 *memory,
                          global part2 *data, global const twiddle *twiddles) {
-    const axis_shape s = AXIS_SHAPE(MIDDLE, MIDDLE_WIDTH, false);
+    const axis_shape s = AXIS_SHAPE(MIDDLE, MIDDLE_WIDTH);
     const axis a = open_axis(s, thread_index(), sweep, memory, record_of(s, twiddles, frequency));
     const spectrum band = skip(finished(data), frequency * SPAN + index * MIDDLE_WIDTH);
     number x[MAX_RADIX];
@@ -38,8 +38,9 @@ INLINE void middle_sweep(direction way, uint frequency, uint index, uint sweep, 
 // Each sweep begins with a barrier, which parts its use of the tile from the last one's.
 INLINE void middle_task(direction way, uint frequency, uint index, local part2 *memory,
                         global part2 *data, global const twiddle *twiddles) {
-    middle_sweep(way, frequency, index, 0, memory, data, twiddles);
-    if (SWEEPS > 1) middle_sweep(way, frequency, index, 1, memory, data, twiddles);
+    middle_sweep(way, frequency, index, MAIN_SWEEP, memory, data, twiddles);
+    if (HAS_ESTIMATE_SWEEP)
+        middle_sweep(way, frequency, index, ESTIMATE_SWEEP, memory, data, twiddles);
 }
 
 // Slab by slab, near enough. The row pass in between goes the other way, so that each begins with

@@ -41,4 +41,7 @@ __attribute__((noinline)) static void EXPECT(bool fact) {
 
 typedef enum { FORWARD, INVERSE } direction;
 
+// Which parts of the numbers go through a transform together (ntt/elements.cl).
+enum { MAIN_SWEEP, ESTIMATE_SWEEP, LARGE_SWEEP, REST_SWEEP };
+
 INLINE void sync_group(void) { barrier(CLK_LOCAL_MEM_FENCE); }

@@ -19,13 +19,27 @@ typedef struct {
 
 INLINE row_pair open_rows(uint frequency, uint sweep, local part2 *memory,
                           global const twiddle *twiddles) {
-    const axis_shape shape = AXIS_SHAPE(ROW, 2, false);
+    const axis_shape shape = AXIS_SHAPE(ROW, 2);
     const uint thread = thread_index(), team = thread / ROW_THREADS;
     const axis fft = open_axis(shape, thread % ROW_THREADS, sweep, memory + team * TEAM_ROOM,
                                record_of(shape, twiddles, min(frequency, PAIRS - 1u)));
     const row_pair pair = {fft, frequency};
     return pair;
 }
+
+// The rows' first sweep, which is the one that prefetches and staggers.
+#define FIRST_ROW_SWEEP (ROW_APART ? LARGE_SWEEP : MAIN_SWEEP)
+
+// Runs `statement` for each of the rows' sweeps. Unlike a loop, this surely leaves each a constant.
+#define IN_EACH_SWEEP(sweep, statement)                                                            \
+    do {                                                                                           \
+        uint sweep = FIRST_ROW_SWEEP;                                                              \
+        statement;                                                                                 \
+        sweep = REST_SWEEP;                                                                        \
+        if (ROW_APART) statement;                                                                  \
+        sweep = ESTIMATE_SWEEP;                                                                    \
+        if (HAS_ESTIMATE_SWEEP) statement;                                                         \
+    } while (0)
 
 INLINE run first_run(row_pair pair, uint item) {
     const run r = {lane_start(pair.frequency, item % 2) + item / 2, ROW_INNER * ROW_LAST, ROW_FIRST,
@@ -47,7 +61,9 @@ INLINE void await_twiddles(void) {
 INLINE void load_rows(row_pair pair, number *x, spectrum data) {
     const axis a = pair.fft;
     const uint items = pair.frequency < PAIRS ? first_items(a.shape) : 0;
-    sync_threads(ROW_SQUAD); // the squad has done with the twiddles of the task before
+    // The squad has done with the twiddles of the task before, and the team with a tile whose
+    // slots change size.
+    sync_threads(ROW_APART ? ROW_THREADS : ROW_SQUAD);
     // A copy that must be waited for should not hold up the loads.
     if (PTX_GENERATION >= 80) copy_twiddles(a);
     EACH(i, ROW_FIRST) x[i] = zero();
@@ -74,7 +90,7 @@ INLINE void start_row_round(axis a, number *x, uint frequency, spectrum data) {
         begin_round(a, x, a.thread);
     }
     inner_stages(a, FORWARD);
-    if (a.round == 0 && a.sweep == 0) prefetch_after_pair(data, frequency, a);
+    if (a.round == 0 && a.sweep == FIRST_ROW_SWEEP) prefetch_after_pair(data, frequency, a);
 }
 
 // The first stage's inverse. A row that is its own mirror is stored once.
@@ -117,7 +133,7 @@ INLINE void square_sweep(row_pair pair, spectrum data) {
     axis a = pair.fft;
     number held[MAX_RADIX];
     load_rows(pair, held, data);
-    if (a.sweep == 0) stagger(pair.frequency, CONCURRENT_TEAMS, ROW_STAGGER);
+    if (a.sweep == FIRST_ROW_SWEEP) stagger(pair.frequency, CONCURRENT_TEAMS, ROW_STAGGER);
     EACH_ROUND(a) {
         start_row_round(a, held, pair.frequency, data);
         EACH_SQUAD_ITEM(block, a, ROW_INNER) {
@@ -134,8 +150,7 @@ INLINE void square_sweep(row_pair pair, spectrum data) {
 
 INLINE void square_pair(uint frequency, local part2 *memory, spectrum data,
                         global const twiddle *twiddles) {
-    square_sweep(open_rows(frequency, 0, memory, twiddles), data);
-    if (SWEEPS > 1) square_sweep(open_rows(frequency, 1, memory, twiddles), data);
+    IN_EACH_SWEEP(sweep, square_sweep(open_rows(frequency, sweep, memory, twiddles), data));
 }
 
 #if !PIPELINED && !RESIDENT_GROUPS
@@ -185,9 +200,8 @@ GROUP_KERNEL void multiply_rows(global part2 *data, global part2 *factor,
                                 global const twiddle *twiddles) {
     local part2 memory[ROW_ROOM];
     const uint frequency = pair_in_task(get_group_id(0));
-    multiply_sweep(open_rows(frequency, 0, memory, twiddles), finished(data), finished(factor));
-    if (SWEEPS > 1)
-        multiply_sweep(open_rows(frequency, 1, memory, twiddles), finished(data), finished(factor));
+    IN_EACH_SWEEP(sweep, multiply_sweep(open_rows(frequency, sweep, memory, twiddles),
+                                        finished(data), finished(factor)));
 }
 
 #endif

@@ -20,9 +20,9 @@ typedef struct {
 #define STORE_PARAMETERS                                                                           \
     global part2 *piece0, global part2 *piece1, global part2 *piece2, global part2 *piece3,        \
         uint slot_count, global const twiddle *half_roots
-#define OPEN_STORE(pair)                                                                           \
-    open_stored_pair(min((pair).frequency, PAIRS - 1u), piece0, piece1, piece2, piece3,            \
-                     slot_count, half_roots)
+#define OPEN_STORE(frequency)                                                                      \
+    open_stored_pair(min(frequency, PAIRS - 1u), piece0, piece1, piece2, piece3, slot_count,       \
+                     half_roots)
 
 INLINE place pair_start(global part2 *piece, uint slot_count, uint pair_in_piece) {
     const long pair_size = (long)slot_count * PAIR_BINS;
@@ -41,6 +41,7 @@ INLINE stored_pair open_stored_pair(uint frequency, STORE_PARAMETERS) {
 typedef struct {
     place start;
     twiddle t;
+    uint sweep;
 } bin_place;
 
 typedef struct {
@@ -53,20 +54,22 @@ INLINE bin_place place_of_bins(stored_pair pair, axis a, uint block, uint i) {
     const uint position = block_frequency(a.shape, block) + i * ROW_BLOCKS;
     const bin_place at = {
         place_after(pair.start, i * ROW_BLOCKS + block),
-        twiddle_product(pair.halves[position], pair.halves[ROW_LENGTH + pair.frequency / LAYERS])};
+        twiddle_product(pair.halves[position], pair.halves[ROW_LENGTH + pair.frequency / LAYERS]),
+        a.sweep};
     return at;
 }
 
 INLINE real_bins load_bins(bin_place at, uint slot) {
     const place from = place_after(at.start, (long)slot * PAIR_BINS);
-    const real_bins x = {load_element(from, 0), load_element(place_after(from, ROW_LENGTH), 0)};
+    const real_bins x = {load_element(from, at.sweep),
+                         load_element(place_after(from, ROW_LENGTH), at.sweep)};
     return x;
 }
 
 INLINE void store_bins(bin_place at, uint slot, real_bins x) {
     const place to = place_after(at.start, (long)slot * PAIR_BINS);
-    store_element(to, x.plus, 0);
-    store_element(place_after(to, ROW_LENGTH), x.minus, 0);
+    store_element(to, x.plus, at.sweep);
+    store_element(place_after(to, ROW_LENGTH), x.minus, at.sweep);
 }
 
 INLINE real_bins unpack_bins(const bins *x, uint i, twiddle t) {
@@ -89,16 +92,12 @@ INLINE void pack_bins(bins *x, uint i, twiddle t, real_bins real) {
     EACH_ITEM(block, (pair).frequency < PAIRS ? squad_end(a, ROW_INNER) : 0,                       \
               squad_start(a, ROW_INNER), ROW_SQUAD)
 
-GROUP_KERNEL void rows_to_store(global part2 *data, global const twiddle *twiddles,
-                                STORE_PARAMETERS, uint slot) {
-    local part2 memory[ROW_ROOM];
-    const row_pair pair = open_rows(pair_in_task(get_group_id(0)), 0, memory, twiddles);
-    const stored_pair stored = OPEN_STORE(pair);
+INLINE void store_sweep(row_pair pair, spectrum data, stored_pair stored, uint slot) {
     axis a = pair.fft;
     number held[MAX_RADIX];
-    load_rows(pair, held, finished(data));
+    load_rows(pair, held, data);
     EACH_ROUND(a) {
-        start_row_round(a, held, pair.frequency, finished(data));
+        start_row_round(a, held, pair.frequency, data);
         EACH_STORED_BLOCK(block, a, pair) {
             twiddle w[MAX_RADIX];
             bins x;
@@ -113,18 +112,23 @@ GROUP_KERNEL void rows_to_store(global part2 *data, global const twiddle *twiddl
     }
 }
 
+GROUP_KERNEL void rows_to_store(global part2 *data, global const twiddle *twiddles,
+                                STORE_PARAMETERS, uint slot) {
+    local part2 memory[ROW_ROOM];
+    const uint frequency = pair_in_task(get_group_id(0));
+    IN_EACH_SWEEP(sweep, store_sweep(open_rows(frequency, sweep, memory, twiddles), finished(data),
+                                     OPEN_STORE(frequency), slot));
+}
+
 // Multiplies by the difference of two stored spectra, and stores the other factor on the way.
 // `less` and `kept` may be NO_SLOT.
-GROUP_KERNEL void multiply_rows_by_stored(global part2 *data, global const twiddle *twiddles,
-                                          STORE_PARAMETERS, uint factor, uint less, uint kept) {
-    local part2 memory[ROW_ROOM];
-    const row_pair pair = open_rows(pair_in_task(get_group_id(0)), 0, memory, twiddles);
-    const stored_pair stored = OPEN_STORE(pair);
+INLINE void multiply_sweep_by_stored(row_pair pair, spectrum data, stored_pair stored, uint factor,
+                                     uint less, uint kept) {
     axis a = pair.fft;
     number held[MAX_RADIX];
-    load_rows(pair, held, finished(data));
+    load_rows(pair, held, data);
     EACH_ROUND(a) {
-        start_row_round(a, held, pair.frequency, finished(data));
+        start_row_round(a, held, pair.frequency, data);
         EACH_STORED_BLOCK(block, a, pair) {
             twiddle w[MAX_RADIX];
             bins x;
@@ -147,15 +151,20 @@ GROUP_KERNEL void multiply_rows_by_stored(global part2 *data, global const twidd
         }
         inner_stages(a, INVERSE);
     }
-    store_rows(pair, held, finished(data));
+    store_rows(pair, held, data);
+}
+
+GROUP_KERNEL void multiply_rows_by_stored(global part2 *data, global const twiddle *twiddles,
+                                          STORE_PARAMETERS, uint factor, uint less, uint kept) {
+    local part2 memory[ROW_ROOM];
+    const uint frequency = pair_in_task(get_group_id(0));
+    IN_EACH_SWEEP(sweep, multiply_sweep_by_stored(open_rows(frequency, sweep, memory, twiddles),
+                                                  finished(data), OPEN_STORE(frequency), factor,
+                                                  less, kept));
 }
 
 // For a slot that a convolution has filled.
-GROUP_KERNEL void store_to_rows(global part2 *data, global const twiddle *twiddles,
-                                STORE_PARAMETERS, uint slot) {
-    local part2 memory[ROW_ROOM];
-    const row_pair pair = open_rows(pair_in_task(get_group_id(0)), 0, memory, twiddles);
-    const stored_pair stored = OPEN_STORE(pair);
+INLINE void restore_sweep(row_pair pair, spectrum data, stored_pair stored, uint slot) {
     axis a = pair.fft;
     number held[MAX_RADIX];
     EACH(i, ROW_FIRST) held[i] = zero();
@@ -176,5 +185,13 @@ GROUP_KERNEL void store_to_rows(global part2 *data, global const twiddle *twiddl
         }
         inner_stages(a, INVERSE);
     }
-    store_rows(pair, held, finished(data));
+    store_rows(pair, held, data);
+}
+
+GROUP_KERNEL void store_to_rows(global part2 *data, global const twiddle *twiddles,
+                                STORE_PARAMETERS, uint slot) {
+    local part2 memory[ROW_ROOM];
+    const uint frequency = pair_in_task(get_group_id(0));
+    IN_EACH_SWEEP(sweep, restore_sweep(open_rows(frequency, sweep, memory, twiddles),
+                                       finished(data), OPEN_STORE(frequency), slot));
 }

@@ -15,28 +15,35 @@
 // After the first stage, the blocks of one k1 are a transform of their own. So the threads form
 // squads that each take some k1, and need no barrier but their own until they are back. And the
 // tile need not hold all the k1 at once. It can take them in two rounds, while the other half
-// waits in the registers of the first stage's threads.
+// waits in the registers of the first stage's threads. Or it can take the parts of the numbers
+// apart, in a sweep for each (ntt/elements.cl).
+//
+// The large parts alone may then fill local memory, and leave no room for padding. So that tile is
+// swizzled instead: the lowest bits of each slot's number are XORed with those of its i2.
+
+enum { COLUMN_PASS, MIDDLE_PASS, ROW_PASS };
 
 typedef struct {
     uint first, second, third, last; // the radices; the inner two may be 1
     uint lanes;
-    uint pitch;     // from one i2 to the next: third * last * lanes, padded against bank conflicts
-    uint rounds;    // 1 or 2
-    uint threads;   // that share this tile
-    uint squad;     // threads in each: some warps, or all
-    uint outermost; // no axis comes before this one
+    uint pitch;   // from one i2 to the next: third * last * lanes, padded against bank conflicts
+    uint rounds;  // 1 or 2
+    uint threads; // that share this tile
+    uint squad;   // threads in each: some warps, or all
+    uint pass;    // COLUMN_PASS, MIDDLE_PASS or ROW_PASS
     uint third_twiddles, last_twiddles, first_twiddles; // see twiddles.cl
 } axis_shape;
 
 // From the constants of the pass whose names begin with PASS.
-#define AXIS_SHAPE(PASS, lanes, outermost)                                                         \
+#define AXIS_SHAPE(PASS, lanes)                                                                    \
     {                                                                                              \
         PASS##_FIRST, PASS##_SECOND, PASS##_THIRD, PASS##_LAST, lanes, PASS##_PITCH,               \
-            PASS##_ROUNDS, PASS##_THREADS, PASS##_SQUAD, outermost, PASS##_THIRD_TWIDDLES,         \
+            PASS##_ROUNDS, PASS##_THREADS, PASS##_SQUAD, PASS##_PASS, PASS##_THIRD_TWIDDLES,       \
             PASS##_LAST_TWIDDLES, PASS##_FIRST_TWIDDLES                                            \
     }
 
-// No padding may lie between the fields, or NVIDIA's compiler would keep this in memory.
+// With padding between the fields, or a size that is no multiple of 16 bytes, NVIDIA's compiler
+// would keep this in memory.
 typedef struct {
     axis_shape shape;
     uint thread, round;
@@ -46,6 +53,8 @@ typedef struct {
     local part2 *copies; // of the record
 } axis;
 
+INLINE bool is_outermost(axis_shape s) { return s.pass == COLUMN_PASS; } // no axis comes before it
+INLINE bool is_apart(axis_shape s) { return s.pass == ROW_PASS && ROW_APART; }
 INLINE uint inner_blocks(axis_shape s) { return s.second * s.third; }
 INLINE uint axis_blocks(axis_shape s) { return s.first * inner_blocks(s); }
 INLINE uint block_size(axis_shape s) { return s.last * s.lanes; }
@@ -53,10 +62,17 @@ INLINE uint first_items(axis_shape s) { return inner_blocks(s) * block_size(s); 
 INLINE uint round_share(axis_shape s) { return s.first / s.rounds; } // of the k1
 INLINE uint squad_share(axis_shape s) { return DIVIDE_UP(round_share(s), s.threads / s.squad); }
 
+// The bits that are swizzled. Local memory serves eight slots at once if they differ modulo 8.
+INLINE uint swizzle_mask(axis_shape s) {
+    const uint least = s.second < s.pitch ? s.second : s.pitch;
+    return is_apart(s) ? (least - 1) % 8 : 0;
+}
+
 INLINE axis open_axis(axis_shape s, uint thread, uint sweep, local part2 *memory,
                       global const twiddle *record) {
     const uint slots = round_share(s) * s.second * s.pitch;
-    const axis a = {s, thread, 0, sweep, first_slot(memory, slots), record, memory + slots};
+    const slot tile = first_slot(memory, is_apart(s) ? 0 : slots);
+    const axis a = {s, thread, 0, sweep, tile, record, memory + slots};
     return a;
 }
 
@@ -95,14 +111,25 @@ INLINE uint squad_end(axis a, uint each) {
 typedef struct {
     slot start;
     uint stride, sweep;
+    uint pitch, mask;
+    uint swizzled_bits; // of the first slot's number, which `start` leaves out
 } strided_slots;
 
 // `line` is k1 * second + i2.
 INLINE strided_slots slots_at(axis a, uint line, uint offset, uint stride) {
-    line -= a.round * round_share(a.shape) * a.shape.second;
-    const strided_slots slots = {slot_after(slot_after(a.tile, line * a.shape.pitch), offset),
-                                 stride, a.sweep};
+    const axis_shape s = a.shape;
+    const uint mask = swizzle_mask(s);
+    line -= a.round * round_share(s) * s.second;
+    const slot start = slot_after(slot_after(a.tile, line * s.pitch), offset & ~mask);
+    const strided_slots slots = {start, stride, a.sweep, s.pitch, mask, (offset ^ line) & mask};
     return slots;
+}
+
+// In a swizzled tile all sizes are powers of 2, so a step and the start have no bit in common, and
+// the step can be swizzled on its own, as a constant.
+INLINE slot slot_of(strided_slots s, uint i) {
+    const uint step = i * s.stride, step_bits = (step ^ step / s.pitch) & s.mask;
+    return slot_after(slot_after(s.start, s.swizzled_bits ^ step_bits), step & ~s.mask);
 }
 
 // The same in either round.
@@ -120,11 +147,11 @@ INLINE strided_slots last_slots(axis a, uint block, uint lane) {
 }
 
 INLINE void gather(uint radix, number *x, strided_slots from) {
-    EACH(i, radix) x[i] = read_slot(slot_after(from.start, i * from.stride), from.sweep);
+    EACH(i, radix) x[i] = read_slot(slot_of(from, i), from.sweep);
 }
 
 INLINE void scatter(uint radix, const number *x, strided_slots to) {
-    EACH(i, radix) write_slot(slot_after(to.start, i * to.stride), x[i], to.sweep);
+    EACH(i, radix) write_slot(slot_of(to, i), x[i], to.sweep);
 }
 
 // Of a first-stage butterfly's outputs x, those of the current round come first. This moves the

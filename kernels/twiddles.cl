@@ -32,7 +32,7 @@ INLINE twiddle_list first_twiddles(axis a) {
 INLINE void copy_twiddles(axis a) {
     const axis_shape s = a.shape;
     const uint later = s.first_twiddles;
-    EACH_ITEM(i, s.outermost ? 0 : s.first, a.thread % s.squad, s.squad) {
+    EACH_ITEM(i, is_outermost(s) ? 0 : s.first, a.thread % s.squad, s.squad) {
         copy_soon(first_twiddles(a) + i, a.record + later + i);
     }
     EACH_ITEM(i, later, a.thread, s.threads) copy_soon(a.copies + i, a.record + i);
@@ -47,7 +47,7 @@ INLINE void get_last_twiddles(axis a, twiddle *w, uint block) {
     twiddle_list factors = later_twiddles(a) + s.last_twiddles;
     EACH(i, s.last) {
         const uint lowest_bit = i & -i;
-        if (i > 0 && s.outermost && LISTS_COLUMN_TWIDDLES) {
+        if (i > 0 && is_outermost(s) && LISTS_COLUMN_TWIDDLES) {
             w[i] = factors[(i - 1) * axis_blocks(s) + block];
         } else if (i != lowest_bit) {
             w[i] = twiddle_product(w[i - lowest_bit], w[lowest_bit]);

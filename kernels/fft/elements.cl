@@ -22,7 +22,7 @@ INLINE void multiply_bin(number *bin, number *mirror, number other_bin, number o
     *mirror = multiply_add(*mirror, other_mirror, minus_c);
 }
 
-#define SWEEPS 1 // a number goes through a transform whole
+#define HAS_ESTIMATE_SWEEP 0 // a number goes through a transform whole
 
 INLINE number join_sweeps(number first, number second) { return first; }
 
@@ -38,7 +38,7 @@ INLINE void load_line_soon(place from) { load_soon(from); }
 // Where it is in a group's tile.
 typedef local number *slot;
 
-INLINE slot first_slot(local part2 *memory, uint slot_count) { return memory; }
+INLINE slot first_slot(local part2 *memory, uint rest_start) { return memory; }
 INLINE slot slot_after(slot start, uint count) { return start + count; }
 INLINE number read_slot(slot from, uint sweep) { return *from; }
 INLINE void write_slot(slot to, number x, uint sweep) { *to = x; }

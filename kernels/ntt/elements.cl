@@ -29,11 +29,18 @@ LONG_FUNCTION void multiply_bin(number *bin, number *mirror, number other_bin, n
 }
 
 // Memory holds a number as its large part and the rest, which is the small part or the estimate.
-// With both of those, a tile and a thread's registers would hold too few numbers. But the parts
-// meet only at the carries, so the estimates then go through each transform in a second sweep.
-#define SWEEPS (WITH_M31 + WITH_ESTIMATE)
+// The parts meet only at the carries, so they need not go through a transform together:
+//
+//     MAIN_SWEEP      the large part and the rest
+//     ESTIMATE_SWEEP  the estimate of a number with all three parts, which is too large for one
+//     LARGE_SWEEP     then REST_SWEEP: the main sweep in two, for rows that are too long for it
+//
+// A sweep reads 0 for the parts that it lacks and never stores them, so their work is dropped.
+#define HAS_ESTIMATE_SWEEP (WITH_M31 && WITH_ESTIMATE)
 
-INLINE bool rest_is_small(uint sweep) { return WITH_M31 && sweep == 0; }
+INLINE bool takes_large(uint sweep) { return sweep == MAIN_SWEEP || sweep == LARGE_SWEEP; }
+INLINE bool takes_rest(uint sweep) { return sweep != LARGE_SWEEP; }
+INLINE bool rest_is_small(uint sweep) { return WITH_M31 && sweep != ESTIMATE_SWEEP; }
 
 INLINE ulong rest_of(number x, uint sweep) {
     return rest_is_small(sweep) ? from_halves(x.small.x, x.small.y) : as_ulong(x.estimate);
@@ -49,7 +56,7 @@ INLINE number join_sweeps(number first, number second) {
     return number_of(first.large.x, first.large.y, first.small.x, first.small.y, second.estimate);
 }
 
-// Where an element is in global memory: all the large parts come first, then each sweep's rests.
+// Where an element is in global memory: the large parts come first, then the rests, then any more.
 typedef struct {
     global ulong2 *large;
     global ulong *rest;
@@ -65,21 +72,24 @@ INLINE place place_after(place start, long count) {
     return next;
 }
 
-INLINE global ulong *rest_at(place p, uint sweep) { return p.rest + sweep * (WORDS / 2); }
+INLINE global ulong *rest_at(place p, uint sweep) {
+    return p.rest + (sweep == ESTIMATE_SWEEP ? WORDS / 2 : 0);
+}
 
 INLINE number load_element(place from, uint sweep) {
-    return join_parts(sweep == 0 ? load_shared(from.large) : 0,
-                      load_shared_part(rest_at(from, sweep)), sweep);
+    return join_parts(takes_large(sweep) ? load_shared(from.large) : 0,
+                      takes_rest(sweep) ? load_shared_part(rest_at(from, sweep)) : 0, sweep);
 }
 
 INLINE void store_element(place to, number x, uint sweep) {
-    if (sweep == 0) store_shared(to.large, x.large);
-    store_shared_part(rest_at(to, sweep), rest_of(x, sweep));
+    if (takes_large(sweep)) store_shared(to.large, x.large);
+    if (takes_rest(sweep)) store_shared_part(rest_at(to, sweep), rest_of(x, sweep));
 }
 
 INLINE void load_line_soon(place from) {
     load_soon(from.large);
-    EACH(sweep, SWEEPS) load_soon(rest_at(from, sweep));
+    load_soon(rest_at(from, MAIN_SWEEP));
+    if (HAS_ESTIMATE_SWEEP) load_soon(rest_at(from, ESTIMATE_SWEEP));
 }
 
 // Where it is in a group's tile, which holds one sweep at a time.
@@ -88,8 +98,8 @@ typedef struct {
     local ulong *rest;
 } slot;
 
-INLINE slot first_slot(local part2 *memory, uint slot_count) {
-    const slot start = {memory, (local ulong *)(memory + slot_count)};
+INLINE slot first_slot(local part2 *memory, uint rest_start) {
+    const slot start = {memory, (local ulong *)(memory + rest_start)};
     return start;
 }
 
@@ -99,7 +109,8 @@ INLINE slot slot_after(slot start, uint count) {
 }
 
 INLINE number read_slot(slot from, uint sweep) {
-    return join_parts(sweep == 0 ? *from.large : 0, *from.rest, sweep);
+    return join_parts(takes_large(sweep) ? *from.large : 0, takes_rest(sweep) ? *from.rest : 0,
+                      sweep);
 }
 
 // Given two longs to store, NVIDIA's assembler would first copy them to other registers.
@@ -108,9 +119,9 @@ INLINE uint4 quarters_of(ulong2 x) {
 }
 
 INLINE void write_slot(slot to, number x, uint sweep) {
-    if (ON_NVIDIA && sweep == 0) *(local uint4 *)to.large = quarters_of(x.large);
-    if (!ON_NVIDIA && sweep == 0) *to.large = x.large;
-    *to.rest = rest_of(x, sweep);
+    if (ON_NVIDIA && takes_large(sweep)) *(local uint4 *)to.large = quarters_of(x.large);
+    if (!ON_NVIDIA && takes_large(sweep)) *to.large = x.large;
+    if (takes_rest(sweep)) *to.rest = rest_of(x, sweep);
 }
 
 INLINE local part *parts_of(slot s) { return (local part *)s.large; }

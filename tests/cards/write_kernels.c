@@ -14,7 +14,7 @@ static bool write_plan(const card *c, device_plan plan, failure *why) {
     const plan_limits limits = card_limits(c);
     const label file = label_of("%s-%s%s.cl", c->target, plan.numbers->plan_prefix,
                                 length_text(plan_length(&plan)).text);
-    char *source = source_of_plan(&plan, &limits, TIMING_KERNELS);
+    char *source = source_of_plan(&plan, &limits, SQUARING_KERNELS);
     const bool written =
         file_replace_unsynced(file.text, (bytes_view){source, strlen(source)}, why);
     free(source);

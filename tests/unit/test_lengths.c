@@ -110,6 +110,19 @@ static void cards_with_64_kib_make_two_passes_from_80_to_160_million(void **stat
     }
 }
 
+/* The last resort must not need every byte that a driver reports. */
+static void rows_are_taken_apart_only_for_want_of_room(void **state) {
+    for (const card *c = CARDS; c < CARDS + CARD_COUNT; c++) {
+        if (c->local_kib < 64) continue;
+        const plan_limits limits = card_limits(c);
+        device_plan plan = card_default_plan(c, &NTT_ARITHMETIC, 156000011);
+        assert_int_equal(plan.rows.apart, c->local_kib == 64);
+        assert_true(
+            planner_choose(plan.numbers, PLAN_PORTABLE, plan_length(&plan), &limits, &plan));
+        assert_false(plan.rows.apart);
+    }
+}
+
 static void a_longer_length_or_a_hybrid_is_taken_only_if_the_choice_is_free(void **state) {
     const plan_limits limits =
         limits_of(&(device_info){.is_gpu = true,
@@ -164,6 +177,8 @@ static void impossible_plans_are_refused(void **state) {
                                  "ntt-resident:64x1:4.4.4x2:4.4.4x1",
                                  "fused:64x1:3.4.4x2/2:4.4.4x1",
                                  "fused:32x1:4.4.4x2:4.8.4x1/2",
+                                 "fused:64x1:4.4.4x2:4.4.4x1a",
+                                 "ntt-fused:64x1:4.4.4x2a:4.4.4x1",
                                  "fused:96x1:4.4.4x2w2:4.4.4x1",
                                  "fused:64x1:4.4.4x2:4.1.4x2/2:4.4.4x1"};
     for (size_t i = 0; i < COUNT_OF(plans); i++) {
@@ -208,6 +223,7 @@ int main(void) {
         cmocka_unit_test(lengths_are_close_and_cover_every_exponent),
         cmocka_unit_test(every_length_has_a_plan_on_every_kind_of_device),
         cmocka_unit_test(cards_with_64_kib_make_two_passes_from_80_to_160_million),
+        cmocka_unit_test(rows_are_taken_apart_only_for_want_of_room),
         cmocka_unit_test(words_add_up_to_the_value),
     };
     const struct CMUnitTest others[] = {

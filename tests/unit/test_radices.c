@@ -69,6 +69,15 @@ static void tiles_in_two_rounds_agree_with_gmp(void **state) {
     check_plan("ntt-portable:32x1:12.2.2x1/2u:4.2.2.2x1/2u");
 }
 
+/* The first has the widest swizzle, in two teams. The others' are cut short by a small tile. */
+static void parts_taken_apart_agree_with_gmp(void **state) {
+    check_plan("ntt-portable:32x1:2.1.2x2:2.8.2.2x2a");
+    if (!is_thorough()) return;
+    check_plan("ntt-portable:32x1:3.1.2x2:2.8.2x1a");
+    check_plan("hybrid61-portable:32x1:2.1.2x2:4.1.4x1a");
+    check_plan("hybrid92-portable:32x1:2.1.2x2:2.1.2x2:4.2.4x1/2a");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_radix_agrees_with_gmp),
@@ -76,6 +85,7 @@ int main(void) {
         cmocka_unit_test(four_stages_agree_with_gmp),
         cmocka_unit_test(every_exact_radix_agrees_with_gmp),
         cmocka_unit_test(tiles_in_two_rounds_agree_with_gmp),
+        cmocka_unit_test(parts_taken_apart_agree_with_gmp),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

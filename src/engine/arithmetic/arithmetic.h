@@ -24,7 +24,7 @@ typedef struct {
     double serial_instruction; /* by one thread, which a whole wave waits for */
     double spilled_instruction;
     double unshared_element; /* divided by the tiles that share a unit */
-    double group_barrier_element, unpadded_element, streamed_element;
+    double group_barrier_element, unpadded_element, apart_element, streamed_element;
     double narrow_row, streamed_row; /* a band's piece of one row */
     double column_round, row_round;  /* a tile's second */
     double handoff, launch;
@@ -44,6 +44,7 @@ typedef struct arithmetic {
     engine_kind kind;
     const char *plan_prefix;
     bool needs_fp64;
+    bool has_parts; /* that a transform can take one at a time (kernels/ntt/elements.cl) */
     bool has_m31, has_estimate; /* the parts beside M61, as in kernels/ntt/numbers.cl */
     bool has_layers; /* a length's odd factor has an axis of its own (kernels/ntt/layers.cl) */
     bool has_local_twiddles; /* a group copies them to local memory; otherwise they stay global */

@@ -62,11 +62,12 @@ static double share_spilled(const cost_setting *setting, pass_kind kind, pass_sh
     const radices r = shape.stages;
     const uint32_t waiting = r.first - r.first / shape.rounds;
     const uint32_t later = LARGER(LARGER(r.second, r.third), r.last) + waiting;
-    const double in_stage = of->registers_per_number * LARGER(r.first, later) + of->other_registers;
-    const double in_product =
-        of->registers_per_number * (3 * r.last + waiting) + of->other_registers / 2;
-    const double in_last =
-        of->registers_per_number * (2 * r.last + waiting) + of->other_registers / 2;
+    const double held_share =
+        shape.apart ? (double)sizeof(part_pair) / setting->numbers->slot_bytes : 1;
+    const double per_number = of->registers_per_number * held_share;
+    const double in_stage = per_number * LARGER(r.first, later) + of->other_registers;
+    const double in_product = per_number * (3 * r.last + waiting) + of->other_registers / 2;
+    const double in_last = per_number * (2 * r.last + waiting) + of->other_registers / 2;
     const double needed =
         fmax(in_stage, kind == ROW_PASS ? in_product : in_last) * setting->limits->register_need;
     return fmax(0,
@@ -104,8 +105,9 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
 
     double task =
         effort.warp_instructions * (of->warp_instruction + of->spilled_instruction * spilled) +
-        tile * (of->unshared_element / sharers + (shape.warps ? 0 : of->group_barrier_element) +
-                (shape.unpadded ? of->unpadded_element : 0));
+        tile *
+            (of->unshared_element / sharers + (shape.warps ? 0 : of->group_barrier_element) +
+             (shape.unpadded ? of->unpadded_element : 0) + (shape.apart ? of->apart_element : 0));
     if (!rows) task += trips * length * (of->narrow_row / shape.width + of->streamed_row * missed);
     if (shares_trip)
         task += (kind == MIDDLE_PASS ? 2 : 1) * PIPELINED_TASK / setting->groups_per_unit;

@@ -108,6 +108,7 @@ const char *pass_fault(pass_kind kind, pass_shape pass, uint32_t threads) {
     const uint32_t first_items = inner_blocks(r) * r.last * (kind == ROW_PASS ? 2 : pass.width);
     if (kind == ROW_PASS && threads % pass.width != 0)
         return "the rows' width must divide the threads";
+    if (pass.apart && kind != ROW_PASS) return "only the rows can take the parts apart";
     if (pass.rounds > 1 && (kind == MIDDLE_PASS || r.first % pass.rounds != 0))
         return "two rounds are for the columns or the rows, and need an even first radix";
     if (kind == COLUMN_PASS && sharing < first_items)
@@ -143,7 +144,8 @@ uint32_t pass_pitch(pass_kind kind, pass_shape pass) {
     const uint32_t in_step = kind == ROW_PASS ? 1 : pass.width;
     const uint32_t size =
         pass.stages.third * pass.stages.last * (kind == ROW_PASS ? 2 : pass.width);
-    return !pass.unpadded && in_step < 8 && size / in_step % 2 == 0 ? size + in_step : size;
+    const bool is_padded = !pass.unpadded && !pass.apart;
+    return is_padded && in_step < 8 && size / in_step % 2 == 0 ? size + in_step : size;
 }
 
 static uint32_t twiddle_room(const arithmetic *numbers, pass_kind kind, radices r,
@@ -155,7 +157,8 @@ static uint32_t twiddle_room(const arithmetic *numbers, pass_kind kind, radices 
 uint32_t pass_room(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads) {
     const radices r = pass.stages;
     const uint32_t slots = r.first / pass.rounds * r.second * pass_pitch(kind, pass);
-    const uint32_t tile = DIVIDE_UP(slots * numbers->slot_bytes, (uint32_t)sizeof(part_pair));
+    const uint32_t tile =
+        pass.apart ? slots : DIVIDE_UP(slots * numbers->slot_bytes, (uint32_t)sizeof(part_pair));
     if (kind == COLUMN_PASS) return tile;
     const uint32_t squads = pass_threads(kind, pass, threads) / pass_squad(kind, pass, threads);
     return (tile + twiddle_room(numbers, kind, r, squads)) * (kind == ROW_PASS ? pass.width : 1);
@@ -167,6 +170,9 @@ uint32_t column_table_room(const arithmetic *numbers, pass_shape columns) {
     return weights + twiddle_room(numbers, COLUMN_PASS, r, 0);
 }
 
+/* Rows that take the parts apart have no counters, and may fill 64 KiB exactly. */
+uint32_t counter_room(pass_shape pass) { return pass.apart ? 0 : 1; }
+
 /* The resident kernel keeps the columns' tables through the row pass. */
 static uint32_t plan_room(const device_plan *plan) {
     const arithmetic *numbers = plan->numbers;
@@ -176,11 +182,12 @@ static uint32_t plan_room(const device_plan *plan) {
         plan_has_middle(plan) ? pass_room(numbers, MIDDLE_PASS, plan->middle, plan->threads) : 0;
     const uint32_t rows = pass_room(numbers, ROW_PASS, plan->rows, plan->threads) +
                           (plan->form == PLAN_RESIDENT ? tables : 0);
-    return LARGER(columns, LARGER(middle, rows));
+    return LARGER(LARGER(columns, middle) + counter_room(plan->columns),
+                  rows + counter_room(plan->rows));
 }
 
 bool room_fits(uint32_t room, uint32_t groups_per_unit, const plan_limits *limits) {
-    const uint32_t size = (room + 1) * sizeof(part_pair); /* one more for a few counters */
+    const uint32_t size = room * sizeof(part_pair);
     const uint32_t driver_reserve = limits->ptx_generation ? 1024 + 128 : 0;
     return size <= limits->local_memory &&
            (size + driver_reserve) * groups_per_unit <= limits->unit_local_memory;

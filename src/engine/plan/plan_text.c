@@ -18,9 +18,10 @@ static label field_text(char separator, uint32_t value, uint32_t usual) {
 
 static label pass_text(pass_shape pass) {
     const radices r = pass.stages;
-    return label_of(":%u.%u%s.%ux%u%s%s%s%s%s", r.first, r.second, field_text('.', r.third, 1).text,
-                    r.last, pass.width, field_text('/', pass.rounds, 1).text,
-                    pass.unpadded ? "u" : "", (const char *[]){"", "w", "w2"}[pass.warps],
+    return label_of(":%u.%u%s.%ux%u%s%s%s%s%s%s", r.first, r.second,
+                    field_text('.', r.third, 1).text, r.last, pass.width,
+                    field_text('/', pass.rounds, 1).text, pass.unpadded ? "u" : "",
+                    pass.apart ? "a" : "", (const char *[]){"", "w", "w2"}[pass.warps],
                     pass.prefetch ? "p" : "", field_text('+', pass.stagger, 0).text);
 }
 
@@ -65,6 +66,7 @@ static bool read_pass(const char **text, pass_shape *pass) {
         read_radices(text, &pass->stages) && read_field(text, 'x', 1, 64, &pass->width);
     pass->rounds = read_mark(text, "/2") ? 2 : 1;
     pass->unpadded = read_mark(text, "u");
+    pass->apart = read_mark(text, "a");
     pass->warps = read_mark(text, "w2") ? 2 : read_mark(text, "w");
     pass->prefetch = read_mark(text, "p");
     pass->stagger = 0;
@@ -100,6 +102,8 @@ static const char *shape_fault(const device_plan *plan) {
     if (!fault && plan_has_middle(plan))
         fault = pass_fault(MIDDLE_PASS, plan->middle, plan->threads);
     if (fault) return fault;
+    if (plan->rows.apart && !plan->numbers->has_parts)
+        return "this engine's numbers have no parts to take apart";
     if (!has_form(plan->numbers, plan->form))
         return "this engine has only the portable and fused forms";
     if (plan->form == PLAN_RESIDENT && plan_has_middle(plan))

@@ -32,7 +32,8 @@ static bool suits_threads(const cost_setting *setting, pass_kind kind, pass_shap
 
 static bool has_room(const cost_setting *setting, pass_kind kind, pass_shape shape) {
     const uint32_t tables = kind == COLUMN_PASS ? column_table_room(setting->numbers, shape) : 0;
-    return room_fits(pass_room(setting->numbers, kind, shape, setting->threads) + tables,
+    return room_fits(pass_room(setting->numbers, kind, shape, setting->threads) + tables +
+                         counter_room(shape),
                      setting->groups_per_unit, setting->limits);
 }
 
@@ -41,7 +42,16 @@ static bool is_only_for_two_rounds(const search *s, radices stages) {
            (s->kind == ROW_PASS ? s->setting->numbers->search.most_whole_row_radix : MAX_RADIX);
 }
 
-/* A tile gives up its padding, and then half its size, only for want of room. */
+/* Not in the portable form, which is the last resort if a driver refuses so full a tile. */
+static void visit_apart(const search *s, pass_shape shape) {
+    shape.unpadded = false;
+    shape.apart = true;
+    if (s->kind == ROW_PASS && s->setting->numbers->has_parts && s->setting->form == PLAN_FUSED &&
+        !is_only_for_two_rounds(s, shape.stages) && has_room(s->setting, s->kind, shape))
+        s->visit(s->context, shape);
+}
+
+/* A tile gives up its padding, and then some parts or half its size, only for want of room. */
 static void visit_layout(const search *s, pass_shape shape) {
     const uint32_t most_rounds =
         s->setting->limits->is_gpu && s->setting->form <= PLAN_FUSED ? 2 : 1;
@@ -55,6 +65,7 @@ static void visit_layout(const search *s, pass_shape shape) {
                 s->visit(s->context, shape);
             return;
         }
+        if (shape.rounds == 1) visit_apart(s, shape);
     }
 }
 
