@@ -111,12 +111,11 @@ static void cards_with_64_kib_make_two_passes_from_80_to_160_million(void **stat
 }
 
 /* The last resort must not need every byte that a driver reports. */
-static void rows_are_taken_apart_only_for_want_of_room(void **state) {
+static void only_the_radeons_take_long_rows_apart(void **state) {
     for (const card *c = CARDS; c < CARDS + CARD_COUNT; c++) {
-        if (c->local_kib < 64) continue;
         const plan_limits limits = card_limits(c);
         device_plan plan = card_default_plan(c, &NTT_ARITHMETIC, 156000011);
-        assert_int_equal(plan.rows.apart, c->local_kib == 64);
+        assert_int_equal(plan.rows.apart, c->maker == MAKER_AMD);
         assert_true(
             planner_choose(plan.numbers, PLAN_PORTABLE, plan_length(&plan), &limits, &plan));
         assert_false(plan.rows.apart);
@@ -223,7 +222,7 @@ int main(void) {
         cmocka_unit_test(lengths_are_close_and_cover_every_exponent),
         cmocka_unit_test(every_length_has_a_plan_on_every_kind_of_device),
         cmocka_unit_test(cards_with_64_kib_make_two_passes_from_80_to_160_million),
-        cmocka_unit_test(rows_are_taken_apart_only_for_want_of_room),
+        cmocka_unit_test(only_the_radeons_take_long_rows_apart),
         cmocka_unit_test(words_add_up_to_the_value),
     };
     const struct CMUnitTest others[] = {

@@ -25,9 +25,19 @@ static uint32_t unit_registers(const device_info *device) {
     return is_rdna || device->maker == MAKER_INTEL ? 2 * UNIT_REGISTERS : UNIT_REGISTERS;
 }
 
+static bool is_before_volta(const device_info *device) {
+    return device->nvidia_generation > 0 && device->nvidia_generation < 70;
+}
+
 /* Before Volta, NVIDIA's compiler spills at radix 20, even when a thread has all its registers. */
 static uint32_t max_first_radix(const device_info *device) {
-    return device->nvidia_generation > 0 && device->nvidia_generation < 70 ? 18 : MAX_FIRST_RADIX;
+    return is_before_volta(device) ? 18 : MAX_FIRST_RADIX;
+}
+
+/* Intel's compiler spills in such rows. Before Volta, the few bytes that NVIDIA's driver adds to a
+ * tile of 32 KiB may leave a unit no room for a second. */
+static bool suits_parts_apart(const device_info *device) {
+    return device->is_gpu && device->maker != MAKER_INTEL && !is_before_volta(device);
 }
 
 plan_limits limits_of(const device_info *device, const engine_request *request) {
@@ -57,6 +67,7 @@ plan_limits limits_of(const device_info *device, const engine_request *request) 
         .register_need =
             device->is_gpu && device->nvidia_generation < 70 ? OTHERS_REGISTER_NEED : 1,
         .max_first_radix = max_first_radix(device),
+        .suits_parts_apart = suits_parts_apart(device),
         .memory = {USUAL_UNIT_BANDWIDTH * device->cores, USUAL_CACHE_BYTES}};
 }
 

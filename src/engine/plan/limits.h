@@ -15,6 +15,7 @@ typedef struct {
     uint32_t max_registers, unit_registers; /* that one thread can have, and a whole unit */
     double register_need; /* what the same code takes, compared with a recent GeForce */
     uint32_t max_first_radix;
+    bool suits_parts_apart;
     memory_speed memory;
     bool checks_ranges; /* for the tests: a value outside its stated range ends the program */
 } plan_limits;
