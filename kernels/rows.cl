@@ -61,8 +61,8 @@ INLINE void await_twiddles(void) {
 INLINE void load_rows(row_pair pair, number *x, spectrum data) {
     const axis a = pair.fft;
     const uint items = pair.frequency < PAIRS ? first_items(a.shape) : 0;
-    // The squad has done with the twiddles of the task before, and the team with a tile whose
-    // slots change size.
+    // The squad must have done with the twiddles of the task before. With the parts apart, this
+    // sweep's slots overlap other threads' of the last, so the whole team must have done.
     sync_threads(ROW_APART ? ROW_THREADS : ROW_SQUAD);
     // A copy that must be waited for should not hold up the loads.
     if (PTX_GENERATION >= 80) copy_twiddles(a);
