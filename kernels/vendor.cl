@@ -172,9 +172,10 @@ INLINE uint thread_index(void) {
 INLINE uint as_computed(uint x) { return x; }
 
 // Optimisers regroup only the sums that have one use, and an assumption counts as a second. No sum
-// of products comes this near to 2^64 (ntt/m61.cl). AMD's compiler would then spill registers.
+// of products comes this near to 2^64 (ntt/m61.cl). With so many assumptions, AMD's compiler would
+// spill registers, and PoCL's would take many minutes over a large plan.
 INLINE ulong wide_as_computed(ulong x) {
-    if (!AMD_ASSEMBLY) ASSUME(x != 31UL << 59);
+    if (ON_NVIDIA) ASSUME(x != 31UL << 59);
     return x;
 }
 
