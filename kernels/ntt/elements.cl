@@ -32,7 +32,7 @@ LONG_FUNCTION void multiply_bin(number *bin, number *mirror, number other_bin, n
 // The parts meet only at the carries, so they need not go through a transform together:
 //
 //     MAIN_SWEEP      the large part and the rest
-//     ESTIMATE_SWEEP  the estimate of a number with all three parts, which is too large for one
+//     ESTIMATE_SWEEP  the estimate, where a number has three parts: too many for a tile at once
 //     LARGE_SWEEP     then REST_SWEEP: the main sweep in two, for rows that are too long for it
 //
 // A sweep reads 0 for the parts that it lacks and never stores them, so their work is dropped.
@@ -56,7 +56,7 @@ INLINE number join_sweeps(number first, number second) {
     return number_of(first.large.x, first.large.y, first.small.x, first.small.y, second.estimate);
 }
 
-// Where an element is in global memory: the large parts come first, then the rests, then any more.
+// Where an element is in global memory: all the large parts, all the rests, then a third part's.
 typedef struct {
     global ulong2 *large;
     global ulong *rest;

@@ -239,8 +239,8 @@ def test_memtest_finds_wrong_words(folder):
     [
         pytest.param(9697, "portable:16x1:4.2.2x2:2.2.4x2", marks=only_thorough),
         pytest.param(7993, "portable:8x1:3.1.2x2:2.2.2x2:2.1.2x1", marks=only_thorough),
-        (4801, "ntt-portable:8x1:2.2.2x2/2:2.2.2x1/2a"),
-        pytest.param(4801, "ntt-portable:8x1:2.2.2x2:2.2.2x1/2u", marks=only_thorough),
+        (4801, "ntt-portable:8x1:2.2.2x2/2:2.2.2x1/2u"),
+        (4801, "ntt-portable:8x1:2.2.2x2:2.2.2x1a"),
         pytest.param(5501, "hybrid92-portable:8x1:2.2.2x2:2.2.2x1", marks=only_thorough),
         pytest.param(
             11003, "hybrid92-portable:8x1:2.1.2x2/2:2.2.2x2:2.1.2x1/2", marks=only_thorough

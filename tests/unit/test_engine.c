@@ -273,9 +273,8 @@ static void factoring_agrees_with_gmp(void **state) {
     } else {
         run_factoring_operations(
             open_to_factor(14009, terms, "ntt-portable:32x1:3.2.2x2:4.2.2x2/2a"));
-        if (is_thorough())
-            run_factoring_operations(
-                open_to_factor(14009, terms, "ntt-portable:32x1:3.2.2x2:4.2.2x2/2"));
+        run_factoring_operations(
+            open_to_factor(14009, terms, "ntt-portable:32x1:3.2.2x2:4.2.2x2/2"));
     }
 }
 

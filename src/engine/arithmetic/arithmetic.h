@@ -44,7 +44,6 @@ typedef struct arithmetic {
     engine_kind kind;
     const char *plan_prefix;
     bool needs_fp64;
-    bool has_parts; /* that a transform can take one at a time (kernels/ntt/elements.cl) */
     bool has_m31, has_estimate; /* the parts beside M61, as in kernels/ntt/numbers.cl */
     bool has_layers; /* a length's odd factor has an axis of its own (kernels/ntt/layers.cl) */
     bool has_local_twiddles; /* a group copies them to local memory; otherwise they stay global */
@@ -82,6 +81,11 @@ typedef struct arithmetic {
 static inline double nothing_proven(uint32_t words) {
     (void)words;
     return 0;
+}
+
+/* That a transform can take one at a time (kernels/ntt/elements.cl). */
+static inline bool has_parts(const arithmetic *numbers) {
+    return numbers->has_m31 || numbers->has_estimate;
 }
 
 static inline uint32_t layers_of(const arithmetic *numbers, uint32_t length) {

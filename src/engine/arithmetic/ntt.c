@@ -58,8 +58,8 @@ static unsigned butterfly_instructions(uint32_t radix) {
 /* Integer instructions bound these kernels, about 1,600 for each element. So prefetching gains
  * little, and several passes in one kernel run slower. A hybrid does `work` times as much. */
 #define NTT_FIELDS(bytes, work)                                                                    \
-    .kind = ENGINE_NTT, .has_parts = true, .lists_column_twiddles = true, .number_bytes = (bytes), \
-    .slot_bytes = 24, .digit_bytes = sizeof(int64_t), .product_radices = 1 << 2 | 1 << 4,          \
+    .kind = ENGINE_NTT, .lists_column_twiddles = true, .number_bytes = (bytes), .slot_bytes = 24,  \
+    .digit_bytes = sizeof(int64_t), .product_radices = 1 << 2 | 1 << 4,                            \
     .search = {.most_warps = 2,                                                                    \
                .most_third_radix = 16,                                                             \
                .most_whole_row_radix = 8,                                                          \

@@ -102,7 +102,7 @@ static const char *shape_fault(const device_plan *plan) {
     if (!fault && plan_has_middle(plan))
         fault = pass_fault(MIDDLE_PASS, plan->middle, plan->threads);
     if (fault) return fault;
-    if (plan->rows.apart && !plan->numbers->has_parts)
+    if (plan->rows.apart && !has_parts(plan->numbers))
         return "this engine's numbers have no parts to take apart";
     if (!has_form(plan->numbers, plan->form))
         return "this engine has only the portable and fused forms";

@@ -46,7 +46,7 @@ static bool is_only_for_two_rounds(const search *s, radices stages) {
 static void visit_apart(const search *s, pass_shape shape) {
     shape.unpadded = false;
     shape.apart = true;
-    if (s->kind == ROW_PASS && s->setting->numbers->has_parts &&
+    if (s->kind == ROW_PASS && has_parts(s->setting->numbers) &&
         s->setting->limits->suits_parts_apart && s->setting->form == PLAN_FUSED &&
         !is_only_for_two_rounds(s, shape.stages) && has_room(s->setting, s->kind, shape))
         s->visit(s->context, shape);
