@@ -12,11 +12,13 @@
         dft(radix, x);                                                                             \
     } while (0)
 
+#define UNTWIDDLED(x, w, i, trivial)                                                               \
+    (i == 0 || (trivial) ? tighten(x[i]) : multiply_conjugate(x[i], (w)[i]))
+
 #define INVERSE_BUTTERFLY(radix, x, w, trivial)                                                    \
     do {                                                                                           \
         inverse_dft(radix, x);                                                                     \
-        EACH(i, radix)                                                                             \
-            x[i] = i == 0 || (trivial) ? tighten(x[i]) : multiply_conjugate(x[i], (w)[i]);         \
+        EACH(i, radix) x[i] = UNTWIDDLED(x, w, i, trivial);                                        \
     } while (0)
 
 // The first stage of all, which has no twiddles.
@@ -68,11 +70,21 @@ INLINE void inner_stage(axis a, bool is_third, direction way) {
     }
 }
 
+// An estimate's stages are too short to gain from a stagger.
+INLINE bool staggers_warps(axis a) {
+    const bool is_marked = a.shape.pass == ROW_PASS
+                               ? ROW_STAGGERS_WARPS
+                               : is_outermost(a.shape) && COLUMN_STAGGERS_WARPS;
+    return is_marked && a.sweep != ESTIMATE_SWEEP;
+}
+
 // All between the first stage and the last, with the barriers on either side.
 INLINE void inner_stages(axis a, direction way) {
     const axis_shape s = a.shape;
     sync_threads(way == FORWARD || s.second == 1 ? s.threads : s.squad);
     if (s.second == 1) return;
+    if (way == FORWARD && staggers_warps(a))
+        stagger_warps(is_outermost(s) ? TO_STORES : TO_PRODUCTS);
     if (s.third > 1) {
         inner_stage(a, way == INVERSE, way);
         sync_threads(s.squad);

@@ -1,4 +1,4 @@
-// The fused plan's column pass: one launch, with a group for each task.
+// The fused plan's column pass: one launch, with a group for each task, or with resident groups.
 
 // Numbers the groups in the order in which they really start.
 INLINE uint take_ticket(local uint *ticket, volatile global device_status *status) {
@@ -18,17 +18,23 @@ GROUP_KERNEL void fused_columns(global part2 *data, global const twiddle *twiddl
                                 uint tag) {
     local part2 tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
     local uint ticket;
-    const uint task = take_ticket(&ticket, status);
+    const uint task = COLUMN_RESIDENT ? column_task_in_wave(0) : take_ticket(&ticket, status);
     const column_job job = {finished(data), twiddles, weights, sizes, tile, tables};
     const band b = open_band(job, task % BANDS);
     const carry_exchange p = {mailbox, tag, status};
-    number x[MAX_RADIX];
     local uint worst;
     monitor seen = start_monitor(&worst);
 
+#if COLUMN_RESIDENT
+    copy_column_tables(b);
+    if (LOCAL_TWIDDLES) await_copies();
+    column_pass(job, p, adjust, &seen);
+#else
+    number x[MAX_RADIX];
     start_band(b, x);
     copy_column_tables(b);
     if (LOCAL_TWIDDLES) await_column_tables();
     column_task(b, x, task, task + CONCURRENT_GROUPS, p, adjust, &seen);
+#endif
     report(seen, &worst, status);
 }

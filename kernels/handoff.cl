@@ -25,7 +25,7 @@ typedef struct {
 
 // The box for the carries that leave band `sender`. A box for each band would crowd the data out of
 // the cache. So a resident group publishes into the one that it emptied in the wave before, and the
-// tag tells the waves apart. resident.cl deals the last wave one further on.
+// tag tells the waves apart. The last wave is dealt one further on (below).
 INLINE carry_box box_of(carry_exchange p, uint sender) {
     const uint wave = RESIDENT_GROUPS ? sender / CONCURRENT_GROUPS : 0;
     const uint shift = wave == COLUMN_WAVES - 1 ? min(wave, 1u) : 0;
@@ -76,4 +76,31 @@ INLINE void column_task(band b, number *x, uint task, uint next_task, carry_exch
     if (repeats && !RESIDENT_GROUPS) await_carries(b, p, 0);
     if (finishes) await_carries(b, p, before);
     digits_to_spectrum(b, x, finishes);
+}
+
+// The last wave is dealt one further on, so that the group that began band 0 is the one to finish
+// it. Any other could not tell the band's old values from the next. COLUMN_TASKS means no task.
+INLINE uint column_task_in_wave(uint wave) {
+    const uint group = get_group_id(0), task = wave * CONCURRENT_GROUPS + group;
+    if (task >= COLUMN_TASKS) return COLUMN_TASKS;
+    return COLUMN_TASKS > BANDS && wave == COLUMN_WAVES - 1 ? (group ? task - 1 : BANDS) : task;
+}
+
+// The whole pass, for groups that all stay on the chip. Squads start loading the next band while
+// others still compute.
+INLINE void column_pass(column_job job, carry_exchange p, adjustment adjust, monitor *seen) {
+    number x[MAX_RADIX];
+    uint task = column_task_in_wave(0);
+    start_band(open_band(job, task % BANDS), x);
+    if (RESIDENT_GROUPS || LOCAL_TWIDDLES) sync_group(); // for the row pass, or the copies
+    _Pragma("unroll 1") for (uint wave = 1; task < COLUMN_TASKS; wave++) {
+        const uint next = COLUMN_WAVES > 1 ? column_task_in_wave(wave) : COLUMN_TASKS;
+        const band b = open_band(job, task % BANDS);
+        if (COLUMN_WAVES > 1) copy_band_weights(b);
+        column_task(b, x, task, next, p, adjust, seen);
+        EACH(i, COLUMN_LAST) x[i] = zero();
+        if (next < COLUMN_TASKS) start_band(open_band(job, next % BANDS), x);
+        sync_threads(COLUMN_SQUAD);
+        task = next;
+    }
 }

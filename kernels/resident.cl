@@ -1,32 +1,6 @@
 // The resident plan: many iterations in one launch, by groups that all stay on the chip and take
 // the same tasks in every iteration. spectrum.cl explains how they keep in step.
 
-// The last wave is dealt one further on, so that the group that began band 0 is the one to finish
-// it. Any other could not tell the band's old values from the next. COLUMN_TASKS means no task.
-INLINE uint column_task_in_wave(uint wave) {
-    const uint group = get_group_id(0), task = wave * RESIDENT_GROUPS + group;
-    if (task >= COLUMN_TASKS) return COLUMN_TASKS;
-    return COLUMN_TASKS > BANDS && wave == COLUMN_WAVES - 1 ? (group ? task - 1 : BANDS) : task;
-}
-
-// The barriers here and after it part the two passes' uses of local memory.
-INLINE void column_pass(column_job job, carry_exchange p, adjustment adjust, monitor *seen) {
-    number x[MAX_RADIX];
-    uint task = column_task_in_wave(0);
-    start_band(open_band(job, task % BANDS), x);
-    sync_group();
-    _Pragma("unroll 1") for (uint wave = 1; task < COLUMN_TASKS; wave++) {
-        const uint next = COLUMN_WAVES > 1 ? column_task_in_wave(wave) : COLUMN_TASKS;
-        const band b = open_band(job, task % BANDS);
-        if (COLUMN_WAVES > 1) copy_band_weights(b);
-        column_task(b, x, task, next, p, adjust, seen);
-        EACH(i, COLUMN_LAST) x[i] = zero();
-        if (next < COLUMN_TASKS) start_band(open_band(job, next % BANDS), x);
-        sync_threads(COLUMN_SQUAD);
-        task = next;
-    }
-}
-
 // A team that is not needed must go along with the others, unless it has barriers of its own.
 INLINE void row_pass(local part2 *memory, spectrum data, global const twiddle *twiddles) {
     EACH_ITEM(first, PAIRS, get_group_id(0), CONCURRENT_TEAMS) {

@@ -48,6 +48,7 @@ INLINE run first_run(row_pair pair, uint item) {
 }
 
 INLINE void await_twiddles(void) {
+    if (!LOCAL_TWIDDLES) return;
     await_copies();
     sync_threads(ROW_SQUAD);
 }
@@ -64,6 +65,7 @@ INLINE void load_rows(row_pair pair, number *x, spectrum data) {
     // The squad must have done with the twiddles of the task before. With the parts apart, this
     // sweep's slots overlap other threads' of the last, so the whole team must have done.
     sync_threads(ROW_APART ? ROW_THREADS : ROW_SQUAD);
+    if (ROW_STAGGERS_WARPS && a.sweep == FIRST_ROW_SWEEP) stagger_warps(TO_LOADS);
     // A copy that must be waited for should not hold up the loads.
     if (PTX_GENERATION >= 80) copy_twiddles(a);
     EACH(i, ROW_FIRST) x[i] = zero();
@@ -93,15 +95,42 @@ INLINE void start_row_round(axis a, number *x, uint frequency, spectrum data) {
     if (a.round == 0 && a.sweep == FIRST_ROW_SWEEP) prefetch_after_pair(data, frequency, a);
 }
 
-// The first stage's inverse. A row that is its own mirror is stored once.
+// A row that is its own mirror is stored once.
+INLINE bool is_stored(row_pair pair, uint lane) {
+    return lane == 0 || !is_own_mirror(pair.frequency, ROWS);
+}
+
+#if HAS_SLOW_PRODUCTS
+
+// Each element leaves while the next is multiplied by its twiddle.
+INLINE void store_first_stage(row_pair pair, number *x, spectrum data, uint item) {
+    item = count_now(item); // or the addresses would wait in registers since the loads
+    ASSUME(item < first_items(pair.fft.shape));
+    if (!is_stored(pair, item % 2)) return;
+    const run r = first_run(pair, item);
+    end_round(pair.fft, x, item);
+    inverse_dft(ROW_FIRST, x);
+    EACH(i, ROW_FIRST) {
+        const number y = UNTWIDDLED(x, first_twiddles(pair.fft), i, false);
+        store_element(element_of(data, r, i), orient_tight(y, item % 2), r.sweep);
+    }
+}
+
+#else
+
+INLINE void store_first_stage(row_pair pair, number *x, spectrum data, uint item) {
+    inverse_first(pair.fft, x, item);
+    EACH(i, ROW_FIRST) x[i] = orient(x[i], item % 2);
+    if (is_stored(pair, item % 2)) store_elements(x, data, first_run(pair, item), BY_ROWS);
+}
+
+#endif
+
+// The first stage's inverse.
 INLINE void store_rows(row_pair pair, number *x, spectrum data) {
     const axis a = pair.fft;
     EACH_ITEM(item, pair.frequency < PAIRS ? first_items(a.shape) : 0, a.thread, ROW_THREADS) {
-        const uint lane = item % 2;
-        inverse_first(a, x, item);
-        EACH(i, ROW_FIRST) x[i] = tighten(orient(x[i], lane));
-        if (lane == 0 || !is_own_mirror(pair.frequency, ROWS))
-            store_elements(x, data, first_run(pair, item), BY_ROWS);
+        store_first_stage(pair, x, data, item);
         if (ROW_ROUNDS > 1) break;
     }
 }

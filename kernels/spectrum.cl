@@ -80,12 +80,6 @@ INLINE void finish_loading(number *x, spectrum data, run r, writer awaited) {}
 
 #endif
 
-// Groups that begin a pass together would all use the memory at once, and then all leave it idle.
-// So in its first task, number `rank` of `count` pauses for its share of `cycles`.
-INLINE void stagger(uint rank, uint count, uint cycles) {
-    if (cycles > 0 && rank < count) pause_for(rank * cycles / count);
-}
-
 INLINE void store_elements(const number *x, spectrum data, run r, writer self) {
     EACH(i, r.count) store_element(element_of(data, r, i), tagged(x[i], self), r.sweep);
 }

@@ -129,6 +129,15 @@ INLINE void pause_for(uint cycles) {
     } while (now - start < cycles);
 }
 
+// The same for pauses too short to sleep through.
+INLINE void spin_for(uint cycles) {
+    uint start, now;
+    __asm__ volatile("mov.u32 %0, %%clock;" : "=r"(start));
+    do {
+        __asm__ volatile("mov.u32 %0, %%clock;" : "=r"(now));
+    } while (now - start < cycles);
+}
+
 // With a barrier's number in a register, a group reserves all 16, and a GeForce's unit has too few
 // for two such groups.
 INLINE void numbered_barrier(uint number, uint numbers, uint count) {
@@ -209,6 +218,7 @@ INLINE void load_soon(global const void *from) {}
 INLINE uint threads_in_step(void) { return 0; }
 INLINE void fall_into_step(uint mask) {}
 INLINE void pause_for(uint cycles) {}
+INLINE void spin_for(uint cycles) {}
 
 INLINE bool has_own_barrier(uint count) { return false; }
 INLINE void sync_threads(uint count) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }

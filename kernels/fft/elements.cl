@@ -22,6 +22,7 @@ INLINE void multiply_bin(number *bin, number *mirror, number other_bin, number o
     *mirror = multiply_add(*mirror, other_mirror, minus_c);
 }
 
+#define HAS_SLOW_PRODUCTS 0
 #define HAS_ESTIMATE_SWEEP 0 // a number goes through a transform whole
 
 INLINE number join_sweeps(number first, number second) { return first; }

@@ -7,6 +7,13 @@ INLINE number orient(number x, uint lane) {
                      lane ? -x.small.y : x.small.y, x.estimate * (float2)(1, lane ? -1 : 1));
 }
 
+// The same from tight to tight.
+INLINE number orient_tight(number x, uint lane) {
+    x = orient(x, lane);
+    x.large.y = fold61(x.large.y);
+    return x;
+}
+
 // a + b * (-i)^quarters, for tight a and b. 0 to 4.
 INLINE number plus_turned(number a, number b, uint quarters) {
     const number turned = quarters == 1   ? minus_i(a, b)
@@ -27,6 +34,8 @@ LONG_FUNCTION void multiply_bin(number *bin, number *mirror, number other_bin, n
     *bin = product(*bin, other_bin, is_square, c);
     *mirror = product(*mirror, other_mirror, is_square, c);
 }
+
+#define HAS_SLOW_PRODUCTS 1 // long enough to hide a store behind
 
 // Memory holds a number as its large part and the rest, which is the small part or the estimate.
 // The parts meet only at the carries, so they need not go through a transform together:

@@ -81,6 +81,16 @@ static void the_fused_plan_agrees_with_gmp(void **state) {
     run_random_operations(open_tested(5003, 0, plan.text), 100);
 }
 
+/* Four groups take eight bands and the repeat of the first. In the second plan each has one task.
+ * PoCL 3.1 miscompiles the first with 64 threads. */
+static void resident_columns_agree_with_gmp(void **state) {
+    const char *const shapes[] = {"8x1:2.2.2x2psr:4.2.2x1ps", "64x1:2.2.2x8r:4.2.2x1"};
+    for (size_t i = 0; i < (is_thorough() ? COUNT_OF(shapes) : 1); i++) {
+        const label plan = label_of("%sfused:%s", tested->plan_prefix, shapes[i]);
+        run_random_operations(open_tested(5003, 0, plan.text), 60);
+    }
+}
+
 static void the_pipelined_plan_agrees_with_gmp(void **state) {
     run_random_operations(open_tested(7993, 0, "pipelined:8x1:3.1.2x2:2.2.2x2:2.1.2x1"), 60);
 }
@@ -336,6 +346,7 @@ int main(void) {
     const struct CMUnitTest for_both[] = {
         cmocka_unit_test(the_portable_plan_agrees_with_gmp),
         cmocka_unit_test(the_fused_plan_agrees_with_gmp),
+        cmocka_unit_test(resident_columns_agree_with_gmp),
         cmocka_unit_test(every_small_prime_agrees_with_gmp),
         cmocka_unit_test(every_word_size_is_exact),
         cmocka_unit_test(the_two_is_subtracted_at_every_shift),
@@ -356,6 +367,7 @@ int main(void) {
         cmocka_unit_test(no_data_goes_wrong_up_to_the_proven_limit)};
     const struct CMUnitTest for_hybrids[] = {
         cmocka_unit_test(the_fused_plan_agrees_with_gmp),
+        cmocka_unit_test(resident_columns_agree_with_gmp),
         cmocka_unit_test(the_portable_plan_agrees_with_gmp),
         cmocka_unit_test(every_word_size_is_exact),
         cmocka_unit_test(the_two_is_subtracted_at_every_shift),

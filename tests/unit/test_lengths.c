@@ -122,6 +122,23 @@ static void only_the_radeons_take_long_rows_apart(void **state) {
     }
 }
 
+/* Only PTX can pause, and only NVIDIA's cap on registers tells how many groups stay on the chip.
+ * Turing's tiles take two rounds. */
+static void only_geforces_stagger_their_warps_and_keep_their_columns_resident(void **state) {
+    for (const card *c = CARDS; c < CARDS + CARD_COUNT; c++) {
+        const device_plan plan = card_default_plan(c, &NTT_ARITHMETIC, 156000011);
+        const bool is_wanted = c->generation >= 80;
+        assert_int_equal(plan.columns.staggers_warps, is_wanted);
+        assert_int_equal(plan.columns.is_resident, is_wanted);
+        assert_int_equal(plan.rows.staggers_warps, is_wanted);
+
+        device_plan read;
+        failure why;
+        assert_succeeds(plan_parse(plan_text(&plan).text, &read, &why), why);
+        assert_string_equal(plan_text(&read).text, plan_text(&plan).text);
+    }
+}
+
 static void a_longer_length_or_a_hybrid_is_taken_only_if_the_choice_is_free(void **state) {
     const plan_limits limits =
         limits_of(&(device_info){.is_gpu = true,
@@ -178,6 +195,8 @@ static void impossible_plans_are_refused(void **state) {
                                  "fused:32x1:4.4.4x2:4.8.4x1/2",
                                  "fused:64x1:4.4.4x2:4.4.4x1a",
                                  "ntt-fused:64x1:4.4.4x2a:4.4.4x1",
+                                 "fused:64x1:4.4.4x2:4.4.4x1r",
+                                 "fused:64x1:4.4.4x2:4.1.4x2s:4.4.4x1",
                                  "fused:96x1:4.4.4x2w2:4.4.4x1",
                                  "fused:64x1:4.4.4x2:4.1.4x2/2:4.4.4x1"};
     for (size_t i = 0; i < COUNT_OF(plans); i++) {
@@ -223,6 +242,7 @@ int main(void) {
         cmocka_unit_test(every_length_has_a_plan_on_every_kind_of_device),
         cmocka_unit_test(cards_with_64_kib_make_two_passes_from_80_to_160_million),
         cmocka_unit_test(only_the_radeons_take_long_rows_apart),
+        cmocka_unit_test(only_geforces_stagger_their_warps_and_keep_their_columns_resident),
         cmocka_unit_test(words_add_up_to_the_value),
     };
     const struct CMUnitTest others[] = {

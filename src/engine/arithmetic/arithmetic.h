@@ -37,7 +37,8 @@ typedef struct {
     uint32_t
         most_whole_row_radix; /* a larger first radix spills, unless the rows take two rounds */
     bool may_drop_padding;
-    uint32_t prefetch_from; /* prefetching pays for data of over so many times the cache */
+    uint32_t stagger_warps_from; /* the elements in a tile for that to pay; 0 for never */
+    uint32_t prefetch_from;      /* prefetching pays for data of over so many times the cache */
 } arithmetic_search;
 
 typedef struct arithmetic {

@@ -35,6 +35,7 @@ static uint32_t define_pass(text_builder *out, const device_plan *plan, pass_kin
                                   {"WIDTH", pass.width},
                                   {"PREFETCH", pass.prefetch},
                                   {"STAGGER", 1000 * pass.stagger},
+                                  {"STAGGERS_WARPS", pass.staggers_warps},
                                   {"PITCH", pass_pitch(kind, pass)},
                                   {"ROOM", pass_room(plan->numbers, kind, pass, plan->threads)},
                                   {"THREADS", pass_threads(kind, pass, plan->threads)},
@@ -82,6 +83,7 @@ static uint32_t define_constants(text_builder *out, const device_plan *plan,
         {"MAX_RADIX", largest_radix(radix_set)},
         {"THREADS", plan->threads},
         {"ROW_APART", plan->rows.apart},
+        {"COLUMN_RESIDENT", plan->columns.is_resident},
         {"COLUMN_TABLE_ROOM", column_table_room(plan->numbers, plan->columns)},
         {"CONCURRENT_GROUPS", groups},
         {"RESIDENT_GROUPS", plan->form == PLAN_RESIDENT ? groups : 0},
@@ -107,9 +109,10 @@ char *source_of_plan(const device_plan *plan, const plan_limits *limits, kernel_
     source_include(out, "prelude.cl status.h");
     plan->numbers->write_source(plan->numbers, out, plan_length(plan), plan->columns.stages.first,
                                 radix_set);
-    source_include(out,
-                   "adjustment.cl spectrum.cl tile.cl twiddles.cl axis.cl pairs.cl prefetch.cl "
-                   "columns.cl rows.cl checksum.cl");
+    source_include(
+        out,
+        "adjustment.cl spectrum.cl stagger.cl tile.cl twiddles.cl axis.cl pairs.cl prefetch.cl "
+        "columns.cl rows.cl checksum.cl");
     if (kernels >= SQUARING_KERNELS || plan->form == PLAN_PORTABLE)
         source_include(out, "registers.cl");
     if (plan_has_middle(plan)) source_include(out, "middle.cl");

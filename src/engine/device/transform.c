@@ -163,12 +163,15 @@ void transform_square(transform *t, squaring_run *run, uint32_t times) {
             square_resident(t, run, SMALLER(most, times - done));
         return;
     }
+    const uint32_t tasks = t->layout.bands + 1;
+    const uint32_t column_groups =
+        t->plan.columns.is_resident ? SMALLER(t->resident_groups, tasks) : tasks;
     for (uint32_t i = 0; i < times; i++) {
         const adjustment adjust = advance(t, run, 1);
         square_spectrum(t);
         if (t->plan.form != PLAN_PORTABLE) {
-            RUN(t, fused, t->layout.bands + 1, ARGUMENT(t->data), COLUMN_TABLES(t),
-                ARGUMENT(t->mailbox), ARGUMENT(t->status), ARGUMENT(adjust), ARGUMENT(run->tag));
+            RUN(t, fused, column_groups, ARGUMENT(t->data), COLUMN_TABLES(t), ARGUMENT(t->mailbox),
+                ARGUMENT(t->status), ARGUMENT(adjust), ARGUMENT(run->tag));
         } else {
             columns_to_register(t, run->reg, adjust);
             register_to_columns(t, run->reg, t->data);

@@ -109,6 +109,9 @@ const char *pass_fault(pass_kind kind, pass_shape pass, uint32_t threads) {
     if (kind == ROW_PASS && threads % pass.width != 0)
         return "the rows' width must divide the threads";
     if (pass.apart && kind != ROW_PASS) return "only the rows can take the parts apart";
+    if (pass.is_resident && kind != COLUMN_PASS) return "only the columns take the mark r";
+    if (pass.staggers_warps && kind == MIDDLE_PASS)
+        return "the middle pass does not take the mark s";
     if (pass.rounds > 1 && (kind == MIDDLE_PASS || r.first % pass.rounds != 0))
         return "two rounds are for the columns or the rows, and need an even first radix";
     if (kind == COLUMN_PASS && sharing < first_items)

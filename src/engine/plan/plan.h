@@ -15,13 +15,15 @@ typedef enum {
 
 typedef struct {
     radices stages;
-    uint32_t width;   /* columns that a group takes at once; for rows, pairs */
-    uint32_t rounds;  /* in which the tile takes them (kernels/tile.cl) */
-    bool unpadded;    /* the tile is smaller, at the cost of bank conflicts */
-    bool apart;       /* it takes the numbers' parts one at a time; only for the rows */
-    uint32_t warps;   /* that run the later stages with a barrier of their own; 0 for all */
-    bool prefetch;    /* the next task's data is fetched into the cache meanwhile */
-    uint32_t stagger; /* thousands of cycles over which the groups start (kernels/spectrum.cl) */
+    uint32_t width;      /* columns that a group takes at once; for rows, pairs */
+    uint32_t rounds;     /* in which the tile takes them (kernels/tile.cl) */
+    bool unpadded;       /* the tile is smaller, at the cost of bank conflicts */
+    bool apart;          /* it takes the numbers' parts one at a time; only for the rows */
+    uint32_t warps;      /* that run the later stages with a barrier of their own; 0 for all */
+    bool prefetch;       /* the next task's data is fetched into the cache meanwhile */
+    bool staggers_warps; /* they leave a barrier one after another (kernels/stagger.cl) */
+    bool is_resident;    /* groups stay for task after task, in any form; only for the columns */
+    uint32_t stagger;    /* thousands of cycles over which the groups start (kernels/stagger.cl) */
 } pass_shape;
 
 typedef struct {
@@ -82,8 +84,8 @@ bool room_fits(uint32_t room, uint32_t groups_per_unit, const plan_limits *limit
 bool plan_fits(const device_plan *plan, const plan_limits *limits);
 
 /* [ntt-]FORM:THREADSxGROUPS:COLUMNS[:MIDDLE]:ROWS. Each pass is three or four radices, xWIDTH, then
- * perhaps /ROUNDS, u for `unpadded`, a for `apart`, w or w2 for `warps`, p for `prefetch` and
- * +STAGGER: resident:512x1:15.16.8x4wp+5:16.16.8x2wp+8.
+ * perhaps /ROUNDS, u for `unpadded`, a for `apart`, w or w2 for `warps`, p for `prefetch`, s for
+ * `staggers_warps`, r for `is_resident` and +STAGGER: resident:512x1:15.16.8x4wp+5:16.16.8x2wp+8.
  * A form alone parses too. It leaves `threads` 0, and without ntt- it leaves `numbers` NULL. */
 label plan_text(const device_plan *plan);
 bool plan_parse(const char *text, device_plan *plan, failure *why);

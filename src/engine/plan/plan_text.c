@@ -18,11 +18,12 @@ static label field_text(char separator, uint32_t value, uint32_t usual) {
 
 static label pass_text(pass_shape pass) {
     const radices r = pass.stages;
-    return label_of(":%u.%u%s.%ux%u%s%s%s%s%s%s", r.first, r.second,
+    return label_of(":%u.%u%s.%ux%u%s%s%s%s%s%s%s%s", r.first, r.second,
                     field_text('.', r.third, 1).text, r.last, pass.width,
                     field_text('/', pass.rounds, 1).text, pass.unpadded ? "u" : "",
                     pass.apart ? "a" : "", (const char *[]){"", "w", "w2"}[pass.warps],
-                    pass.prefetch ? "p" : "", field_text('+', pass.stagger, 0).text);
+                    pass.prefetch ? "p" : "", pass.staggers_warps ? "s" : "",
+                    pass.is_resident ? "r" : "", field_text('+', pass.stagger, 0).text);
 }
 
 label plan_text(const device_plan *plan) {
@@ -69,6 +70,8 @@ static bool read_pass(const char **text, pass_shape *pass) {
     pass->apart = read_mark(text, "a");
     pass->warps = read_mark(text, "w2") ? 2 : read_mark(text, "w");
     pass->prefetch = read_mark(text, "p");
+    pass->staggers_warps = read_mark(text, "s");
+    pass->is_resident = read_mark(text, "r");
     pass->stagger = 0;
     return read && (**text != '+' || read_field(text, '+', 0, MOST_STAGGER, &pass->stagger));
 }

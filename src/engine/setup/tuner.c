@@ -115,13 +115,19 @@ static void enter_other_shapes(contest *c, device_plan best, pass_kind kind) {
         enter(c, &list.entries[i].plan);
 }
 
-/* The model knows nothing of these two. With three axes, the rows never prefetch. */
+static void enter_flipped(contest *c, const device_plan *plan, bool *habit) {
+    *habit = !*habit;
+    enter(c, plan);
+    *habit = !*habit;
+}
+
+/* The model knows nothing of these. With three axes, the rows never prefetch. */
 static void enter_other_habits(contest *c, device_plan plan, pass_kind kind) {
     pass_shape *pass = plan_pass(&plan, kind);
     if (!plan_is_streaming(&plan, c->limits) || kind == MIDDLE_PASS) return;
-    pass->prefetch = !pass->prefetch;
-    if (kind == COLUMN_PASS || !plan_has_middle(&plan)) enter(c, &plan);
-    pass->prefetch = !pass->prefetch;
+    if (kind == COLUMN_PASS || !plan_has_middle(&plan)) enter_flipped(c, &plan, &pass->prefetch);
+    if (plan.numbers->search.stagger_warps_from) enter_flipped(c, &plan, &pass->staggers_warps);
+    if (pass->is_resident) enter_flipped(c, &plan, &pass->is_resident);
     for (pass->stagger = 0; pass->stagger <= MOST_STAGGER; pass->stagger += STAGGER_STEP)
         enter(c, &plan);
 }
