@@ -1,6 +1,6 @@
 // While a group computes, its next task's data moves into the second-level cache.
 //
-// Copying into local memory instead would starve the first-level cache. With resident groups the
+// Copying into local memory instead would starve the first-level cache. In the resident plan the
 // last task of a pass prefetches for the other pass. Some of that is yet to be written, which does
 // no harm: all units see one second-level cache.
 
@@ -39,7 +39,7 @@ INLINE void prefetch_after_band(spectrum data, uint task) {
     if (!COLUMN_PREFETCH) return;
     if (task < BANDS) {
         prefetch_band(data, task);
-    } else if ((data.status || COLUMN_RESIDENT) && first_resident_pair() < PAIRS) {
+    } else if (data.status && first_resident_pair() < PAIRS) {
         prefetch_pair(data, first_resident_pair());
     }
 }
@@ -53,7 +53,5 @@ INLINE void prefetch_after_pair(spectrum data, uint frequency, axis a) {
                        record_length(a.shape) * sizeof(twiddle), a.thread, ROW_THREADS);
     } else if (data.status) {
         prefetch_band(data, get_group_id(0) % BANDS);
-    } else if (COLUMN_RESIDENT) {
-        prefetch_band(data, frequency % CONCURRENT_GROUPS % BANDS);
     }
 }
