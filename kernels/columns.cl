@@ -146,8 +146,8 @@ INLINE void inverse_columns(band b, number *x) {
         await_copies();
         inner_stages(b.fft, INVERSE);
     }
-    const bool is_last_sweep = b.fft.sweep == ESTIMATE_SWEEP || !HAS_ESTIMATE_SWEEP;
-    if (COLUMN_STAGGERS_WARPS && is_last_sweep) stagger_warps(TO_CARRIES);
+    const uint last_sweep = HAS_ESTIMATE_SWEEP ? ESTIMATE_SWEEP : MAIN_SWEEP;
+    if (COLUMN_STAGGERS_WARPS && b.fft.sweep == last_sweep) stagger_warps(TO_CARRIES);
     if (holds_words(b)) inverse_first(b.fft, held, b.fft.thread);
     EACH(i, COLUMN_FIRST) x[i] = held[i];
 }

@@ -105,7 +105,6 @@ INLINE bool is_stored(row_pair pair, uint lane) {
 // Each element leaves while the next is multiplied by its twiddle.
 INLINE void store_first_stage(row_pair pair, number *x, spectrum data, uint item) {
     item = count_now(item); // or the addresses would wait in registers since the loads
-    ASSUME(item < first_items(pair.fft.shape));
     if (!is_stored(pair, item % 2)) return;
     const run r = first_run(pair, item);
     end_round(pair.fft, x, item);
