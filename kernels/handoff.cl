@@ -74,6 +74,8 @@ INLINE void column_task(band b, number *x, uint task, uint next_task, carry_exch
     // The repeat overwrites what task 0 reads. If another group has task 0, its carries show that
     // it has read it all.
     if (repeats && !RESIDENT_GROUPS) await_carries(b, p, 0);
+    // Without this, PoCL miscompiles the two waits inside the loop of column_pass.
+    if (COLUMN_RESIDENT) sync_threads(LANES);
     if (finishes) await_carries(b, p, before);
     digits_to_spectrum(b, x, finishes);
 }

@@ -81,10 +81,10 @@ static void the_fused_plan_agrees_with_gmp(void **state) {
     run_random_operations(open_tested(5003, 0, plan.text), 100);
 }
 
-/* Four groups take eight bands and the repeat of the first. In the second plan each has one task.
- * PoCL 3.1 miscompiles the first with 64 threads. */
+/* A group for each processor takes four, two or eight bands, and the repeat of the first. */
 static void resident_columns_agree_with_gmp(void **state) {
-    const char *const shapes[] = {"8x1:2.2.2x2psr:4.2.2x1ps", "64x1:2.2.2x8r:4.2.2x1"};
+    const char *const shapes[] = {"64x1:2.2.2x4psr:4.2.2x1ps", "64x1:2.2.2x8r:4.2.2x1",
+                                  "8x1:2.2.2x2r:4.2.2x1"};
     for (size_t i = 0; i < (is_thorough() ? COUNT_OF(shapes) : 1); i++) {
         const label plan = label_of("%sfused:%s", tested->plan_prefix, shapes[i]);
         run_random_operations(open_tested(5003, 0, plan.text), 60);
