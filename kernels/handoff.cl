@@ -24,8 +24,8 @@ typedef struct {
 } carry_box;
 
 // The box for the carries that leave band `sender`. A box for each band would crowd the data out of
-// the cache. So a resident group publishes into the one that it emptied in the wave before, and the
-// tag tells the waves apart. The last wave is dealt one further on (below).
+// the cache. So in the resident plan a group publishes into the one that it emptied in the wave
+// before, and the tag tells the waves apart. The last wave is dealt one further on (below).
 INLINE carry_box box_of(carry_exchange p, uint sender) {
     const uint wave = RESIDENT_GROUPS ? sender / CONCURRENT_GROUPS : 0;
     const uint shift = wave == COLUMN_WAVES - 1 ? min(wave, 1u) : 0;
@@ -81,7 +81,8 @@ INLINE void column_task(band b, number *x, uint task, uint next_task, carry_exch
 }
 
 // The last wave is dealt one further on, so that the group that began band 0 is the one to finish
-// it. Any other could not tell the band's old values from the next. COLUMN_TASKS means no task.
+// it. In the resident plan, any other could not tell the band's old values from the next.
+// COLUMN_TASKS means no task.
 INLINE uint column_task_in_wave(uint wave) {
     const uint group = get_group_id(0), task = wave * CONCURRENT_GROUPS + group;
     if (task >= COLUMN_TASKS) return COLUMN_TASKS;
@@ -94,7 +95,8 @@ INLINE void column_pass(column_job job, carry_exchange p, adjustment adjust, mon
     number x[MAX_RADIX];
     uint task = column_task_in_wave(0);
     start_band(open_band(job, task % BANDS), x);
-    if (RESIDENT_GROUPS || LOCAL_TWIDDLES) sync_group(); // for the row pass, or the copies
+    // The row pass must have done with local memory, and every thread's twiddles must be there.
+    if (RESIDENT_GROUPS || LOCAL_TWIDDLES) sync_group();
     _Pragma("unroll 1") for (uint wave = 1; task < COLUMN_TASKS; wave++) {
         const uint next = COLUMN_WAVES > 1 ? column_task_in_wave(wave) : COLUMN_TASKS;
         const band b = open_band(job, task % BANDS);

@@ -30,7 +30,7 @@ GROUP_KERNEL void resident_iterations(global part2 *data, global const twiddle *
         if (2 * done + 1 == passes) break;
         const carry_exchange p = {mailbox, (tag + done) % 2, status};
         column_pass(job, p, adjust, &seen);
-        sync_group();
+        sync_group(); // the row pass uses the same local memory
         adjust = after_squaring(adjust);
     }
     report(seen, &worst, status);

@@ -121,19 +121,12 @@ INLINE uint threads_in_step(void) {
 
 INLINE void fall_into_step(uint mask) { __asm__ volatile("bar.warp.sync %0;" : : "r"(mask)); }
 
-INLINE void pause_for(uint cycles) {
+// Sleeping leaves the scheduler to other warps, but is too coarse for a short pause.
+INLINE void pause_for(uint cycles, bool sleeps) {
     uint start, now;
     __asm__ volatile("mov.u32 %0, %%clock;" : "=r"(start));
     do {
-        __asm__ volatile("nanosleep.u32 100; mov.u32 %0, %%clock;" : "=r"(now));
-    } while (now - start < cycles);
-}
-
-// The same for pauses too short to sleep through.
-INLINE void spin_for(uint cycles) {
-    uint start, now;
-    __asm__ volatile("mov.u32 %0, %%clock;" : "=r"(start));
-    do {
+        if (sleeps) __asm__ volatile("nanosleep.u32 100;");
         __asm__ volatile("mov.u32 %0, %%clock;" : "=r"(now));
     } while (now - start < cycles);
 }
@@ -217,8 +210,7 @@ INLINE void flush_unit_cache(void) { fence_all_groups(); }
 INLINE void load_soon(global const void *from) {}
 INLINE uint threads_in_step(void) { return 0; }
 INLINE void fall_into_step(uint mask) {}
-INLINE void pause_for(uint cycles) {}
-INLINE void spin_for(uint cycles) {}
+INLINE void pause_for(uint cycles, bool sleeps) {}
 
 INLINE bool has_own_barrier(uint count) { return false; }
 INLINE void sync_threads(uint count) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
