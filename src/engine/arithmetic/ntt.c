@@ -47,11 +47,11 @@ static double max_bits_92(uint32_t words) {
 
 static double estimate_roundoff(uint32_t bits) { return (part_pair){.whole = {bits}}.single[0]; }
 
-/* That of 16 includes what its spilled registers cost. */
+/* Those of 9, 11 and 16 include what their shortage of registers costs. */
 static unsigned butterfly_instructions(uint32_t radix) {
     static const unsigned short instructions[] = {
         [2] = 16,  [4] = 64,   [8] = 260, [16] = 1300, [3] = 130,
-        [6] = 350, [12] = 800, [7] = 760, [9] = 1200,  [11] = 2000};
+        [6] = 350, [12] = 800, [7] = 760, [9] = 1400,  [11] = 2500};
     return instructions[radix];
 }
 

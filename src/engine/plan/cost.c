@@ -10,6 +10,7 @@ static const double CACHED_TRIP_SAVING = 0.5;
 static const double SLABS_UNDER_WAY = 4, CROWDED_WORD = 0.4;
 static const double PIPELINED_TASK = 1000; /* waiting for a count, and adding to it */
 static const double EXPOSED_WORK = 0.3;    /* the share that slow memory does not hide */
+static const double STAGGERED_ROWS = 0.95; /* beside the time that they take unstaggered */
 static const double EXTRA_TRIP_MARGIN = 1.6;
 
 typedef struct {
@@ -116,7 +117,8 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
                         (shape.rounds - 1) * (rows ? of->row_round : of->column_round);
     const double trip = of->streamed_element * missed * tasks * tile / units +
                         (setting->form == PLAN_RESIDENT ? 0 : of->launch);
-    const double work = unit_tasks * task + waves * wave + trips * trip;
+    const double work = (rows && shape.staggers_warps ? STAGGERED_ROWS : 1) *
+                        (unit_tasks * task + waves * wave + trips * trip);
     const double transfer = 1e9 * trips * 2 * missed * spectrum_bytes / memory.bytes_per_second;
     return fmax(work, transfer + EXPOSED_WORK * work);
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum { LONGEST_AXIS = MAX_RADIX * MAX_RADIX * MAX_RADIX, MAX_AXIS_LENGTHS = 256 };
-enum { USUAL_COLUMN_STAGGER = 8, USUAL_ROW_STAGGER = 12, STAGGERED_THREADS = 512 };
+enum { USUAL_COLUMN_STAGGER = 8, USUAL_ROW_STAGGER = 12 };
 
 static const double CLEARLY_FASTER = 0.95;
 
@@ -64,24 +64,6 @@ static void add_streaming_habits(device_plan *plan, const plan_limits *limits) {
     if (plan->form != PLAN_RESIDENT || plan->groups_per_unit > 1) return;
     if (plan_bands(plan) > 2 * limits->units) plan->columns.stagger = USUAL_COLUMN_STAGGER;
     if (plan_row_tasks(plan) > 2 * limits->units) plan->rows.stagger = USUAL_ROW_STAGGER;
-}
-
-/* Warps stay apart only if their squads go long without a barrier for all. */
-static bool has_long_stages(const arithmetic *numbers, pass_shape pass, uint32_t lanes) {
-    const uint32_t least = numbers->search.stagger_warps_from;
-    return least && pass.warps && pass.rounds == 1 && radices_length(pass.stages) * lanes >= least;
-}
-
-/* With no other group in the unit, only its own warps can overlap memory with arithmetic. Their
- * pauses suit four warps to a scheduler. Two teams of rows overlap without them. */
-static void add_overlap_of_warps(device_plan *plan, const plan_limits *limits) {
-    if (!limits->ptx_generation || plan->form != PLAN_FUSED || plan->groups_per_unit > 1 ||
-        plan->threads != STAGGERED_THREADS)
-        return;
-    pass_shape *columns = &plan->columns, *rows = &plan->rows;
-    columns->staggers_warps = has_long_stages(plan->numbers, *columns, columns->width);
-    columns->is_resident = columns->staggers_warps;
-    rows->staggers_warps = rows->width == 1 && has_long_stages(plan->numbers, *rows, 2);
 }
 
 /* Plans that differ only in how many idle threads or groups they have are not worth timing twice.
@@ -141,7 +123,6 @@ static void propose_in_setting(const cost_setting *setting, shortlist *list) {
                 columns.shape,    middle.shape,  rows.shape};
             if (cost == INFINITY || !plan_fits(&plan, setting->limits)) continue;
             add_streaming_habits(&plan, setting->limits);
-            add_overlap_of_warps(&plan, setting->limits);
             enter(list, plan, cost * (rest > 1 ? third_axis_handicap(setting) : 1));
         }
     }
@@ -229,7 +210,6 @@ static void enter_variant(void *context, pass_shape shape) {
     shape.prefetch = pass->prefetch;
     shape.stagger = pass->stagger;
     *pass = shape;
-    add_overlap_of_warps(&v->plan, v->setting.limits);
     const double cost = pass_cost(&v->setting, v->kind, shape);
     if (cost < INFINITY && plan_fits(&v->plan, v->setting.limits) &&
         (v->kind != MIDDLE_PASS || radices_length(v->plan.rows.stages) % shape.width == 0))

@@ -2,7 +2,7 @@
 
 #include "fft/butterflies.h"
 
-enum { MAX_WIDTH = 32, UNIT_BARRIERS = 16 };
+enum { MAX_WIDTH = 32, UNIT_BARRIERS = 16, STAGGERED_THREADS = 512 };
 
 typedef struct {
     const cost_setting *setting;
@@ -42,6 +42,29 @@ static bool is_only_for_two_rounds(const search *s, radices stages) {
            (s->kind == ROW_PASS ? s->setting->numbers->search.most_whole_row_radix : MAX_RADIX);
 }
 
+/* With no other group in the unit, only its own warps can overlap memory with arithmetic. Their
+ * pauses suit four warps to a scheduler. Two teams of rows overlap without them. */
+static bool may_stagger_warps(const search *s, pass_shape shape) {
+    const cost_setting *setting = s->setting;
+    return setting->limits->ptx_generation && setting->form == PLAN_FUSED &&
+           setting->groups_per_unit == 1 && setting->threads == STAGGERED_THREADS &&
+           (s->kind == COLUMN_PASS || (s->kind == ROW_PASS && shape.width == 1));
+}
+
+/* Warps stay apart only if their squads go long without a barrier for all. */
+static bool has_long_stages(const search *s, pass_shape shape) {
+    const uint32_t least = s->setting->numbers->search.stagger_warps_from;
+    const uint32_t lanes = s->kind == ROW_PASS ? 2 : shape.width;
+    return least && shape.warps && shape.rounds == 1 &&
+           radices_length(shape.stages) * lanes >= least;
+}
+
+static void visit_shape(const search *s, pass_shape shape) {
+    shape.staggers_warps = may_stagger_warps(s, shape) && has_long_stages(s, shape);
+    shape.is_resident = shape.staggers_warps && s->kind == COLUMN_PASS;
+    s->visit(s->context, shape);
+}
+
 /* Not in the portable form, which is the last resort if a driver refuses so full a tile. */
 static void visit_apart(const search *s, pass_shape shape) {
     shape.unpadded = false;
@@ -49,7 +72,7 @@ static void visit_apart(const search *s, pass_shape shape) {
     if (s->kind == ROW_PASS && has_parts(s->setting->numbers) &&
         s->setting->limits->suits_parts_apart && s->setting->form == PLAN_FUSED &&
         !is_only_for_two_rounds(s, shape.stages) && has_room(s->setting, s->kind, shape))
-        s->visit(s->context, shape);
+        visit_shape(s, shape);
 }
 
 /* A tile gives up its padding, and then some parts or half its size, only for want of room. */
@@ -62,8 +85,7 @@ static void visit_layout(const search *s, pass_shape shape) {
              unpadded++) {
             shape.unpadded = unpadded;
             if (!has_room(s->setting, s->kind, shape)) continue;
-            if (shape.rounds > 1 || !is_only_for_two_rounds(s, shape.stages))
-                s->visit(s->context, shape);
+            if (shape.rounds > 1 || !is_only_for_two_rounds(s, shape.stages)) visit_shape(s, shape);
             return;
         }
         if (shape.rounds == 1) visit_apart(s, shape);
