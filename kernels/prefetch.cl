@@ -1,8 +1,8 @@
 // While a group computes, its next task's data moves into the second-level cache.
 //
-// Copying into local memory instead would starve the first-level cache. In the resident plan the
-// last task of a pass prefetches for the other pass. Some of that is yet to be written, which does
-// no harm: all units see one second-level cache.
+// Copying into local memory instead would starve the first-level cache. A pass's last tasks
+// prefetch for the other pass, if that has resident groups. Some of that is yet to be written,
+// which does no harm: all units see one second-level cache.
 
 #define LINE_BYTES 128
 #define LINE_ELEMENTS (LINE_BYTES / 16)
@@ -53,5 +53,7 @@ INLINE void prefetch_after_pair(spectrum data, uint frequency, axis a) {
                        record_length(a.shape) * sizeof(twiddle), a.thread, ROW_THREADS);
     } else if (data.status) {
         prefetch_band(data, get_group_id(0) % BANDS);
+    } else if (COLUMN_RESIDENT) {
+        prefetch_band(data, frequency % CONCURRENT_GROUPS % BANDS);
     }
 }
