@@ -76,6 +76,7 @@ INLINE void column_task(band b, number *x, uint task, uint next_task, carry_exch
     if (repeats && !RESIDENT_GROUPS) await_carries(b, p, 0);
     // Without this, PoCL miscompiles the two waits inside the loop of column_pass.
     if (COLUMN_RESIDENT) sync_threads(LANES);
+    let_stores_arrive(FOR_CARRIES);
     if (finishes) await_carries(b, p, before);
     digits_to_spectrum(b, x, finishes);
 }

@@ -26,9 +26,11 @@ GROUP_KERNEL void resident_iterations(global part2 *data, global const twiddle *
     copy_column_tables(open_band(job, column_task_in_wave(0) % BANDS));
     await_column_tables();
     for (uint done = 0; 2 * done < passes; done++) {
+        let_stores_arrive(FOR_ROWS);
         row_pass(memory, job.data, row_twiddles);
         if (2 * done + 1 == passes) break;
         const carry_exchange p = {mailbox, (tag + done) % 2, status};
+        let_stores_arrive(FOR_COLUMNS);
         column_pass(job, p, adjust, &seen);
         sync_group(); // the row pass uses the same local memory
         adjust = after_squaring(adjust);

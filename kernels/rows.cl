@@ -81,7 +81,7 @@ INLINE void load_rows(row_pair pair, number *x, spectrum data) {
         }
         EACH(i, ROW_FIRST) x[i] = orient(x[i], item % 2);
         forward_first(a, x, item);
-        if (ROW_ROUNDS > 1) break;
+        if (ROW_ROUNDS > 1 || runs_once(first_items(a.shape), ROW_THREADS)) break;
     }
 }
 
@@ -100,8 +100,6 @@ INLINE bool is_stored(row_pair pair, uint lane) {
     return lane == 0 || !is_own_mirror(pair.frequency, ROWS);
 }
 
-#if HAS_SLOW_PRODUCTS
-
 // Each element leaves while the next is multiplied by its twiddle.
 INLINE void store_first_stage(row_pair pair, number *x, spectrum data, uint item) {
     item = count_now(item); // or the addresses would wait in registers since the loads
@@ -110,27 +108,17 @@ INLINE void store_first_stage(row_pair pair, number *x, spectrum data, uint item
     end_round(pair.fft, x, item);
     inverse_dft(ROW_FIRST, x);
     EACH(i, ROW_FIRST) {
-        const number y = UNTWIDDLED(x, first_twiddles(pair.fft), i, false);
-        store_element(element_of(data, r, i), orient_tight(y, item % 2), r.sweep);
+        const number y = orient_tight(UNTWIDDLED(x, first_twiddles(pair.fft), i, false), item % 2);
+        store_element(element_of(data, r, i), tagged(y, BY_ROWS), r.sweep);
     }
 }
-
-#else
-
-INLINE void store_first_stage(row_pair pair, number *x, spectrum data, uint item) {
-    inverse_first(pair.fft, x, item);
-    EACH(i, ROW_FIRST) x[i] = orient(x[i], item % 2);
-    if (is_stored(pair, item % 2)) store_elements(x, data, first_run(pair, item), BY_ROWS);
-}
-
-#endif
 
 // The first stage's inverse.
 INLINE void store_rows(row_pair pair, number *x, spectrum data) {
     const axis a = pair.fft;
     EACH_ITEM(item, pair.frequency < PAIRS ? first_items(a.shape) : 0, a.thread, ROW_THREADS) {
         store_first_stage(pair, x, data, item);
-        if (ROW_ROUNDS > 1) break;
+        if (ROW_ROUNDS > 1 || runs_once(first_items(a.shape), ROW_THREADS)) break;
     }
 }
 

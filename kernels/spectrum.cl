@@ -59,6 +59,10 @@ INLINE bool any_stale(const number *x, uint count, writer awaited) {
 }
 
 INLINE void reload_stale(number *x, spectrum data, run r, writer awaited) {
+    if (SINGLE_WAVE) { // traffic is cheap then, and picking the stale ones out would take longer
+        start_loading(x, data, r);
+        return;
+    }
     r.first = count_now(r.first); // or the addresses would be worked out even if none is stale
     EACH(i, r.count)
         if (any_stale(x + i, 1, awaited)) x[i] = load_element(element_of(data, r, i), r.sweep);

@@ -104,8 +104,14 @@ INLINE uint squad_end(axis a, uint each) {
     return (a.round * round_share(s) + in_round) * each;
 }
 
+INLINE bool has_one_item(axis a, uint each) {
+    return runs_once(squad_share(a.shape) * each, a.shape.squad);
+}
+
 #define EACH_SQUAD_ITEM(item, a, each)                                                             \
-    EACH_ITEM(item, squad_end(a, each), squad_start(a, each), (a).shape.squad)
+    _Pragma("unroll 1") for (uint item = squad_start(a, each), goes_on = true;                     \
+                             goes_on && item < squad_end(a, each);                                 \
+                             item += (a).shape.squad, goes_on = !has_one_item(a, each))
 
 // The slots that one butterfly reads and writes.
 typedef struct {

@@ -30,6 +30,10 @@ INLINE uint count_now(uint x) {
     return x;
 }
 
+// Lets NVIDIA's compiler drop a loop in which no thread has a second item. PoCL 3.1 would
+// miscompile the branch that remains.
+INLINE bool runs_once(uint items, uint threads) { return PTX_GENERATION && items <= threads; }
+
 // No launch has an offset, but no compiler or assembler can know that. PoCL inlines any function
 // that asks for it.
 INLINE uint hidden_zero(void) { return SAVES_BUILD_TIME ? 0 : get_global_offset(0); }

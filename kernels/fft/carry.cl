@@ -8,6 +8,7 @@
 
 // High halves of doubles.
 #define ONE_HIGH 0x3ff00000u
+#define TWO_HIGH 0x40000000u
 #define ROUNDER_HIGH 0x43380000u
 #define EXPONENT_UNIT 0x100000u
 
@@ -34,9 +35,9 @@ INLINE uint high_half(double x) { return halves(x).y; }
 INLINE double2 join_weights(double2 a, double2 b) {
     const double2 product = a * b;
     const uint2 weight = halves(product.x), inverse = halves(product.y);
-    const uint halved = weight.y % EXPONENT_UNIT | ONE_HIGH;
-    return (double2)(from_halves(weight.x, halved),
-                     from_halves(inverse.x, inverse.y + weight.y - halved));
+    const uint halvings = as_computed(weight.y / TWO_HIGH); // 0 or 1
+    return (double2)(from_halves(weight.x, weight.y - halvings * EXPONENT_UNIT),
+                     from_halves(inverse.x, inverse.y + halvings * EXPONENT_UNIT));
 }
 
 INLINE word_scale scale_of_word(double2 weight, word_sizes sizes) {

@@ -12,6 +12,8 @@ INLINE number orient(number x, uint lane) {
     return (number)(x.x, from_halves(halves(x.y).x, halves(x.y).y ^ lane << 31));
 }
 
+INLINE number orient_tight(number x, uint lane) { return orient(x, lane); }
+
 // The product that rows.cl describes, for the bin whose z is `root` turned by i / ROW_LAST.
 INLINE void multiply_bin(number *bin, number *mirror, number other_bin, number other_mirror,
                          bool is_square, twiddle root, uint i) {
@@ -22,7 +24,6 @@ INLINE void multiply_bin(number *bin, number *mirror, number other_bin, number o
     *mirror = multiply_add(*mirror, other_mirror, minus_c);
 }
 
-#define HAS_SLOW_PRODUCTS 0
 #define HAS_ESTIMATE_SWEEP 0 // a number goes through a transform whole
 
 INLINE number join_sweeps(number first, number second) { return first; }

@@ -35,8 +35,6 @@ LONG_FUNCTION void multiply_bin(number *bin, number *mirror, number other_bin, n
     *mirror = product(*mirror, other_mirror, is_square, c);
 }
 
-#define HAS_SLOW_PRODUCTS 1 // long enough to hide a store behind
-
 // Memory holds a number as its large part and the rest, which is the small part or the estimate.
 // The parts meet only at the carries, so they need not go through a transform together:
 //

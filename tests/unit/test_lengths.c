@@ -139,6 +139,31 @@ static void only_geforces_stagger_their_warps_and_keep_their_columns_resident(vo
     }
 }
 
+/* Two teams of shorter rows come close in the model, but take a tenth longer on an H100. */
+static void geforces_stagger_their_rows_at_the_lower_wavefront_too(void **state) {
+    for (const card *c = CARDS; c < CARDS + CARD_COUNT; c++) {
+        for (uint32_t p = 80000000; c->generation >= 80 && p <= 95000000; p += 5000000)
+            assert_true(card_default_plan(c, &NTT_ARITHMETIC, p).rows.staggers_warps);
+    }
+}
+
+static void only_short_resident_plans_are_a_single_wave(void **state) {
+    const plan_limits limits = card_limits(&H100);
+    const struct {
+        const char *text;
+        bool is_single_wave;
+    } cases[] = {{"resident:256x1:16.1.16x16:16.16.8x1w", true},
+                 {"fused:256x1:16.1.16x16:16.16.8x1w", false},
+                 {"resident:256x1:16.1.16x8:16.16.8x1w", false}, /* 256 bands */
+                 {"resident:256x1:16.4.8x8:8.16.8x1w", false}};  /* 257 pairs of rows */
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        device_plan plan;
+        failure why;
+        assert_succeeds(plan_parse(cases[i].text, &plan, &why), why);
+        assert_int_equal(plan_is_single_wave(&plan, &limits), cases[i].is_single_wave);
+    }
+}
+
 static void a_longer_length_or_a_hybrid_is_taken_only_if_the_choice_is_free(void **state) {
     const plan_limits limits =
         limits_of(&(device_info){.is_gpu = true,
@@ -243,6 +268,8 @@ int main(void) {
         cmocka_unit_test(cards_with_64_kib_make_two_passes_from_80_to_160_million),
         cmocka_unit_test(only_the_radeons_take_long_rows_apart),
         cmocka_unit_test(only_geforces_stagger_their_warps_and_keep_their_columns_resident),
+        cmocka_unit_test(geforces_stagger_their_rows_at_the_lower_wavefront_too),
+        cmocka_unit_test(only_short_resident_plans_are_a_single_wave),
         cmocka_unit_test(words_add_up_to_the_value),
     };
     const struct CMUnitTest others[] = {

@@ -68,6 +68,11 @@ uint32_t plan_concurrent_groups(const device_plan *plan, const plan_limits *limi
                    LARGER(plan_bands(plan), plan_row_tasks(plan)));
 }
 
+bool plan_is_single_wave(const device_plan *plan, const plan_limits *limits) {
+    return plan->form == PLAN_RESIDENT &&
+           LARGER(plan_bands(plan), plan_row_tasks(plan)) <= limits->units;
+}
+
 /* A pipeline's three passes share one trip. The portable form's register is smaller than that. */
 uint32_t plan_trips(const device_plan *plan) {
     return (plan_has_middle(plan) && plan->form != PLAN_PIPELINED ? 4u : 2u) +
