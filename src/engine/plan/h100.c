@@ -10,7 +10,7 @@ static const double MOST_EXTRA_LENGTH = 1.4;
 /* From the shortest; each is faster than all that follow it. */
 static const char *const H100_PLANS[] = {
     "resident:64x1:3.8.8x1:4.8.4x1",                   /* 48K */
-    "resident:96x1:4.6.4x4:8.12.4x1",                  /* 72K */
+    "resident:96x1:4.12.4x2:6.8.4x1",                  /* 72K */
     "resident:96x1:4.12.4x2:8.8.4x1",                  /* 96K */
     "resident:128x1:4.8.8x2:8.8.4x1",                  /* 128K */
     "resident:192x1:4.10.4x4:8.16.4x1",                /* 160K */
