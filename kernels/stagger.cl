@@ -16,7 +16,7 @@ INLINE void stagger_warps(uint cycles) { pause_for(thread_index() / (4 * 32) * c
 
 // In a single wave, all groups store at the same moment and then want each other's results. A load
 // that comes too early has to be repeated, which takes longer than a pause of this many cycles.
-enum { FOR_ROWS = 400, FOR_COLUMNS = 700, FOR_CARRIES = 300 };
+enum { FOR_ROWS = 350, FOR_COLUMNS = 700, FOR_CARRIES = 350 };
 
 INLINE void let_stores_arrive(uint cycles) {
     if (SINGLE_WAVE) pause_for(cycles, false);
