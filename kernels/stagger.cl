@@ -1,4 +1,4 @@
-// Pauses that keep the memory and the arithmetic busy at the same time. Without PTX they do
+// Pauses that save time: most keep the memory and the arithmetic busy together. Without PTX they do
 // nothing.
 
 // Groups that begin a pass together would all use the memory at once, and then all leave it idle.
@@ -16,6 +16,7 @@ INLINE void stagger_warps(uint cycles) { pause_for(thread_index() / (4 * 32) * c
 
 // In a single wave, all groups store at the same moment and then want each other's results. A load
 // that comes too early has to be repeated, which takes longer than a pause of this many cycles.
+// These too are the best on an H100.
 enum { FOR_ROWS = 350, FOR_COLUMNS = 700, FOR_CARRIES = 350 };
 
 INLINE void let_stores_arrive(uint cycles) {

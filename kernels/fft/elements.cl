@@ -12,6 +12,7 @@ INLINE number orient(number x, uint lane) {
     return (number)(x.x, from_halves(halves(x.y).x, halves(x.y).y ^ lane << 31));
 }
 
+// The exact engine must also reduce the result.
 INLINE number orient_tight(number x, uint lane) { return orient(x, lane); }
 
 // The product that rows.cl describes, for the bin whose z is `root` turned by i / ROW_LAST.

@@ -47,7 +47,7 @@ static double max_bits_92(uint32_t words) {
 
 static double estimate_roundoff(uint32_t bits) { return (part_pair){.whole = {bits}}.single[0]; }
 
-/* Those of 9, 11 and 16 include what their shortage of registers costs. */
+/* Those of 9 and 11 are raised to fit timings, and that of 16 for its spilled registers. */
 static unsigned butterfly_instructions(uint32_t radix) {
     static const unsigned short instructions[] = {
         [2] = 16,  [4] = 64,   [8] = 260, [16] = 1300, [3] = 130,

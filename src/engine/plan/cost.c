@@ -10,7 +10,7 @@ static const double CACHED_TRIP_SAVING = 0.5;
 static const double SLABS_UNDER_WAY = 4, CROWDED_WORD = 0.4;
 static const double PIPELINED_TASK = 1000; /* waiting for a count, and adding to it */
 static const double EXPOSED_WORK = 0.3;    /* the share that slow memory does not hide */
-static const double STAGGERED_ROWS = 0.95; /* beside the time that they take unstaggered */
+static const double STAGGERED_ROWS = 0.95; /* their time, as a share of the unstaggered */
 static const double EXTRA_TRIP_MARGIN = 1.6;
 
 typedef struct {
