@@ -235,5 +235,6 @@ class Folder:
         return json.loads(self.run("--status", "--json", *arguments).stdout)
 
     def busy_workers(self):
-        workers = self.status()["workers"]
-        return [w for w in workers if w["alive"] and w["job"] and w["job"]["iteration"] > 0]
+        """Not one that resumes a job and is still preparing its kernels, with no speed yet."""
+        workers = [w for w in self.status()["workers"] if w["alive"] and w["job"]]
+        return [w for w in workers if w["job"]["iteration"] and w["job"]["iteration_seconds"]]
