@@ -9,7 +9,8 @@ static const double MOST_EXTRA_LENGTH = 1.4;
 
 /* From the shortest; each is faster than all that follow it. */
 static const char *const H100_PLANS[] = {
-    "resident:64x1:3.8.8x1:4.8.4x1",                   /* 48K */
+    "resident:64x1:4.8.4x2:6.8.4x1",                   /* 48K */
+    "resident:64x1:4.8.4x2:8.8.4x1",                   /* 64K */
     "resident:96x1:4.12.4x2:6.8.4x1",                  /* 72K */
     "resident:96x1:4.12.4x2:8.8.4x1",                  /* 96K */
     "resident:128x1:4.8.8x2:8.8.4x1",                  /* 128K */
@@ -47,9 +48,9 @@ static const char *const H100_PLANS[] = {
     "resident:512x1:13.16.8x4w2p+12:16.16.8x2wp+14",   /* 6656K */
     "resident:512x1:14.16.8x4w2p+12:16.16.8x2wp+14",   /* 7168K */
     "resident:512x1:15.16.8x4w2p+12:16.16.8x2wp+14",   /* 7680K */
-    "resident:512x1:16.16.8x4w2p+12:16.16.8x2wp+14",   /* 8192K */
+    "resident:512x1:16.16.8x4w2p+12:16.16.8x2wp+8",    /* 8192K */
     "resident:512x1:20.13.8x4w2p+12:16.16.8x2wp+14",   /* 8320K */
-    "resident:512x1:18.12.10x4p+12:16.16.8x2wp+14",    /* 8640K */
+    "resident:512x1:18.12.10x4w2p+9:16.16.8x2wp+10",   /* 8640K */
     "resident:512x1:20.16.7x4w2p+12:16.16.8x2wp+14",   /* 8960K */
     "resident:512x1:18.16.8x4w2p+12:16.16.8x2wp+14",   /* 9216K */
     "resident:512x1:20.15.8x4w2p+12:16.16.8x2wp+14",   /* 9600K */
