@@ -15,7 +15,7 @@ INLINE number orient(number x, uint lane) {
 // The exact engine must also reduce the result.
 INLINE number orient_tight(number x, uint lane) { return orient(x, lane); }
 
-// The product that rows.cl describes, for the bin whose z is `root` turned by i / ROW_LAST.
+// The product that passes/rows.cl describes, for the bin whose z is `root` turned by i / ROW_LAST.
 INLINE void multiply_bin(number *bin, number *mirror, number other_bin, number other_mirror,
                          bool is_square, twiddle root, uint i) {
     const number minus_quarter_z = multiply(root, -0.25 * root_of_unity(ROW_LAST, i));

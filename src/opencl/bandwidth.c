@@ -38,7 +38,7 @@ bool bandwidth_measure(const device_info *device, memory_speed *speed, failure *
     session s;
     program code;
     session_open(&s, device);
-    program_open(&code, &s, embedded_kernel("bandwidth.cl"), "-cl-std=CL1.2");
+    program_open(&code, &s, embedded_kernel("device/bandwidth.cl"), "-cl-std=CL1.2");
     cl_kernel sweep = program_kernel(&code, &s, "sweep_memory");
     cl_mem data = session_buffer(&s, whole, NULL);
     sweep_speed(&s, sweep, data, whole, whole); /* raises the clocks */

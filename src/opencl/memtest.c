@@ -80,7 +80,7 @@ bool memtest_run(const device_info *device, uint64_t size, void (*report)(void *
     session *s = &t.session;
     program code;
     session_open(s, device);
-    program_open(&code, s, embedded_kernel("memtest.cl"), "-cl-std=CL1.2");
+    program_open(&code, s, embedded_kernel("device/memtest.cl"), "-cl-std=CL1.2");
     t.fill = program_kernel(&code, s, "fill_memory");
     t.check = program_kernel(&code, s, "check_memory");
     t.counts = session_buffer(s, sizeof(cl_uint2), NULL);

@@ -27,7 +27,8 @@ static void write_source(const arithmetic *numbers, text_builder *out, uint32_t 
     (void)numbers, (void)words, (void)outermost_radix;
     source_include(out, "fft/complex.cl");
     butterflies_write(out, radix_set, DOUBLE_PRECISION);
-    source_include(out, "inverse.cl vendor.cl monitor.cl fft/elements.cl fft/carry.cl");
+    source_include(out, "inverse.cl vendor/hints.cl vendor/memory.cl monitor.cl");
+    source_include(out, "fft/elements.cl fft/carry.cl");
 }
 
 static void fill_twiddles(const arithmetic *numbers, void *table, const root_index *roots,

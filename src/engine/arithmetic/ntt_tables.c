@@ -163,7 +163,8 @@ void ntt_write_source(const arithmetic *numbers, text_builder *out, uint32_t wor
     source_define(out, "ROOT_BITS_61", solve(words, 1, LARGE));
     source_define(out, "ROOT_BITS_31", solve(words, 1, SMALL));
     source_define(out, "SCALE_BITS", (uint32_t)__builtin_ctz(words / 2));
-    source_include(out, "ntt/parts.cl vendor.cl monitor.cl ntt/m61.cl ntt/m31.cl ntt/numbers.cl");
+    source_include(out, "ntt/parts.cl vendor/hints.cl vendor/memory.cl monitor.cl");
+    source_include(out, "ntt/m61.cl ntt/m31.cl ntt/numbers.cl");
     write_sixteenths(out);
     source_include(out, "ntt/butterflies.cl inverse.cl ntt/elements.cl ntt/carry.cl");
     if (layers > 1) write_layers(out, words, layers, outermost_radix);

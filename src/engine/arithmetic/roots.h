@@ -18,7 +18,7 @@ typedef struct {
     uint32_t k, n;
 } root_index;
 
-/* A record has the twiddles for one frequency of the earlier axes (kernels/twiddles.cl):
+/* A record has the twiddles for one frequency of the earlier axes (kernels/transform/twiddles.cl):
  *
  *     the second stage's                                    [k1][i2]
  *     the third stage's, if there is one                    [k1][k2][i3]

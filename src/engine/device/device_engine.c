@@ -22,7 +22,7 @@ enum { CHECK_STEPS = 3, MULTIPLY_STEPS = 2, CHECKSUM_THREADS = 32, CHECKSUM_GROU
 typedef struct {
     void *image;
     device_status *status;
-    cl_uint2 challenge; /* kernels/checksum.cl */
+    cl_uint2 challenge; /* kernels/device/checksum.cl */
     cl_event mark;
 } transfer;
 
@@ -53,7 +53,7 @@ static bool prepare_transfer(device_engine *e, transfer *t, bool with_image) {
     return !e->session.failed;
 }
 
-/* The sums of kernels/checksum.cl. */
+/* The sums of kernels/device/checksum.cl. */
 static cl_uint2 checksum_of(const device_engine *e, const void *image) {
     const uint32_t count = (uint32_t)(e->register_bytes / sizeof(uint32_t));
     uint32_t sum = 0, weighted_sum = 0;

@@ -101,33 +101,45 @@ static uint32_t define_constants(text_builder *out, const device_plan *plan,
     return radix_set;
 }
 
+static void include_passes(text_builder *out, const device_plan *plan, kernel_set kernels) {
+    source_include(out, "vendor/barriers.cl vendor/stagger.cl");
+    source_include(out, "transform/spectrum.cl transform/axis.cl transform/squads.cl "
+                        "transform/tile.cl transform/twiddles.cl transform/stages.cl");
+    source_include(out, "passes/pairs.cl passes/prefetch.cl passes/adjustment.cl passes/band.cl "
+                        "passes/cells.cl passes/columns.cl passes/row_stages.cl passes/rows.cl");
+    if (kernels >= TESTING_KERNELS) source_include(out, "passes/multiply.cl");
+    source_include(out, "device/checksum.cl");
+    if (kernels >= SQUARING_KERNELS || plan->form == PLAN_PORTABLE)
+        source_include(out, "passes/registers.cl");
+    if (plan_has_middle(plan)) source_include(out, "passes/middle.cl");
+}
+
+static void include_form(text_builder *out, plan_form form) {
+    if (form != PLAN_PORTABLE) source_include(out, "forms/handoff.cl");
+    if (form == PLAN_FUSED) source_include(out, "forms/fused.cl");
+    if (form == PLAN_PIPELINED) source_include(out, "forms/fused.cl forms/pipeline.cl");
+    if (form == PLAN_RESIDENT) source_include(out, "forms/resident.cl");
+}
+
+static void include_factoring(text_builder *out, const device_plan *plan,
+                              const plan_limits *limits) {
+    source_define(out, "PIECE_PAIRS", store_piece_pairs(plan));
+    source_define(out, "CONVOLUTION_RUN", convolution_run(plan, limits));
+    source_include(out, label_of("%s/bins.cl", engine_kind_name(plan->numbers->kind)).text);
+    source_include(out, "pminus1/stored.cl pminus1/convolve.cl");
+}
+
 char *source_of_plan(const device_plan *plan, const plan_limits *limits, kernel_set kernels) {
     text_builder source = {0};
     text_builder *out = &source;
     const uint32_t radix_set = define_constants(out, plan, limits);
-    source_define(out, "MULTIPLIES", kernels >= TESTING_KERNELS);
     source_define(out, "FACTORS", kernels == FACTORING_KERNELS);
     source_include(out, "prelude.cl status.h");
     plan->numbers->write_source(plan->numbers, out, plan_length(plan), plan->columns.stages.first,
                                 radix_set);
-    source_include(
-        out,
-        "adjustment.cl spectrum.cl stagger.cl tile.cl twiddles.cl axis.cl pairs.cl prefetch.cl "
-        "columns.cl rows.cl checksum.cl");
-    if (kernels >= SQUARING_KERNELS || plan->form == PLAN_PORTABLE)
-        source_include(out, "registers.cl");
-    if (plan_has_middle(plan)) source_include(out, "middle.cl");
-    if (plan->form != PLAN_PORTABLE) source_include(out, "handoff.cl");
-    if (plan->form == PLAN_FUSED) source_include(out, "fused.cl");
-    if (plan->form == PLAN_PIPELINED) source_include(out, "fused.cl pipeline.cl");
-    if (plan->form == PLAN_RESIDENT) source_include(out, "resident.cl");
-    if (kernels == FACTORING_KERNELS) {
-        source_define(out, "PIECE_PAIRS", store_piece_pairs(plan));
-        source_define(out, "CONVOLUTION_RUN", convolution_run(plan, limits));
-        source_include(
-            out, label_of("%s/bins.cl stored.cl convolve.cl", engine_kind_name(plan->numbers->kind))
-                     .text);
-    }
+    include_passes(out, plan, kernels);
+    include_form(out, plan->form);
+    if (kernels == FACTORING_KERNELS) include_factoring(out, plan, limits);
     return text_end(&source);
 }
 

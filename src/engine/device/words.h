@@ -3,7 +3,8 @@
  * Word j of n starts at bit ceil(p j / n).   p = 37, n = 4:   word |  0  |   1   |   2   |   3   |
  *                                                             bits | 0-9 | 10-18 | 19-27 | 28-36 |
  *
- * A register (kernels/registers.cl) is n signed digits, then the pending carries in 64 bits each.
+ * A register (kernels/passes/registers.cl) is n signed digits, then the pending carries in 64 bits
+ * each.
  */
 #ifndef CLLUCAS_ENGINE_DEVICE_WORDS_H
 #define CLLUCAS_ENGINE_DEVICE_WORDS_H
@@ -29,11 +30,11 @@ void words_to_residue(word_layout layout, mpz_t value, const void *image);
 void words_to_window(word_layout layout, mpz_t window, const void *image, uint32_t first_bit,
                      uint32_t count);
 
-/* The table that kernels/columns.cl describes. */
+/* The table that kernels/passes/band.cl describes. */
 size_t weight_table_count(word_layout layout, uint32_t first_radix);
 void weight_table_fill(word_layout layout, uint32_t first_radix, part_pair *table);
 
-/* As in kernels/adjustment.cl. */
+/* As in kernels/passes/adjustment.cl. */
 typedef struct {
     uint32_t word, remainder, exponent, triplings;
 } adjustment;

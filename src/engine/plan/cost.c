@@ -86,7 +86,7 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
     uint32_t tasks = DIVIDE_UP(rows ? pairs : lines, shape.width);
     if (kind == COLUMN_PASS && tasks > slots) tasks++;
     const uint32_t waves = DIVIDE_UP(tasks, slots);
-    /* The resident form shares out single pairs of rows (kernels/pairs.cl). */
+    /* The resident form shares out single pairs of rows (kernels/passes/pairs.cl). */
     const uint32_t unit_pairs = DIVIDE_UP(pairs, units), whole_tasks = DIVIDE_UP(tasks, units);
     const double unit_tasks =
         rows && setting->form == PLAN_RESIDENT ? (double)unit_pairs / shape.width : whole_tasks;

@@ -16,14 +16,14 @@ typedef enum {
 typedef struct {
     radices stages;
     uint32_t width;      /* columns that a group takes at once; for rows, pairs */
-    uint32_t rounds;     /* in which the tile takes them (kernels/tile.cl) */
+    uint32_t rounds;     /* in which the tile takes them (kernels/transform/axis.cl) */
     bool unpadded;       /* the tile is smaller, at the cost of bank conflicts */
     bool apart;          /* it takes the numbers' parts one at a time; only for the rows */
     uint32_t warps;      /* that run the later stages with a barrier of their own; 0 for all */
     bool prefetch;       /* the next task's data is fetched into the cache meanwhile */
-    bool staggers_warps; /* they leave a barrier one after another (kernels/stagger.cl) */
+    bool staggers_warps; /* they leave a barrier one after another (kernels/vendor/stagger.cl) */
     bool is_resident;    /* groups stay for task after task, in any form; only for the columns */
-    uint32_t stagger;    /* thousands of cycles over which the groups start (kernels/stagger.cl) */
+    uint32_t stagger;    /* thousands of cycles over which the groups start (likewise) */
 } pass_shape;
 
 typedef struct {
@@ -51,8 +51,9 @@ uint32_t plan_row_pairs(const device_plan *plan);
 uint32_t plan_slab_row_tasks(const device_plan *plan);
 uint32_t plan_row_tasks(const device_plan *plan);
 uint32_t plan_middle_bands(const device_plan *plan);
-uint32_t plan_slabs(const device_plan *plan);                          /* kernels/rows.cl */
-uint32_t plan_lag(const device_plan *plan, const plan_limits *limits); /* kernels/pipeline.cl */
+uint32_t plan_slabs(const device_plan *plan); /* kernels/passes/pairs.cl */
+uint32_t plan_lag(const device_plan *plan,
+                  const plan_limits *limits); /* kernels/forms/pipeline.cl */
 uint32_t plan_step_tasks(const device_plan *plan);
 uint32_t plan_pipeline_tasks(const device_plan *plan, const plan_limits *limits);
 uint32_t plan_concurrent_groups(const device_plan *plan, const plan_limits *limits);
@@ -76,7 +77,7 @@ const char *pass_fault(pass_kind kind, pass_shape pass, uint32_t threads); /* NU
 record_layout pass_record(const arithmetic *numbers, pass_kind kind, radices stages,
                           uint32_t rows_before);
 
-/* The layout of local memory (kernels/tile.cl). Room is counted in pieces of 16 bytes. */
+/* The layout of local memory (kernels/transform/tile.cl). Room is counted in pieces of 16 bytes. */
 uint32_t pass_threads(pass_kind kind, pass_shape pass, uint32_t threads); /* that share a tile */
 uint32_t pass_squad(pass_kind kind, pass_shape pass, uint32_t threads);
 uint32_t pass_pitch(pass_kind kind, pass_shape pass);

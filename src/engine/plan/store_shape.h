@@ -1,4 +1,5 @@
-/* The geometry of stored spectra (kernels/stored.cl) and of their convolution, for a plan. */
+/* The geometry of stored spectra (kernels/pminus1/stored.cl) and of their convolution, for a plan.
+ */
 #ifndef CLLUCAS_ENGINE_PLAN_STORE_SHAPE_H
 #define CLLUCAS_ENGINE_PLAN_STORE_SHAPE_H
 

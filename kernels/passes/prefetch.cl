@@ -34,7 +34,7 @@ INLINE void prefetch_pair(spectrum data, uint frequency) {
     }
 }
 
-// `task` is the group's next in the column pass, as handoff.cl numbers them.
+// `task` is the group's next in the column pass, as forms/handoff.cl numbers them.
 INLINE void prefetch_after_band(spectrum data, uint task) {
     if (!COLUMN_PREFETCH) return;
     if (task < BANDS) {

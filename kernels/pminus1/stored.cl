@@ -1,7 +1,8 @@
 // Row passes that store whole spectra, multiply by them, and take them back. P-1 uses these.
 //
 // A stored spectrum is that of the real words themselves, so its bins multiply one by one. With
-// z as in rows.cl and t = -i sqrt(z), a bin b and its mirror m hold two of them, each doubled:
+// z as in passes/rows.cl and t = -i sqrt(z), a bin b and its mirror m hold two of them, each
+// doubled:
 //
 //     (b + m) + t (b - m)   and   (b + m) - t (b - m).
 //

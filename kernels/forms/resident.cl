@@ -1,5 +1,5 @@
 // The resident plan: many iterations in one launch, by groups that all stay on the chip and take
-// the same tasks in every iteration. spectrum.cl explains how they keep in step.
+// the same tasks in every iteration. transform/spectrum.cl explains how they keep in step.
 
 // A team that is not needed must go along with the others, unless it has barriers of its own.
 INLINE void row_pass(local part2 *memory, spectrum data, global const twiddle *twiddles) {

@@ -1,0 +1,100 @@
+// A band of the matrix, as the column pass takes it: which words each thread has, and their
+// weights.
+//
+// Element (row, column) of the matrix holds words 2 (row * SPAN + column) and the one after it.
+// A group takes a band of LANES adjacent columns. Between the two transforms each thread holds
+// the elements of one first-stage butterfly in registers.
+
+#define LANES COLUMN_WIDTH
+#define PLACES (COLUMN_SECOND * COLUMN_THIRD * COLUMN_LAST) // rows for each first index
+
+// What the column pass needs, whatever the band.
+typedef struct {
+    spectrum data;
+    global const twiddle *twiddles;
+    // Those of every PLACES'th row, of the first PLACES rows, and of each word of row 0.
+    global const part2 *weights;
+    word_sizes sizes;
+    local part2 *tile;
+    local part2 *tables; // the weights of those rows and of one band's words, then the twiddles
+} column_job;
+
+typedef struct {
+    column_job job;
+    axis fft;
+    uint index;
+    spectrum data;
+} band;
+
+typedef struct {
+    word_scale first, second;
+} element_scale;
+
+#define ROW_WEIGHTS (COLUMN_FIRST + PLACES)
+
+INLINE band open_band(column_job job, uint index) {
+    const axis_shape shape = AXIS_SHAPE(COLUMN, LANES);
+    axis fft = open_axis(shape, thread_index(), MAIN_SWEEP, job.tile, job.twiddles);
+    fft.copies = job.tables + ROW_WEIGHTS + 2 * LANES;
+    const band b = {job, fft, index, skip(job.data, index * LANES)};
+    return b;
+}
+
+INLINE void copy_band_weights(band b) {
+    EACH_ITEM(i, 2 * LANES, b.fft.thread, THREADS) {
+        copy_soon(b.job.tables + ROW_WEIGHTS + i,
+                  b.job.weights + ROW_WEIGHTS + 2 * LANES * b.index + i);
+    }
+}
+
+// The inverse transform waits for these before it needs the weights, but not for the twiddles.
+INLINE void copy_column_tables(band b) {
+    copy_twiddles(b.fft);
+    EACH_ITEM(i, ROW_WEIGHTS, b.fft.thread, THREADS) copy_soon(b.job.tables + i, b.job.weights + i);
+    copy_band_weights(b);
+}
+
+INLINE void await_column_tables(void) {
+    await_copies();
+    sync_group();
+}
+
+// Whether this thread has a first-stage butterfly, and where its elements are.
+INLINE bool holds_words(band b) { return b.fft.thread < first_items(b.fft.shape); }
+INLINE uint own_lane(band b) { return b.fft.thread % LANES; }
+INLINE uint own_column(band b) { return b.index * LANES + own_lane(b); }
+INLINE uint edge_row(band b, uint step) { return first_position(b.fft.shape, b.fft.thread, step); }
+INLINE uint top_element(band b) { return edge_row(b, 0) * SPAN + own_column(b); }
+
+// Input i of the butterfly is this many steps of PLACES rows below its top element.
+INLINE uint own_step(band b, uint i) {
+#if LAYERS > 1
+    return layer_step(top_element(b), i);
+#else
+    return i;
+#endif
+}
+
+INLINE uint own_row(band b, uint i) { return edge_row(b, own_step(b, i)); }
+INLINE uint own_element(band b, uint i) { return own_row(b, i) * SPAN + own_column(b); }
+
+// The weights of the two words of this thread's top element.
+typedef struct {
+    part2 first, second;
+} element_weights;
+
+INLINE element_weights own_weights(band b) {
+    local const part2 *words = b.job.tables + ROW_WEIGHTS + 2 * own_lane(b);
+    const part2 row = b.job.tables[COLUMN_FIRST + edge_row(b, 0)];
+    const element_weights weights = {join_weights(row, words[0]), join_weights(row, words[1])};
+    return weights;
+}
+
+INLINE element_scale own_scale(band b, element_weights own, uint i) {
+    const part2 step = b.job.tables[own_step(b, i)];
+    const bool is_top = LAYERS == 1 && i == 0;
+    const element_scale scale = {
+        scale_of_word(is_top ? own.first : join_weights(step, own.first), b.job.sizes),
+        scale_of_word(is_top ? own.second : join_weights(step, own.second), b.job.sizes)};
+    return scale;
+}

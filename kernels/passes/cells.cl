@@ -1,0 +1,37 @@
+// How carries cross a band.
+//
+// While a thread holds its elements in registers, its slots in the tile are free for carries. Each
+// carry moves one element to the right, through a cell. The last lane's goes to cell 0, where it is
+// exchanged for the one that comes in from the band before.
+//
+//     cell 0 --> lane 0 --> cell 1 --> lane 1 --> ... --> lane LANES - 1 --> cell 0
+//
+// The next band after the last is band 0, one row further down; the last row wraps round to the
+// first because 2^p = 1.
+
+// The slots of a row's lanes have room for two sets of cells, which is enough for both rounds.
+// Neighbouring threads use different sets, which avoids conflicts.
+INLINE local part *carry_cell(band b, uint step, uint lane) {
+    const strided_slots slots = first_slots(b.fft, b.fft.thread - own_lane(b));
+    const uint share = round_share(b.fft.shape), round = COLUMN_ROUNDS > 1 && step >= share;
+    const uint set = (8 % LANES == 0 ? b.fft.thread / 8 % 2 : 0) ^ round;
+    const slot row = slot_after(slots.start, (step - round * share) * slots.stride);
+    return parts_of(row) + set * LANES + lane;
+}
+
+// The cell before (0) or after (1) input i of this thread's butterfly.
+INLINE local part *own_cell(band b, uint i, uint side) {
+    return carry_cell(b, own_step(b, i), (own_lane(b) + side) % LANES);
+}
+
+// The lanes of a row share the work on cell 0: the jth row of this thread is that at step i.
+#define EDGE_ROWS DIVIDE_UP(COLUMN_FIRST, LANES)
+#define EACH_EDGE(j, i, b)                                                                         \
+    EACH(j, EDGE_ROWS)                                                                             \
+        for (uint i = j * LANES + own_lane(b), once = holds_words(b) && i < COLUMN_FIRST; once;    \
+             once = 0)
+
+// The row in which the next band takes the carry that leaves this band's row.
+INLINE uint row_in_next_band(band b, uint row) {
+    return b.index + 1 < BANDS ? row : (row + 1) % HEIGHT;
+}

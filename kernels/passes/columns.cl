@@ -1,0 +1,93 @@
+// The column pass, in two halves:
+//
+//     spectrum_to_digits   inverse FFT, unweight, round, split into digits and carries
+//     digits_to_spectrum   add the carries, weight, forward FFT
+//
+// Between them each band needs the carries of the one before. registers.cl hands those on through
+// memory and a second launch, and forms/handoff.cl within the launch.
+
+INLINE void start_band(band b, number *x) { start_last_stage(b.fft, x, b.data, SPAN); }
+
+// From there back through all the stages.
+INLINE void inverse_columns(band b, number *x) {
+    number held[MAX_RADIX];
+    EACH(i, COLUMN_FIRST) held[i] = zero(); // left unset, it would hold its registers in every pass
+    EACH_ROUND(b.fft) {
+        if (b.fft.round > 0 && holds_words(b)) end_round(b.fft, held, b.fft.thread);
+        if (b.fft.round > 0) start_band(b, x);
+        if (COLUMN_ROUNDS > 1) sync_group();
+        finish_last_stage(b.fft, x, b.data, SPAN);
+        await_copies();
+        inner_stages(b.fft, INVERSE);
+    }
+    const uint last_sweep = HAS_ESTIMATE_SWEEP ? ESTIMATE_SWEEP : MAIN_SWEEP;
+    if (COLUMN_STAGGERS_WARPS && b.fft.sweep == last_sweep) stagger_warps(TO_CARRIES);
+    if (holds_words(b)) inverse_first(b.fft, held, b.fft.thread);
+    EACH(i, COLUMN_FIRST) x[i] = held[i];
+}
+
+INLINE void add_estimate_sweep(band b, number *x) {
+    number y[MAX_RADIX];
+    b.fft.sweep = ESTIMATE_SWEEP;
+    start_band(b, y);
+    sync_group();
+    inverse_columns(b, y);
+    EACH(i, COLUMN_FIRST) x[i] = join_sweeps(x[i], y[i]);
+}
+
+// The same, and on to digits in x and carries in the cells.
+INLINE void spectrum_to_digits(band b, number *x, adjustment adjust, monitor *seen) {
+    inverse_columns(b, x);
+    if (HAS_ESTIMATE_SWEEP) add_estimate_sweep(b, x);
+    sync_threads(LANES);
+    if (holds_words(b)) {
+        const element_weights own = own_weights(b);
+        EACH(i, COLUMN_FIRST) {
+            const element_scale scale = own_scale(b, own, i);
+            part carry;
+            x[i] =
+                take_digits(x[i], scale.first, scale.second, multiplier_of(adjust), &carry, seen);
+            *own_cell(b, i, 1) = carry;
+        }
+        // One thread in all has the two. Its digit may come out a bit too long, which is harmless.
+        if (top_element(b) == adjust.word / 2 % (WORDS / 2 / COLUMN_FIRST)) {
+            adjust.word = count_now(adjust.word);
+            EACH(i, COLUMN_FIRST)
+                if (own_element(b, i) == adjust.word / 2)
+                    x[i] = subtract_from_digits(x[i], amount_of(adjust));
+        }
+    }
+    sync_threads(LANES);
+}
+
+INLINE void forward_columns(band b, const number *weighted, uint sweep, bool is_wanted) {
+    number x[MAX_RADIX];
+    b.fft.sweep = sweep;
+    EACH(i, COLUMN_FIRST) x[i] = weighted[i];
+    if (holds_words(b)) forward_first(b.fft, x, b.fft.thread);
+    EACH_ROUND(b.fft) {
+        if (b.fft.round > 0) swap_rounds(b.fft.shape, x);
+        if (b.fft.round > 0 && holds_words(b)) begin_round(b.fft, x, b.fft.thread);
+        inner_stages(b.fft, FORWARD);
+        if (is_wanted) store_last_stage(b.fft, b.data, SPAN);
+        if (COLUMN_ROUNDS > 1) sync_group();
+    }
+}
+
+// From digits in x and carries in the cells to the spectrum, which is stored if `is_wanted`.
+INLINE void digits_to_spectrum(band b, number *x, bool is_wanted) {
+    sync_threads(LANES);
+    if (holds_words(b)) {
+        const element_weights own = own_weights(b);
+        EACH(i, COLUMN_FIRST) {
+            const element_scale scale = own_scale(b, own, i);
+            x[i] = weigh(absorb_carry(x[i], *own_cell(b, i, 0), scale.first), scale.first,
+                         scale.second);
+        }
+    }
+    sync_threads(LANES);
+    // The estimates need few registers, and so go first, while the other parts wait.
+    if (HAS_ESTIMATE_SWEEP) forward_columns(b, x, ESTIMATE_SWEEP, is_wanted);
+    if (HAS_ESTIMATE_SWEEP) sync_group();
+    forward_columns(b, x, MAIN_SWEEP, is_wanted);
+}

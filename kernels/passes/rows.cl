@@ -1,0 +1,64 @@
+// The row pass: forward FFT, pointwise product, inverse FFT.
+//
+// The words are real but transformed in pairs, so bin k of the product needs the bins k and -k
+// of each factor. These lie in the rows of frequency q and -q, which one team of threads takes
+// as its two lanes. The second lane is conjugated: both then take the same twiddles, and each bin
+// meets its mirror at the same position.
+//
+// With z the bin's root of unity, and c = (x.bin - x.mirror) (y.bin - y.mirror) (1 + z) / 4,
+// the product of x and y has the bin x.bin * y.bin - c and the mirror x.mirror * y.mirror - c.
+// docs/transform.md derives this.
+
+// One block of the spectrum.
+typedef struct {
+    number bin[MAX_RADIX];
+    number mirror[MAX_RADIX];
+} bins;
+
+INLINE void get_bins(axis a, bins *x, const twiddle *w, uint block) {
+    forward_last(a, x->bin, w, block, 0);
+    forward_last(a, x->mirror, w, block, 1);
+}
+
+INLINE void put_bins(axis a, bins *x, const twiddle *w, uint block) {
+    inverse_last(a, x->bin, w, block, 0);
+    inverse_last(a, x->mirror, w, block, 1);
+}
+
+// Multiplies x by y, which may be x itself, and takes the result back through the last stage.
+INLINE void put_product(axis a, bins *x, const bins *y, const twiddle *w, uint block) {
+    EACH(i, ROW_LAST)
+        multiply_bin(x->bin + i, x->mirror + i, y->bin[i], y->mirror[i], x == y, w[1], i);
+    put_bins(a, x, w, block);
+}
+
+INLINE void square_sweep(row_pair pair, spectrum data) {
+    axis a = pair.fft;
+    number held[MAX_RADIX];
+    load_rows(pair, held, data);
+    if (a.sweep == FIRST_ROW_SWEEP) stagger(pair.frequency, CONCURRENT_TEAMS, ROW_STAGGER);
+    EACH_ROUND(a) {
+        start_row_round(a, held, pair.frequency, data);
+        EACH_SQUAD_ITEM(block, a, ROW_INNER) {
+            twiddle w[MAX_RADIX];
+            bins x;
+            get_last_twiddles(a, w, block);
+            get_bins(a, &x, w, block);
+            put_product(a, &x, &x, w, block);
+        }
+        inner_stages(a, INVERSE);
+    }
+    store_rows(pair, held, data);
+}
+
+INLINE void square_pair(uint frequency, local part2 *memory, spectrum data,
+                        global const twiddle *twiddles) {
+    IN_EACH_SWEEP(sweep, square_sweep(open_rows(frequency, sweep, memory, twiddles), data));
+}
+
+#if !PIPELINED && !RESIDENT_GROUPS
+GROUP_KERNEL void square_rows(global part2 *data, global const twiddle *twiddles) {
+    local part2 memory[ROW_ROOM];
+    square_pair(pair_in_task(get_group_id(0)), memory, finished(data), twiddles);
+}
+#endif
