@@ -35,7 +35,7 @@ INLINE uint high_half(double x) { return halves(x).y; }
 INLINE double2 join_weights(double2 a, double2 b) {
     const double2 product = a * b;
     const uint2 weight = halves(product.x), inverse = halves(product.y);
-    const uint halvings = as_computed(weight.y / TWO_HIGH); // 0 or 1
+    const uint halvings = opaque_uint(weight.y / TWO_HIGH); // 0 or 1
     return (double2)(from_halves(weight.x, weight.y - halvings * EXPONENT_UNIT),
                      from_halves(inverse.x, inverse.y + halvings * EXPONENT_UNIT));
 }
@@ -54,8 +54,8 @@ INLINE double round_word(double x, word_scale scale, monitor *seen) {
     const double shifted = fma(x, scale.inverse_weight, ROUNDER);
     const double nearest = shifted - ROUNDER;
     const double error = fma(x, scale.inverse_weight, -nearest);
-    seen->roundoff = count_now(max(seen->roundoff, high_half(error) & 0x7fffffff));
-    seen->overflow = count_now(seen->overflow | (high_half(shifted) ^ ROUNDER_HIGH));
+    seen->roundoff = compute_uint_now(max(seen->roundoff, high_half(error) & 0x7fffffff));
+    seen->overflow = compute_uint_now(seen->overflow | (high_half(shifted) ^ ROUNDER_HIGH));
     return nearest;
 }
 

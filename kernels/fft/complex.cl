@@ -17,7 +17,7 @@ INLINE number conjugate(number a) { return (number)(a.x, -a.y); }
 
 INLINE number times_i(number a) { return (number)(-a.y, a.x); }
 
-INLINE number swap_parts(number a) { return a.yx; }
+INLINE number swap_xy(number a) { return a.yx; }
 
 INLINE number multiply(number a, number b) {
     return (number)(fma(a.x, b.x, -a.y * b.y), fma(a.x, b.y, a.y * b.x));

@@ -8,12 +8,12 @@ INLINE number tighten(number x) { return x; } // floating point needs no reducti
 INLINE twiddle twiddle_product(twiddle a, twiddle b) { return multiply(a, b); }
 
 // Conjugates x if `lane` is 1, by flipping a sign bit.
-INLINE number orient(number x, uint lane) {
+INLINE number conjugate_if(number x, uint lane) {
     return (number)(x.x, from_halves(halves(x.y).x, halves(x.y).y ^ lane << 31));
 }
 
 // The exact engine must also reduce the result.
-INLINE number orient_tight(number x, uint lane) { return orient(x, lane); }
+INLINE number conjugate_tight_if(number x, uint lane) { return conjugate_if(x, lane); }
 
 // The product that passes/rows.cl describes, for the bin whose z is `root` turned by i / ROW_LAST.
 INLINE void multiply_bin(number *bin, number *mirror, number other_bin, number other_mirror,
@@ -34,9 +34,9 @@ typedef global number *place;
 
 INLINE place first_place(global part2 *data) { return data; }
 INLINE place place_after(place start, long count) { return start + count; }
-INLINE number load_element(place from, uint sweep) { return load_shared(from); }
-INLINE void store_element(place to, number x, uint sweep) { store_shared(to, x); }
-INLINE void load_line_soon(place from) { load_soon(from); }
+INLINE number load_element(place from, uint sweep) { return load_coherent(from); }
+INLINE void store_element(place to, number x, uint sweep) { store_coherent(to, x); }
+INLINE void prefetch_elements(place from) { prefetch_line(from); }
 
 // Where it is in a group's tile.
 typedef local number *slot;

@@ -19,22 +19,22 @@ GROUP_KERNEL void fused_columns(global part2 *data, global const twiddle *twiddl
     local part2 tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
     local uint ticket;
     const uint task = COLUMN_RESIDENT ? column_task_in_wave(0) : take_ticket(&ticket, status);
-    const column_job job = {finished(data), twiddles, weights, sizes, tile, tables};
+    const column_job job = {written_spectrum(data), twiddles, weights, sizes, tile, tables};
     const band b = open_band(job, task % BANDS);
-    const carry_exchange p = {mailbox, tag, status};
+    const carry_exchange exchange = {mailbox, tag, status};
     local uint worst;
     monitor seen = start_monitor(&worst);
 
 #if COLUMN_RESIDENT
     copy_column_tables(b);
     if (LOCAL_TWIDDLES) await_copies();
-    column_pass(job, p, adjust, &seen);
+    column_pass(job, exchange, adjust, &seen);
 #else
     number x[MAX_RADIX];
     start_band(b, x);
     copy_column_tables(b);
     if (LOCAL_TWIDDLES) await_column_tables();
-    column_task(b, x, task, task + CONCURRENT_GROUPS, p, adjust, &seen);
+    column_task(b, x, task, task + CONCURRENT_GROUPS, exchange, adjust, &seen);
 #endif
     report(seen, &worst, status);
 }

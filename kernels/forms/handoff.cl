@@ -26,58 +26,62 @@ typedef struct {
 // The box for the carries that leave band `sender`. A box for each band would crowd the data out of
 // the cache. So in the resident plan a group publishes into the one that it emptied in the wave
 // before, and the tag tells the waves apart. The last wave is dealt one further on (below).
-INLINE carry_box box_of(carry_exchange p, uint sender) {
+INLINE carry_box box_of(carry_exchange exchange, uint sender) {
     const uint wave = RESIDENT_GROUPS ? sender / CONCURRENT_GROUPS : 0;
     const uint shift = wave == COLUMN_WAVES - 1 ? min(wave, 1u) : 0;
     const uint index = RESIDENT_GROUPS ? (sender + shift) % (RESIDENT_GROUPS + 1) : sender;
-    const carry_box box = {p.mailbox + index * HEIGHT, (2 * wave + p.parity) & CARRY_TAG_MASK};
+    const carry_box box = {exchange.mailbox + index * HEIGHT,
+                           (2 * wave + exchange.parity) & CARRY_TAG_MASK};
     return box;
 }
 
-INLINE void publish_carries(band b, carry_exchange p) {
-    const carry_box box = box_of(p, b.index);
-    EACH_EDGE(j, i, b)
-        box.rows[row_in_next_band(b, edge_row(b, i))] = seal_carry(*carry_cell(b, i, 0), box.tag);
+INLINE void publish_carries(band b, carry_exchange exchange) {
+    const carry_box box = box_of(exchange, b.index);
+    EACH_EDGE_ROW(j, i, b)
+        box.rows[row_in_next_band(b, row_at_step(b, i))] =
+            seal_carry(*carry_cell(b, i, 0), box.tag);
     flush_unit_cache();
 }
 
 INLINE bool try_carries(band b, part *carries, carry_box box) {
     uint mismatch = 0;
-    EACH_EDGE(j, i, b) carries[j] = box.rows[edge_row(b, i)];
-    EACH_EDGE(j, i, b) mismatch |= halves(carries[j]).x ^ box.tag;
+    EACH_EDGE_ROW(j, i, b) carries[j] = box.rows[row_at_step(b, i)];
+    EACH_EDGE_ROW(j, i, b) mismatch |= halves(carries[j]).x ^ box.tag;
     return (mismatch & CARRY_TAG_MASK) == 0;
 }
 
 // Fills cell 0 with the carries that leave band `sender`.
-INLINE void await_carries(band b, carry_exchange p, uint sender) {
+INLINE void await_carries(band b, carry_exchange exchange, uint sender) {
     part carries[MAX_RADIX] = {0};
     uint tries = 0;
-    while (!try_carries(b, carries, box_of(p, sender)) && keep_waiting(&tries, p.status)) continue;
-    EACH_EDGE(j, i, b) *carry_cell(b, i, 0) = unseal_carry(carries[j]);
+    while (!try_carries(b, carries, box_of(exchange, sender)) &&
+           keep_waiting(&tries, exchange.status))
+        continue;
+    EACH_EDGE_ROW(j, i, b) *carry_cell(b, i, 0) = unseal_carry(carries[j]);
 }
 
 // All that follows start_band.
-INLINE void column_task(band b, number *x, uint task, uint next_task, carry_exchange p,
+INLINE void column_task(band b, number *x, uint task, uint next_task, carry_exchange exchange,
                         adjustment adjust, monitor *seen) {
     const bool repeats = task == BANDS, finishes = task > 0 || ALL_BANDS_AT_ONCE;
     const uint before = (b.index + BANDS - 1) % BANDS;
     // Carries that are sent to a line already in the cache arrive sooner.
     if (COLUMN_PREFETCH)
-        prefetch_bytes((global const part *)box_of(p, before).rows, HEIGHT * sizeof(part),
+        prefetch_bytes((global const part *)box_of(exchange, before).rows, HEIGHT * sizeof(part),
                        b.fft.thread, THREADS);
     spectrum_to_digits(b, x, adjust, seen);
     stagger(task, CONCURRENT_GROUPS, COLUMN_STAGGER);
-    if (!repeats) publish_carries(b, p);
+    if (!repeats) publish_carries(b, exchange);
     sync_threads(LANES); // no thread may wait while one that runs in step has yet to publish
     // Any earlier, this would hold up the carries, and come at the same time in all groups.
     prefetch_after_band(b.job.data, next_task);
     // The repeat overwrites what task 0 reads. If another group has task 0, its carries show that
     // it has read it all.
-    if (repeats && !RESIDENT_GROUPS) await_carries(b, p, 0);
+    if (repeats && !RESIDENT_GROUPS) await_carries(b, exchange, 0);
     // Without this, PoCL miscompiles the two waits inside the loop of column_pass.
     if (COLUMN_RESIDENT) sync_threads(LANES);
     let_stores_arrive(FOR_CARRIES);
-    if (finishes) await_carries(b, p, before);
+    if (finishes) await_carries(b, exchange, before);
     digits_to_spectrum(b, x, finishes);
 }
 
@@ -92,7 +96,7 @@ INLINE uint column_task_in_wave(uint wave) {
 
 // The whole pass, for groups that all stay on the chip. Squads start loading the next band while
 // others still compute.
-INLINE void column_pass(column_job job, carry_exchange p, adjustment adjust, monitor *seen) {
+INLINE void column_pass(column_job job, carry_exchange exchange, adjustment adjust, monitor *seen) {
     number x[MAX_RADIX];
     uint task = column_task_in_wave(0);
     start_band(open_band(job, task % BANDS), x);
@@ -102,7 +106,7 @@ INLINE void column_pass(column_job job, carry_exchange p, adjustment adjust, mon
         const uint next = COLUMN_WAVES > 1 ? column_task_in_wave(wave) : COLUMN_TASKS;
         const band b = open_band(job, task % BANDS);
         if (COLUMN_WAVES > 1) copy_band_weights(b);
-        column_task(b, x, task, next, p, adjust, seen);
+        column_task(b, x, task, next, exchange, adjust, seen);
         EACH(i, COLUMN_LAST) x[i] = zero();
         if (next < COLUMN_TASKS) start_band(open_band(job, next % BANDS), x);
         sync_threads(COLUMN_SQUAD);

@@ -61,7 +61,7 @@ GROUP_KERNEL void pipelined_rows(global part2 *data, global const twiddle *row_t
                    middle_task(FORWARD, frequency, index, memory, data, middle_twiddles));
     WHOLE_GROUP_IF(has_slab && pass == 1,
                    square_pair(pair_in_task((SLABS - 1 - slab) * SLAB_ROW_TASKS + own), memory,
-                               finished(data), row_twiddles));
+                               written_spectrum(data), row_twiddles));
     WHOLE_GROUP_IF(has_band && pass == 2,
                    middle_task(INVERSE, frequency, index, memory, data, middle_twiddles));
     count_finished(counts + slab, has_slab);

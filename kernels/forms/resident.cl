@@ -29,9 +29,9 @@ GROUP_KERNEL void resident_iterations(global part2 *data, global const twiddle *
         let_stores_arrive(FOR_ROWS);
         row_pass(memory, job.data, row_twiddles);
         if (2 * done + 1 == passes) break;
-        const carry_exchange p = {mailbox, (tag + done) % 2, status};
+        const carry_exchange exchange = {mailbox, (tag + done) % 2, status};
         let_stores_arrive(FOR_COLUMNS);
-        column_pass(job, p, adjust, &seen);
+        column_pass(job, exchange, adjust, &seen);
         sync_group(); // the row pass uses the same local memory
         adjust = after_squaring(adjust);
     }

@@ -76,7 +76,8 @@ INLINE int multiple_by_estimate(float estimate, float known, word_scale scale, m
     // This reaches the limit of 0.4 before the carry reaches 2^62, or the multiple 2^22.
     const float size =
         multiple * (WITH_M31 ? 0.41f * power_of_two(92 - 62 - (int)scale.bits) : 0x1p-23f);
-    seen->roundoff = count_now(max(seen->roundoff, max(as_uint(fabs(error)), as_uint(fabs(size)))));
+    seen->roundoff =
+        compute_uint_now(max(seen->roundoff, max(as_uint(fabs(error)), as_uint(fabs(size)))));
     return (int)(as_uint(shifted) - as_uint(ROUNDER));
 }
 
@@ -93,7 +94,7 @@ INLINE long_word recover_word(ulong large, int small, float estimate, word_scale
         const float known = WITH_M31 ? centred * 0x1p-31f : halves(residue).y * 0x1p-29f;
         multiple += (long)multiple_by_estimate(estimate, known, scale, seen) * (WITH_M31 ? M31 : 1);
     } else {
-        seen->roundoff = count_now(max(seen->roundoff, abs(centred)));
+        seen->roundoff = compute_uint_now(max(seen->roundoff, abs(centred)));
     }
     const long_word word = {(long)residue - multiple, multiple};
     return word;

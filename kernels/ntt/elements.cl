@@ -2,14 +2,14 @@
 // fft/elements.cl has the same functions for complex numbers.
 
 // Conjugates x if `lane` is 1. Loose to loose.
-INLINE number orient(number x, uint lane) {
+INLINE number conjugate_if(number x, uint lane) {
     return number_of(x.large.x, lane ? 8 * M61 - x.large.y : x.large.y, x.small.x,
                      lane ? -x.small.y : x.small.y, x.estimate * (float2)(1, lane ? -1 : 1));
 }
 
 // The same from tight to tight.
-INLINE number orient_tight(number x, uint lane) {
-    x = orient(x, lane);
+INLINE number conjugate_tight_if(number x, uint lane) {
+    x = conjugate_if(x, lane);
     x.large.y = fold61(x.large.y);
     return x;
 }
@@ -85,19 +85,19 @@ INLINE global ulong *rest_at(place p, uint sweep) {
 }
 
 INLINE number load_element(place from, uint sweep) {
-    return join_parts(takes_large(sweep) ? load_shared(from.large) : 0,
-                      takes_rest(sweep) ? load_shared_part(rest_at(from, sweep)) : 0, sweep);
+    return join_parts(takes_large(sweep) ? load_coherent(from.large) : 0,
+                      takes_rest(sweep) ? load_coherent_part(rest_at(from, sweep)) : 0, sweep);
 }
 
 INLINE void store_element(place to, number x, uint sweep) {
-    if (takes_large(sweep)) store_shared(to.large, x.large);
-    if (takes_rest(sweep)) store_shared_part(rest_at(to, sweep), rest_of(x, sweep));
+    if (takes_large(sweep)) store_coherent(to.large, x.large);
+    if (takes_rest(sweep)) store_coherent_part(rest_at(to, sweep), rest_of(x, sweep));
 }
 
-INLINE void load_line_soon(place from) {
-    load_soon(from.large);
-    load_soon(rest_at(from, MAIN_SWEEP));
-    if (HAS_ESTIMATE_SWEEP) load_soon(rest_at(from, ESTIMATE_SWEEP));
+INLINE void prefetch_elements(place from) {
+    prefetch_line(from.large);
+    prefetch_line(rest_at(from, MAIN_SWEEP));
+    if (HAS_ESTIMATE_SWEEP) prefetch_line(rest_at(from, ESTIMATE_SWEEP));
 }
 
 // Where it is in a group's tile, which holds one sweep at a time.

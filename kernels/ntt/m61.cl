@@ -29,8 +29,8 @@ typedef int2 limbs;
 
 // From loose. The low limb is below 2^30 + 7, the high one below 2^31, and neither is negative.
 INLINE limbs limbs_of(ulong x) {
-    return (limbs)(as_computed(((uint)x & hidden_constant(0x3fffffff)) + (halves(x).y >> 29)),
-                   as_computed((uint)(x >> 30) & hidden_constant(0x7fffffff)));
+    return (limbs)(opaque_uint(((uint)x & hidden_constant(0x3fffffff)) + (halves(x).y >> 29)),
+                   opaque_uint((uint)(x >> 30) & hidden_constant(0x7fffffff)));
 }
 
 // From below 7 units, to limbs that are "balanced": about 0, and so half as large as those above.
@@ -40,7 +40,7 @@ INLINE limbs balanced_limbs_of(ulong x) {
 }
 
 INLINE ulong multiply_add_wide(int a, int b, ulong sum) {
-    return wide_as_computed(sum + (ulong)((long)a * b));
+    return opaque_ulong(sum + (ulong)((long)a * b));
 }
 
 // Twice a sum of products, as ends + middle * 2^31. The high limbs' product counts 2 * 2^60 = 1.
@@ -52,8 +52,8 @@ typedef struct {
 // of up to 2 units, which is subtracted from the result.
 INLINE products no_products(ulong less) {
     EXPECT(less < 2 * M61 + M61 / 4);
-    const products sums = {wide_as_computed(4 * M61 + hidden_constant(0)),
-                           wide_as_computed(3 * M61 + hidden_constant(0) - less)};
+    const products sums = {opaque_ulong(4 * M61 + hidden_constant(0)),
+                           opaque_ulong(3 * M61 + hidden_constant(0) - less)};
     return sums;
 }
 
@@ -61,7 +61,7 @@ INLINE products no_products(ulong less) {
 // half as much if `a` is balanced too.
 INLINE products add_product(products sums, limbs a, limbs b) {
     sums.ends =
-        multiply_add_wide(a.hi, b.hi, multiply_add_wide(a.lo, as_computed(2 * b.lo), sums.ends));
+        multiply_add_wide(a.hi, b.hi, multiply_add_wide(a.lo, opaque_uint(2 * b.lo), sums.ends));
     sums.middle = multiply_add_wide(a.hi, b.lo, multiply_add_wide(a.lo, b.hi, sums.middle));
     return sums;
 }
@@ -79,7 +79,7 @@ INLINE ulong reduce61(products sums) {
     const uint2 ends = halves(sums.ends);
     // AMD's cards do that in one instruction as a product, but in five as a shift.
     const ulong sum = sums.middle + wide(ends.x, AMD_ASSEMBLY ? hidden_constant(1 << 30) : 1 << 30);
-    const ulong result = (sum & M61) + (ulong)as_computed((halves(sum).y >> 29) + ends.y) + ends.y;
+    const ulong result = (sum & M61) + (ulong)opaque_uint((halves(sum).y >> 29) + ends.y) + ends.y;
     EXPECT(sums.ends > M61 / 2 && sums.ends < 7 * M61 + M61 / 2 && sum >= sums.middle);
     EXPECT(is_tight(result));
     return result;

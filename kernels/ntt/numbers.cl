@@ -25,7 +25,7 @@ INLINE float2 multiply_estimates(float2 a, float2 b) { return a * b.x + times_i(
 
 INLINE number zero(void) { return number_of(0, 0, 0, 0, 0); }
 
-INLINE number swap_parts(number a) {
+INLINE number swap_xy(number a) {
     return number_of(a.large.y, a.large.x, a.small.y, a.small.x, a.estimate.yx);
 }
 
@@ -126,9 +126,7 @@ LONG_FUNCTION number multiply(number a, twiddle w) {
     return multiply_limbs(limbs_of(a.large.x), limbs_of(a.large.y), a.small, a.estimate, w);
 }
 
-INLINE number multiply_conjugate(number a, twiddle w) {
-    return swap_parts(multiply(swap_parts(a), w));
-}
+INLINE number multiply_conjugate(number a, twiddle w) { return swap_xy(multiply(swap_xy(a), w)); }
 
 LONG_FUNCTION twiddle twiddle_product(twiddle a, twiddle b) {
     const int8 exact = exact_of(a);

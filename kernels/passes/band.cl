@@ -6,13 +6,13 @@
 // the elements of one first-stage butterfly in registers.
 
 #define LANES COLUMN_WIDTH
-#define PLACES (COLUMN_SECOND * COLUMN_THIRD * COLUMN_LAST) // rows for each first index
+#define STEP_ROWS (COLUMN_SECOND * COLUMN_THIRD * COLUMN_LAST) // rows for each first index
 
 // What the column pass needs, whatever the band.
 typedef struct {
     spectrum data;
     global const twiddle *twiddles;
-    // Those of every PLACES'th row, of the first PLACES rows, and of each word of row 0.
+    // Those of every STEP_ROWS'th row, of the first STEP_ROWS rows, and of each word of row 0.
     global const part2 *weights;
     word_sizes sizes;
     local part2 *tile;
@@ -30,27 +30,28 @@ typedef struct {
     word_scale first, second;
 } element_scale;
 
-#define ROW_WEIGHTS (COLUMN_FIRST + PLACES)
+#define ROW_WEIGHTS (COLUMN_FIRST + STEP_ROWS)
 
 INLINE band open_band(column_job job, uint index) {
     const axis_shape shape = AXIS_SHAPE(COLUMN, LANES);
     axis fft = open_axis(shape, thread_index(), MAIN_SWEEP, job.tile, job.twiddles);
     fft.copies = job.tables + ROW_WEIGHTS + 2 * LANES;
-    const band b = {job, fft, index, skip(job.data, index * LANES)};
+    const band b = {job, fft, index, spectrum_after(job.data, index * LANES)};
     return b;
 }
 
 INLINE void copy_band_weights(band b) {
     EACH_ITEM(i, 2 * LANES, b.fft.thread, THREADS) {
-        copy_soon(b.job.tables + ROW_WEIGHTS + i,
-                  b.job.weights + ROW_WEIGHTS + 2 * LANES * b.index + i);
+        start_copy(b.job.tables + ROW_WEIGHTS + i,
+                   b.job.weights + ROW_WEIGHTS + 2 * LANES * b.index + i);
     }
 }
 
 // The inverse transform waits for these before it needs the weights, but not for the twiddles.
 INLINE void copy_column_tables(band b) {
     copy_twiddles(b.fft);
-    EACH_ITEM(i, ROW_WEIGHTS, b.fft.thread, THREADS) copy_soon(b.job.tables + i, b.job.weights + i);
+    EACH_ITEM(i, ROW_WEIGHTS, b.fft.thread, THREADS)
+        start_copy(b.job.tables + i, b.job.weights + i);
     copy_band_weights(b);
 }
 
@@ -60,13 +61,15 @@ INLINE void await_column_tables(void) {
 }
 
 // Whether this thread has a first-stage butterfly, and where its elements are.
-INLINE bool holds_words(band b) { return b.fft.thread < first_items(b.fft.shape); }
+INLINE bool holds_words(band b) { return b.fft.thread < first_stage_items(b.fft.shape); }
 INLINE uint own_lane(band b) { return b.fft.thread % LANES; }
 INLINE uint own_column(band b) { return b.index * LANES + own_lane(b); }
-INLINE uint edge_row(band b, uint step) { return first_position(b.fft.shape, b.fft.thread, step); }
-INLINE uint top_element(band b) { return edge_row(b, 0) * SPAN + own_column(b); }
+INLINE uint row_at_step(band b, uint step) {
+    return first_position(b.fft.shape, b.fft.thread, step);
+}
+INLINE uint top_element(band b) { return row_at_step(b, 0) * SPAN + own_column(b); }
 
-// Input i of the butterfly is this many steps of PLACES rows below its top element.
+// Input i of the butterfly is this many steps of STEP_ROWS rows below its top element.
 INLINE uint own_step(band b, uint i) {
 #if LAYERS > 1
     return layer_step(top_element(b), i);
@@ -75,7 +78,7 @@ INLINE uint own_step(band b, uint i) {
 #endif
 }
 
-INLINE uint own_row(band b, uint i) { return edge_row(b, own_step(b, i)); }
+INLINE uint own_row(band b, uint i) { return row_at_step(b, own_step(b, i)); }
 INLINE uint own_element(band b, uint i) { return own_row(b, i) * SPAN + own_column(b); }
 
 // The weights of the two words of this thread's top element.
@@ -85,7 +88,7 @@ typedef struct {
 
 INLINE element_weights own_weights(band b) {
     local const part2 *words = b.job.tables + ROW_WEIGHTS + 2 * own_lane(b);
-    const part2 row = b.job.tables[COLUMN_FIRST + edge_row(b, 0)];
+    const part2 row = b.job.tables[COLUMN_FIRST + row_at_step(b, 0)];
     const element_weights weights = {join_weights(row, words[0]), join_weights(row, words[1])};
     return weights;
 }

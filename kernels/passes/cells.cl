@@ -12,7 +12,7 @@
 // The slots of a row's lanes have room for two sets of cells, which is enough for both rounds.
 // Neighbouring threads use different sets, which avoids conflicts.
 INLINE local part *carry_cell(band b, uint step, uint lane) {
-    const strided_slots slots = first_slots(b.fft, b.fft.thread - own_lane(b));
+    const strided_slots slots = first_stage_slots(b.fft, b.fft.thread - own_lane(b));
     const uint share = round_share(b.fft.shape), round = COLUMN_ROUNDS > 1 && step >= share;
     const uint set = (8 % LANES == 0 ? b.fft.thread / 8 % 2 : 0) ^ round;
     const slot row = slot_after(slots.start, (step - round * share) * slots.stride);
@@ -26,7 +26,7 @@ INLINE local part *own_cell(band b, uint i, uint side) {
 
 // The lanes of a row share the work on cell 0: the jth row of this thread is that at step i.
 #define EDGE_ROWS DIVIDE_UP(COLUMN_FIRST, LANES)
-#define EACH_EDGE(j, i, b)                                                                         \
+#define EACH_EDGE_ROW(j, i, b)                                                                     \
     EACH(j, EDGE_ROWS)                                                                             \
         for (uint i = j * LANES + own_lane(b), once = holds_words(b) && i < COLUMN_FIRST; once;    \
              once = 0)

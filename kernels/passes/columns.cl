@@ -51,7 +51,7 @@ INLINE void spectrum_to_digits(band b, number *x, adjustment adjust, monitor *se
         }
         // One thread in all has the two. Its digit may come out a bit too long, which is harmless.
         if (top_element(b) == adjust.word / 2 % (WORDS / 2 / COLUMN_FIRST)) {
-            adjust.word = count_now(adjust.word);
+            adjust.word = compute_uint_now(adjust.word);
             EACH(i, COLUMN_FIRST)
                 if (own_element(b, i) == adjust.word / 2)
                     x[i] = subtract_from_digits(x[i], amount_of(adjust));

@@ -7,7 +7,8 @@ INLINE void middle_sweep(direction way, uint frequency, uint index, uint sweep, 
                          global part2 *data, global const twiddle *twiddles) {
     const axis_shape s = AXIS_SHAPE(MIDDLE, MIDDLE_WIDTH);
     const axis a = open_axis(s, thread_index(), sweep, memory, record_of(s, twiddles, frequency));
-    const spectrum band = skip(finished(data), frequency * SPAN + index * MIDDLE_WIDTH);
+    const spectrum band =
+        spectrum_after(written_spectrum(data), frequency * SPAN + index * MIDDLE_WIDTH);
     number x[MAX_RADIX];
 
     if (way == INVERSE) start_last_stage(a, x, band, ROW_LENGTH);
@@ -18,9 +19,10 @@ INLINE void middle_sweep(direction way, uint frequency, uint index, uint sweep, 
         finish_last_stage(a, x, band, ROW_LENGTH);
         inner_stages(a, INVERSE);
     }
-    EACH_ITEM(item, first_items(s), a.thread, THREADS) {
-        const run column = {first_position(s, item, 0) * ROW_LENGTH + item % MIDDLE_WIDTH,
-                            inner_blocks(s) * s.last * ROW_LENGTH, s.first, sweep};
+    EACH_ITEM(item, first_stage_items(s), a.thread, THREADS) {
+        const strided_elements column = {first_position(s, item, 0) * ROW_LENGTH +
+                                             item % MIDDLE_WIDTH,
+                                         inner_blocks(s) * s.last * ROW_LENGTH, s.first, sweep};
         if (way == FORWARD) {
             start_loading(x, band, column);
             forward_first(a, x, item);

@@ -39,5 +39,5 @@ GROUP_KERNEL void multiply_rows(global part2 *data, global part2 *factor,
     local part2 memory[ROW_ROOM];
     const uint frequency = pair_in_task(get_group_id(0));
     IN_EACH_SWEEP(sweep, multiply_sweep(open_rows(frequency, sweep, memory, twiddles),
-                                        finished(data), finished(factor)));
+                                        written_spectrum(data), written_spectrum(factor)));
 }

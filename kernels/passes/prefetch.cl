@@ -9,7 +9,7 @@
 
 INLINE void prefetch_bytes(global const void *from, uint count, uint thread, uint threads) {
     EACH_ITEM(line, count / LINE_BYTES, thread, threads) {
-        load_soon((global const char *)from + line * LINE_BYTES);
+        prefetch_line((global const char *)from + line * LINE_BYTES);
     }
 }
 
@@ -22,7 +22,7 @@ INLINE void prefetch_band(spectrum data, uint index) {
         const uint at = rank * HEIGHT * COLUMN_WIDTH + line * LINE_ELEMENTS;
         const uint row = first + rest == SPAN ? at / rest : at / full;
         const uint column = first + rest == SPAN ? at % rest : at % full;
-        load_line_soon(place_after(data.start, row * SPAN + first + column));
+        prefetch_elements(place_after(data.start, row * SPAN + first + column));
     }
 }
 
@@ -30,7 +30,7 @@ INLINE void prefetch_pair(spectrum data, uint frequency) {
     const uint lines = ROW_LENGTH < LINE_ELEMENTS ? 1 : ROW_LENGTH / LINE_ELEMENTS;
     EACH_ITEM(line, 2 * lines, thread_index() % ROW_THREADS, ROW_THREADS) {
         const uint start = lane_start(frequency, line >= lines);
-        load_line_soon(place_after(data.start, start + line % lines * LINE_ELEMENTS));
+        prefetch_elements(place_after(data.start, start + line % lines * LINE_ELEMENTS));
     }
 }
 

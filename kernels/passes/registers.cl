@@ -13,7 +13,7 @@ GROUP_KERNEL void columns_to_register(global stored_digits *value, global part2 
                                       word_sizes sizes, adjustment adjust,
                                       volatile global device_status *status) {
     local part2 tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
-    const column_job job = {finished(data), twiddles, weights, sizes, tile, tables};
+    const column_job job = {written_spectrum(data), twiddles, weights, sizes, tile, tables};
     const band b = open_band(job, get_group_id(0));
     number x[MAX_RADIX];
     local uint worst;
@@ -25,8 +25,8 @@ GROUP_KERNEL void columns_to_register(global stored_digits *value, global part2 
     prefetch_after_band(job.data, b.index + CONCURRENT_GROUPS);
     spectrum_to_digits(b, x, adjust, &seen);
     global long *outgoing = pending_carries(value) + (b.index + 1) % BANDS * HEIGHT;
-    EACH_EDGE(j, i, b)
-        outgoing[row_in_next_band(b, edge_row(b, i))] = carry_to_integer(*carry_cell(b, i, 0));
+    EACH_EDGE_ROW(j, i, b)
+        outgoing[row_in_next_band(b, row_at_step(b, i))] = carry_to_integer(*carry_cell(b, i, 0));
     if (holds_words(b)) {
         const element_weights own = own_weights(b);
         EACH(i, COLUMN_FIRST) {
@@ -42,7 +42,7 @@ GROUP_KERNEL void register_to_columns(global stored_digits *value, global part2 
                                       global const twiddle *twiddles, global const part2 *weights,
                                       word_sizes sizes) {
     local part2 tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
-    const column_job job = {finished(data), twiddles, weights, sizes, tile, tables};
+    const column_job job = {written_spectrum(data), twiddles, weights, sizes, tile, tables};
     const band b = open_band(job, BANDS - 1 - get_group_id(0)); // the latest is still in the cache
     number x[MAX_RADIX];
 

@@ -33,10 +33,10 @@ INLINE row_pair open_rows(uint frequency, uint sweep, local part2 *memory,
         if (HAS_ESTIMATE_SWEEP) statement;                                                         \
     } while (0)
 
-INLINE run first_run(row_pair pair, uint item) {
-    const run r = {lane_start(pair.frequency, item % 2) + item / 2, ROW_INNER * ROW_LAST, ROW_FIRST,
-                   pair.fft.sweep};
-    return r;
+INLINE strided_elements first_stage_elements(row_pair pair, uint item) {
+    const strided_elements elements = {lane_start(pair.frequency, item % 2) + item / 2,
+                                       ROW_INNER * ROW_LAST, ROW_FIRST, pair.fft.sweep};
+    return elements;
 }
 
 INLINE void await_twiddles(void) {
@@ -53,7 +53,7 @@ INLINE void await_twiddles(void) {
 // stay in x.
 INLINE void load_rows(row_pair pair, number *x, spectrum data) {
     const axis a = pair.fft;
-    const uint items = pair.frequency < PAIRS ? first_items(a.shape) : 0;
+    const uint items = pair.frequency < PAIRS ? first_stage_items(a.shape) : 0;
     // The squad must have done with the twiddles of the task before. With the parts apart, this
     // sweep's slots overlap other threads' of the last, so the whole team must have done.
     sync_threads(ROW_APART ? ROW_THREADS : ROW_SQUAD);
@@ -61,25 +61,25 @@ INLINE void load_rows(row_pair pair, number *x, spectrum data) {
     // A copy that must be waited for should not hold up the loads.
     if (PTX_GENERATION >= 80) copy_twiddles(a);
     EACH(i, ROW_FIRST) x[i] = zero();
-    if (a.thread < items) start_loading(x, data, first_run(pair, a.thread));
+    if (a.thread < items) start_loading(x, data, first_stage_elements(pair, a.thread));
     if (PTX_GENERATION < 80) copy_twiddles(a);
     if (!LOADS_END_FIRST) await_twiddles();
-    if (a.thread < items) finish_loading(x, data, first_run(pair, a.thread), BY_COLUMNS);
+    if (a.thread < items) finish_loading(x, data, first_stage_elements(pair, a.thread), BY_COLUMNS);
     if (LOADS_END_FIRST) await_twiddles();
     EACH_ITEM(item, items, a.thread, ROW_THREADS) {
-        if (first_items(a.shape) > ROW_THREADS && item != a.thread) {
-            start_loading(x, data, first_run(pair, item));
-            finish_loading(x, data, first_run(pair, item), BY_COLUMNS);
+        if (first_stage_items(a.shape) > ROW_THREADS && item != a.thread) {
+            start_loading(x, data, first_stage_elements(pair, item));
+            finish_loading(x, data, first_stage_elements(pair, item), BY_COLUMNS);
         }
-        EACH(i, ROW_FIRST) x[i] = orient(x[i], item % 2);
+        EACH(i, ROW_FIRST) x[i] = conjugate_if(x[i], item % 2);
         forward_first(a, x, item);
-        if (ROW_ROUNDS > 1 || runs_once(first_items(a.shape), ROW_THREADS)) break;
+        if (ROW_ROUNDS > 1 || runs_once(first_stage_items(a.shape), ROW_THREADS)) break;
     }
 }
 
 // From there to all but the last stage of this round.
 INLINE void start_row_round(axis a, number *x, uint frequency, spectrum data) {
-    if (a.round > 0 && a.thread < first_items(a.shape)) {
+    if (a.round > 0 && a.thread < first_stage_items(a.shape)) {
         end_round(a, x, a.thread);
         begin_round(a, x, a.thread);
     }
@@ -94,22 +94,24 @@ INLINE bool is_stored(row_pair pair, uint lane) {
 
 // Each element leaves while the next is multiplied by its twiddle.
 INLINE void store_first_stage(row_pair pair, number *x, spectrum data, uint item) {
-    item = count_now(item); // or the addresses would wait in registers since the loads
+    item = compute_uint_now(item); // or the addresses would wait in registers since the loads
     if (!is_stored(pair, item % 2)) return;
-    const run r = first_run(pair, item);
+    const strided_elements elements = first_stage_elements(pair, item);
     end_round(pair.fft, x, item);
     inverse_dft(ROW_FIRST, x);
     EACH(i, ROW_FIRST) {
-        const number y = orient_tight(UNTWIDDLED(x, first_twiddles(pair.fft), i, false), item % 2);
-        store_element(element_of(data, r, i), tagged(y, BY_ROWS), r.sweep);
+        const number y =
+            conjugate_tight_if(UNTWIDDLED(x, first_twiddles(pair.fft), i, false), item % 2);
+        store_element(element_of(data, elements, i), tagged(y, BY_ROWS), elements.sweep);
     }
 }
 
 // The first stage's inverse.
 INLINE void store_rows(row_pair pair, number *x, spectrum data) {
     const axis a = pair.fft;
-    EACH_ITEM(item, pair.frequency < PAIRS ? first_items(a.shape) : 0, a.thread, ROW_THREADS) {
+    EACH_ITEM(item, pair.frequency < PAIRS ? first_stage_items(a.shape) : 0, a.thread,
+              ROW_THREADS) {
         store_first_stage(pair, x, data, item);
-        if (ROW_ROUNDS > 1 || runs_once(first_items(a.shape), ROW_THREADS)) break;
+        if (ROW_ROUNDS > 1 || runs_once(first_stage_items(a.shape), ROW_THREADS)) break;
     }
 }

@@ -59,6 +59,6 @@ INLINE void square_pair(uint frequency, local part2 *memory, spectrum data,
 #if !PIPELINED && !RESIDENT_GROUPS
 GROUP_KERNEL void square_rows(global part2 *data, global const twiddle *twiddles) {
     local part2 memory[ROW_ROOM];
-    square_pair(pair_in_task(get_group_id(0)), memory, finished(data), twiddles);
+    square_pair(pair_in_task(get_group_id(0)), memory, written_spectrum(data), twiddles);
 }
 #endif

@@ -43,11 +43,11 @@ INLINE void sum_run(number *sums, place bin, global const uint *taps, uint n,
 }
 
 // Otherwise each tap in turn would wait for memory. Four lanes share a request.
-INLINE void load_operands_soon(place bin, global const uint *slots, uint n, uint2 outputs,
-                               uint lanes) {
+INLINE void prefetch_operands(place bin, global const uint *slots, uint n, uint2 outputs,
+                              uint lanes) {
     const uint thread = get_local_id(0), count = 3 * n + 1 + outputs.y - outputs.x;
     EACH_ITEM(entry, thread % lanes % 4 == 0 ? count : 0, thread / lanes, THREADS / lanes) {
-        load_line_soon(
+        prefetch_elements(
             place_after(bin, (long)slots[entry <= n ? entry : entry + outputs.x] * PAIR_BINS));
     }
 }
@@ -65,7 +65,7 @@ GROUP_KERNEL void convolve(global part2 *piece, uint slot_count, global const ui
         place_after(pair_start(piece, slot_count, index / PAIR_BINS), index % PAIR_BINS);
     number sums[MAX_RADIX];
     EACH(t, RUN) sums[t] = zero();
-    if (PTX_GENERATION && index < bin_range.y) load_operands_soon(bin, slots, n, outputs, lanes);
+    if (PTX_GENERATION && index < bin_range.y) prefetch_operands(bin, slots, n, outputs, lanes);
     if (is_needed) sum_run(sums, bin, slots, n, slots + n + 1 + first + n);
     barrier(CLK_GLOBAL_MEM_FENCE); // an output may take the slot of an operand
     EACH(t, RUN) {

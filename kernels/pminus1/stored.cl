@@ -117,8 +117,8 @@ GROUP_KERNEL void rows_to_store(global part2 *data, global const twiddle *twiddl
                                 STORE_PARAMETERS, uint slot) {
     local part2 memory[ROW_ROOM];
     const uint frequency = pair_in_task(get_group_id(0));
-    IN_EACH_SWEEP(sweep, store_sweep(open_rows(frequency, sweep, memory, twiddles), finished(data),
-                                     OPEN_STORE(frequency), slot));
+    IN_EACH_SWEEP(sweep, store_sweep(open_rows(frequency, sweep, memory, twiddles),
+                                     written_spectrum(data), OPEN_STORE(frequency), slot));
 }
 
 // Multiplies by the difference of two stored spectra, and stores the other factor on the way.
@@ -160,8 +160,8 @@ GROUP_KERNEL void multiply_rows_by_stored(global part2 *data, global const twidd
     local part2 memory[ROW_ROOM];
     const uint frequency = pair_in_task(get_group_id(0));
     IN_EACH_SWEEP(sweep, multiply_sweep_by_stored(open_rows(frequency, sweep, memory, twiddles),
-                                                  finished(data), OPEN_STORE(frequency), factor,
-                                                  less, kept));
+                                                  written_spectrum(data), OPEN_STORE(frequency),
+                                                  factor, less, kept));
 }
 
 // For a slot that a convolution has filled.
@@ -172,7 +172,7 @@ INLINE void restore_sweep(row_pair pair, spectrum data, stored_pair stored, uint
     copy_twiddles(a);
     await_copies();
     EACH_ROUND(a) {
-        if (a.round > 0 && a.thread < first_items(a.shape)) end_round(a, held, a.thread);
+        if (a.round > 0 && a.thread < first_stage_items(a.shape)) end_round(a, held, a.thread);
         sync_group();
         EACH_STORED_BLOCK(block, a, pair) {
             twiddle w[MAX_RADIX];
@@ -194,5 +194,5 @@ GROUP_KERNEL void store_to_rows(global part2 *data, global const twiddle *twiddl
     local part2 memory[ROW_ROOM];
     const uint frequency = pair_in_task(get_group_id(0));
     IN_EACH_SWEEP(sweep, restore_sweep(open_rows(frequency, sweep, memory, twiddles),
-                                       finished(data), OPEN_STORE(frequency), slot));
+                                       written_spectrum(data), OPEN_STORE(frequency), slot));
 }

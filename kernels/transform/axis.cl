@@ -51,7 +51,7 @@ INLINE bool is_apart(axis_shape s) { return s.pass == ROW_PASS && ROW_APART; }
 INLINE uint inner_blocks(axis_shape s) { return s.second * s.third; }
 INLINE uint axis_blocks(axis_shape s) { return s.first * inner_blocks(s); }
 INLINE uint block_size(axis_shape s) { return s.last * s.lanes; }
-INLINE uint first_items(axis_shape s) { return inner_blocks(s) * block_size(s); }
+INLINE uint first_stage_items(axis_shape s) { return inner_blocks(s) * block_size(s); }
 INLINE uint round_share(axis_shape s) { return s.first / s.rounds; } // of the k1
 INLINE uint squad_share(axis_shape s) { return DIVIDE_UP(round_share(s), s.threads / s.squad); }
 

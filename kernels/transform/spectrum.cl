@@ -12,12 +12,12 @@ typedef struct {
     volatile global device_status *status; // 0 if earlier launches have written all there is
 } spectrum;
 
-INLINE spectrum finished(global part2 *data) {
+INLINE spectrum written_spectrum(global part2 *data) {
     const spectrum whole = {first_place(data), 0};
     return whole;
 }
 
-INLINE spectrum skip(spectrum data, uint count) {
+INLINE spectrum spectrum_after(spectrum data, uint count) {
     data.start = place_after(data.start, count);
     return data;
 }
@@ -32,14 +32,14 @@ INLINE bool keep_waiting(uint *tries, volatile global device_status *status) {
 // `count` elements, `stride` apart, in one sweep.
 typedef struct {
     uint first, stride, count, sweep;
-} run;
+} strided_elements;
 
-INLINE place element_of(spectrum data, run r, uint i) {
-    return place_after(place_after(data.start, r.first), i * r.stride);
+INLINE place element_of(spectrum data, strided_elements elements, uint i) {
+    return place_after(place_after(data.start, elements.first), i * elements.stride);
 }
 
-INLINE void start_loading(number *x, spectrum data, run r) {
-    EACH(i, r.count) x[i] = load_element(element_of(data, r, i), r.sweep);
+INLINE void start_loading(number *x, spectrum data, strided_elements elements) {
+    EACH(i, elements.count) x[i] = load_element(element_of(data, elements, i), elements.sweep);
 }
 
 #if RESIDENT_GROUPS
@@ -55,35 +55,38 @@ INLINE uint tag_mismatch(part x, uint tag) { return halves(x).x ^ -tag; }
 INLINE bool any_stale(const number *x, uint count, writer awaited) {
     uint stale = 0;
     EACH(i, count) stale |= tag_mismatch(x[i].x, awaited) | tag_mismatch(x[i].y, awaited);
-    return count_now(stale) & 1;
+    return compute_uint_now(stale) & 1;
 }
 
-INLINE void reload_stale(number *x, spectrum data, run r, writer awaited) {
+INLINE void reload_stale(number *x, spectrum data, strided_elements elements, writer awaited) {
     if (SINGLE_WAVE) { // traffic is cheap then, and picking the stale ones out would take longer
-        start_loading(x, data, r);
+        start_loading(x, data, elements);
         return;
     }
-    r.first = count_now(r.first); // or the addresses would be worked out even if none is stale
-    EACH(i, r.count)
-        if (any_stale(x + i, 1, awaited)) x[i] = load_element(element_of(data, r, i), r.sweep);
+    elements.first = compute_uint_now(
+        elements.first); // or the addresses would be worked out even if none is stale
+    EACH(i, elements.count)
+        if (any_stale(x + i, 1, awaited))
+            x[i] = load_element(element_of(data, elements, i), elements.sweep);
 }
 
-INLINE void finish_loading(number *x, spectrum data, run r, writer awaited) {
+INLINE void finish_loading(number *x, spectrum data, strided_elements elements, writer awaited) {
     if (!data.status) return;
-    const uint mask = threads_in_step();
+    const uint mask = active_threads();
     uint tries = 0;
-    while (any_stale(x, r.count, awaited) && keep_waiting(&tries, data.status))
-        reload_stale(x, data, r, awaited);
-    fall_into_step(mask);
+    while (any_stale(x, elements.count, awaited) && keep_waiting(&tries, data.status))
+        reload_stale(x, data, elements, awaited);
+    reconverge(mask);
 }
 
 #else
 
 INLINE number tagged(number x, writer self) { return x; }
-INLINE void finish_loading(number *x, spectrum data, run r, writer awaited) {}
+INLINE void finish_loading(number *x, spectrum data, strided_elements elements, writer awaited) {}
 
 #endif
 
-INLINE void store_elements(const number *x, spectrum data, run r, writer self) {
-    EACH(i, r.count) store_element(element_of(data, r, i), tagged(x[i], self), r.sweep);
+INLINE void store_elements(const number *x, spectrum data, strided_elements elements, writer self) {
+    EACH(i, elements.count)
+        store_element(element_of(data, elements, i), tagged(x[i], self), elements.sweep);
 }

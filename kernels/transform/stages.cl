@@ -94,22 +94,22 @@ INLINE void inner_stages(axis a, direction way) {
 }
 
 INLINE void forward_last(axis a, number *x, const twiddle *w, uint block, uint lane) {
-    gather(a.shape.last, x, last_slots(a, block, lane));
+    gather(a.shape.last, x, last_stage_slots(a, block, lane));
     FORWARD_BUTTERFLY(a.shape.last, x, w, false);
 }
 
 INLINE void inverse_last(axis a, number *x, const twiddle *w, uint block, uint lane) {
     INVERSE_BUTTERFLY(a.shape.last, x, w, false);
-    scatter(a.shape.last, x, last_slots(a, block, lane));
+    scatter(a.shape.last, x, last_stage_slots(a, block, lane));
 }
 
 // The last stage for lanes that lie side by side in global memory, `stride` from one frequency to
 // the next. These are the elements of one of its items.
-INLINE run last_run(axis a, uint item, uint stride) {
+INLINE strided_elements last_stage_elements(axis a, uint item, uint stride) {
     const axis_shape s = a.shape;
-    const run r = {block_frequency(s, item / s.lanes) * stride + item % s.lanes,
-                   axis_blocks(s) * stride, s.last, a.sweep};
-    return r;
+    const strided_elements elements = {block_frequency(s, item / s.lanes) * stride + item % s.lanes,
+                                       axis_blocks(s) * stride, s.last, a.sweep};
+    return elements;
 }
 
 INLINE void store_last_stage(axis a, spectrum band, uint stride) {
@@ -119,7 +119,7 @@ INLINE void store_last_stage(axis a, spectrum band, uint stride) {
         twiddle w[MAX_RADIX];
         get_last_twiddles(a, w, item / s.lanes);
         forward_last(a, x, w, item / s.lanes, item % s.lanes);
-        store_elements(x, band, last_run(a, item, stride), BY_COLUMNS);
+        store_elements(x, band, last_stage_elements(a, item, stride), BY_COLUMNS);
     }
 }
 
@@ -128,7 +128,7 @@ INLINE void start_last_stage(axis a, number *x, spectrum band, uint stride) {
     const uint each = inner_blocks(a.shape) * a.shape.lanes;
     EACH(i, a.shape.last) x[i] = zero(); // left unset, x would hold its registers in every pass
     if (squad_start(a, each) < squad_end(a, each))
-        start_loading(x, band, last_run(a, squad_start(a, each), stride));
+        start_loading(x, band, last_stage_elements(a, squad_start(a, each), stride));
 }
 
 INLINE void finish_last_stage(axis a, number *x, spectrum band, uint stride) {
@@ -142,11 +142,13 @@ INLINE void finish_last_stage(axis a, number *x, spectrum band, uint stride) {
         twiddle w[MAX_RADIX];
         number next[MAX_RADIX];
         EACH(i, s.last) next[i] = zero();
-        if (has_next && has_room) start_loading(next, band, last_run(a, item + s.squad, stride));
+        if (has_next && has_room)
+            start_loading(next, band, last_stage_elements(a, item + s.squad, stride));
         get_last_twiddles(a, w, item / s.lanes);
-        finish_loading(x, band, last_run(a, item, stride), BY_ROWS);
+        finish_loading(x, band, last_stage_elements(a, item, stride), BY_ROWS);
         inverse_last(a, x, w, item / s.lanes, item % s.lanes);
-        if (has_next && !has_room) start_loading(next, band, last_run(a, item + s.squad, stride));
+        if (has_next && !has_room)
+            start_loading(next, band, last_stage_elements(a, item + s.squad, stride));
         EACH(i, s.last) x[i] = next[i];
     }
 }

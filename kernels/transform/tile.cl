@@ -44,14 +44,14 @@ INLINE slot slot_of(strided_slots s, uint i) {
 }
 
 // The same in either round.
-INLINE strided_slots first_slots(axis a, uint item) {
+INLINE strided_slots first_stage_slots(axis a, uint item) {
     const axis_shape s = a.shape;
     const uint line_size = s.third * block_size(s);
     a.round = 0;
     return slots_at(a, item / line_size, item % line_size, s.second * s.pitch);
 }
 
-INLINE strided_slots last_slots(axis a, uint block, uint lane) {
+INLINE strided_slots last_stage_slots(axis a, uint block, uint lane) {
     const axis_shape s = a.shape;
     const uint line = s.third == 1 ? block : block / inner_blocks(s) * s.second + block % s.second;
     return slots_at(a, line, block / s.second % s.third * block_size(s) + lane, s.lanes);
@@ -74,10 +74,10 @@ INLINE void swap_rounds(axis_shape s, number *x) {
 }
 
 INLINE void begin_round(axis a, const number *x, uint item) {
-    scatter(round_share(a.shape), x, first_slots(a, item));
+    scatter(round_share(a.shape), x, first_stage_slots(a, item));
 }
 
 INLINE void end_round(axis a, number *x, uint item) {
-    gather(round_share(a.shape), x, first_slots(a, item));
+    gather(round_share(a.shape), x, first_stage_slots(a, item));
     swap_rounds(a.shape, x);
 }

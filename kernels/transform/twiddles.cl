@@ -33,9 +33,9 @@ INLINE void copy_twiddles(axis a) {
     const axis_shape s = a.shape;
     const uint later = s.first_twiddles;
     EACH_ITEM(i, is_outermost(s) ? 0 : s.first, a.thread % s.squad, s.squad) {
-        copy_soon(first_twiddles(a) + i, a.record + later + i);
+        start_copy(first_twiddles(a) + i, a.record + later + i);
     }
-    EACH_ITEM(i, later, a.thread, s.threads) copy_soon(a.copies + i, a.record + i);
+    EACH_ITEM(i, later, a.thread, s.threads) start_copy(a.copies + i, a.record + i);
 }
 
 #endif
