@@ -7,7 +7,8 @@
 //
 // and lies in block i1 * second + i2. Each stage changes one index i into a frequency index k, in
 // place, and the frequency of the result is k1 + first * (k2 + second * k3). A `third` radix, if
-// there is one, puts that many blocks in the place of each. An item is one butterfly of a stage.
+// there is one, puts a line of that many blocks in the place of each; otherwise a line is one
+// block. An item is one butterfly of a stage.
 //
 // After the first stage, the blocks of one k1 are a transform of their own. So the later stages can
 // be shared out among squads (squads.cl). And the tile need not hold all the k1 at once. It can
@@ -19,7 +20,7 @@ enum { COLUMN_PASS, MIDDLE_PASS, ROW_PASS };
 typedef struct {
     uint first, second, third, last; // the radices; the inner two may be 1
     uint lanes;
-    uint pitch;   // from one i2 to the next: third * last * lanes, padded against bank conflicts
+    uint pitch;   // from one line to the next: its size, padded against bank conflicts
     uint rounds;  // 1 or 2
     uint threads; // that share this tile
     uint squad;   // threads in each: some warps, or all
@@ -51,6 +52,7 @@ INLINE bool is_apart(axis_shape s) { return s.pass == ROW_PASS && ROW_APART; }
 INLINE uint inner_blocks(axis_shape s) { return s.second * s.third; }
 INLINE uint axis_blocks(axis_shape s) { return s.first * inner_blocks(s); }
 INLINE uint block_size(axis_shape s) { return s.last * s.lanes; }
+INLINE uint line_size(axis_shape s) { return s.third * block_size(s); }
 INLINE uint first_stage_items(axis_shape s) { return inner_blocks(s) * block_size(s); }
 INLINE uint round_share(axis_shape s) { return s.first / s.rounds; } // of the k1
 INLINE uint squad_share(axis_shape s) { return DIVIDE_UP(round_share(s), s.threads / s.squad); }

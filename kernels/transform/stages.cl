@@ -48,25 +48,41 @@ INLINE void inverse_first(axis a, number *x, uint item) {
     }
 }
 
-// The second stage or the third. Each butterfly belongs to a set that shares its twiddles.
-INLINE void inner_stage(axis a, bool is_third, direction way) {
-    const axis_shape s = a.shape;
-    const uint radix = is_third ? s.third : s.second;
-    const uint set_size = (is_third ? 1 : s.third) * block_size(s);
-    const bool trivial = is_outermost(s) && s.first == LAYERS && !is_third;
-    EACH_SQUAD_ITEM(item, a, (is_third ? s.second : s.third) * block_size(s)) {
-        const uint set = item / set_size;
-        const strided_slots slots = slots_at(a, is_third ? set : set * s.second, item % set_size,
-                                             is_third ? block_size(s) : s.pitch);
-        twiddle_list w = later_twiddles(a) + (is_third ? s.third_twiddles : 0) + set * radix;
+// A stage between the first and the last. Each k1 has `sets` sets of butterflies, and those of a
+// set share their twiddles.
+typedef struct {
+    uint radix, sets, set_size;
+    uint stride;   // between a butterfly's slots
+    uint twiddles; // where they begin in the record
+    uint trivial;  // they are all 1
+} inner_stage;
+
+// Its twiddles are trivial if k1 only says which layer it is.
+INLINE inner_stage second_stage(axis_shape s) {
+    const inner_stage stage = {s.second, 1, line_size(s),
+                               s.pitch,  0, is_outermost(s) && s.first == LAYERS};
+    return stage;
+}
+
+INLINE inner_stage third_stage(axis_shape s) {
+    const inner_stage stage = {s.third,       s.second,         block_size(s),
+                               block_size(s), s.third_twiddles, false};
+    return stage;
+}
+
+INLINE void run_stage(axis a, inner_stage stage, direction way) {
+    EACH_SQUAD_ITEM(item, a, stage.sets * stage.set_size) {
+        const uint set = item / stage.set_size, line = set * (a.shape.second / stage.sets);
+        const strided_slots slots = slots_at(a, line, item % stage.set_size, stage.stride);
+        twiddle_list w = later_twiddles(a) + stage.twiddles + set * stage.radix;
         number x[MAX_RADIX];
-        gather(radix, x, slots);
+        gather(stage.radix, x, slots);
         if (way == FORWARD) {
-            FORWARD_BUTTERFLY(radix, x, w, trivial);
+            FORWARD_BUTTERFLY(stage.radix, x, w, stage.trivial);
         } else {
-            INVERSE_BUTTERFLY(radix, x, w, trivial);
+            INVERSE_BUTTERFLY(stage.radix, x, w, stage.trivial);
         }
-        scatter(radix, x, slots);
+        scatter(stage.radix, x, slots);
     }
 }
 
@@ -78,7 +94,8 @@ INLINE bool staggers_warps(axis a) {
     return is_marked && a.sweep != ESTIMATE_SWEEP;
 }
 
-// All between the first stage and the last, with the barriers on either side.
+// All the inner stages, with the barriers on either side. Only the one next to the first stage is
+// for more than a squad.
 INLINE void inner_stages(axis a, direction way) {
     const axis_shape s = a.shape;
     sync_threads(way == FORWARD || s.second == 1 ? s.threads : s.squad);
@@ -86,10 +103,10 @@ INLINE void inner_stages(axis a, direction way) {
     if (way == FORWARD && staggers_warps(a))
         stagger_warps(is_outermost(s) ? TO_STORES : TO_PRODUCTS);
     if (s.third > 1) {
-        inner_stage(a, way == INVERSE, way);
+        run_stage(a, way == FORWARD ? second_stage(s) : third_stage(s), way);
         sync_threads(s.squad);
     }
-    inner_stage(a, way == FORWARD && s.third > 1, way);
+    run_stage(a, way == FORWARD && s.third > 1 ? third_stage(s) : second_stage(s), way);
     sync_threads(way == FORWARD ? s.squad : s.threads);
 }
 

@@ -6,7 +6,7 @@
 //     n     | 0 0 1 1 2 2 pad | 3 3 4 4 5 5 pad | 6 6 7 7 8 8 pad | ...
 //     lane    0 1 0 1 0 1       0 1 0 1 0 1       0 1 0 1 0 1
 //
-// The blocks of a third radix have no padding between them.
+// With a third radix, only whole lines are padded.
 //
 // With the parts apart, the large ones alone may fill local memory, and leave no room for padding.
 // So that tile is swizzled instead: the lowest bits of each slot's number are XORed with those of
@@ -46,9 +46,8 @@ INLINE slot slot_of(strided_slots s, uint i) {
 // The same in either round.
 INLINE strided_slots first_stage_slots(axis a, uint item) {
     const axis_shape s = a.shape;
-    const uint line_size = s.third * block_size(s);
     a.round = 0;
-    return slots_at(a, item / line_size, item % line_size, s.second * s.pitch);
+    return slots_at(a, item / line_size(s), item % line_size(s), s.second * s.pitch);
 }
 
 INLINE strided_slots last_stage_slots(axis a, uint block, uint lane) {
