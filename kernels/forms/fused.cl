@@ -15,13 +15,13 @@ GROUP_KERNEL void fused_columns(global part2 *data, global const twiddle *twiddl
                                 global const part2 *weights, word_sizes sizes,
                                 volatile global part *mailbox,
                                 volatile global device_status *status, adjustment adjust,
-                                uint tag) {
+                                uint parity) {
     local part2 tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
     local uint ticket;
     const uint task = COLUMN_RESIDENT ? column_task_in_wave(0) : take_ticket(&ticket, status);
     const column_job job = {written_spectrum(data), twiddles, weights, sizes, tile, tables};
     const band b = open_band(job, task % BANDS);
-    const carry_exchange exchange = {mailbox, tag, status};
+    const carry_exchange exchange = {mailbox, parity, status};
     local uint worst;
     monitor seen = start_monitor(&worst);
 

@@ -60,7 +60,8 @@ INLINE void await_carries(band b, carry_exchange exchange, uint sender) {
     EACH_EDGE_ROW(j, i, b) *carry_cell(b, i, 0) = unseal_carry(carries[j]);
 }
 
-// All that follows start_band.
+// All that follows start_band. Task 0 may leave its band unfinished, and task BANDS then repeats
+// it.
 INLINE void column_task(band b, number *x, uint task, uint next_task, carry_exchange exchange,
                         adjustment adjust, monitor *seen) {
     const bool repeats = task == BANDS, finishes = task > 0 || ALL_BANDS_AT_ONCE;
@@ -91,7 +92,8 @@ INLINE void column_task(band b, number *x, uint task, uint next_task, carry_exch
 INLINE uint column_task_in_wave(uint wave) {
     const uint group = get_group_id(0), task = wave * CONCURRENT_GROUPS + group;
     if (task >= COLUMN_TASKS) return COLUMN_TASKS;
-    return COLUMN_TASKS > BANDS && wave == COLUMN_WAVES - 1 ? (group ? task - 1 : BANDS) : task;
+    const bool is_dealt_further = COLUMN_TASKS > BANDS && wave == COLUMN_WAVES - 1;
+    return is_dealt_further ? (group ? task - 1 : BANDS) : task;
 }
 
 // The whole pass, for groups that all stay on the chip. Squads start loading the next band while
@@ -107,7 +109,7 @@ INLINE void column_pass(column_job job, carry_exchange exchange, adjustment adju
         const band b = open_band(job, task % BANDS);
         if (COLUMN_WAVES > 1) copy_band_weights(b);
         column_task(b, x, task, next, exchange, adjust, seen);
-        EACH(i, COLUMN_LAST) x[i] = zero();
+        CLEAR_NUMBERS(COLUMN_LAST, x);
         if (next < COLUMN_TASKS) start_band(open_band(job, next % BANDS), x);
         sync_threads(COLUMN_SQUAD);
         task = next;

@@ -41,6 +41,19 @@ INLINE void count_finished(volatile global uint *count, bool has_slab) {
     }
 }
 
+enum { MIDDLE_FORWARD_PASS, SLAB_ROW_PASS, MIDDLE_INVERSE_PASS };
+
+// The pass that a task belongs to, from its rank in its step.
+INLINE uint pass_at(uint rank) {
+    return (rank >= SLAB_MIDDLE_TASKS) + (rank >= SLAB_MIDDLE_TASKS + SLAB_ROW_TASKS);
+}
+
+// How many tasks a slab has in the passes before.
+INLINE uint tasks_before(uint pass) {
+    if (pass == MIDDLE_FORWARD_PASS) return 0;
+    return SLAB_MIDDLE_TASKS + (pass == MIDDLE_INVERSE_PASS ? SLAB_ROW_TASKS : 0);
+}
+
 GROUP_KERNEL void pipelined_rows(global part2 *data, global const twiddle *row_twiddles,
                                  global const twiddle *middle_twiddles,
                                  volatile global uint *counts,
@@ -48,21 +61,21 @@ GROUP_KERNEL void pipelined_rows(global part2 *data, global const twiddle *row_t
     local part2 memory[ROW_ROOM > MIDDLE_ROOM ? ROW_ROOM : MIDDLE_ROOM];
     local uint ticket;
     const uint task = take_ticket(&ticket, status), rank = task % STEP_TASKS;
-    const uint pass = (rank >= SLAB_MIDDLE_TASKS) + (rank >= SLAB_MIDDLE_TASKS + SLAB_ROW_TASKS);
-    const uint earlier = pass == 0 ? 0 : SLAB_MIDDLE_TASKS + (pass == 2 ? SLAB_ROW_TASKS : 0);
+    const uint pass = pass_at(rank), earlier = tasks_before(pass);
     const uint slab = task / STEP_TASKS - pass * LAG, own = rank - earlier;
+    // The middle's tasks take the bands of one frequency, and then those of its mirror.
     const uint frequency = own < MIDDLE_BANDS ? slab : mirror_of(slab, HEIGHT),
                index = own % MIDDLE_BANDS;
-    const bool has_slab = slab < SLABS;
+    const bool has_slab = slab < SLABS; // the first and last steps lack some
     const bool has_band = has_slab && (own < MIDDLE_BANDS || !is_own_mirror(slab, HEIGHT));
 
     await_count(counts + slab, has_slab ? earlier : 0, status);
-    WHOLE_GROUP_IF(has_band && pass == 0,
+    WHOLE_GROUP_IF(has_band && pass == MIDDLE_FORWARD_PASS,
                    middle_task(FORWARD, frequency, index, memory, data, middle_twiddles));
-    WHOLE_GROUP_IF(has_slab && pass == 1,
+    WHOLE_GROUP_IF(has_slab && pass == SLAB_ROW_PASS,
                    square_pair(pair_in_task((SLABS - 1 - slab) * SLAB_ROW_TASKS + own), memory,
                                written_spectrum(data), row_twiddles));
-    WHOLE_GROUP_IF(has_band && pass == 2,
+    WHOLE_GROUP_IF(has_band && pass == MIDDLE_INVERSE_PASS,
                    middle_task(INVERSE, frequency, index, memory, data, middle_twiddles));
     count_finished(counts + slab, has_slab);
 }

@@ -10,12 +10,13 @@ INLINE void row_pass(local part2 *memory, spectrum data, global const twiddle *t
     }
 }
 
-// The passes begin with the rows. `adjust` and `tag` are those of the first iteration.
+// The passes begin with the rows. `adjust` and `parity` are those of the first iteration.
 GROUP_KERNEL void resident_iterations(global part2 *data, global const twiddle *column_twiddles,
                                       global const part2 *weights, word_sizes sizes,
                                       volatile global part *mailbox,
                                       volatile global device_status *status, adjustment adjust,
-                                      uint tag, global const twiddle *row_twiddles, uint passes) {
+                                      uint parity, global const twiddle *row_twiddles,
+                                      uint passes) {
     local part2 memory[COLUMN_ROOM > ROW_ROOM ? COLUMN_ROOM : ROW_ROOM], tables[COLUMN_TABLE_ROOM];
     const column_job job = {
         {first_place(data), status}, column_twiddles, weights, sizes, memory, tables};
@@ -29,7 +30,7 @@ GROUP_KERNEL void resident_iterations(global part2 *data, global const twiddle *
         let_stores_arrive(FOR_ROWS);
         row_pass(memory, job.data, row_twiddles);
         if (2 * done + 1 == passes) break;
-        const carry_exchange exchange = {mailbox, (tag + done) % 2, status};
+        const carry_exchange exchange = {mailbox, (parity + done) % 2, status};
         let_stores_arrive(FOR_COLUMNS);
         column_pass(job, exchange, adjust, &seen);
         sync_group(); // the row pass uses the same local memory

@@ -15,4 +15,4 @@ INLINE place first_bin(global part2 *piece, ulong bin_count) {
     return start;
 }
 
-INLINE number load_cached(place from) { return join_parts(*from.large, *from.rest, 0); }
+INLINE number load_cached(place from) { return join_parts(*from.large, *from.rest, MAIN_SWEEP); }

@@ -6,12 +6,13 @@
 // Between them each band needs the carries of the one before. registers.cl hands those on through
 // memory and a second launch, and forms/handoff.cl within the launch.
 
+// Starts the first loads into x, so that the caller can do other work while they are under way.
 INLINE void start_band(band b, number *x) { start_last_stage(b.fft, x, b.data, SPAN); }
 
-// From there back through all the stages.
+// From start_band back through all the stages.
 INLINE void inverse_columns(band b, number *x) {
     number held[MAX_RADIX];
-    EACH(i, COLUMN_FIRST) held[i] = zero(); // left unset, it would hold its registers in every pass
+    CLEAR_NUMBERS(COLUMN_FIRST, held);
     EACH_ROUND(b.fft) {
         if (b.fft.round > 0 && holds_words(b)) end_round(b.fft, held, b.fft.thread);
         if (b.fft.round > 0) start_band(b, x);
@@ -35,7 +36,7 @@ INLINE void add_estimate_sweep(band b, number *x) {
     EACH(i, COLUMN_FIRST) x[i] = join_sweeps(x[i], y[i]);
 }
 
-// The same, and on to digits in x and carries in the cells.
+// From start_band to digits in x and carries in the cells.
 INLINE void spectrum_to_digits(band b, number *x, adjustment adjust, monitor *seen) {
     inverse_columns(b, x);
     if (HAS_ESTIMATE_SWEEP) add_estimate_sweep(b, x);

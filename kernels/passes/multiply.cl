@@ -4,6 +4,11 @@
 #define ROW_ITEMS                                                                                  \
     DIVIDE_UP(DIVIDE_UP(ROW_FIRST / ROW_ROUNDS, ROW_THREADS / ROW_SQUAD) * ROW_INNER, ROW_SQUAD)
 
+// Which of those a block is.
+INLINE uint rank_of_block(axis a, uint block) {
+    return (block - squad_start(a, ROW_INNER)) / ROW_SQUAD;
+}
+
 // The tile holds one factor at a time, so the other's spectrum waits in private memory.
 INLINE void multiply_sweep(row_pair pair, spectrum data, spectrum factor) {
     axis a = pair.fft;
@@ -16,7 +21,7 @@ INLINE void multiply_sweep(row_pair pair, spectrum data, spectrum factor) {
         start_row_round(a, held, pair.frequency, factor);
         EACH_SQUAD_ITEM(block, a, ROW_INNER) {
             get_last_twiddles(a, w, block);
-            get_bins(a, &y[a.round][(block - squad_start(a, ROW_INNER)) / ROW_SQUAD], w, block);
+            get_bins(a, &y[a.round][rank_of_block(a, block)], w, block);
         }
         sync_group();
     }
@@ -26,8 +31,7 @@ INLINE void multiply_sweep(row_pair pair, spectrum data, spectrum factor) {
         EACH_SQUAD_ITEM(block, a, ROW_INNER) {
             get_last_twiddles(a, w, block);
             get_bins(a, &x, w, block);
-            put_product(a, &x, &y[a.round][(block - squad_start(a, ROW_INNER)) / ROW_SQUAD], w,
-                        block);
+            put_product(a, &x, &y[a.round][rank_of_block(a, block)], w, block);
         }
         inner_stages(a, INVERSE);
     }

@@ -17,6 +17,8 @@ INLINE void prefetch_bytes(global const void *from, uint count, uint thread, uin
 // out the whole wave that the band is in, row after row.
 INLINE void prefetch_band(spectrum data, uint index) {
     const uint rank = index % CONCURRENT_GROUPS, first = (index - rank) * COLUMN_WIDTH;
+    // The columns in a full wave and in the last one. Each is a constant, and so quick to divide
+    // by.
     const uint full = CONCURRENT_GROUPS * COLUMN_WIDTH, rest = (SPAN - 1) % full + 1;
     EACH_ITEM(line, HEIGHT * COLUMN_WIDTH / LINE_ELEMENTS, thread_index(), THREADS) {
         const uint at = rank * HEIGHT * COLUMN_WIDTH + line * LINE_ELEMENTS;
@@ -39,11 +41,12 @@ INLINE void prefetch_after_band(spectrum data, uint task) {
     if (!COLUMN_PREFETCH) return;
     if (task < BANDS) {
         prefetch_band(data, task);
-    } else if (data.status && first_resident_pair() < PAIRS) {
+    } else if (in_resident_launch(data) && first_resident_pair() < PAIRS) {
         prefetch_pair(data, first_resident_pair());
     }
 }
 
+// A team's next pair and its twiddles or, after the last, a band of the columns' first wave.
 INLINE void prefetch_after_pair(spectrum data, uint frequency, axis a) {
     if (!ROW_PREFETCH) return;
     if (ROWS > HEIGHT) return; // with a third axis, the pairs are not taken in this order
@@ -51,7 +54,7 @@ INLINE void prefetch_after_pair(spectrum data, uint frequency, axis a) {
         prefetch_pair(data, frequency + CONCURRENT_TEAMS);
         prefetch_bytes(record_of(a.shape, a.record, CONCURRENT_TEAMS),
                        record_length(a.shape) * sizeof(twiddle), a.thread, ROW_THREADS);
-    } else if (data.status) {
+    } else if (in_resident_launch(data)) {
         prefetch_band(data, get_group_id(0) % BANDS);
     } else if (COLUMN_RESIDENT) {
         prefetch_band(data, frequency % CONCURRENT_GROUPS % BANDS);

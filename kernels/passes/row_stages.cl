@@ -33,6 +33,10 @@ INLINE row_pair open_rows(uint frequency, uint sweep, local part2 *memory,
         if (HAS_ESTIMATE_SWEEP) statement;                                                         \
     } while (0)
 
+// With two rounds a thread has only one, whose outputs for the second round stay in its registers.
+#define HAS_ONE_FIRST_ITEM(a)                                                                      \
+    (ROW_ROUNDS > 1 || runs_once(first_stage_items((a).shape), ROW_THREADS))
+
 INLINE strided_elements first_stage_elements(row_pair pair, uint item) {
     const strided_elements elements = {lane_start(pair.frequency, item % 2) + item / 2,
                                        ROW_INNER * ROW_LAST, ROW_FIRST, pair.fft.sweep};
@@ -49,8 +53,20 @@ INLINE void await_twiddles(void) {
 // short of registers, NVIDIA's compiler would then put off the loads until after that wait.
 #define LOADS_END_FIRST (STREAMING && GROUPS_PER_UNIT == 1)
 
-// The first forward stage. With two rounds each thread has one item, whose outputs for the second
-// stay in x.
+// Fetches this thread's first item, and meanwhile the pair's twiddles.
+INLINE void load_with_twiddles(row_pair pair, number *x, spectrum data, uint items) {
+    const axis a = pair.fft;
+    // A copy that must be waited for should not hold up the loads.
+    if (COPIES_IN_BACKGROUND) copy_twiddles(a);
+    CLEAR_NUMBERS(ROW_FIRST, x);
+    if (a.thread < items) start_loading(x, data, first_stage_elements(pair, a.thread));
+    if (!COPIES_IN_BACKGROUND) copy_twiddles(a);
+    if (!LOADS_END_FIRST) await_twiddles();
+    if (a.thread < items) finish_loading(x, data, first_stage_elements(pair, a.thread), BY_COLUMNS);
+    if (LOADS_END_FIRST) await_twiddles();
+}
+
+// The first forward stage.
 INLINE void load_rows(row_pair pair, number *x, spectrum data) {
     const axis a = pair.fft;
     const uint items = pair.frequency < PAIRS ? first_stage_items(a.shape) : 0;
@@ -58,14 +74,7 @@ INLINE void load_rows(row_pair pair, number *x, spectrum data) {
     // sweep's slots overlap other threads' of the last, so the whole team must have done.
     sync_threads(ROW_APART ? ROW_THREADS : ROW_SQUAD);
     if (ROW_STAGGERS_WARPS && a.sweep == FIRST_ROW_SWEEP) stagger_warps(TO_LOADS);
-    // A copy that must be waited for should not hold up the loads.
-    if (PTX_GENERATION >= 80) copy_twiddles(a);
-    EACH(i, ROW_FIRST) x[i] = zero();
-    if (a.thread < items) start_loading(x, data, first_stage_elements(pair, a.thread));
-    if (PTX_GENERATION < 80) copy_twiddles(a);
-    if (!LOADS_END_FIRST) await_twiddles();
-    if (a.thread < items) finish_loading(x, data, first_stage_elements(pair, a.thread), BY_COLUMNS);
-    if (LOADS_END_FIRST) await_twiddles();
+    load_with_twiddles(pair, x, data, items);
     EACH_ITEM(item, items, a.thread, ROW_THREADS) {
         if (first_stage_items(a.shape) > ROW_THREADS && item != a.thread) {
             start_loading(x, data, first_stage_elements(pair, item));
@@ -73,11 +82,11 @@ INLINE void load_rows(row_pair pair, number *x, spectrum data) {
         }
         EACH(i, ROW_FIRST) x[i] = conjugate_if(x[i], item % 2);
         forward_first(a, x, item);
-        if (ROW_ROUNDS > 1 || runs_once(first_stage_items(a.shape), ROW_THREADS)) break;
+        if (HAS_ONE_FIRST_ITEM(a)) break;
     }
 }
 
-// From there to all but the last stage of this round.
+// From the first stage to all but the last of this round.
 INLINE void start_row_round(axis a, number *x, uint frequency, spectrum data) {
     if (a.round > 0 && a.thread < first_stage_items(a.shape)) {
         end_round(a, x, a.thread);
@@ -112,6 +121,6 @@ INLINE void store_rows(row_pair pair, number *x, spectrum data) {
     EACH_ITEM(item, pair.frequency < PAIRS ? first_stage_items(a.shape) : 0, a.thread,
               ROW_THREADS) {
         store_first_stage(pair, x, data, item);
-        if (ROW_ROUNDS > 1 || runs_once(first_stage_items(a.shape), ROW_THREADS)) break;
+        if (HAS_ONE_FIRST_ITEM(a)) break;
     }
 }

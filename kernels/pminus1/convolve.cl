@@ -71,6 +71,6 @@ GROUP_KERNEL void convolve(global part2 *piece, uint slot_count, global const ui
     EACH(t, RUN) {
         if (is_needed && first + t < outputs.y)
             store_element(place_after(bin, (long)slots[outputs_at + first + t] * PAIR_BINS),
-                          sums[t], 0);
+                          sums[t], MAIN_SWEEP);
     }
 }

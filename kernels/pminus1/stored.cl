@@ -168,7 +168,7 @@ GROUP_KERNEL void multiply_rows_by_stored(global part2 *data, global const twidd
 INLINE void restore_sweep(row_pair pair, spectrum data, stored_pair stored, uint slot) {
     axis a = pair.fft;
     number held[MAX_RADIX];
-    EACH(i, ROW_FIRST) held[i] = zero();
+    CLEAR_NUMBERS(ROW_FIRST, held);
     copy_twiddles(a);
     await_copies();
     EACH_ROUND(a) {

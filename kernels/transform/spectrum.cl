@@ -17,6 +17,8 @@ INLINE spectrum written_spectrum(global part2 *data) {
     return whole;
 }
 
+INLINE bool in_resident_launch(spectrum data) { return data.status; }
+
 INLINE spectrum spectrum_after(spectrum data, uint count) {
     data.start = place_after(data.start, count);
     return data;
@@ -63,15 +65,15 @@ INLINE void reload_stale(number *x, spectrum data, strided_elements elements, wr
         start_loading(x, data, elements);
         return;
     }
-    elements.first = compute_uint_now(
-        elements.first); // or the addresses would be worked out even if none is stale
+    // Otherwise the addresses would be worked out even if none is stale.
+    elements.first = compute_uint_now(elements.first);
     EACH(i, elements.count)
         if (any_stale(x + i, 1, awaited))
             x[i] = load_element(element_of(data, elements, i), elements.sweep);
 }
 
 INLINE void finish_loading(number *x, spectrum data, strided_elements elements, writer awaited) {
-    if (!data.status) return;
+    if (!in_resident_launch(data)) return;
     const uint mask = active_threads();
     uint tries = 0;
     while (any_stale(x, elements.count, awaited) && keep_waiting(&tries, data.status))

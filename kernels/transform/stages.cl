@@ -21,6 +21,10 @@
         EACH(i, radix) x[i] = UNTWIDDLED(x, w, i, trivial);                                        \
     } while (0)
 
+// For an array that some threads never fill. Left unset, it would hold its registers in every pass.
+#define CLEAR_NUMBERS(count, x)                                                                    \
+    EACH(i, count) x[i] = zero()
+
 // The first stage of all, which has no twiddles.
 INLINE void outermost_dft(number *x, direction way) {
 #if LAYERS > 1
@@ -143,7 +147,7 @@ INLINE void store_last_stage(axis a, spectrum band, uint stride) {
 // The inverse comes in two calls, between which the first loads into x are under way.
 INLINE void start_last_stage(axis a, number *x, spectrum band, uint stride) {
     const uint each = inner_blocks(a.shape) * a.shape.lanes;
-    EACH(i, a.shape.last) x[i] = zero(); // left unset, x would hold its registers in every pass
+    CLEAR_NUMBERS(a.shape.last, x);
     if (squad_start(a, each) < squad_end(a, each))
         start_loading(x, band, last_stage_elements(a, squad_start(a, each), stride));
 }
@@ -151,14 +155,14 @@ INLINE void start_last_stage(axis a, number *x, spectrum band, uint stride) {
 INLINE void finish_last_stage(axis a, number *x, spectrum band, uint stride) {
     const axis_shape s = a.shape;
     const uint each = inner_blocks(s) * s.lanes;
-    // In registers, for the next item to be on its way too.
+    // Whether the registers have room for the next item to be on its way too.
     const bool has_room = s.last * sizeof(number) <= 128;
     EACH_SQUAD_ITEM(item, a, each) {
         const bool has_next =
             squad_share(s) * each > s.squad && item + s.squad < squad_end(a, each);
         twiddle w[MAX_RADIX];
         number next[MAX_RADIX];
-        EACH(i, s.last) next[i] = zero();
+        CLEAR_NUMBERS(s.last, next);
         if (has_next && has_room)
             start_loading(next, band, last_stage_elements(a, item + s.squad, stride));
         get_last_twiddles(a, w, item / s.lanes);
