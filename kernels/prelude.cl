@@ -1,8 +1,9 @@
 // Conventions of every kernel file. docs/transform.md explains the method and its terms.
 //
-// A program is the plan's constants followed by these files (src/engine/device/source.c). On a GPU
-// every function is inlined, so radices and sizes are known to the compiler wherever they are used:
-// loops unroll, arrays become registers, and an `if` on a constant costs nothing.
+// A program is the plan's constants followed by these files. src/engine/device/source.c lists both,
+// and says what each constant means. On a GPU every function is inlined, so radices and sizes are
+// known to the compiler wherever they are used: loops unroll, arrays become registers, and an `if`
+// on a constant costs nothing.
 
 // Oclgrind can run neither an assumption nor what inlining leaves behind.
 #if defined __SPIR__ && !defined __OPTIMIZE__

@@ -60,8 +60,7 @@ INLINE void await_carries(band b, carry_exchange exchange, uint sender) {
     EACH_EDGE_ROW(j, i, b) *carry_cell(b, i, 0) = unseal_carry(carries[j]);
 }
 
-// All that follows start_band. Task 0 may leave its band unfinished, and task BANDS then repeats
-// it.
+// All that follows start_band. If task 0 leaves its band unfinished, task BANDS repeats it.
 INLINE void column_task(band b, number *x, uint task, uint next_task, carry_exchange exchange,
                         adjustment adjust, monitor *seen) {
     const bool repeats = task == BANDS, finishes = task > 0 || ALL_BANDS_AT_ONCE;

@@ -23,8 +23,8 @@ INLINE number plus_turned(number a, number b, uint quarters) {
 }
 
 // The product that passes/rows.cl describes, for the bin whose z is `root` turned by i / ROW_LAST.
-// From the outputs of a DFT of 2 or 4 to tight. The inverse weights undo the 2^31 in its large
-// part.
+// From the outputs of a DFT of 2 or 4 to tight.
+// The inverse weights undo the 2^31 in its large part.
 LONG_FUNCTION void multiply_bin(number *bin, number *mirror, number other_bin, number other_mirror,
                                 bool is_square, twiddle root, uint i) {
     const number differences =

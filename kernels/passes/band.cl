@@ -1,12 +1,11 @@
-// A band of the matrix, as the column pass takes it: which words each thread has, and their
-// weights.
+// A band of the column pass: which words each thread has, and their weights.
 //
 // Element (row, column) of the matrix holds words 2 (row * SPAN + column) and the one after it.
 // A group takes a band of LANES adjacent columns. Between the two transforms each thread holds
 // the elements of one first-stage butterfly in registers.
 
 #define LANES COLUMN_WIDTH
-#define STEP_ROWS (COLUMN_SECOND * COLUMN_THIRD * COLUMN_LAST) // rows for each first index
+#define STEP_ROWS (COLUMN_SECOND * COLUMN_THIRD * COLUMN_LAST) // between a butterfly's inputs
 
 // What the column pass needs, whatever the band.
 typedef struct {

@@ -27,6 +27,7 @@ INLINE void inverse_columns(band b, number *x) {
     EACH(i, COLUMN_FIRST) x[i] = held[i];
 }
 
+// The same again for the estimates, while the other parts wait in x.
 INLINE void add_estimate_sweep(band b, number *x) {
     number y[MAX_RADIX];
     b.fft.sweep = ESTIMATE_SWEEP;
@@ -50,7 +51,8 @@ INLINE void spectrum_to_digits(band b, number *x, adjustment adjust, monitor *se
                 take_digits(x[i], scale.first, scale.second, multiplier_of(adjust), &carry, seen);
             *own_cell(b, i, 1) = carry;
         }
-        // One thread in all has the two. Its digit may come out a bit too long, which is harmless.
+        // The "- 2" falls to one thread of one band. Its digit may come out a bit too long, which
+        // is harmless.
         if (top_element(b) == adjust.word / 2 % (WORDS / 2 / COLUMN_FIRST)) {
             adjust.word = compute_uint_now(adjust.word);
             EACH(i, COLUMN_FIRST)
@@ -61,6 +63,7 @@ INLINE void spectrum_to_digits(band b, number *x, adjustment adjust, monitor *se
     sync_threads(LANES);
 }
 
+// One sweep through all the forward stages.
 INLINE void forward_columns(band b, const number *weighted, uint sweep, bool is_wanted) {
     number x[MAX_RADIX];
     b.fft.sweep = sweep;

@@ -17,8 +17,7 @@ INLINE void prefetch_bytes(global const void *from, uint count, uint thread, uin
 // out the whole wave that the band is in, row after row.
 INLINE void prefetch_band(spectrum data, uint index) {
     const uint rank = index % CONCURRENT_GROUPS, first = (index - rank) * COLUMN_WIDTH;
-    // The columns in a full wave and in the last one. Each is a constant, and so quick to divide
-    // by.
+    // The columns in a full wave and in the last. Both are constants, and quick to divide by.
     const uint full = CONCURRENT_GROUPS * COLUMN_WIDTH, rest = (SPAN - 1) % full + 1;
     EACH_ITEM(line, HEIGHT * COLUMN_WIDTH / LINE_ELEMENTS, thread_index(), THREADS) {
         const uint at = rank * HEIGHT * COLUMN_WIDTH + line * LINE_ELEMENTS;

@@ -33,10 +33,11 @@ INLINE row_pair open_rows(uint frequency, uint sweep, local part2 *memory,
         if (HAS_ESTIMATE_SWEEP) statement;                                                         \
     } while (0)
 
-// With two rounds a thread has only one, whose outputs for the second round stay in its registers.
+// With two rounds a thread has just one item, half of whose outputs wait in its registers.
 #define HAS_ONE_FIRST_ITEM(a)                                                                      \
     (ROW_ROUNDS > 1 || runs_once(first_stage_items((a).shape), ROW_THREADS))
 
+// Items alternate between the two lanes.
 INLINE strided_elements first_stage_elements(row_pair pair, uint item) {
     const strided_elements elements = {lane_start(pair.frequency, item % 2) + item / 2,
                                        ROW_INNER * ROW_LAST, ROW_FIRST, pair.fft.sweep};
@@ -86,7 +87,8 @@ INLINE void load_rows(row_pair pair, number *x, spectrum data) {
     }
 }
 
-// From the first stage to all but the last of this round.
+// From the first stage to all but the last of this round. Before the second round, the results of
+// the first change places with the half that has waited in x.
 INLINE void start_row_round(axis a, number *x, uint frequency, spectrum data) {
     if (a.round > 0 && a.thread < first_stage_items(a.shape)) {
         end_round(a, x, a.thread);

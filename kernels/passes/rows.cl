@@ -32,6 +32,7 @@ INLINE void put_product(axis a, bins *x, const bins *y, const twiddle *w, uint b
     put_bins(a, x, w, block);
 }
 
+// One sweep of a pair: loaded, transformed, squared, transformed back and stored.
 INLINE void square_sweep(row_pair pair, spectrum data) {
     axis a = pair.fft;
     number held[MAX_RADIX];

@@ -21,6 +21,7 @@ INLINE bool has_one_item(axis a, uint each) {
     return runs_once(squad_share(a.shape) * each, a.shape.squad);
 }
 
+// The loop over those items.
 #define EACH_SQUAD_ITEM(item, a, each)                                                             \
     _Pragma("unroll 1") for (uint item = squad_start(a, each), goes_on = true;                     \
                              goes_on && item < squad_end(a, each);                                 \

@@ -72,6 +72,7 @@ INLINE void swap_rounds(axis_shape s, number *x) {
     EACH(i, s.first) x[i] = before[(i + round_share(s)) % s.first];
 }
 
+// These take a round's share of a first-stage item to the tile, and back from it.
 INLINE void begin_round(axis a, const number *x, uint item) {
     scatter(round_share(a.shape), x, first_stage_slots(a, item));
 }

@@ -23,52 +23,72 @@ static void define_all(text_builder *out, const char *prefix, const constant *co
         source_define(out, label_of("%s%s", prefix, constants[i].name).text, constants[i].value);
 }
 
-/* Returns the set of the pass's radices. */
+/* The constants whose names begin with the pass's. Returns the set of its radices. */
 static uint32_t define_pass(text_builder *out, const device_plan *plan, pass_kind kind,
                             pass_shape pass) {
     const radices r = pass.stages;
     const record_parts twiddles = record_parts_of(pass_record(plan->numbers, kind, r, 1));
-    const constant constants[] = {{"FIRST", r.first},
-                                  {"SECOND", r.second},
-                                  {"THIRD", r.third},
-                                  {"LAST", r.last},
-                                  {"WIDTH", pass.width},
-                                  {"PREFETCH", pass.prefetch},
-                                  {"STAGGER", 1000 * pass.stagger},
-                                  {"STAGGERS_WARPS", pass.staggers_warps},
-                                  {"PITCH", pass_pitch(kind, pass)},
-                                  {"ROOM", pass_room(plan->numbers, kind, pass, plan->threads)},
-                                  {"THREADS", pass_threads(kind, pass, plan->threads)},
-                                  {"SQUAD", pass_squad(kind, pass, plan->threads)},
-                                  {"ROUNDS", pass.rounds},
-                                  {"THIRD_TWIDDLES", twiddles.third},
-                                  {"LAST_TWIDDLES", twiddles.last},
-                                  {"FIRST_TWIDDLES", twiddles.first}};
+    const constant constants[] = {
+        /* The radices of its stages; the inner two may be 1. */
+        {"FIRST", r.first},
+        {"SECOND", r.second},
+        {"THIRD", r.third},
+        {"LAST", r.last},
+        {"WIDTH", pass.width},   /* the columns, or pairs of rows, that a group takes at once */
+        {"ROUNDS", pass.rounds}, /* in which the tile takes them */
+        {"THREADS", pass_threads(kind, pass, plan->threads)}, /* that share a tile */
+        {"SQUAD", pass_squad(kind, pass, plan->threads)},     /* threads in one */
+        {"PITCH", pass_pitch(kind, pass)}, /* slots from one line of the tile to the next */
+        {"ROOM", pass_room(plan->numbers, kind, pass, plan->threads)}, /* local memory, in part2 */
+        {"PREFETCH", pass.prefetch},      /* whether it fetches the next task into the cache */
+        {"STAGGER", 1000 * pass.stagger}, /* the cycles over which the groups start */
+        {"STAGGERS_WARPS", pass.staggers_warps}, /* whether they leave barriers in turn */
+        /* Where each stage's twiddles begin in a record. */
+        {"THIRD_TWIDDLES", twiddles.third},
+        {"LAST_TWIDDLES", twiddles.last},
+        {"FIRST_TWIDDLES", twiddles.first}};
     define_all(out, (const char *[]){"COLUMN_", "MIDDLE_", "ROW_"}[kind], constants,
                COUNT_OF(constants));
     return 1u << r.first | 1u << r.second | 1u << r.third | 1u << r.last;
 }
 
 static void define_geometry(text_builder *out, const device_plan *plan, const plan_limits *limits) {
-    const constant matrix[] = {{"WORDS", plan_length(plan)},
-                               {"LAYERS", layers_of(plan->numbers, plan_length(plan))},
-                               {"HEIGHT", radices_length(plan->columns.stages)},
-                               {"SPAN", plan_span(plan)},
-                               {"BANDS", plan_bands(plan)},
-                               {"ROWS", plan_row_count(plan)},
-                               {"ROW_LENGTH", radices_length(plan->rows.stages)},
-                               {"PAIRS", plan_row_pairs(plan)},
-                               {"SLABS", plan_slabs(plan)},
-                               {"SLAB_ROW_TASKS", plan_slab_row_tasks(plan)}};
+    const constant matrix[] = {
+        {"WORDS", plan_length(plan)},
+        {"LAYERS", layers_of(plan->numbers, plan_length(plan))}, /* 1 in the FFT engine */
+        /* The column pass sees HEIGHT rows of SPAN elements, cut into BANDS. */
+        {"HEIGHT", radices_length(plan->columns.stages)},
+        {"SPAN", plan_span(plan)},
+        {"BANDS", plan_bands(plan)},
+        /* The row pass sees ROWS of ROW_LENGTH, in PAIRS. With two axes these are the same rows. */
+        {"ROWS", plan_row_count(plan)},
+        {"ROW_LENGTH", radices_length(plan->rows.stages)},
+        {"PAIRS", plan_row_pairs(plan)},
+        /* With three they fall into SLABS, for each of which it has so many tasks. */
+        {"SLABS", plan_slabs(plan)},
+        {"SLAB_ROW_TASKS", plan_slab_row_tasks(plan)}};
     define_all(out, "", matrix, COUNT_OF(matrix));
     if (!plan_has_middle(plan)) return;
     const constant third_axis[] = {
-        {"MIDDLE_BANDS", plan_middle_bands(plan)},
+        {"MIDDLE_BANDS", plan_middle_bands(plan)}, /* in each of the column pass's rows */
+        /* The tasks in a pipeline's step, and the steps from one pass of a slab to the next. */
         {"STEP_TASKS", plan_step_tasks(plan)},
         {"LAG", plan->form == PLAN_PIPELINED ? plan_lag(plan, limits) : 0}};
     define_all(out, "", third_axis, COUNT_OF(third_axis));
 }
 
+static void define_device(text_builder *out, const device_plan *plan, const plan_limits *limits) {
+    const constant constants[] = {
+        {"PTX_GENERATION", limits->ptx_generation}, /* as 90 for sm_90; 0 for plain OpenCL C */
+        {"AMD_ASSEMBLY", limits->amd_assembly},     /* whether the kernels may use it */
+        {"CAPS_REGISTERS", limits->caps_registers}, /* the compiler takes a limit on them */
+        {"MAX_WAIT_TRIES", limits->is_gpu ? GPU_WAIT_TRIES : CPU_WAIT_TRIES},
+        {"SAVES_BUILD_TIME", !limits->is_gpu && plan_length(plan) <= LONGEST_WITH_CALLS},
+        {"CHECKS_RANGES", limits->checks_ranges}};
+    define_all(out, "", constants, COUNT_OF(constants));
+}
+
+/* Returns the set of all the passes' radices. */
 static uint32_t define_constants(text_builder *out, const device_plan *plan,
                                  const plan_limits *limits) {
     const uint32_t groups = plan_concurrent_groups(plan, limits);
@@ -76,27 +96,24 @@ static uint32_t define_constants(text_builder *out, const device_plan *plan,
                          define_pass(out, plan, ROW_PASS, plan->rows);
     if (plan_has_middle(plan)) radix_set |= define_pass(out, plan, MIDDLE_PASS, plan->middle);
     define_geometry(out, plan, limits);
+    define_device(out, plan, limits);
 
     const constant constants[] = {
-        {"LOCAL_TWIDDLES", plan->numbers->has_local_twiddles},
-        {"LISTS_COLUMN_TWIDDLES", plan->numbers->lists_column_twiddles},
-        {"MAX_RADIX", largest_radix(radix_set)},
-        {"THREADS", plan->threads},
-        {"ROW_APART", plan->rows.apart},
-        {"COLUMN_RESIDENT", plan->columns.is_resident},
-        {"COLUMN_TABLE_ROOM", column_table_room(plan->numbers, plan->columns)},
-        {"CONCURRENT_GROUPS", groups},
-        {"RESIDENT_GROUPS", plan->form == PLAN_RESIDENT ? groups : 0},
-        {"SINGLE_WAVE", plan_is_single_wave(plan, limits)},
-        {"PIPELINED", plan->form == PLAN_PIPELINED},
-        {"MAX_WAIT_TRIES", limits->is_gpu ? GPU_WAIT_TRIES : CPU_WAIT_TRIES},
-        {"PTX_GENERATION", limits->ptx_generation},
-        {"AMD_ASSEMBLY", limits->amd_assembly},
+        {"THREADS", plan->threads}, /* in a group */
         {"GROUPS_PER_UNIT", plan->groups_per_unit},
-        {"CAPS_REGISTERS", limits->caps_registers},
-        {"STREAMING", plan_is_streaming(plan, limits)},
-        {"SAVES_BUILD_TIME", !limits->is_gpu && plan_length(plan) <= LONGEST_WITH_CALLS},
-        {"CHECKS_RANGES", limits->checks_ranges}};
+        {"CONCURRENT_GROUPS", groups}, /* on the chip at once; their tasks make a wave */
+        {"RESIDENT_GROUPS", plan->form == PLAN_RESIDENT ? groups : 0},
+        {"SINGLE_WAVE", plan_is_single_wave(plan, limits)}, /* resident, one task to a unit */
+        {"PIPELINED", plan->form == PLAN_PIPELINED},
+        {"STREAMING", plan_is_streaming(plan, limits)}, /* the data is too large for the cache */
+        {"MAX_RADIX", largest_radix(radix_set)},        /* the size of a butterfly's arrays */
+        {"ROW_APART", plan->rows.apart}, /* the rows take a number's parts one at a time */
+        {"COLUMN_RESIDENT", plan->columns.is_resident}, /* a group takes band after band */
+        {"COLUMN_TABLE_ROOM", column_table_room(plan->numbers, plan->columns)},
+        /* Whether groups copy the twiddles to local memory, and whether the columns' are all in
+         * the table, with none left to multiply out. */
+        {"LOCAL_TWIDDLES", plan->numbers->has_local_twiddles},
+        {"LISTS_COLUMN_TWIDDLES", plan->numbers->lists_column_twiddles}};
     define_all(out, "", constants, COUNT_OF(constants));
     return radix_set;
 }

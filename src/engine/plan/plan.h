@@ -52,11 +52,12 @@ uint32_t plan_slab_row_tasks(const device_plan *plan);
 uint32_t plan_row_tasks(const device_plan *plan);
 uint32_t plan_middle_bands(const device_plan *plan);
 uint32_t plan_slabs(const device_plan *plan); /* kernels/passes/pairs.cl */
-uint32_t plan_lag(const device_plan *plan,
-                  const plan_limits *limits); /* kernels/forms/pipeline.cl */
+uint32_t plan_concurrent_groups(const device_plan *plan, const plan_limits *limits);
+
+/* For kernels/forms/pipeline.cl. */
+uint32_t plan_lag(const device_plan *plan, const plan_limits *limits);
 uint32_t plan_step_tasks(const device_plan *plan);
 uint32_t plan_pipeline_tasks(const device_plan *plan, const plan_limits *limits);
-uint32_t plan_concurrent_groups(const device_plan *plan, const plan_limits *limits);
 
 /* Whether it is a resident plan so short that a unit has at most one task in each pass. */
 bool plan_is_single_wave(const device_plan *plan, const plan_limits *limits);

@@ -1,5 +1,4 @@
-/* The geometry of stored spectra (kernels/pminus1/stored.cl) and of their convolution, for a plan.
- */
+/* The geometry of stored spectra and of their convolution (kernels/pminus1/), for a plan. */
 #ifndef CLLUCAS_ENGINE_PLAN_STORE_SHAPE_H
 #define CLLUCAS_ENGINE_PLAN_STORE_SHAPE_H
 
