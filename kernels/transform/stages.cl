@@ -52,41 +52,31 @@ INLINE void inverse_first(axis a, number *x, uint item) {
     }
 }
 
-// A stage between the first and the last. Each k1 has `sets` sets of butterflies, and those of a
-// set share their twiddles.
-typedef struct {
-    uint radix, sets, set_size;
-    uint stride;   // between a butterfly's slots
-    uint twiddles; // where they begin in the record
-    uint trivial;  // they are all 1
-} inner_stage;
-
-// Its twiddles are trivial if k1 only says which layer it is.
-INLINE inner_stage second_stage(axis_shape s) {
-    const inner_stage stage = {s.second, 1, line_size(s),
-                               s.pitch,  0, is_outermost(s) && s.first == LAYERS};
-    return stage;
-}
-
-INLINE inner_stage third_stage(axis_shape s) {
-    const inner_stage stage = {s.third,       s.second,         block_size(s),
-                               block_size(s), s.third_twiddles, false};
-    return stage;
-}
-
-INLINE void run_stage(axis a, inner_stage stage, direction way) {
-    EACH_SQUAD_ITEM(item, a, stage.sets * stage.set_size) {
-        const uint set = item / stage.set_size, line = set * (a.shape.second / stage.sets);
-        const strided_slots slots = slots_at(a, line, item % stage.set_size, stage.stride);
-        twiddle_list w = later_twiddles(a) + stage.twiddles + set * stage.radix;
+// The second stage or the third. Each butterfly belongs to a set that shares its twiddles:
+//
+//     stage    a set for each    a butterfly's slots are
+//     second   k1                a line apart
+//     third    line              a block apart
+//
+// The second's twiddles are trivial if k1 only says which layer it is.
+INLINE void inner_stage(axis a, bool is_third, direction way) {
+    const axis_shape s = a.shape;
+    const uint radix = is_third ? s.third : s.second;
+    const uint set_size = (is_third ? 1 : s.third) * block_size(s);
+    const bool trivial = is_outermost(s) && s.first == LAYERS && !is_third;
+    EACH_SQUAD_ITEM(item, a, (is_third ? s.second : s.third) * block_size(s)) {
+        const uint set = item / set_size;
+        const strided_slots slots = slots_at(a, is_third ? set : set * s.second, item % set_size,
+                                             is_third ? block_size(s) : s.pitch);
+        twiddle_list w = later_twiddles(a) + (is_third ? s.third_twiddles : 0) + set * radix;
         number x[MAX_RADIX];
-        gather(stage.radix, x, slots);
+        gather(radix, x, slots);
         if (way == FORWARD) {
-            FORWARD_BUTTERFLY(stage.radix, x, w, stage.trivial);
+            FORWARD_BUTTERFLY(radix, x, w, trivial);
         } else {
-            INVERSE_BUTTERFLY(stage.radix, x, w, stage.trivial);
+            INVERSE_BUTTERFLY(radix, x, w, trivial);
         }
-        scatter(stage.radix, x, slots);
+        scatter(radix, x, slots);
     }
 }
 
@@ -107,10 +97,10 @@ INLINE void inner_stages(axis a, direction way) {
     if (way == FORWARD && staggers_warps(a))
         stagger_warps(is_outermost(s) ? TO_STORES : TO_PRODUCTS);
     if (s.third > 1) {
-        run_stage(a, way == FORWARD ? second_stage(s) : third_stage(s), way);
+        inner_stage(a, way == INVERSE, way);
         sync_threads(s.squad);
     }
-    run_stage(a, way == FORWARD && s.third > 1 ? third_stage(s) : second_stage(s), way);
+    inner_stage(a, way == FORWARD && s.third > 1, way);
     sync_threads(way == FORWARD ? s.squad : s.threads);
 }
 
