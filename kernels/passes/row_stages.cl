@@ -54,19 +54,6 @@ INLINE void await_twiddles(void) {
 // short of registers, NVIDIA's compiler would then put off the loads until after that wait.
 #define LOADS_END_FIRST (STREAMING && GROUPS_PER_UNIT == 1)
 
-// Fetches this thread's first item, and meanwhile the pair's twiddles.
-INLINE void load_with_twiddles(row_pair pair, number *x, spectrum data, uint items) {
-    const axis a = pair.fft;
-    // A copy that must be waited for should not hold up the loads.
-    if (COPIES_IN_BACKGROUND) copy_twiddles(a);
-    CLEAR_NUMBERS(ROW_FIRST, x);
-    if (a.thread < items) start_loading(x, data, first_stage_elements(pair, a.thread));
-    if (!COPIES_IN_BACKGROUND) copy_twiddles(a);
-    if (!LOADS_END_FIRST) await_twiddles();
-    if (a.thread < items) finish_loading(x, data, first_stage_elements(pair, a.thread), BY_COLUMNS);
-    if (LOADS_END_FIRST) await_twiddles();
-}
-
 // The first forward stage.
 INLINE void load_rows(row_pair pair, number *x, spectrum data) {
     const axis a = pair.fft;
@@ -75,7 +62,14 @@ INLINE void load_rows(row_pair pair, number *x, spectrum data) {
     // sweep's slots overlap other threads' of the last, so the whole team must have done.
     sync_threads(ROW_APART ? ROW_THREADS : ROW_SQUAD);
     if (ROW_STAGGERS_WARPS && a.sweep == FIRST_ROW_SWEEP) stagger_warps(TO_LOADS);
-    load_with_twiddles(pair, x, data, items);
+    // A copy that must be waited for should not hold up the loads.
+    if (COPIES_IN_BACKGROUND) copy_twiddles(a);
+    CLEAR_NUMBERS(ROW_FIRST, x);
+    if (a.thread < items) start_loading(x, data, first_stage_elements(pair, a.thread));
+    if (!COPIES_IN_BACKGROUND) copy_twiddles(a);
+    if (!LOADS_END_FIRST) await_twiddles();
+    if (a.thread < items) finish_loading(x, data, first_stage_elements(pair, a.thread), BY_COLUMNS);
+    if (LOADS_END_FIRST) await_twiddles();
     EACH_ITEM(item, items, a.thread, ROW_THREADS) {
         if (first_stage_items(a.shape) > ROW_THREADS && item != a.thread) {
             start_loading(x, data, first_stage_elements(pair, item));
