@@ -16,15 +16,11 @@ PLANS = [json.loads(line) for line in subprocess.check_output(WRITER, cwd=FOLDER
 # A few values that are saved once for each task cost far less than a plan with fewer threads.
 TOLERATED_BYTES = 64
 
-# Arc's threads have 128 registers at most, which these exceed. They must not get worse.
-KNOWN_SPILLS = {"dg2-ntt-2304K.cl": 160, "dg2-ntt-3584K.cl": 200}
-
 
 @pytest.mark.parametrize("about", PLANS, ids=[about["file"] for about in PLANS])
 def test_a_default_plan_suits_its_card(about):
     kernels = compile_kernels(Path(FOLDER.name) / about["file"], about)
     print(about["card"], about["plan"], *kernels, sep="\n")
     assert {"resident_iterations", "fused_columns"} & {k.name for k in kernels}
-    allowed = KNOWN_SPILLS.get(about["file"], TOLERATED_BYTES)
-    assert [k for k in kernels if k.spilled_bytes > allowed] == []
+    assert [k for k in kernels if k.spilled_bytes > TOLERATED_BYTES] == []
     assert [k for k in kernels if k.groups < about["groups"]] == []
