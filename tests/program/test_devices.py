@@ -193,6 +193,12 @@ def test_a_kernel_that_miscomputes_does_no_work(folder, own_cache):
     assert folder.results() == []
 
 
+def test_a_planned_fault_strikes_at_the_same_iteration_on_any_machine(folder):
+    folder.run(9697, *FFT, "--iterations", 1)
+    done = folder.run(9697, *FFT, "-c", 10, "--iterations", 200, DEVICE_NAN=105)
+    assert "by iteration 100; going back to iteration 90" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("fault", "count", "counter"),
     [

@@ -37,6 +37,9 @@
 
 enum { LEAST_REGISTER_BYTES = 256, MOST_DEVICES = 8, MOST_KERNELS = 32, MOST_SIZES = 16 };
 
+/* Enough for the check against GMP and the first two timed runs. */
+enum { START_UP_LAUNCHES = 20 };
+
 static unsigned long setting(const char *name) {
     const char *value = getenv(name);
     return value ? strtoul(value, NULL, 10) : 0;
@@ -203,6 +206,14 @@ static bool is_within_limits(cl_kernel kernel, size_t threads) {
            (!setting("DEVICE_LOCAL_MEMORY") || local <= setting("DEVICE_LOCAL_MEMORY"));
 }
 
+/* The program first times its engine, with longer and longer runs until one takes 2 ms. Slow
+ * launches end that after ten squarings, where a fast machine would make hundreds or thousands. */
+static bool shortens_timing(unsigned long launch) {
+    return launch <= START_UP_LAUNCHES &&
+           (setting("DEVICE_HANG") || setting("DEVICE_LOSE") || setting("DEVICE_ZERO") ||
+            setting("DEVICE_NAN") || setting("DEVICE_STALL"));
+}
+
 /* Only launches of the row pass count, so that N is about the iteration. */
 cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
                               const size_t *global_work_offset, const size_t *global_work_size,
@@ -215,7 +226,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
     clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
     if (strcmp(name, "square_rows") == 0 || strcmp(name, "check_memory") == 0) {
         launches++;
-        if (is_slow) usleep(2000);
+        if (is_slow || shortens_timing(launches)) usleep(2000);
         while (launches == setting("DEVICE_HANG")) pause();
         if (launches == setting("DEVICE_ZERO")) overwrite(command_queue, 0);
         if (launches == setting("DEVICE_NAN")) overwrite(command_queue, NAN);
