@@ -39,7 +39,7 @@ static const char *const H100_PLANS[] = {
     "resident:256x2:16.8.8x4wp:16.16.8x1wp",           /* 4096K */
     "resident:512x1:20.7.8x8w2p+6:16.16.8x2wp+10",     /* 4480K */
     "resident:512x1:18.8.8x8w2p+6:16.16.8x2wp+10",     /* 4608K */
-    "resident:512x1:20.10.6x8p+6:16.16.8x2wp+8",       /* 4800K */
+    "resident:512x1:20.6.10x8w2p+6:16.16.8x2wp+10",    /* 4800K */
     "resident:512x1:20.8.8x8w2p+6:16.16.8x2wp+12",     /* 5120K */
     "resident:512x1:14.16.8x4wp+12:12.16.8x2wp+14",    /* 5376K */
     "resident:512x1:11.16.8x4w2p+12:16.16.8x2wp+14",   /* 5632K */
