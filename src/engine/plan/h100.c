@@ -49,7 +49,7 @@ static const char *const H100_PLANS[] = {
     "resident:512x1:14.16.8x4w2p+12:16.16.8x2wp+14",   /* 7168K */
     "resident:512x1:15.16.8x4w2p+12:16.16.8x2wp+14",   /* 7680K */
     "resident:512x1:16.16.8x4w2p+12:16.16.8x2wp+8",    /* 8192K */
-    "resident:512x1:20.13.8x4w2p+12:16.16.8x2wp+14",   /* 8320K */
+    "resident:512x1:20.13.8x4w2p+12:16.16.8x2wp+8",    /* 8320K */
     "resident:512x1:18.12.10x4w2p+9:16.16.8x2wp+10",   /* 8640K */
     "resident:512x1:20.16.7x4w2p+12:16.16.8x2wp+14",   /* 8960K */
     "resident:512x1:18.16.8x4w2p+12:16.16.8x2wp+14",   /* 9216K */
