@@ -1,5 +1,6 @@
 """The queue while people and other programs write to it."""
 
+import fcntl
 import itertools
 import shutil
 import subprocess
@@ -95,6 +96,39 @@ def test_a_second_editor_reads_while_the_first_save_is_displaced(folder, race):
     stale = "echo Test=23 > new; mv new worktodo.txt"
     assert folder.run(DISK_RACE=RACES[race], DISK_AFTER=stale).stderr.count("shim raced") == 2
     assert (sorted(folder.exponents()), folder.lines()) == ([11, 23, 29], [])
+
+
+FINISHED_LINES = [
+    f"Test={aid(1)},11",
+    f"PRP={aid(1)},1,2,11,-1",
+    f"Pminus1={aid(1)},1,2,1009,-1,16,2e5",
+    f"B1=16,B2=2e5;Test={aid(1)},1009,20,0",
+]
+
+
+def finish_and_put_back(folder, line):
+    folder.queue(line)
+    folder.run("--pminus1-first")
+    folder.queue(line, "Test=23")
+    return folder.exponents()
+
+
+@pytest.mark.parametrize("line", FINISHED_LINES)
+def test_a_result_that_comes_just_before_the_claim_is_not_repeated(folder, line):
+    finished = finish_and_put_back(folder, line)
+    (folder / "results.txt").rename(folder / "later")
+    assert "shim raced" in folder.run("--pminus1-first", DISK_CLAIM="mv later results.txt").stderr
+    assert (folder.exponents(), folder.lines()) == ([*finished, 23], [])
+
+
+def test_a_delivery_that_ends_just_before_the_claim_is_not_repeated(folder):
+    finish_and_put_back(folder, FINISHED_LINES[0])
+    (folder / "cllucas-11").mkdir()
+    (folder / "cllucas-11/ll.result").touch()
+    with (folder / "cllucas-11/ll.lock").open("w") as other_workers_claim:
+        fcntl.lockf(other_workers_claim, fcntl.LOCK_EX)
+        assert "shim raced" in folder.run(DISK_CLAIM="rm -r cllucas-11").stderr
+    assert (folder.exponents(), folder.lines()) == ([11, 23], [])
 
 
 @pytest.mark.slow

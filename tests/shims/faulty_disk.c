@@ -8,6 +8,7 @@
  * DISK_PLAIN=1        there are no links, no leases, and no renames but the plain one, as on FAT
  * DISK_RACE=command   a shell runs this just before the first exchange of two files
  * DISK_AFTER=command  and this just after the second
+ * DISK_CLAIM=command  and this between reading the queue and claiming the first job in it
  * DISK_SYSTEM=folder  /sys/bus/pci and /dev/nvidia* are looked for under this folder
  * DISK_QUICK=1        only loads the shim, which never waits for a sync: no test cuts the power
  *
@@ -16,6 +17,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -82,7 +84,18 @@ static const char *redirected(const char *name) {
 DIR *opendir(const char *name) { return REAL(opendir)(redirected(name)); }
 int stat(const char *file, struct stat *buf) { return REAL(stat)(redirected(file), buf); }
 
+static void run_once(const char *setting) {
+    const char *given = getenv(setting);
+    if (!given) return;
+    char *command = strdup(given);
+    unsetenv(setting);
+    if (system(command) == 0) fputs("shim raced\n", stderr); /* NOLINT(cert-env33-c) */
+    free(command);
+}
+
 int open(const char *file, int oflag, ...) {
+    if (fnmatch("cllucas-*/*.lock", file, 0) == 0 && access("worktodo.txt.lck", F_OK) == 0)
+        run_once("DISK_CLAIM");
     va_list rest;
     va_start(rest, oflag);
     const mode_t mode = oflag & O_CREAT ? va_arg(rest, mode_t) : 0;
@@ -104,15 +117,6 @@ int fcntl(int fd, int cmd, ...) {
 int rename(const char *old, const char *new) {
     return strikes() || refuses(has_text(new, "DISK_NO_ROOM"), ENOSPC) ? -1
                                                                        : REAL(rename)(old, new);
-}
-
-static void run_once(const char *setting) {
-    const char *given = getenv(setting);
-    if (!given) return;
-    char *command = strdup(given);
-    unsetenv(setting);
-    if (system(command) == 0) fputs("shim raced\n", stderr); /* NOLINT(cert-env33-c) */
-    free(command);
 }
 
 int renameat2(int oldfd, const char *old, int newfd, const char *new, unsigned flags) {

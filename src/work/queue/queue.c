@@ -119,10 +119,13 @@ static bool load(queue *q, queue_text *text, failure *why) {
 }
 
 /* A result that is still being delivered takes its own line away. */
+static bool is_delivered(const queue *q, const assignment *job) {
+    return reported_has(&q->reported, job) && !claim_has_result(job->kind, job->exponent);
+}
+
 static bool is_stale(void *context, const assignment *job, size_t line_number) {
     queue *q = context;
-    if (!reported_has(&q->reported, job) || claim_has_result(job->kind, job->exponent))
-        return false;
+    if (!is_delivered(q, job)) return false;
     const label key = assignment_key(job, true);
     if (!json_object_get(q->named, key.text))
         log_note("%s:%zu: assignment %s already has its result in %s, and is not run again",
@@ -217,11 +220,24 @@ static queue_outcome look(queue *q, assignment *job) {
     return s.has_stale_lines ? QUEUE_JOB : outcome;
 }
 
+/* Another worker can end a delivery without the queue's lock, so only the holder of a job's claim
+ * can be sure that it has no result. */
+static queue_outcome claim_unreported_job(queue *q, search *s, failure *why) {
+    queue_outcome outcome = QUEUE_EMPTY;
+    while ((outcome = find_job(q, s, false, why)) == QUEUE_JOB) {
+        const bool is_read = reported_update(&q->reported, q->results_file.text, why);
+        if (is_read && !is_delivered(q, s->job)) break;
+        claim_release(s->claim);
+        if (!is_read) return QUEUE_FAILED;
+    }
+    return outcome;
+}
+
 static queue_outcome take_with_lock(queue *q, queue_text *text, assignment *job, claim *c,
                                     failure *why) {
     search s = {.text = text, .job = job, .claim = c};
     if (!load(q, text, why)) return QUEUE_FAILED;
-    const queue_outcome outcome = find_job(q, &s, false, why);
+    const queue_outcome outcome = claim_unreported_job(q, &s, why);
     if (s.has_stale_lines && !text->is_being_written) {
         failure unremoved;
         if (queue_file_remove_all(q->file.text, text, is_stale, q, &unremoved) == SHARED_FAILED)

@@ -49,8 +49,8 @@ typedef enum {
 void queue_open(queue *q);
 void queue_close(queue *q);
 
-/* Cert lines come first. The job's claim is taken under the queue's lock, so that it cannot be
- * one that another worker has just finished. */
+/* Cert lines come first. The job's claim is taken under the queue's lock, and the results are then
+ * read again, so that it cannot be one that another worker has just finished. */
 queue_outcome queue_take(queue *q, assignment *job, claim *c, failure *why);
 
 /* Whether a Cert job could start now. Cheap, and never waits. */
