@@ -1,9 +1,10 @@
 // What an iteration does besides squaring: the "- 2" of Lucas-Lehmer, or the tripling of P-1.
 
-// The value is shifted left by t bits, and t * WORDS is held as word * p + remainder. Bit t is then
-// bit remainder / WORDS of that word.
+// The value is shifted left by t bits, and t * WORDS is held as j * p + remainder. Bit t is then
+// bit remainder / WORDS of word j.
 typedef struct {
-    uint word, remainder;
+    uint word; // its position in the matrix, FIRST_WORD + j
+    uint remainder;
     uint exponent;  // p, or 0 to subtract nothing
     uint triplings; // a bit for each iteration of the launch, from the lowest
 } adjustment;
@@ -12,7 +13,7 @@ typedef struct {
 INLINE adjustment after_squaring(adjustment adjust) {
     const bool wraps = 2 * adjust.remainder >= adjust.exponent;
     adjust.remainder = 2 * adjust.remainder - (wraps ? adjust.exponent : 0);
-    adjust.word = (2 * adjust.word + wraps) % WORDS;
+    adjust.word = (2 * adjust.word + wraps + (WORDS - FIRST_WORD)) % WORDS;
     adjust.triplings /= 2;
     return adjust;
 }

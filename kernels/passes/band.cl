@@ -1,6 +1,7 @@
 // A band of the column pass: which words each thread has, and their weights.
 //
-// Element (row, column) of the matrix holds words 2 (row * SPAN + column) and the one after it.
+// Element (row, column) of the matrix holds the words at position 2 (row * SPAN + column) and the
+// one after it. Word 0 is at FIRST_WORD, and the others follow it, wrapping round at the end.
 // A group takes a band of LANES adjacent columns. Between the two transforms each thread holds
 // the elements of one first-stage butterfly in registers.
 
@@ -11,7 +12,8 @@
 typedef struct {
     spectrum data;
     global const twiddle *twiddles;
-    // Those of every STEP_ROWS'th row, of the first STEP_ROWS rows, and of each word of row 0.
+    // A word's weight has three factors: for every STEP_ROWS'th row, for the rows between those,
+    // and for the positions in a row. Each is 1 where word 0 lies.
     global const part2 *weights;
     word_sizes sizes;
     local part2 *tile;

@@ -104,10 +104,14 @@ INLINE void store_first_stage(row_pair pair, number *x, spectrum data, uint item
     const strided_elements elements = first_stage_elements(pair, item);
     end_round(pair.fft, x, item);
     inverse_dft(ROW_FIRST, x);
-    EACH(i, ROW_FIRST) {
-        const number y =
-            conjugate_tight_if(UNTWIDDLED(x, first_twiddles(pair.fft), i, false), item % 2);
-        store_element(element_of(data, elements, i), tagged(y, BY_ROWS), elements.sweep);
+    twiddle w[MAX_RADIX];
+    EACH_BY_TWIDDLE(i, ROW_FIRST) {
+        const int power = -signed_index(i, ROW_FIRST);
+        // After a store, the compiler would read the same twiddle again.
+        if (power > 0) w[power] = first_twiddles(pair.fft)[power];
+        const number y = conjugate_tight_if(TWIDDLED(x[i], w, power), item % 2);
+        const place to = element_of(data, elements, (i + ROW_FIRST / 2) % ROW_FIRST);
+        store_element(to, tagged(y, BY_ROWS), elements.sweep);
     }
 }
 

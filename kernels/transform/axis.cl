@@ -8,7 +8,8 @@
 // and lies in block i1 * second + i2. Each stage changes one index i into a frequency index k, in
 // place, and the frequency of the result is k1 + first * (k2 + second * k3). A `third` radix, if
 // there is one, puts a line of that many blocks in the place of each; otherwise a line is one
-// block. An item is one butterfly of a stage.
+// block. An item is one butterfly of a stage. In the matrix, unlike the tile, each index runs from
+// its middle value on (stages.cl).
 //
 // After the first stage, the blocks of one k1 are a transform of their own. So the later stages can
 // be shared out among squads (squads.cl). And the tile need not hold all the k1 at once. It can
@@ -68,7 +69,10 @@ INLINE axis open_axis(axis_shape s, uint thread, uint sweep, local part2 *memory
 #define EACH_ROUND(a)                                                                              \
     _Pragma("unroll 1") for ((a).round = 0; (a).round < (a).shape.rounds; (a).round++)
 
-// Input i of the first stage's item is at this position of lane item % lanes.
+// Which input of a butterfly the `index`th of its elements in the matrix is (stages.cl).
+INLINE uint from_middle(uint index, uint radix) { return (index + radix - radix / 2) % radix; }
+
+// The `i`th element of the first stage's item is at this position of lane item % lanes.
 INLINE uint first_position(axis_shape s, uint item, uint i) {
     return item / s.lanes + i * inner_blocks(s) * s.last;
 }

@@ -1,24 +1,42 @@
 // The FFT along one axis of the matrix, stage by stage.
 //
 // Every stage has the same form. If earlier stages, of this axis or of those before it, have found
-// the frequency to be k modulo K, then a stage of radix R multiplies input i by
+// the frequency to be k modulo K, then a stage of radix R multiplies input number i by
 // exp(-2 pi I * k i / (K R)) and takes a DFT of length R. So no separate multiplication lies
 // between the axes.
+//
+// To a DFT, input numbers i and i - R are the same. So the upper half count as negative: i and -i
+// then have conjugate twiddles, and only half as many need be fetched or worked out. A butterfly's
+// elements in the matrix are thus numbered from the middle one, and word 0 lies at FIRST_WORD,
+// which is in the middle for every stage that has twiddles.
 
-// The twiddles w[0], and all of them if they are `trivial`, are 1. `w` may be in any memory.
+INLINE int signed_index(uint i, uint radix) { return 2 * i < radix ? i : (int)i - (int)radix; }
+
+// x times the `power`th power of the root whose powers are listed in `w`, in any kind of memory.
+#define TWIDDLED(x, w, power)                                                                      \
+    ((power) == 0  ? tighten(x)                                                                    \
+     : (power) > 0 ? multiply(x, (w)[power])                                                       \
+                   : multiply_conjugate(x, (w)[-(power)]))
+
+// The inputs in the order 0, -1, 1, -2 and so on, so that a twiddle's registers are soon free. The
+// inner loop only declares i.
+#define EACH_BY_TWIDDLE(i, radix)                                                                  \
+    EACH(turn, radix)                                                                              \
+        for (uint i = turn % 2 ? (radix) - (turn + 1) / 2 : turn / 2, once = 1; once; once = 0)
+
+// If the twiddles are `trivial`, all are 1.
 #define FORWARD_BUTTERFLY(radix, x, w, trivial)                                                    \
     do {                                                                                           \
-        EACH(i, radix) x[i] = i == 0 || (trivial) ? tighten(x[i]) : multiply(x[i], (w)[i]);        \
+        EACH_BY_TWIDDLE(i, radix)                                                                  \
+            x[i] = TWIDDLED(x[i], w, (trivial) ? 0 : signed_index(i, radix));                      \
         dft(radix, x);                                                                             \
     } while (0)
-
-#define UNTWIDDLED(x, w, i, trivial)                                                               \
-    (i == 0 || (trivial) ? tighten(x[i]) : multiply_conjugate(x[i], (w)[i]))
 
 #define INVERSE_BUTTERFLY(radix, x, w, trivial)                                                    \
     do {                                                                                           \
         inverse_dft(radix, x);                                                                     \
-        EACH(i, radix) x[i] = UNTWIDDLED(x, w, i, trivial);                                        \
+        EACH_BY_TWIDDLE(i, radix)                                                                  \
+            x[i] = TWIDDLED(x[i], w, (trivial) ? 0 : -signed_index(i, radix));                     \
     } while (0)
 
 // For an array that some threads never fill. Left unset, it would hold its registers in every pass.
@@ -38,6 +56,7 @@ INLINE void forward_first(axis a, number *x, uint item) {
     if (is_outermost(a.shape)) {
         outermost_dft(x, FORWARD);
     } else {
+        rotate_numbers(a.shape.first, x, a.shape.first / 2);
         FORWARD_BUTTERFLY(a.shape.first, x, first_twiddles(a), false);
     }
     begin_round(a, x, item);
@@ -49,6 +68,7 @@ INLINE void inverse_first(axis a, number *x, uint item) {
         outermost_dft(x, INVERSE);
     } else {
         INVERSE_BUTTERFLY(a.shape.first, x, first_twiddles(a), false);
+        rotate_numbers(a.shape.first, x, from_middle(0, a.shape.first));
     }
 }
 
@@ -68,7 +88,8 @@ INLINE void inner_stage(axis a, bool is_third, direction way) {
         const uint set = item / set_size;
         const strided_slots slots = slots_at(a, is_third ? set : set * s.second, item % set_size,
                                              is_third ? block_size(s) : s.pitch);
-        twiddle_list w = later_twiddles(a) + (is_third ? s.third_twiddles : 0) + set * radix;
+        twiddle_list w =
+            later_twiddles(a) + (is_third ? s.third_twiddles : 0) + set * twiddle_count(radix);
         number x[MAX_RADIX];
         gather(radix, x, slots);
         if (way == FORWARD) {

@@ -43,11 +43,14 @@ INLINE slot slot_of(strided_slots s, uint i) {
     return slot_after(slot_after(s.start, s.swizzled_bits ^ step_bits), step & ~s.mask);
 }
 
-// The same in either round.
+// The same in either round. Items follow the matrix, so each later index is renumbered here.
 INLINE strided_slots first_stage_slots(axis a, uint item) {
     const axis_shape s = a.shape;
     a.round = 0;
-    return slots_at(a, item / line_size(s), item % line_size(s), s.second * s.pitch);
+    const uint block = from_middle(item / block_size(s) % s.third, s.third);
+    const uint in_block = (item + from_middle(0, s.last) * s.lanes) % block_size(s);
+    return slots_at(a, from_middle(item / line_size(s), s.second), block * block_size(s) + in_block,
+                    s.second * s.pitch);
 }
 
 INLINE strided_slots last_stage_slots(axis a, uint block, uint lane) {
@@ -64,13 +67,16 @@ INLINE void scatter(uint radix, const number *x, strided_slots to) {
     EACH(i, radix) write_slot(slot_of(to, i), x[i], to.sweep);
 }
 
+// Moves x[by] to the front, and what was before it to the end.
+INLINE void rotate_numbers(uint count, number *x, uint by) {
+    number before[MAX_RADIX];
+    EACH(i, count) before[i] = x[i];
+    EACH(i, count) x[i] = before[(i + by) % count];
+}
+
 // Of a first-stage butterfly's outputs x, those of the current round come first. This moves the
 // other round's there.
-INLINE void swap_rounds(axis_shape s, number *x) {
-    number before[MAX_RADIX];
-    EACH(i, s.first) before[i] = x[i];
-    EACH(i, s.first) x[i] = before[(i + round_share(s)) % s.first];
-}
+INLINE void swap_rounds(axis_shape s, number *x) { rotate_numbers(s.first, x, round_share(s)); }
 
 // These take a round's share of a first-stage item to the tile, and back from it.
 INLINE void begin_round(axis a, const number *x, uint item) {

@@ -1,7 +1,10 @@
 // The twiddles of each stage, from a record as src/engine/arithmetic/roots.h describes it. The
 // axis's shape says where in the record each stage's begin.
 
-INLINE uint record_length(axis_shape s) { return s.first_twiddles + s.first; }
+// A butterfly needs the powers of its root from 0 to half the radix.
+INLINE uint twiddle_count(uint radix) { return radix / 2 + 1; }
+
+INLINE uint record_length(axis_shape s) { return s.first_twiddles + twiddle_count(s.first); }
 
 // The record for sequences whose frequency along the earlier axes is `outer`.
 INLINE global const twiddle *record_of(axis_shape s, global const twiddle *table, uint outer) {
@@ -26,13 +29,14 @@ typedef local twiddle *twiddle_list;
 INLINE twiddle_list later_twiddles(axis a) { return a.copies; }
 
 INLINE twiddle_list first_twiddles(axis a) {
-    return a.copies + a.shape.first_twiddles + a.thread / a.shape.squad * a.shape.first;
+    const axis_shape s = a.shape;
+    return a.copies + s.first_twiddles + a.thread / s.squad * twiddle_count(s.first);
 }
 
 INLINE void copy_twiddles(axis a) {
     const axis_shape s = a.shape;
     const uint later = s.first_twiddles;
-    EACH_ITEM(i, is_outermost(s) ? 0 : s.first, a.thread % s.squad, s.squad) {
+    EACH_ITEM(i, is_outermost(s) ? 0 : twiddle_count(s.first), a.thread % s.squad, s.squad) {
         start_copy(first_twiddles(a) + i, a.record + later + i);
     }
     EACH_ITEM(i, later, a.thread, s.threads) start_copy(a.copies + i, a.record + i);
@@ -45,7 +49,7 @@ INLINE void copy_twiddles(axis a) {
 INLINE void get_last_twiddles(axis a, twiddle *w, uint block) {
     const axis_shape s = a.shape;
     twiddle_list factors = later_twiddles(a) + s.last_twiddles;
-    EACH(i, s.last) {
+    EACH(i, twiddle_count(s.last)) {
         const uint lowest_bit = i & -i;
         if (i > 0 && is_outermost(s) && LISTS_COLUMN_TWIDDLES) {
             w[i] = factors[(i - 1) * axis_blocks(s) + block];

@@ -233,9 +233,11 @@ static void impossible_plans_are_refused(void **state) {
 }
 
 static void words_add_up_to_the_value(void **state) {
-    const word_layout layouts[] = {{tested, 1279, 64, 4, 2},
-                                   {tested, 10007, length_for(tested, 10007), 16, 4},
-                                   {tested, 332192831, length_for(tested, 332192831), 3072, 1536}};
+    const word_layout layouts[] = {
+        {tested, 1279, 64, 4, 2, 0},
+        {tested, 1279, 64, 4, 2, 22},
+        {tested, 10007, length_for(tested, 10007), 16, 4, 106},
+        {tested, 332192831, length_for(tested, 332192831), 3072, 1536, 500002}};
     mpz_t value, back, sum, term;
     mpz_inits(value, back, sum, term, NULL);
     for (const word_layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++) {
@@ -248,9 +250,10 @@ static void words_add_up_to_the_value(void **state) {
 
         mpz_set_ui(sum, 0);
         for (uint64_t j = 0; n < 1000 && j < n; j++) {
+            const uint64_t position = (layout->first_word + j) % n;
             mpz_set_ui(term, 0);
-            integer_add(term, (tested == &NTT_ARITHMETIC) ? ((int64_t *)digits)[j]
-                                                          : ((int32_t *)digits)[j]);
+            integer_add(term, (tested == &NTT_ARITHMETIC) ? ((int64_t *)digits)[position]
+                                                          : ((int32_t *)digits)[position]);
             mpz_mul_2exp(term, term, DIVIDE_UP(p * j, n));
             mpz_add(sum, sum, term);
         }

@@ -2,16 +2,16 @@
 
 record_parts record_parts_of(record_layout layout) {
     const radices r = layout.stages;
-    const uint32_t blocks = r.first * inner_blocks(r), third = r.first * r.second;
-    const uint32_t last = third + (r.third > 1 ? blocks : 0);
-    uint32_t first = last + (layout.lists_last ? (r.last - 1) * blocks : 0);
-    for (uint32_t i = 1; !layout.lists_last && i < r.last; i *= 2)
+    const uint32_t blocks = r.first * inner_blocks(r), third = r.first * twiddle_count(r.second);
+    const uint32_t last = third + (r.third > 1 ? r.first * r.second * twiddle_count(r.third) : 0);
+    uint32_t first = last + (layout.lists_last ? (twiddle_count(r.last) - 1) * blocks : 0);
+    for (uint32_t i = 1; !layout.lists_last && i < twiddle_count(r.last); i *= 2)
         first += r.first + inner_blocks(r);
     return (record_parts){third, last, first};
 }
 
 uint32_t record_length(record_layout layout) {
-    return record_parts_of(layout).first + layout.stages.first;
+    return record_parts_of(layout).first + twiddle_count(layout.stages.first);
 }
 
 /* A frequency k modulo n, as the stages so far have found it. */
@@ -40,11 +40,11 @@ static root_index *fill_inner_blocks(root_index so_far, radices r, uint32_t i, r
 
 static root_index *fill_last_stage(record_layout layout, uint32_t outer, root_index *record) {
     const radices r = layout.stages;
-    for (uint32_t i = 1; layout.lists_last && i < r.last; i++) {
+    for (uint32_t i = 1; layout.lists_last && i < twiddle_count(r.last); i++) {
         for (uint32_t k1 = 0; k1 < r.first; k1++)
             record = fill_inner_blocks(after_first_stage(layout, outer, k1), r, i, record);
     }
-    for (uint32_t i = 1; !layout.lists_last && i < r.last; i *= 2) {
+    for (uint32_t i = 1; !layout.lists_last && i < twiddle_count(r.last); i *= 2) {
         for (uint32_t k1 = 0; k1 < r.first; k1++)
             *record++ =
                 twiddle_of(after_first_stage(layout, outer, k1), inner_blocks(r) * r.last, i);
@@ -53,19 +53,21 @@ static root_index *fill_last_stage(record_layout layout, uint32_t outer, root_in
     return record;
 }
 
+static root_index *fill_butterfly(root_index so_far, uint32_t radix, root_index *record) {
+    for (uint32_t i = 0; i < twiddle_count(radix); i++) *record++ = twiddle_of(so_far, radix, i);
+    return record;
+}
+
 void record_fill(record_layout layout, uint32_t outer_frequency, root_index *record) {
     const radices r = layout.stages;
-    for (uint32_t i = 0; i < r.first * r.second; i++) {
-        *record++ = twiddle_of(after_first_stage(layout, outer_frequency, i / r.second), r.second,
-                               i % r.second);
-    }
-    for (uint32_t i = 0; r.third > 1 && i < r.first * inner_blocks(r); i++) {
-        const root_index first = after_first_stage(layout, outer_frequency, i / inner_blocks(r));
-        *record++ =
-            twiddle_of(after_stage(first, r.second, i / r.third % r.second), r.third, i % r.third);
+    for (uint32_t k1 = 0; k1 < r.first; k1++)
+        record = fill_butterfly(after_first_stage(layout, outer_frequency, k1), r.second, record);
+    for (uint32_t line = 0; r.third > 1 && line < r.first * r.second; line++) {
+        const root_index first = after_first_stage(layout, outer_frequency, line / r.second);
+        record = fill_butterfly(after_stage(first, r.second, line % r.second), r.third, record);
     }
     record = fill_last_stage(layout, outer_frequency, record);
-    for (uint32_t i = 0; i < r.first; i++) {
+    for (uint32_t i = 0; i < twiddle_count(r.first); i++) {
         *record++ = twiddle_of((root_index){outer_frequency, layout.outer_length},
                                r.first / layout.layers, i);
     }

@@ -13,6 +13,10 @@ typedef struct {
 static inline uint32_t inner_blocks(radices r) { return r.second * r.third; }
 static inline uint32_t radices_length(radices r) { return r.first * inner_blocks(r) * r.last; }
 
+/* A butterfly numbers its inputs from the middle one (kernels/transform/stages.cl), and so needs
+ * the powers of its root only from 0 to half the radix. */
+static inline uint32_t twiddle_count(uint32_t radix) { return radix / 2 + 1; }
+
 /* exp(-2 pi i k / n), or its likeness in a finite field. */
 typedef struct {
     uint32_t k, n;
@@ -25,6 +29,8 @@ typedef struct {
  *     the last stage's, for each i that is a power of 2     a factor [k1], a factor [k3][k2]
  *       or, if `lists_last`, for each i from 1 on           [k1][k3][k2]
  *     the first stage's                                     [i1]
+ *
+ * Each i is below its stage's twiddle_count.
  */
 typedef struct {
     radices stages;

@@ -55,6 +55,7 @@ static uint32_t define_pass(text_builder *out, const device_plan *plan, pass_kin
 static void define_geometry(text_builder *out, const device_plan *plan, const plan_limits *limits) {
     const constant matrix[] = {
         {"WORDS", plan_length(plan)},
+        {"FIRST_WORD", plan_first_word(plan)}, /* where in the matrix word 0 lies */
         {"LAYERS", layers_of(plan->numbers, plan_length(plan))}, /* 1 in the FFT engine */
         /* The column pass sees HEIGHT rows of SPAN elements, cut into BANDS. */
         {"HEIGHT", radices_length(plan->columns.stages)},

@@ -6,8 +6,9 @@
 #include <string.h>
 
 word_layout layout_of(const device_plan *plan, uint32_t exponent) {
-    return (word_layout){plan->numbers, exponent, plan_length(plan),
-                         radices_length(plan->columns.stages), plan_bands(plan)};
+    return (word_layout){plan->numbers,     exponent,
+                         plan_length(plan), radices_length(plan->columns.stages),
+                         plan_bands(plan),  plan_first_word(plan)};
 }
 
 size_t layout_carry_bytes(word_layout layout) {
@@ -38,8 +39,21 @@ static bool has_wide_digits(word_layout layout) {
     return layout.numbers->digit_bytes == sizeof(int64_t);
 }
 
-static int64_t pending_carry(word_layout layout, const void *image, size_t row, size_t band) {
+static uint32_t band_words(word_layout layout) {
+    return layout.words / layout.height / layout.bands;
+}
+
+/* The carry that has yet to enter a word. Only the first of a band's row has one. */
+static int64_t pending_carry(word_layout layout, const void *image, uint32_t position) {
+    if (position % band_words(layout)) return 0;
+    const size_t row = position / band_words(layout) / layout.bands;
+    const size_t band = position / band_words(layout) % layout.bands;
     return get_digit((const char *)image + digit_bytes(layout), band * layout.height + row, true);
+}
+
+static inline uint32_t position_of(word_layout layout, uint32_t word) {
+    const uint32_t position = layout.first_word + word;
+    return position < layout.words ? position : position - layout.words;
 }
 
 /* A register that is corrupt may hold anything, so its sums must be able to wrap round. */
@@ -72,49 +86,48 @@ void words_from_residue(word_layout layout, void *image, const mpz_t value) {
     const mp_limb_t *limbs = mpz_limbs_read(value);
     const size_t limb_count = mpz_size(value);
     size_walk walk = first_size(layout);
-    uint32_t position = 0;
+    uint32_t start = 0;
     int64_t carry = 0;
     for (uint32_t j = 0; j < layout.words; j++) {
-        const uint32_t bits = next_size(&walk), limb = position / 64, offset = position % 64;
+        const uint32_t bits = next_size(&walk), limb = start / 64, offset = start % 64;
         const uint64_t low = limb < limb_count ? limbs[limb] : 0;
         const uint64_t high = limb + 1 < limb_count ? limbs[limb + 1] : 0;
         const int64_t field = (int64_t)low_bits(low >> offset | high << 1 << (63 - offset), bits);
         /* A field whose top bit is set borrows from the next, which centres the digits on 0. */
         const int64_t borrow = field >> (bits - 1);
-        set_digit(image, j, wide, field + carry - (borrow << bits));
+        set_digit(image, position_of(layout, j), wide, field + carry - (borrow << bits));
         carry = borrow;
-        position += bits;
+        start += bits;
     }
-    set_digit(image, 0, wide, get_digit(image, 0, wide) + carry);
+    set_digit(image, layout.first_word, wide, get_digit(image, layout.first_word, wide) + carry);
     memset((char *)image + digit_bytes(layout), 0, layout_carry_bytes(layout));
 }
 
 void words_to_residue(word_layout layout, mpz_t value, const void *image) {
     const bool wide = has_wide_digits(layout);
-    const uint32_t band_words = layout.words / layout.height / layout.bands;
+    const uint32_t run = band_words(layout);
     const mp_size_t limb_count = (mp_size_t)(layout.exponent / 64) + 1;
     mp_limb_t *limb = mpz_limbs_write(value, limb_count);
     size_walk walk = first_size(layout);
     uint64_t buffer = 0;
     uint32_t buffered = 0;
     int64_t carry = 0;
-    size_t word = 0;
 
-    for (uint32_t row = 0; row < layout.height; row++) {
-        for (uint32_t band = 0; band < layout.bands; band++) {
-            carry = wrapping_sum(carry, pending_carry(layout, image, row, band));
-            for (uint32_t j = 0; j < band_words; j++) {
-                const uint32_t bits = next_size(&walk);
-                carry = wrapping_sum(carry, get_digit(image, word++, wide));
-                const uint64_t field = low_bits((uint64_t)carry, bits);
-                carry >>= bits;
-                *limb = buffer |= field << buffered;
-                buffered += bits;
-                const uint32_t full = buffered / 64;
-                buffered %= 64;
-                limb += full;
-                buffer = full ? field >> (bits - buffered) : buffer;
-            }
+    for (uint32_t word = 0; word < layout.words;) {
+        uint32_t position = position_of(layout, word);
+        const uint32_t end = SMALLER(word + run - position % run, layout.words);
+        carry = wrapping_sum(carry, pending_carry(layout, image, position));
+        for (; word < end; word++) {
+            const uint32_t bits = next_size(&walk);
+            carry = wrapping_sum(carry, get_digit(image, position++, wide));
+            const uint64_t field = low_bits((uint64_t)carry, bits);
+            carry >>= bits;
+            *limb = buffer |= field << buffered;
+            buffered += bits;
+            const uint32_t full = buffered / 64;
+            buffered %= 64;
+            limb += full;
+            buffer = full ? field >> (bits - buffered) : buffer;
         }
     }
     *limb = buffer;
@@ -128,19 +141,16 @@ static uint64_t word_start(word_layout layout, uint64_t word) {
 
 void words_to_window(word_layout layout, mpz_t window, const void *image, uint32_t first_bit,
                      uint32_t count) {
-    const uint32_t row_words = layout.words / layout.height, band_words = row_words / layout.bands;
-    const uint64_t first_word = (uint64_t)first_bit * layout.words / layout.exponent;
-    const uint64_t origin = word_start(layout, first_word);
+    const uint64_t lowest = (uint64_t)first_bit * layout.words / layout.exponent;
+    const uint64_t origin = word_start(layout, lowest);
     mpz_t term;
     mpz_init(term);
     mpz_set_ui(window, 0);
-    for (uint64_t word = first_word; word_start(layout, word) < first_bit + count; word++) {
-        const uint64_t j = word % layout.words;
-        const int64_t carry = j % band_words ? 0
-                                             : pending_carry(layout, image, j / row_words,
-                                                             j % row_words / band_words);
+    for (uint64_t word = lowest; word_start(layout, word) < first_bit + count; word++) {
+        const uint32_t position = position_of(layout, (uint32_t)(word % layout.words));
+        const int64_t carry = pending_carry(layout, image, position);
         mpz_set_ui(term, 0);
-        integer_add(term, wrapping_sum(get_digit(image, j, has_wide_digits(layout)), carry));
+        integer_add(term, wrapping_sum(get_digit(image, position, has_wide_digits(layout)), carry));
         mpz_mul_2exp(term, term, (mp_bitcnt_t)(word_start(layout, word) - origin));
         mpz_add(window, window, term);
     }
@@ -154,21 +164,28 @@ static part_pair factor_of_word(word_layout layout, uint64_t word, bool undoes_s
     return layout.numbers->weight((uint32_t)phase, layout.words, undoes_scaling);
 }
 
+/* For `count` positions, `stride` apart. They count from word 0's, so that its weight is exact. */
+static part_pair *fill_factors(word_layout layout, uint32_t count, uint32_t stride,
+                               bool undoes_scaling, part_pair *table) {
+    const uint64_t origin = layout.first_word / stride % count * stride;
+    for (uint64_t i = 0; i < count; i++)
+        *table++ = factor_of_word(layout, i * stride + layout.words - origin, undoes_scaling);
+    return table;
+}
+
 size_t weight_table_count(word_layout layout, uint32_t first_radix) {
     return first_radix + layout.height / first_radix + layout.words / layout.height;
 }
 
 void weight_table_fill(word_layout layout, uint32_t first_radix, part_pair *table) {
     const uint32_t row_words = layout.words / layout.height, places = layout.height / first_radix;
-    for (uint64_t row = 0; row < layout.height; row += places)
-        *table++ = factor_of_word(layout, row * row_words, false);
-    for (uint64_t row = 0; row < places; row++)
-        *table++ = factor_of_word(layout, row * row_words, false);
-    for (uint32_t word = 0; word < row_words; word++) *table++ = factor_of_word(layout, word, true);
+    table = fill_factors(layout, first_radix, places * row_words, false, table);
+    table = fill_factors(layout, places, row_words, false, table);
+    fill_factors(layout, row_words, 1, true, table);
 }
 
 adjustment minus_two_at(word_layout layout, uint32_t shift) {
     const uint64_t scaled = (uint64_t)shift * layout.words;
-    return (adjustment){(uint32_t)(scaled / layout.exponent), (uint32_t)(scaled % layout.exponent),
-                        layout.exponent, 0};
+    return (adjustment){position_of(layout, (uint32_t)(scaled / layout.exponent)),
+                        (uint32_t)(scaled % layout.exponent), layout.exponent, 0};
 }

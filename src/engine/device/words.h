@@ -4,7 +4,8 @@
  *                                                             bits | 0-9 | 10-18 | 19-27 | 28-36 |
  *
  * A register (kernels/passes/registers.cl) is n signed digits, then the pending carries in 64 bits
- * each.
+ * each. The digits are in the matrix's order: word 0 is at position `first_word`, and the others
+ * follow it, wrapping round at the end.
  */
 #ifndef CLLUCAS_ENGINE_DEVICE_WORDS_H
 #define CLLUCAS_ENGINE_DEVICE_WORDS_H
@@ -17,6 +18,7 @@ typedef struct {
     const arithmetic *numbers;
     uint32_t exponent, words;
     uint32_t height, bands;
+    uint32_t first_word;
 } word_layout;
 
 word_layout layout_of(const device_plan *plan, uint32_t exponent);

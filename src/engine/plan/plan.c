@@ -27,6 +27,26 @@ uint32_t plan_span(const device_plan *plan) {
 
 uint32_t plan_bands(const device_plan *plan) { return plan_span(plan) / plan->columns.width; }
 
+/* Goes from position `start` of the stages before these to the middle element of each of these,
+ * which is its input 0 (kernels/transform/stages.cl). */
+static uint32_t middle_position(uint32_t start, radices r) {
+    const uint32_t stages[] = {r.first, r.second, r.third, r.last};
+    for (size_t i = 0; i < COUNT_OF(stages); i++) start = start * stages[i] + stages[i] / 2;
+    return start;
+}
+
+uint32_t plan_first_word(const device_plan *plan) {
+    radices columns = plan->columns.stages;
+    columns.first = 1; /* the first stage of all has no twiddles, and counts from its first input */
+    uint32_t element = middle_position(0, columns);
+    if (plan_has_middle(plan)) element = middle_position(element, plan->middle.stages);
+    element = middle_position(element, plan->rows.stages);
+    /* Word 0 must also be of sequence 0 (kernels/ntt/layers.cl). */
+    const uint32_t layers = layers_of(plan->numbers, plan_length(plan));
+    while (element % layers) element += plan_length(plan) / 2 / layers;
+    return 2 * element;
+}
+
 uint32_t plan_slabs(const device_plan *plan) {
     const uint32_t height = radices_length(plan->columns.stages);
     return height / 2 + layers_of(plan->numbers, height);
@@ -159,7 +179,8 @@ uint32_t pass_pitch(pass_kind kind, pass_shape pass) {
 static uint32_t twiddle_room(const arithmetic *numbers, pass_kind kind, radices r,
                              uint32_t first_copies) {
     if (!numbers->has_local_twiddles) return 0;
-    return record_length(pass_record(numbers, kind, r, 1)) - r.first + first_copies * r.first;
+    return record_parts_of(pass_record(numbers, kind, r, 1)).first +
+           first_copies * twiddle_count(r.first);
 }
 
 uint32_t pass_room(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads) {

@@ -45,7 +45,8 @@ uint32_t plan_row_count(const device_plan *plan);
 size_t plan_spectrum_bytes(const device_plan *plan);
 uint32_t plan_row_records(const device_plan *plan); /* of twiddles */
 uint64_t plan_row_twiddle_bytes(const device_plan *plan);
-uint32_t plan_span(const device_plan *plan); /* the number of columns */
+uint32_t plan_span(const device_plan *plan);       /* the number of columns */
+uint32_t plan_first_word(const device_plan *plan); /* the position of word 0 in the matrix */
 uint32_t plan_bands(const device_plan *plan);
 uint32_t plan_row_pairs(const device_plan *plan);
 uint32_t plan_slab_row_tasks(const device_plan *plan);
