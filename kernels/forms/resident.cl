@@ -18,14 +18,20 @@ GROUP_KERNEL void resident_iterations(global part2 *data, global const twiddle *
                                       uint parity, global const twiddle *row_twiddles,
                                       uint passes) {
     local part2 memory[COLUMN_ROOM > ROW_ROOM ? COLUMN_ROOM : ROW_ROOM], tables[COLUMN_TABLE_ROOM];
-    const column_job job = {
-        {first_place(data), status}, column_twiddles, weights, sizes, memory, tables};
+    column_job job = {{first_place(data), status}, column_twiddles, weights, sizes, memory, tables};
     local uint worst;
     monitor seen = start_monitor(&worst);
     ASSUME(status != 0);
 
-    copy_column_tables(open_band(job, column_task_in_wave(0) % BANDS));
+    const band first = open_band(job, column_task_in_wave(0) % BANDS);
+    copy_column_tables(first);
     await_column_tables();
+    element_scale scales[MAX_RADIX];
+    if (KEEPS_INVARIANTS) { // the group has no other band
+        if (holds_words(first))
+            EACH(i, COLUMN_FIRST) scales[i] = own_scale(first, own_weights(first), i);
+        job.scales = scales;
+    }
     for (uint done = 0; 2 * done < passes; done++) {
         let_stores_arrive(FOR_ROWS);
         row_pass(memory, job.data, row_twiddles);

@@ -8,6 +8,10 @@
 #define LANES COLUMN_WIDTH
 #define STEP_ROWS (COLUMN_SECOND * COLUMN_THIRD * COLUMN_LAST) // between a butterfly's inputs
 
+typedef struct {
+    word_scale first, second;
+} element_scale;
+
 // What the column pass needs, whatever the band.
 typedef struct {
     spectrum data;
@@ -18,6 +22,7 @@ typedef struct {
     word_sizes sizes;
     local part2 *tile;
     local part2 *tables; // the weights of those rows and of one band's words, then the twiddles
+    const element_scale *scales; // of this thread's elements, if it keeps them in registers
 } column_job;
 
 typedef struct {
@@ -26,10 +31,6 @@ typedef struct {
     uint index;
     spectrum data;
 } band;
-
-typedef struct {
-    word_scale first, second;
-} element_scale;
 
 #define ROW_WEIGHTS (COLUMN_FIRST + STEP_ROWS)
 
@@ -95,6 +96,7 @@ INLINE element_weights own_weights(band b) {
 }
 
 INLINE element_scale own_scale(band b, element_weights own, uint i) {
+    if (KEEPS_INVARIANTS && b.job.scales) return b.job.scales[i];
     const part2 step = b.job.tables[own_step(b, i)];
     const bool is_top = LAYERS == 1 && i == 0;
     const element_scale scale = {

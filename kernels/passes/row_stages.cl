@@ -99,7 +99,8 @@ INLINE bool is_stored(row_pair pair, uint lane) {
 
 // Each element leaves while the next is multiplied by its twiddle.
 INLINE void store_first_stage(row_pair pair, number *x, spectrum data, uint item) {
-    item = compute_uint_now(item); // or the addresses would wait in registers since the loads
+    // Otherwise the addresses would wait in registers since the loads.
+    if (!KEEPS_INVARIANTS) item = compute_uint_now(item);
     if (!is_stored(pair, item % 2)) return;
     const strided_elements elements = first_stage_elements(pair, item);
     end_round(pair.fft, x, item);

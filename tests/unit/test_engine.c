@@ -99,6 +99,11 @@ static void the_resident_plan_agrees_with_gmp(void **state) {
     run_random_operations(open_tested(2203, 0, "resident:2x1:4.1.2x1:2.1.4x1"), 60);
 }
 
+/* Four groups take a band each, and so work out its weights only once. */
+static void the_resident_plan_agrees_with_gmp_when_it_keeps_its_invariants(void **state) {
+    run_random_operations(open_tested(1709, 0, "resident:4x1:3.1.2x2:2.1.4x1"), 60);
+}
+
 /* Four groups take seven bands, of which the first is repeated, and five pairs of rows. */
 static void the_resident_plan_agrees_with_gmp_when_its_waves_are_uneven(void **state) {
     run_random_operations(open_tested(7621, 0, "resident:8x1:4.1.2x4p+1:7.1.4x1p+1"), 30);
@@ -362,6 +367,7 @@ int main(void) {
     const struct CMUnitTest for_fft[] = {
         cmocka_unit_test(the_pipelined_plan_agrees_with_gmp),
         cmocka_unit_test(the_resident_plan_agrees_with_gmp),
+        cmocka_unit_test(the_resident_plan_agrees_with_gmp_when_it_keeps_its_invariants),
         cmocka_unit_test(the_resident_plan_agrees_with_gmp_when_its_waves_are_uneven)};
     const struct CMUnitTest for_ntt[] = {
         cmocka_unit_test(no_data_goes_wrong_up_to_the_proven_limit)};

@@ -151,16 +151,19 @@ static void only_short_resident_plans_are_a_single_wave(void **state) {
     const plan_limits limits = card_limits(&H100);
     const struct {
         const char *text;
-        bool is_single_wave;
-    } cases[] = {{"resident:256x1:16.1.16x16:16.16.8x1w", true},
-                 {"fused:256x1:16.1.16x16:16.16.8x1w", false},
-                 {"resident:256x1:16.1.16x8:16.16.8x1w", false}, /* 256 bands */
-                 {"resident:256x1:16.4.8x8:8.16.8x1w", false}};  /* 257 pairs of rows */
+        bool is_single_wave, keeps_invariants;
+    } cases[] = {{"resident:256x1:4.8.8x4w:8.16.4x1", true, true},
+                 {"resident:256x2:4.8.8x4w:8.16.4x1", true, false},
+                 {"resident:256x1:16.1.16x16:16.16.8x1w", true, false},
+                 {"fused:256x1:4.8.8x4w:8.16.4x1", false, false},
+                 {"resident:256x1:4.8.8x2w:8.16.4x1", false, false},   /* 256 bands */
+                 {"resident:256x1:16.4.8x8:8.16.8x1w", false, false}}; /* 257 pairs of rows */
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         device_plan plan;
         failure why;
         assert_succeeds(plan_parse(cases[i].text, &plan, &why), why);
         assert_int_equal(plan_is_single_wave(&plan, &limits), cases[i].is_single_wave);
+        assert_int_equal(plan_keeps_invariants(&plan, &limits), cases[i].keeps_invariants);
     }
 }
 

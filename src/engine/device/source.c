@@ -105,6 +105,7 @@ static uint32_t define_constants(text_builder *out, const device_plan *plan,
         {"CONCURRENT_GROUPS", groups}, /* on the chip at once; their tasks make a wave */
         {"RESIDENT_GROUPS", plan->form == PLAN_RESIDENT ? groups : 0},
         {"SINGLE_WAVE", plan_is_single_wave(plan, limits)}, /* resident, one task to a unit */
+        {"KEEPS_INVARIANTS", plan_keeps_invariants(plan, limits)}, /* of the resident loop */
         {"PIPELINED", plan->form == PLAN_PIPELINED},
         {"STREAMING", plan_is_streaming(plan, limits)}, /* the data is too large for the cache */
         {"MAX_RADIX", largest_radix(radix_set)},        /* the size of a butterfly's arrays */

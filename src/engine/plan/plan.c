@@ -93,6 +93,15 @@ bool plan_is_single_wave(const device_plan *plan, const plan_limits *limits) {
            LARGER(plan_bands(plan), plan_row_tasks(plan)) <= limits->units;
 }
 
+/* With 256 threads on a unit, each has the most registers that a thread can have. The weights take
+ * some of them for each input of the columns' first stage. */
+bool plan_keeps_invariants(const device_plan *plan, const plan_limits *limits) {
+    enum { MOST_THREADS = 256, LARGEST_FIRST_RADIX = 4 };
+    return plan_is_single_wave(plan, limits) &&
+           plan->threads * plan->groups_per_unit <= MOST_THREADS &&
+           plan->columns.stages.first <= LARGEST_FIRST_RADIX;
+}
+
 /* A pipeline's three passes share one trip. The portable form's register is smaller than that. */
 uint32_t plan_trips(const device_plan *plan) {
     return (plan_has_middle(plan) && plan->form != PLAN_PIPELINED ? 4u : 2u) +

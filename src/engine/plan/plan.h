@@ -63,6 +63,10 @@ uint32_t plan_pipeline_tasks(const device_plan *plan, const plan_limits *limits)
 /* Whether it is a resident plan so short that a unit has at most one task in each pass. */
 bool plan_is_single_wave(const device_plan *plan, const plan_limits *limits);
 
+/* Whether, besides, a thread has registers to spare for what is the same in every iteration: its
+ * addresses and its words' weights. */
+bool plan_keeps_invariants(const device_plan *plan, const plan_limits *limits);
+
 /* What an iteration reads and writes in device memory if no cache helps, and how many times that
  * takes all the data there and back. */
 uint64_t plan_traffic(const device_plan *plan);
