@@ -10,15 +10,22 @@ INLINE void row_pass(local part2 *memory, spectrum data, global const twiddle *t
     }
 }
 
+// The weights of every STEP_ROWS'th row, which are the same for all threads. As a kernel's argument
+// they go straight into the multiplications, with no load.
+typedef struct {
+    part2 of[COLUMN_FIRST];
+} step_weights;
+
 // The passes begin with the rows. `adjust` and `parity` are those of the first iteration.
 GROUP_KERNEL void resident_iterations(global part2 *data, global const twiddle *column_twiddles,
                                       global const part2 *weights, word_sizes sizes,
                                       volatile global part *mailbox,
                                       volatile global device_status *status, adjustment adjust,
-                                      uint parity, global const twiddle *row_twiddles,
-                                      uint passes) {
+                                      uint parity, global const twiddle *row_twiddles, uint passes,
+                                      step_weights steps) {
     local part2 memory[COLUMN_ROOM > ROW_ROOM ? COLUMN_ROOM : ROW_ROOM], tables[COLUMN_TABLE_ROOM];
     column_job job = {{first_place(data), status}, column_twiddles, weights, sizes, memory, tables};
+    if (COLUMN_FIRST <= 16) job.steps = steps.of; // with a larger radix, the table is faster
     local uint worst;
     monitor seen = start_monitor(&worst);
     ASSUME(status != 0);

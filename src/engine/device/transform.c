@@ -5,6 +5,7 @@
 #include "kernels/status.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A record for each of the first `records` frequencies of the axes before this pass. */
 static cl_mem upload_twiddles(transform *t, pass_kind kind, pass_shape pass, uint32_t rows_before,
@@ -31,9 +32,13 @@ uint64_t transform_bytes(const device_plan *plan, uint32_t registers) {
            layout_carry_bytes(layout) + plan_row_twiddle_bytes(plan);
 }
 
-static cl_mem upload_weights(session *s, word_layout layout, uint32_t first_radix) {
+static cl_mem upload_weights(transform *t) {
+    session *s = t->session;
+    const word_layout layout = t->layout;
+    const uint32_t first_radix = t->plan.columns.stages.first;
     part_pair *table = allocate(weight_table_count(layout, first_radix), sizeof *table);
     weight_table_fill(layout, first_radix, table);
+    memcpy(t->step_weights, table, first_radix * sizeof *table);
     cl_mem buffer =
         session_buffer(s, weight_table_count(layout, first_radix) * sizeof *table, table);
     free(table);
@@ -63,7 +68,7 @@ void transform_open(transform *t, session *s, const device_plan *plan, const pla
     t->kernels.checksum = kernel(t, "checksum");
     t->column_twiddles = upload_twiddles(t, COLUMN_PASS, plan->columns, 1, 1);
     t->row_twiddles = upload_twiddles(t, ROW_PASS, plan->rows, rows, plan_row_records(plan));
-    t->weights = upload_weights(s, layout, plan->columns.stages.first);
+    t->weights = upload_weights(t);
     t->data = session_buffer(s, plan_spectrum_bytes(&t->plan), NULL);
     t->status = session_buffer(s, sizeof(device_status), NULL);
 
@@ -114,7 +119,8 @@ static void middle_pass(transform *t, cl_kernel direction, cl_mem spectrum) {
 static void resident_passes(transform *t, uint32_t passes, adjustment adjust, uint32_t tag) {
     RUN(t, resident, t->resident_groups, ARGUMENT(t->data), COLUMN_TABLES(t), ARGUMENT(t->mailbox),
         ARGUMENT(t->status), ARGUMENT(adjust), ARGUMENT(tag), ARGUMENT(t->row_twiddles),
-        ARGUMENT(passes));
+        ARGUMENT(passes),
+        ((bytes_view){t->step_weights, t->plan.columns.stages.first * sizeof(part_pair)}));
 }
 
 static void square_spectrum(transform *t) {

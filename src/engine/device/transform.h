@@ -4,12 +4,14 @@
 
 #include "engine/device/source.h"
 #include "engine/device/words.h"
+#include "fft/butterflies.h"
 #include "opencl/program.h"
 
 typedef struct {
     session *session;
     device_plan plan;
     word_layout layout;
+    part_pair step_weights[MAX_FIRST_RADIX]; /* kernels/forms/resident.cl */
     part_pair sizes;
     uint32_t resident_groups, pipeline_tasks;
     program program;
