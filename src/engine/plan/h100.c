@@ -11,7 +11,7 @@ static const double MOST_EXTRA_LENGTH = 1.4;
 static const char *const H100_PLANS[] = {
     "resident:64x1:4.8.4x2:6.8.4x1",                   /* 48K */
     "resident:64x1:4.8.4x2:8.8.4x1",                   /* 64K */
-    "resident:96x1:4.12.4x2:6.8.4x1",                  /* 72K */
+    "resident:96x1:4.6.8x2:6.8.4x1",                   /* 72K */
     "resident:96x1:4.12.4x2:8.8.4x1",                  /* 96K */
     "resident:128x1:4.8.8x2:8.8.4x1",                  /* 128K */
     "resident:192x1:4.10.4x4:8.16.4x1",                /* 160K */
@@ -37,7 +37,7 @@ static const char *const H100_PLANS[] = {
     "resident:256x2:14.16.4x4wp:16.16.8x1wp",          /* 3584K */
     "resident:256x2:15.8.8x4wp:16.16.8x1wp",           /* 3840K */
     "resident:256x2:16.8.8x4wp:16.16.8x1wp",           /* 4096K */
-    "resident:512x1:20.7.8x8w2p+6:16.16.8x2wp+10",     /* 4480K */
+    "resident:512x1:20.8.7x8w2p+6:16.16.8x2wp+10",     /* 4480K */
     "resident:512x1:18.8.8x8w2p+6:16.16.8x2wp+10",     /* 4608K */
     "resident:512x1:20.6.10x8w2p+6:16.16.8x2wp+10",    /* 4800K */
     "resident:512x1:20.8.8x8w2p+6:16.16.8x2wp+12",     /* 5120K */
