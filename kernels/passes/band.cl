@@ -26,10 +26,11 @@ typedef struct {
     const part2 *steps;          // the weights' first factors, if they are a kernel's argument
 } column_job;
 
+// With padding between the fields, NVIDIA's compiler would keep this in memory.
 typedef struct {
     column_job job;
     axis fft;
-    uint index;
+    uint index, first_column;
     spectrum data;
 } band;
 
@@ -39,7 +40,7 @@ INLINE band open_band(column_job job, uint index) {
     const axis_shape shape = AXIS_SHAPE(COLUMN, LANES);
     axis fft = open_axis(shape, thread_index(), MAIN_SWEEP, job.tile, job.twiddles);
     fft.copies = job.tables + ROW_WEIGHTS + 2 * LANES;
-    const band b = {job, fft, index, spectrum_after(job.data, index * LANES)};
+    const band b = {job, fft, index, index * LANES, spectrum_after(job.data, index * LANES)};
     return b;
 }
 
@@ -66,7 +67,7 @@ INLINE void await_column_tables(void) {
 // Whether this thread has a first-stage butterfly, and where its elements are.
 INLINE bool holds_words(band b) { return b.fft.thread < first_stage_items(b.fft.shape); }
 INLINE uint own_lane(band b) { return b.fft.thread % LANES; }
-INLINE uint own_column(band b) { return b.index * LANES + own_lane(b); }
+INLINE uint own_column(band b) { return b.first_column + own_lane(b); }
 INLINE uint row_at_step(band b, uint step) {
     return first_position(b.fft.shape, b.fft.thread, step);
 }
