@@ -97,6 +97,10 @@ INLINE bool is_stored(row_pair pair, uint lane) {
     return lane == 0 || !is_own_mirror(pair.frequency, ROWS);
 }
 
+INLINE void store_in_row(place to, number y, uint item, uint sweep) {
+    store_element(to, tagged(conjugate_tight_if(y, item % 2), BY_ROWS), sweep);
+}
+
 // Each element leaves while the next is multiplied by its twiddle.
 INLINE void store_first_stage(row_pair pair, number *x, spectrum data, uint item) {
     // Otherwise the addresses would wait in registers since the loads.
@@ -105,14 +109,16 @@ INLINE void store_first_stage(row_pair pair, number *x, spectrum data, uint item
     const strided_elements elements = first_stage_elements(pair, item);
     end_round(pair.fft, x, item);
     inverse_dft(ROW_FIRST, x);
-    twiddle w[MAX_RADIX];
-    EACH_BY_TWIDDLE(i, ROW_FIRST) {
-        const int power = -signed_index(i, ROW_FIRST);
-        // After a store, the compiler would read the same twiddle again.
-        if (power > 0) w[power] = first_twiddles(pair.fft)[power];
-        const number y = conjugate_tight_if(TWIDDLED(x[i], w, power), item % 2);
-        const place to = element_of(data, elements, (i + ROW_FIRST / 2) % ROW_FIRST);
-        store_element(to, tagged(y, BY_ROWS), elements.sweep);
+    const uint middle = ROW_FIRST / 2;
+    store_in_row(element_of(data, elements, middle), tighten(x[0]), item, elements.sweep);
+    EACH(j, middle) {
+        const uint i = j + 1, minus_i = ROW_FIRST - i;
+        const twiddle w = first_twiddles(pair.fft)[i];
+        store_in_row(element_of(data, elements, middle - i), multiply(x[minus_i], w), item,
+                     elements.sweep);
+        if (i < minus_i)
+            store_in_row(element_of(data, elements, middle + i), multiply_conjugate(x[i], w), item,
+                         elements.sweep);
     }
 }
 

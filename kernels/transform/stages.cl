@@ -10,33 +10,29 @@
 // elements in the matrix are thus numbered from the middle one, and word 0 lies at FIRST_WORD,
 // which is in the middle for every stage that has twiddles.
 
-INLINE int signed_index(uint i, uint radix) { return 2 * i < radix ? i : (int)i - (int)radix; }
+// Applies `for_positive` to each input i and `for_negative` to input -i, both with the twiddle
+// w[i], which may be in any kind of memory. In this order a twiddle's registers are soon free. If
+// the twiddles are `trivial`, all are 1.
+#define APPLY_TWIDDLES(radix, x, w, trivial, for_positive, for_negative)                           \
+    do {                                                                                           \
+        x[0] = tighten(x[0]);                                                                      \
+        EACH(pair, radix / 2) {                                                                    \
+            const uint i = pair + 1, minus_i = radix - i;                                          \
+            x[minus_i] = (trivial) ? tighten(x[minus_i]) : for_negative(x[minus_i], (w)[i]);       \
+            if (i < minus_i) x[i] = (trivial) ? tighten(x[i]) : for_positive(x[i], (w)[i]);        \
+        }                                                                                          \
+    } while (0)
 
-// x times the `power`th power of the root whose powers are listed in `w`, in any kind of memory.
-#define TWIDDLED(x, w, power)                                                                      \
-    ((power) == 0  ? tighten(x)                                                                    \
-     : (power) > 0 ? multiply(x, (w)[power])                                                       \
-                   : multiply_conjugate(x, (w)[-(power)]))
-
-// The inputs in the order 0, -1, 1, -2 and so on, so that a twiddle's registers are soon free. The
-// inner loop only declares i.
-#define EACH_BY_TWIDDLE(i, radix)                                                                  \
-    EACH(turn, radix)                                                                              \
-        for (uint i = turn % 2 ? (radix) - (turn + 1) / 2 : turn / 2, once = 1; once; once = 0)
-
-// If the twiddles are `trivial`, all are 1.
 #define FORWARD_BUTTERFLY(radix, x, w, trivial)                                                    \
     do {                                                                                           \
-        EACH_BY_TWIDDLE(i, radix)                                                                  \
-            x[i] = TWIDDLED(x[i], w, (trivial) ? 0 : signed_index(i, radix));                      \
+        APPLY_TWIDDLES(radix, x, w, trivial, multiply, multiply_conjugate);                        \
         dft(radix, x);                                                                             \
     } while (0)
 
 #define INVERSE_BUTTERFLY(radix, x, w, trivial)                                                    \
     do {                                                                                           \
         inverse_dft(radix, x);                                                                     \
-        EACH_BY_TWIDDLE(i, radix)                                                                  \
-            x[i] = TWIDDLED(x[i], w, (trivial) ? 0 : -signed_index(i, radix));                     \
+        APPLY_TWIDDLES(radix, x, w, trivial, multiply_conjugate, multiply);                        \
     } while (0)
 
 // For an array that some threads never fill. Left unset, it would hold its registers in every pass.
