@@ -138,7 +138,11 @@ def test_a_report_that_is_cut_short_says_where(folder):
 def test_the_confirming_engine_is_built_while_a_short_test_runs(folder, own_cache):
     arguments = [86243, "--engine", "fft", "--plan", "portable"]
     process = folder.start(*arguments, **GPU, **own_cache)
+    wait_until(lambda: "Iteration 10000" in process.said(), 200)
+    # On a busy machine the test could end before the helper, and would rightly build for itself.
+    process.send_signal(signal.SIGSTOP)
     wait_until(lambda: len(list((folder / "cache/cllucas").glob("*.bin"))) == 2, 200)
+    process.send_signal(signal.SIGCONT)
     assert process.wait(200) == 0
     assert "confirmed the prime with --engine ntt" in process.said()
     # A build of the test's own would come after its last iterations.
