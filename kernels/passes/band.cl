@@ -26,7 +26,8 @@ typedef struct {
     const part2 *steps;          // the weights' first factors, if they are a kernel's argument
 } column_job;
 
-// With padding between the fields, NVIDIA's compiler would keep this in memory.
+// `first_column` follows from `index`, but fills what would be padding. With padding between the
+// fields, NVIDIA's compiler would keep this in memory.
 typedef struct {
     column_job job;
     axis fft;

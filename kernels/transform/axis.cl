@@ -8,8 +8,8 @@
 // and lies in block i1 * second + i2. Each stage changes one index i into a frequency index k, in
 // place, and the frequency of the result is k1 + first * (k2 + second * k3). A `third` radix, if
 // there is one, puts a line of that many blocks in the place of each; otherwise a line is one
-// block. An item is one butterfly of a stage. In the matrix, unlike the tile, each index runs from
-// its middle value on (stages.cl).
+// block. An item is one butterfly of a stage. In the tile each index starts at 0. In the matrix,
+// 0 is the middle one, except in the columns' first stage (stages.cl).
 //
 // After the first stage, the blocks of one k1 are a transform of their own. So the later stages can
 // be shared out among squads (squads.cl). And the tile need not hold all the k1 at once. It can
