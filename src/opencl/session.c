@@ -2,8 +2,13 @@
 
 #include "base/clock.h"
 #include "base/deadline.h"
+#include "base/memory.h"
 
 #include <math.h>
+
+/* NVIDIA's driver (580) writes outside a buffer of 12 GB when it fills it, whether at once or in
+ * parts. So only a buffer's start is filled, and the rest is copied from there. */
+enum { LARGEST_FILL_BYTES = 1 << 30 };
 
 bool session_check(session *s, cl_int code, const char *action) {
     deadline_clear();
@@ -99,9 +104,15 @@ void session_copy(session *s, cl_mem to, cl_mem from, size_t size) {
 
 void session_clear(session *s, cl_mem buffer, size_t offset, size_t size) {
     static const cl_uint zero = 0;
+    const size_t filled = SMALLER(size, LARGEST_FILL_BYTES);
     (void)CALL(
         s, "clear a buffer",
-        clEnqueueFillBuffer(s->queue, buffer, &zero, sizeof zero, offset, size, 0, NULL, NULL));
+        clEnqueueFillBuffer(s->queue, buffer, &zero, sizeof zero, offset, filled, 0, NULL, NULL));
+    for (size_t done = filled; done < size; done += filled) {
+        (void)CALL(s, "clear a buffer",
+                   clEnqueueCopyBuffer(s->queue, buffer, buffer, offset, offset + done,
+                                       SMALLER(size - done, filled), 0, NULL, NULL));
+    }
 }
 
 void session_launch(session *s, cl_kernel kernel, size_t groups, size_t threads,

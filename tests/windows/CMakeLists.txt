@@ -5,7 +5,7 @@ add_library(support STATIC ../unit/support.c ../unit/cards.c ../unit/faulty_engi
 target_link_libraries(support PUBLIC core ${CMOCKA_LIBRARY_DIRS}/libcmocka.dll.a)
 file(COPY ${CMOCKA_LIBRARY_DIRS}/../bin/cmocka.dll DESTINATION .)
 
-# The others need FFTW, clang or Linux's /proc.
+# The others need FFTW, clang or Linux's /proc, or stand in for calls that here come from a DLL.
 foreach(name device_choice engine lengths pminus1 queue_file recovery sequences)
   add_executable(test_${name} ../unit/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE support)
