@@ -8,17 +8,23 @@
 
 static void (*on_exhaustion)(const failure *why);
 
+static _Thread_local jmp_buf *own_escape;
+
+const failure OUT_OF_MEMORY = {
+    .text = "out of host memory; close other programs, raise the limit on memory, or choose a "
+            "smaller exponent"};
+
+void memory_set_escape(jmp_buf *escape) { own_escape = escape; }
+
 void *must_have(void *pointer) {
-    static const failure exhausted = {
-        .text = "out of host memory; close other programs, raise the limit on memory, or choose a "
-                "smaller exponent"};
     static _Thread_local bool is_ending; /* the last resort may need memory too */
     if (pointer) return pointer;
+    if (own_escape) longjmp(*own_escape, 1);
     if (on_exhaustion && !is_ending) {
         is_ending = true;
-        on_exhaustion(&exhausted);
+        on_exhaustion(&OUT_OF_MEMORY);
     }
-    fprintf(stderr, "cllucas: %s\n", exhausted.text);
+    fprintf(stderr, "cllucas: %s\n", OUT_OF_MEMORY.text);
     _Exit(EXIT_FAILURE);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/failure.h"
 
+#include <setjmp.h>
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -14,6 +15,12 @@
 /* Has `last_resort`, which must not return, run when an allocation of ours, GMP's or Jansson's
  * fails. */
 void memory_on_exhaustion(void (*last_resort)(const failure *why));
+
+/* On this thread, such a failure jumps to `escape` instead. What the thread had allocated is lost.
+ */
+void memory_set_escape(jmp_buf *escape);
+
+extern const failure OUT_OF_MEMORY;
 
 /* Returns `pointer`, the result of an allocation, if it is not NULL. */
 void *must_have(void *pointer) __attribute__((returns_nonnull));

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/signals.h"
+#include "base/terminal.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -21,6 +22,7 @@ void stop_exit_at_once(const failure *why) {
     log_note("%s", why ? why->text : "stopped on request");
     void (*const farewell)(const failure *) = last_words;
     if (farewell) farewell(why);
+    terminal_restore();
     _Exit(why ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 

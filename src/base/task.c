@@ -10,6 +10,7 @@ struct task {
     pthread_t thread;
     task_step *work, *dispose;
     void *data;
+    bool has_ended_well;
     atomic_bool half_released; /* by the thread when done, or by the owner abandoning it */
 };
 
@@ -21,7 +22,13 @@ static void release(task *t) {
 
 static void *run(void *self) {
     task *t = self;
-    t->work(t->data);
+    jmp_buf escape;
+    if (setjmp(escape) == 0) {
+        memory_set_escape(&escape);
+        t->work(t->data);
+        t->has_ended_well = true;
+    }
+    memory_set_escape(NULL);
     release(t);
     return NULL;
 }
@@ -35,9 +42,16 @@ task *task_start(task_step *work, void *data) {
 
 bool task_is_done(const task *t) { return t->half_released; }
 
-void task_join(task *t) {
+bool task_check(const task *t, failure *why) {
+    if (!t->has_ended_well) *why = OUT_OF_MEMORY;
+    return t->has_ended_well;
+}
+
+bool task_join(task *t, failure *why) {
     if (pthread_join(t->thread, NULL) != 0) abort();
+    const bool has_ended_well = task_check(t, why);
     free(t);
+    return has_ended_well;
 }
 
 void task_abandon(task *t, task_step *dispose) {

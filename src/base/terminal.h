@@ -17,7 +17,9 @@ void terminal_clear_line(void);
 /* Whether the window was made for this process, as by a double click, and will go with it. */
 bool terminal_is_own_window(void);
 
-/* A click in a Windows console begins a selection, and all that write to it then stand still. */
+/* A click in a Windows console begins a selection, and all that write to it then stand still. The
+ * second puts back what the first has changed, for the shell that shares the console. */
 void terminal_ignore_clicks(void);
+void terminal_restore(void);
 
 #endif

@@ -65,7 +65,7 @@ int main(int argc, char **argv) {
     memory_on_exhaustion(stop_exit_at_once);
     argv = host_arguments(&argc, argv);
     const bool has_own_window = terminal_is_own_window();
-    if (has_own_window) terminal_ignore_clicks();
+    terminal_ignore_clicks();
     bool succeeded = stop_start_watching(&why);
     if (succeeded) deadline_start_watching();
     succeeded =
@@ -73,6 +73,7 @@ int main(int argc, char **argv) {
     log_live_line("");
     if (!succeeded && why.blame == BLAME_INPUT) suggest_for_arguments(argv, &why);
     if (!succeeded) log_note("%s", why.text);
+    terminal_restore();
     if (has_own_window && argc == 1 && !stop_requested())
         keep_window_open(!succeeded && why.blame == BLAME_INPUT);
     return succeeded ? EXIT_SUCCESS : why.blame == BLAME_INPUT ? EXIT_WRONG_USAGE : EXIT_FAILURE;

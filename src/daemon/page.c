@@ -145,9 +145,8 @@ static void write_results(text_builder *out, const json_t *results) {
 
 static void write_page(text_builder *out, const work_settings *settings, const json_t *overview,
                        const json_t *history) {
-    label title =
+    const label title =
         label_of("cllucas on %s", settings->computer ? settings->computer : host_name().text);
-    make_printable(title.text);
     text_add_string(out, HEAD);
     html_element(out, "title", title.text);
     text_add(out, "</head><body>\n");

@@ -86,10 +86,14 @@ static const device_info *most_capable(const device_list *list, bool needs_fp64)
     return best;
 }
 
-/* With a GPU at hand, a CPU device would only hold jobs back. */
+static int rank(const device_info *device) {
+    return !device->is_gpu ? 0 : device->is_integrated ? 1 : 2;
+}
+
+/* Beside a card, an integrated GPU would only hold jobs back; and so would a CPU beside either. */
 bool device_is_among_all(const device_list *list, const device_info *device, bool needs_fp64) {
     const device_info *best = most_capable(list, needs_fp64);
-    return best && is_candidate(list, device, needs_fp64) && (device->is_gpu || !best->is_gpu);
+    return best && is_candidate(list, device, needs_fp64) && rank(device) == rank(best);
 }
 
 bool device_choose(const device_list *list, const char *choice, bool needs_fp64,

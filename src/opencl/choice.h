@@ -8,7 +8,8 @@
 bool device_choose(const device_list *list, const char *choice, bool needs_fp64,
                    device_info *device, failure *why);
 
-/* Whether `all` includes this device. It takes each card once, and a CPU only for want of a GPU. */
+/* Whether `all` includes this device. It takes each card once; an integrated GPU only for want of a
+ * card, and a CPU for want of both. */
 bool device_is_among_all(const device_list *list, const device_info *device, bool needs_fp64);
 
 /* Both steps at once, with a note if a GPU seems to be missing from the list. */

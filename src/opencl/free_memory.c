@@ -1,7 +1,16 @@
 #include "opencl/free_memory.h"
 
+#include "base/host.h"
 #include "base/memory.h"
 #include "opencl/nvml.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The driver needs some of what is free. A desktop may soon need far more than it has now, and
+ * every other program needs the host's memory. */
+static const double FREE_SHARE = 0.9, SHARE_BESIDE_A_DISPLAY = 0.5, HOST_SHARE = 0.25;
 
 /* The answer is in KiB: all that is free, and then the largest piece. */
 static bool ask_amd(const device_info *device, uint64_t *free_bytes) {
@@ -12,10 +21,53 @@ static bool ask_amd(const device_info *device, uint64_t *free_bytes) {
     return code == CL_SUCCESS && answer[0] > 0;
 }
 
-uint64_t device_free_memory(const device_info *device) {
+/* All of it, if the maker's software cannot tell. */
+static uint64_t free_memory(const device_info *device) {
     uint64_t free_bytes = 0;
     const bool is_known = device->maker == MAKER_NVIDIA
                               ? nvml_free_memory(device->pci_address.text, &free_bytes)
                               : device->maker == MAKER_AMD && ask_amd(device, &free_bytes);
     return is_known ? SMALLER(free_bytes, device->memory) : device->memory;
+}
+
+static bool is_disconnected(const path *card, const char *connector) {
+    bytes status;
+    const bool is_known = file_read_part(path_of("%s/%s/status", card->text, connector).text, 0,
+                                         sizeof "disconnected", &status, &(failure){0});
+    const bool is_free = is_known && strcmp(trim((char *)status.data), "disconnected") == 0;
+    free(status.data);
+    return is_free;
+}
+
+/* Linux lists a card's sockets as drm/card0/card0-DP-1 and so on. One that writes back to memory
+ * is no socket. */
+static bool has_only_empty_sockets(const char *pci_address) {
+    const path parent = path_of("/sys/bus/pci/devices/%s/drm", pci_address);
+    listing cards, connectors = {0};
+    failure ignored; /* then nothing is shown */
+    bool are_empty = folder_list(parent.text, "card", "", &cards, &ignored) && cards.count == 1;
+    const path card = path_of("%s/%s", parent.text, are_empty ? cards.names[0] : "");
+    are_empty = are_empty && folder_list(card.text, "card", "", &connectors, &ignored);
+    for (size_t i = 0; are_empty && i < connectors.count; i++)
+        are_empty =
+            strstr(connectors.names[i], "Writeback") || is_disconnected(&card, connectors.names[i]);
+    listing_free(&cards);
+    listing_free(&connectors);
+    return are_empty;
+}
+
+/* NVIDIA's driver may drive a display without listing its sockets. */
+static bool may_drive_display(const device_info *device) {
+    bool drives_display = true;
+    if (device->maker != MAKER_NVIDIA) return !has_only_empty_sockets(device->pci_address.text);
+    return !nvml_drives_display(device->pci_address.text, &drives_display) || drives_display;
+}
+
+uint64_t device_spare_memory(const device_info *device) {
+    const double whole = (double)device->memory;
+    const double available = device->is_gpu && !device->is_integrated
+                                 ? FREE_SHARE * (double)free_memory(device)
+                                 : HOST_SHARE * (double)host_memory();
+    const bool is_shared = device->is_gpu && may_drive_display(device);
+    return (uint64_t)fmin(available, is_shared ? SHARE_BESIDE_A_DISPLAY * whole : whole);
 }

@@ -29,6 +29,19 @@ bool nvml_free_memory(const char *pci_address, uint64_t *free_bytes) {
     return true;
 }
 
+static bool ask_number(const char *pci_address, const char *function, unsigned *number) {
+    void *card = find_card(pci_address);
+    int (*ask)(void *, unsigned *) = (int (*)(void *, unsigned *))function_named(function);
+    return card && ask && ask(card, number) == NVML_SUCCESS;
+}
+
+bool nvml_drives_display(const char *pci_address, bool *drives_display) {
+    unsigned is_active = 0;
+    if (!ask_number(pci_address, "nvmlDeviceGetDisplayActive", &is_active)) return false;
+    *drives_display = is_active;
+    return true;
+}
+
 bool nvml_celsius(const char *pci_address, double *celsius) {
     unsigned degrees = 0;
     void *card = find_card(pci_address);
@@ -41,10 +54,7 @@ bool nvml_celsius(const char *pci_address, double *celsius) {
 
 bool nvml_watts(const char *pci_address, double *watts) {
     unsigned milliwatts = 0;
-    void *card = find_card(pci_address);
-    int (*ask)(void *, unsigned *) =
-        (int (*)(void *, unsigned *))function_named("nvmlDeviceGetPowerUsage");
-    if (!card || !ask || ask(card, &milliwatts) != NVML_SUCCESS) return false;
+    if (!ask_number(pci_address, "nvmlDeviceGetPowerUsage", &milliwatts)) return false;
     *watts = milliwatts / 1e3;
     return true;
 }

@@ -1,11 +1,11 @@
 #include "opencl/program.h"
 
 #include "base/deadline.h"
+#include "base/digest.h"
 #include "base/host.h"
 #include "base/memory.h"
 #include "opencl/build.h"
 
-#include <nettle/sha2.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
@@ -13,14 +13,13 @@
 enum { MAX_BINARY_BYTES = 256 << 20 };
 
 static label cache_key(const device_info *device, const char *source, const char *options) {
-    const char *parts[] = {device->name.text, device->driver.text, options, source};
-    struct sha256_ctx hash;
-    sha256_init(&hash);
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        sha256_update(&hash, strlen(parts[i]) + 1, (const uint8_t *)parts[i]);
-    uint8_t digest[16];
-    sha256_digest(&hash, sizeof digest, digest);
-    return hex_text(digest, sizeof digest);
+    const char *texts[] = {device->name.text, device->driver.text, options, source};
+    bytes_view parts[COUNT_OF(texts)];
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        parts[i] = (bytes_view){texts[i], strlen(texts[i]) + 1};
+    uint8_t digest[SHA3_BYTES];
+    digest_sha3(parts, COUNT_OF(parts), digest);
+    return hex_text(digest, sizeof digest / 2);
 }
 
 static bool cache_file(const program *p, path *file, failure *why) {

@@ -144,7 +144,7 @@ def test_the_confirming_engine_is_built_while_a_short_test_runs(folder, own_cach
     wait_until(lambda: len(list((folder / "cache/cllucas").glob("*.bin"))) == 2, 200)
     process.send_signal(signal.SIGCONT)
     assert process.wait(200) == 0
-    assert "confirmed the prime with --engine ntt" in process.said()
+    assert "iterations came out the same with --engine ntt" in process.said()
     # A build of the test's own would come after its last iterations.
     before, _, after = process.said().partition("Iteration 80000")
     assert (before.count("shim saw a build"), after.count("shim saw a build")) == (2, 0)

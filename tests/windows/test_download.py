@@ -34,7 +34,7 @@ def test_the_zip_is_complete(unzipped):
 def test_m86243_is_prime(folder, engine, witness):
     done = folder.run(86243, "--engine", engine, timeout=600)
     assert "M( 86243 )P" in done.stdout
-    assert f"confirmed the prime with --engine {witness}" in done.stderr
+    assert f"iterations came out the same with --engine {witness}" in done.stderr
     assert folder.results()[0]["program"]["port"] == 4
 
 

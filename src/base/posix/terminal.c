@@ -23,3 +23,4 @@ void terminal_clear_line(void) {
 
 bool terminal_is_own_window(void) { return false; }
 void terminal_ignore_clicks(void) {}
+void terminal_restore(void) {}

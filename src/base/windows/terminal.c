@@ -52,9 +52,24 @@ bool terminal_is_own_window(void) {
            GetConsoleProcessList(processes, ARRAYSIZE(processes)) == 1;
 }
 
-void terminal_ignore_clicks(void) {
-    HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
+/* Returns whether that changed anything. Standard input may be redirected, so the console is opened
+ * by its name. */
+static bool set_quick_edit(bool is_on) {
+    HANDLE input = CreateFileW(L"CONIN$", GENERIC_READ | GENERIC_WRITE,
+                               FILE_SHARE_READ | FILE_SHARE_WRITE, NULL, OPEN_EXISTING, 0, NULL);
+    if (input == INVALID_HANDLE_VALUE) return false;
     DWORD mode = 0;
-    if (GetConsoleMode(input, &mode))
-        SetConsoleMode(input, (mode | ENABLE_EXTENDED_FLAGS) & ~(DWORD)ENABLE_QUICK_EDIT_MODE);
+    const bool has_changed =
+        GetConsoleMode(input, &mode) && ((mode & ENABLE_QUICK_EDIT_MODE) != 0) != is_on &&
+        SetConsoleMode(input, (mode ^ ENABLE_QUICK_EDIT_MODE) | ENABLE_EXTENDED_FLAGS);
+    CloseHandle(input);
+    return has_changed;
+}
+
+static bool had_quick_edit;
+
+void terminal_ignore_clicks(void) { had_quick_edit = set_quick_edit(false); }
+
+void terminal_restore(void) {
+    if (had_quick_edit) set_quick_edit(true);
 }

@@ -21,9 +21,9 @@ bool command_list_devices(invocation *run, failure *why) {
                            &unusable))
             log_note("%s", unusable.text);
         else if (d->is_gpu && !device_is_among_all(&list, d, false))
-            log_note(
-                "device %u seems to be another driver's view of a card, so -d all leaves it out",
-                d->number);
+            log_note("-d all leaves out device %u, which %s", d->number,
+                     d->is_integrated ? "is an integrated GPU"
+                                      : "seems to be another driver's view of a card");
         if (d->pci_address.text[0]) log_output("   PCI address %s", d->pci_address.text);
         if (d->uuid.text[0]) log_output("   UUID %s", d->uuid.text);
     }

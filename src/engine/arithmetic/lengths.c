@@ -76,9 +76,9 @@ bool length_check(const arithmetic *numbers, uint32_t words, uint32_t p, failure
         fault = "is too long";
     }
     if (!fault) return true;
-    const uint32_t usual = length_for(numbers, p);
+    const uint32_t usual = length_for(numbers, p), next = length_after(numbers, usual);
     return fail_input(
-        why, "length %s %s; for exponent %" PRIu32 " on --engine %s use %s or %s, or drop -f",
+        why, "length %s %s; for exponent %" PRIu32 " on --engine %s use %s%s%s, or drop -f",
         length_text(words).text, fault, p, engine_kind_name(numbers->kind), length_text(usual).text,
-        length_text(length_after(numbers, usual)).text);
+        next ? " or " : "", next ? length_text(next).text : "");
 }

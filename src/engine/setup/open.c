@@ -58,6 +58,10 @@ static bool read_request(const engine_request *request, wish *w, failure *why) {
                               length_text(plan_length(&w->given)).text);
         w->words = plan_length(&w->given);
     }
+    if (!length_for(w->numbers, request->exponent))
+        return fail_input(
+            why, "the plan's arithmetic has no length that holds exponent %" PRIu32 "; drop --plan",
+            request->exponent);
     if (w->words && !length_check(w->numbers, w->words, request->exponent, why)) return false;
     if (!w->words) w->words = length_for(w->numbers, request->exponent);
 

@@ -18,9 +18,6 @@
 /* Below this, GMP ends a whole test in less time than a device takes to build its kernels. */
 enum { SMALLEST_DEVICE_EXPONENT = 50000 };
 
-/* The driver and the screen need some of a card's memory, and everything else needs the host's. */
-static const double FREE_MEMORY_SHARE = 0.9, HOST_MEMORY_SHARE = 0.25;
-
 /* Two spectra are worked on, and tables and carries take less than a third. GMP needs room for
  * whole products, and for its own transforms. */
 enum { FIXED_SPECTRA = 3, GMP_ROOM = 4 };
@@ -82,11 +79,7 @@ bool engine_memory_find(const engine_request *request, uint64_t limit, engine_me
                         failure *why) {
     device_info device = {.memory = host_memory(), .max_buffer = host_memory()};
     if (!uses_gmp(request) && !find_device(request, &device, why)) return false;
-    const uint64_t usual =
-        device.is_gpu && !device.is_integrated
-            ? (uint64_t)(FREE_MEMORY_SHARE * (double)device_free_memory(&device))
-            : SMALLER(device.memory, (uint64_t)(HOST_MEMORY_SHARE * (double)host_memory()));
-    *memory = (engine_memory){limit ? SMALLER(limit, device.memory) : usual,
+    *memory = (engine_memory){limit ? SMALLER(limit, device.memory) : device_spare_memory(&device),
                               STORE_PIECES * device.max_buffer};
     return true;
 }

@@ -22,7 +22,7 @@ typedef struct {
 
 bool engine_options_find(const engine_request *request, engine_options *options, failure *why);
 
-/* The memory that an engine may take: `limit`, or if that is 0 most of what is free. */
+/* The memory that an engine may take: `limit`, or if that is 0 what the device can spare. */
 typedef struct {
     uint64_t total, for_slots;
 } engine_memory;

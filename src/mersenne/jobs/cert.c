@@ -1,11 +1,11 @@
 #include "mersenne/jobs/cert.h"
 
+#include "base/digest.h"
 #include "engine/residue.h"
 #include "mersenne/gerbicz.h"
 #include "mersenne/run/runner.h"
 
 #include <inttypes.h>
-#include <nettle/sha3.h>
 #include <stdlib.h>
 
 static path input_file(uint32_t exponent) { return path_of("M%" PRIu32 ".cert", exponent); }
@@ -27,11 +27,8 @@ static bool start(test_state *state, const job_input *input, failure *why) {
 /* The server reads the digest as a little-endian number. */
 static label certificate_hash(const mpz_t value, uint32_t exponent) {
     const bytes data = residue_to_bytes(value, exponent);
-    uint8_t digest[SHA3_256_DIGEST_SIZE], reversed[SHA3_256_DIGEST_SIZE];
-    struct sha3_256_ctx hash;
-    sha3_256_init(&hash);
-    sha3_256_update(&hash, data.size, data.data);
-    sha3_256_digest(&hash, sizeof digest, digest);
+    uint8_t digest[SHA3_BYTES], reversed[SHA3_BYTES];
+    digest_sha3(&(bytes_view){data.data, data.size}, 1, digest);
     free(data.data);
     for (size_t i = 0; i < sizeof digest; i++) reversed[i] = digest[sizeof digest - 1 - i];
     return hex_text(reversed, sizeof reversed);

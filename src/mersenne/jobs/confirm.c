@@ -34,7 +34,7 @@ static step run_again(runner *r, engine *e, const test_state *from, uint32_t ite
     reached->block = 0;
     computation s = runner_computation(r);
     s.engine = e;
-    computation_begin(&s, "confirming the result", count);
+    computation_begin(&s, "repeating the last iterations", count);
     cursor c = cursor_load(e, 0, reached);
     const bool passed =
         computation_advance(&s, &c, count) && computation_collect(&s, &c, reached) &&
@@ -75,7 +75,7 @@ static step open_witness(runner *r) {
                     name, r->good.exponent, r->why->text);
         return STEP_FAILED;
     }
-    log_note("cannot confirm the prime with --engine %s: %s", name, r->why->text);
+    log_note("cannot repeat the last iterations with --engine %s: %s", name, r->why->text);
     return runner_open_engine(r) ? STEP_DONE : STEP_FAILED;
 }
 
@@ -88,7 +88,8 @@ static step reproduce(runner *r, const test_state *earlier, const test_state *ne
     state_clear(&again);
     if (r->witness == ENGINE_AUTOMATIC) return outcome;
     if (outcome == STEP_DONE)
-        log_note("confirmed the prime with --engine %s", engine_kind_name(r->witness));
+        log_note("the last %" PRIu32 " iterations came out the same with --engine %s",
+                 r->good.iteration - earlier->iteration, engine_kind_name(r->witness));
 
     /* The witness may stay for the proof, but more iterations need the faster engine back. */
     r->witness = ENGINE_AUTOMATIC;

@@ -134,7 +134,7 @@ static void put_answer(json_t *result, const job_input *input, const verdict *v)
 }
 
 static label announce(const job_input *input, const verdict *v) {
-    return v->is_prime && input->factors ? label_of(" cofactor P") : verdict_text(v);
+    return label_of("%s%s", input->factors ? " cofactor " : "", verdict_text(v).text);
 }
 
 static label progress_fields(const test_state *state) {

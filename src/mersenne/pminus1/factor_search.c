@@ -29,21 +29,21 @@ static void list_factor(factor_search *s, const mpz_t factor) {
 
 static void compute(void *data) {
     factor_search *s = data;
-    mpz_t cofactor;
-    mpz_init(cofactor);
+    mpz_t cofactor, common;
+    mpz_inits(cofactor, common, NULL);
     residue_modulus(cofactor, s->exponent);
     mpz_divexact(cofactor, cofactor, s->known);
-    mpz_gcd(s->value, s->value, cofactor);
+    mpz_gcd(common, s->value, cofactor);
     s->is_sound = true;
-    if (mpz_cmp_ui(s->value, 1) > 0) {
-        factor_list parts = split_factor(s->value, s->exponent, s->b1, s->b2);
+    if (mpz_cmp_ui(common, 1) > 0) {
+        factor_list parts = split_factor(common, s->exponent, s->b1, s->b2);
         /* All that was left of M is no news, unless it has come apart. */
         for (size_t i = 0; i < parts.count; i++) {
             if (mpz_cmp(parts.factors[i], cofactor) != 0) list_factor(s, parts.factors[i]);
         }
         factor_list_free(&parts);
     }
-    mpz_clear(cofactor);
+    mpz_clears(cofactor, common, NULL);
 }
 
 static void dispose(void *data) {
@@ -69,6 +69,7 @@ bool search_is_done(const factor_search *search) { return task_is_done(search->t
 const char *search_factors(const factor_search *search) { return search->found.factors; }
 
 bool search_check(const factor_search *search, failure *why) {
+    if (!task_check(search->task, why)) return false;
     return search->is_sound || fail(why,
                                     "a gcd with M%u came out as no factor of it; test this "
                                     "machine's processor and memory",

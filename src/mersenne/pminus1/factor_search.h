@@ -14,7 +14,7 @@ bool search_is_done(const factor_search *search);
 /* Once it is done: the factors between commas, the least first, each of them checked. */
 const char *search_factors(const factor_search *search);
 
-/* Once it is done: false if the gcd came out as no factor of M. */
+/* Once it is done: false if the gcd could not be had, or came out as no factor of M. */
 bool search_check(const factor_search *search, failure *why);
 
 void search_discard(factor_search *search); /* never waits; accepts NULL */

@@ -16,6 +16,9 @@
 /* A gcd that ends so soon is not worth starting other work beside. */
 static const double QUICK_GCD_SECONDS = 0.05;
 
+/* Nobody compares the residues of a stage, so its lines need not fall on fixed steps. */
+static const double LEAST_REPORT_SECONDS = 10;
+
 struct pminus1 {
     const job_kind *kind;
     uint32_t exponent;
@@ -46,6 +49,7 @@ static run_outcome run_stage(const stage_setting *s, job_kind *kind, const label
     own.kind = kind;
     kind->file_prefix = prefix->text;
     options.shift = 0;
+    options.least_report_seconds = options.save_every ? 0 : LEAST_REPORT_SECONDS;
     options.report_every = in_iterations_of(kind, options.report_every);
     options.save_every = in_iterations_of(kind, options.save_every);
     return run_test(&own, kind, s->input, &options, s->observer, result, s->why);

@@ -4,9 +4,13 @@
 #include "engine/residue.h"
 #include "mersenne/pminus1/primes.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { MOST_BITS = 4096, GREATEST_PRIME = 100000000, MOST_TRIES = 24, PRIMALITY_ROUNDS = 25 };
+
+/* A stage 2 also covers numbers that are not prime, and some up to this far past B2. */
+enum { MOST_OVERREACH = 400000 };
 
 /* Half of the widest gap between primes up to there. */
 enum { MOST_HALF_GAP = 110 };
@@ -14,6 +18,7 @@ enum { MOST_HALF_GAP = 110 };
 typedef struct {
     mpz_srcptr number;
     uint64_t b1, b2;
+    uint64_t greatest_power; /* of each prime up to B1 */
     mpz_t x, divisor;
 } attempt;
 
@@ -29,7 +34,7 @@ static uint64_t first_stage(attempt *a) {
     prime_walk walk = primes_between(2, SMALLER(a->b1, GREATEST_PRIME));
     uint64_t q = 0;
     for (bool is_found = false; !is_found && (q = primes_next(&walk));) {
-        for (uint64_t power = q; !is_found && power <= a->b1; power *= q) {
+        for (uint64_t power = q; !is_found && power <= a->greatest_power; power *= q) {
             mpz_powm(a->x, a->x, MPZ_OF(q), a->number);
             is_found = reveals(a, a->x);
         }
@@ -60,8 +65,8 @@ static uint64_t second_stage(attempt *a) {
 
 /* If one prime reveals all the factors at once, the next try takes that prime first. If the base
  * has the same order modulo them all, the next try has another; 2 would be such a one. */
-static bool find_divisor(mpz_t divisor, const mpz_t number, uint32_t p, uint64_t b1, uint64_t b2) {
-    attempt a = {.number = number, .b1 = b1, .b2 = b2};
+static bool find_divisor(mpz_t divisor, attempt a, uint32_t p) {
+    mpz_srcptr number = a.number;
     mpz_t start;
     mpz_inits(a.x, a.divisor, NULL);
     mpz_init_set_ui(start, 3);
@@ -84,6 +89,16 @@ static bool find_divisor(mpz_t divisor, const mpz_t number, uint32_t p, uint64_t
     return is_found;
 }
 
+/* Each number that stage 2 covered has at most one prime above its square root. So bounds that are
+ * widened thus reveal whatever it did. */
+static bool part(mpz_t divisor, const mpz_t number, uint32_t p, uint64_t b1, uint64_t b2) {
+    const uint64_t reach = SMALLER(b2 + MOST_OVERREACH, GREATEST_PRIME);
+    const attempt as_given = {number, b1, b2, .greatest_power = b1},
+                  widened = {number, LARGER(b1, (uint64_t)sqrt((double)reach)), reach,
+                             .greatest_power = SMALLER(b1 * reach, UINT64_MAX / GREATEST_PRIME)};
+    return find_divisor(divisor, as_given, p) || (b2 > b1 && find_divisor(divisor, widened, p));
+}
+
 static void add_factor(factor_list *list, const mpz_t factor) {
     list->factors = grow(list->factors, list->count, sizeof *list->factors);
     mpz_init_set(list->factors[list->count++], factor);
@@ -99,7 +114,7 @@ factor_list split_factor(const mpz_t found, uint32_t p, uint64_t b1, uint64_t b2
     for (size_t i = 0; i < list.count; i++) {
         while (mpz_sizeinbase(list.factors[i], 2) <= MOST_BITS &&
                !mpz_probab_prime_p(list.factors[i], PRIMALITY_ROUNDS) &&
-               find_divisor(divisor, list.factors[i], p, b1, b2)) {
+               part(divisor, list.factors[i], p, b1, b2)) {
             mpz_divexact(list.factors[i], list.factors[i], divisor);
             add_factor(&list, divisor);
         }

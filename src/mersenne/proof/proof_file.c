@@ -1,5 +1,6 @@
 #include "mersenne/proof/proof_file.h"
 
+#include "base/digest.h"
 #include "base/memory.h"
 #include "engine/residue.h"
 #include "mersenne/exponent.h"
@@ -7,8 +8,6 @@
 #include "mersenne/proof_spans.h"
 
 #include <inttypes.h>
-#include <nettle/md5.h>
-#include <nettle/sha3.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -103,11 +102,8 @@ bool proof_file_write(const char *name, const char *staging, uint32_t exponent, 
     bytes_view parts[MAX_PROOF_POWER + 2] = {{header, builder.size}};
     for (uint32_t i = 0; i <= power; i++)
         parts[i + 1] = (bytes_view){residues[i].data, residues[i].size};
-    struct md5_ctx hash;
-    uint8_t digest[MD5_DIGEST_SIZE];
-    md5_init(&hash);
-    for (uint32_t i = 0; i < power + 2; i++) md5_update(&hash, parts[i].size, parts[i].data);
-    md5_digest(&hash, sizeof digest, digest);
+    uint8_t digest[MD5_BYTES];
+    digest_md5(parts, power + 2, digest);
     *md5 = hex_text(digest, sizeof digest);
 
     const bool written = file_replace(name, staging, parts, power + 2, why);
@@ -117,11 +113,9 @@ bool proof_file_write(const char *name, const char *staging, uint32_t exponent, 
 
 uint64_t hash_chain_add(hash_chain *chain, const mpz_t value, uint32_t exponent) {
     const bytes data = residue_to_bytes(value, exponent);
-    struct sha3_256_ctx hash;
-    sha3_256_init(&hash);
-    if (chain->started) sha3_256_update(&hash, sizeof chain->digest, chain->digest);
-    sha3_256_update(&hash, data.size, data.data);
-    sha3_256_digest(&hash, sizeof chain->digest, chain->digest);
+    const bytes_view parts[] = {{chain->digest, chain->started ? sizeof chain->digest : 0},
+                                {data.data, data.size}};
+    digest_sha3(parts, COUNT_OF(parts), chain->digest);
     chain->started = true;
     free(data.data);
     uint64_t first_bits = 0;

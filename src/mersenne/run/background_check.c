@@ -18,7 +18,7 @@ static void compute(void *data) {
 
 static void dispose(void *data) {
     background_check *check = data;
-    state_clear(&check->state);
+    state_clear(&check->state); /* which the check only reads */
     free(check);
 }
 
@@ -32,7 +32,10 @@ background_check *background_check_start(const test_state *state) {
 
 bool background_check_is_done(const background_check *check) { return task_is_done(check->task); }
 
-bool background_check_passed(const background_check *check) { return check->passed; }
+bool background_check_verdict(const background_check *check, bool *passed, failure *why) {
+    *passed = check->passed;
+    return task_check(check->task, why);
+}
 
 const test_state *background_check_state(const background_check *check) { return &check->state; }
 

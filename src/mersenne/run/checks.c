@@ -29,7 +29,8 @@ static void start_check(runner *r) {
 static step finish_check(runner *r) {
     const test_state *checked = background_check_state(r->check);
     const uint32_t iteration = checked->iteration;
-    const bool passed = background_check_passed(r->check);
+    bool passed = false;
+    if (!background_check_verdict(r->check, &passed, r->why)) return STEP_FAILED;
     if (passed) {
         test_state verified = *checked; /* shares the integers, which are only read */
         verified.history = r->good.history;

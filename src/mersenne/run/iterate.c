@@ -86,6 +86,7 @@ static void report(loop *l, uint64_t res64) {
     const uint32_t k = l->pending.iteration;
     const double now = clock_seconds(), seconds = now - l->timed_from;
     r->last_stretch = (interim){res64, l->roundoff, seconds, seconds / (k - l->timed_iteration)};
+    if (seconds < r->options->least_report_seconds) return;
     /* The line that --iterations asks for waits until its state is verified and saved. */
     if (k > r->reported && k != r->options->stop_after) runner_report(r, k);
     l->roundoff = 0;

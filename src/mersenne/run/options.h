@@ -14,7 +14,8 @@ typedef struct {
     int64_t shift;       /* at iteration 0, or CHOOSE_FOR_ME */
     uint32_t stop_after; /* an iteration, or 0 */
     uint32_t report_every;
-    uint32_t save_every; /* iterations, or 0; `save_seconds` holds either way */
+    double least_report_seconds; /* a report that would come sooner after the last is left out */
+    uint32_t save_every;         /* iterations, or 0; `save_seconds` holds either way */
     double save_seconds, host_check_seconds;
     double first_save_seconds; /* if not 0, a run saves so soon */
     const char *archive;       /* a folder for copies of all checkpoints, or NULL */

@@ -33,7 +33,7 @@ static void write_point(void *data) {
 }
 
 static void finish(background_write *w) {
-    if (w->task) task_join(w->task);
+    if (w->task && !task_join(w->task, &w->why)) w->failed = true;
     w->task = NULL;
 }
 
