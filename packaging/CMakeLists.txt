@@ -11,7 +11,7 @@ add_custom_target(man_page ALL DEPENDS cllucas.1)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/cllucas.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES completion.bash RENAME cllucas
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-install(FILES cllucas.cfg.example cllucas.logrotate cllucas.sbatch ../README.md ../LICENSE TYPE DOC)
+install(FILES cllucas.cfg.example cllucas.logrotate cllucas.sbatch ../README.md ../CHANGELOG.md ../LICENSE TYPE DOC)
 install(DIRECTORY ../docs TYPE DOC)
 
 # The tarball's program. Debian has no static OpenCL loader, so the shared one goes into lib/.

@@ -22,7 +22,6 @@ typedef struct {
     bool number_is_lasting;  /* it stays the same when the file is renamed */
     int64_t written_seconds; /* since 1970 */
     uint32_t written_nanoseconds;
-    double changed_seconds; /* of the last write or change of name */
 } file_facts;
 
 bool disk_facts(const char *name, file_facts *facts);

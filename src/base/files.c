@@ -215,6 +215,14 @@ bool file_move(const char *from, const char *to, failure *why) {
     return moved;
 }
 
+bool files_remove(listing *files, failure *why) {
+    bool removed = true;
+    for (size_t i = 0; removed && i < files->count; i++)
+        removed = file_remove(files->names[i], why);
+    listing_free(files);
+    return removed;
+}
+
 bool file_remove(const char *file, failure *why) {
     return remove_when_free(file) || errno == ENOENT || fail_errno(why, "cannot remove %s", file);
 }

@@ -62,4 +62,7 @@ bool file_rename(const char *from, const char *to, failure *why); /* synced */
 bool file_move(const char *from, const char *to, failure *why); /* the same, also to another disk */
 bool file_remove(const char *file, failure *why);               /* a missing file is fine */
 
+/* Removes the files of a list, in order, and frees the list. */
+bool files_remove(listing *files, failure *why);
+
 #endif

@@ -47,17 +47,20 @@ bool folder_sync(const char *folder, failure *why) {
            fail_errno(why, "cannot sync the folder %s", folder);
 }
 
+bool name_is_link(const char *name) {
+    file_facts about;
+    return disk_link_facts(name, &about) && !about.is_folder && !about.is_file;
+}
+
 bool folder_remove_all(const char *folder, failure *why) {
+    file_facts about;
+    if (!disk_link_facts(folder, &about) || !about.is_folder)
+        return remove_when_free(folder) || errno == ENOENT ||
+               fail_errno(why, "cannot remove %s", folder);
     listing files;
     bool removed = folder_list(folder, "", "", &files, why);
-    for (size_t i = 0; removed && i < files.count; i++) {
-        const path file = path_of("%s/%s", folder, files.names[i]);
-        file_facts about;
-        removed = disk_link_facts(file.text, &about) && about.is_folder
-                      ? folder_remove_all(file.text, why)
-                      : remove_when_free(file.text) || errno == ENOENT ||
-                            fail_errno(why, "cannot remove %s", file.text);
-    }
+    for (size_t i = 0; removed && i < files.count; i++)
+        removed = folder_remove_all(path_of("%s/%s", folder, files.names[i]).text, why);
     listing_free(&files);
     for (file_wait wait = {.name = folder}; removed && !disk_remove_folder(folder);) {
         if (!await_release(&wait))
@@ -118,6 +121,28 @@ bool folder_list(const char *folder, const char *start, const char *end, listing
                         fail_errno(why, "cannot read the folder %s", folder);
     if (!listed) listing_free(found);
     if (found->count) qsort(found->names, found->count, sizeof *found->names, by_name);
+    return listed;
+}
+
+static bool fits(const char *name, const char *pattern) {
+    for (; *pattern; pattern++) {
+        const size_t size = *pattern == '#' ? strspn(name, "0123456789") : *name == *pattern;
+        if (size == 0) return false;
+        name += size;
+    }
+    return !*name;
+}
+
+bool folder_find(const char *folder, const char *start, const char *const *patterns, listing *found,
+                 failure *why) {
+    listing names;
+    const bool listed = folder_list(folder, start, "", &names, why);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *const *pattern = patterns;
+        while (*pattern && !fits(names.names[i] + strlen(start), *pattern)) pattern++;
+        if (*pattern) listing_add(found, path_of("%s/%s", folder, names.names[i]).text);
+    }
+    listing_free(&names);
     return listed;
 }
 

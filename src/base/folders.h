@@ -17,7 +17,10 @@ bool folder_check_creatable(const char *folder, failure *why); /* or writable, i
 /* Makes the changes of name in a folder durable. */
 bool folder_sync(const char *folder, failure *why);
 
-bool folder_remove_all(const char *folder, failure *why); /* with all in it; may be missing */
+bool name_is_link(const char *name); /* or anything else that is neither a file nor a folder */
+
+/* With all in it, but following no link. It may be missing. */
+bool folder_remove_all(const char *folder, failure *why);
 void folder_remove_if_empty(const char *folder);
 
 bool folder_space(const char *folder, disk_space *space, failure *why);
@@ -33,6 +36,11 @@ typedef struct {
 /* The names in a folder that start and end so, in order. A missing folder is empty. */
 bool folder_list(const char *folder, const char *start, const char *end, listing *found,
                  failure *why);
+/* Adds the whole paths of the files whose names are `start` and then one of the patterns, in which
+ * a # stands for a number. The patterns end with NULL. */
+bool folder_find(const char *folder, const char *start, const char *const *patterns, listing *found,
+                 failure *why);
+
 void listing_add(listing *list, const char *name);
 void listing_free(listing *found);
 

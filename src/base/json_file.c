@@ -34,6 +34,14 @@ bool json_file_write(const char *file, const json_t *object, failure *why) {
     return written;
 }
 
+bool json_file_replace(const char *file, const char *staging, const json_t *object, failure *why) {
+    if (json_object_size(object) == 0) return !file_exists(file) || file_remove(file, why);
+    char *text = must_have(json_dumps(object, JSON_INDENT(2)));
+    const bool written = file_replace(file, staging, &(bytes_view){text, strlen(text)}, 1, why);
+    free(text);
+    return written;
+}
+
 double json_number_in(const json_t *object, const char *key) {
     return json_number_value(json_object_get(object, key));
 }

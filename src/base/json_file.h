@@ -1,4 +1,4 @@
-/* Small JSON objects that are kept in files, and whose loss would cost no work. */
+/* Small JSON objects that are kept in files. */
 #ifndef CLLUCAS_BASE_JSON_FILE_H
 #define CLLUCAS_BASE_JSON_FILE_H
 
@@ -13,6 +13,9 @@ json_t *json_file_read(const char *file);
 
 /* An empty object leaves no file. */
 bool json_file_write(const char *file, const json_t *object, failure *why);
+
+/* The same for one that must survive a power cut; see file_replace. */
+bool json_file_replace(const char *file, const char *staging, const json_t *object, failure *why);
 
 /* A member that is missing, or of another type, gives 0 or "". */
 double json_number_in(const json_t *object, const char *key);

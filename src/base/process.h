@@ -10,23 +10,20 @@ typedef struct {
     descriptor heartbeat;
 } child;
 
-/* Runs this program afresh in `folder`; a mere fork would hang in OpenCL. The copy must call
+/* Runs this program afresh; a mere fork would hang in OpenCL. The copy must call
  * process_become_child, and then lives no longer than its parent. */
-bool child_start(child *c, const char *const *arguments, const char *folder, failure *why);
+bool child_start(child *c, const char *const *arguments, failure *why);
 bool process_become_child(failure *why);
 
 /* If root runs this in another user's folder, it goes on as that user, who can then use all that it
- * writes there. */
+ * writes there. It keeps the groups that give access to a GPU. */
 bool process_become_folder_owner(failure *why);
 
 int process_parent_id(void); /* of a child */
 
-/* Starts this program afresh in `folder`, in place of this process. Returns only if that fails,
- * as it always does on Windows. */
-void process_restart(const char *const *arguments, const char *folder);
-
-/* The program's arguments with one more in front. The caller frees the array. */
-const char **arguments_with(const char *first, const char *const *arguments);
+/* Starts this program afresh, in place of this process. Returns only if that fails, as it always
+ * does on Windows. */
+void process_restart(const char *const *arguments);
 
 bool child_was_heard(const child *c); /* since the last call; a healthy one beats every second */
 void child_ask_to_stop(const child *c);

@@ -2,20 +2,31 @@
 
 #include "base/clock.h"
 #include "base/held_files.h"
+#include "base/json_file.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DISPLACED_BYTES = 128 << 20 };
+enum { MOST_DISPLACED_BYTES = 128 << 20, MOST_SIGHTINGS = 4096 };
 
 static uint64_t own_version; /* of the file that this process wrote last */
 
-/* A server's clock may be ahead of ours. */
+/* To forget a sighting only makes the wait start again. */
+static double seconds_since_first_seen(const char *sight) {
+    static json_t *first_seen;
+    if (!first_seen) first_seen = must_have(json_object());
+    if (json_object_size(first_seen) > MOST_SIGHTINGS) json_object_clear(first_seen);
+    if (!json_object_get(first_seen, sight))
+        json_put(first_seen, sight, json_real(clock_seconds()));
+    return clock_seconds() - json_number_in(first_seen, sight);
+}
+
 bool shared_file_is_quiet(const char *file, double seconds) {
-    return fabs(clock_calendar_seconds() - file_time(file)) >= seconds;
+    const uint64_t version = file_version(file);
+    return !version || seconds_since_first_seen(label_of("%" PRIx64, version).text) >= seconds;
 }
 
 bool shared_file_has_writer(const char *file) {
@@ -106,12 +117,6 @@ bool shared_file_retire(const char *file, const char *source, uint64_t version, 
     return errno == EXDEV ? file_remove(source, why) : fail_errno(why, "cannot remove %s", source);
 }
 
-static double seconds_since_rename(const char *file) {
-    file_facts about;
-    return disk_facts(file, &about) ? fabs(clock_calendar_seconds() - about.changed_seconds)
-                                    : INFINITY;
-}
-
 static bool settle_one(const char *old, const char *versions, const char *target,
                        const char *rescued, double seconds, failure *why) {
     char *rest = NULL;
@@ -123,7 +128,7 @@ static bool settle_one(const char *old, const char *versions, const char *target
     if (disk_ask_for_writer(old) == WRITER) return true;
     const uint64_t found = file_version(old);
     if (found == before || found == after)
-        return seconds_since_rename(old) < seconds || file_remove(old, why);
+        return seconds_since_first_seen(versions) < seconds || file_remove(old, why);
     return shared_file_has_writer(old) || file_exists(rescued) || file_move(old, rescued, why);
 }
 

@@ -12,6 +12,9 @@
 /* How long a file must stay unchanged to count as complete, where nothing better is known. */
 enum { QUIET_SECONDS = 5 };
 
+/* Whether this process has seen the file stay the same for so long, counting from the first time
+ * that it asked. A file's own time says nothing, since a server's clock may differ from ours. A
+ * missing file is quiet. */
 bool shared_file_is_quiet(const char *file, double seconds);
 
 /* Whether any process has it open for writing. Where the system will not say, as on a network or

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-static atomic_bool requested;
+static atomic_uint requests;
 static atomic_int exit_allowed;
 
 static _Atomic(void (*)(const failure *)) last_words;
@@ -27,7 +27,7 @@ void stop_exit_at_once(const failure *why) {
 }
 
 static void exit_if_allowed(void) {
-    if (!requested || exit_allowed == 0) return;
+    if (!requests || exit_allowed == 0) return;
     if (!unfinished_check) stop_exit_at_once(NULL);
     failure why;
     fail(&why, "stopped on request, so %s has not passed", unfinished_check);
@@ -35,18 +35,20 @@ static void exit_if_allowed(void) {
 }
 
 void stop_request(void) {
-    requested = true;
+    requests++;
     signals_end_sleep();
     exit_if_allowed();
 }
 
 bool stop_start_watching(failure *why) { return signals_watch(stop_request, why); }
 
-bool stop_requested(void) { return requested; }
+bool stop_requested(void) { return requests > 0; }
+
+unsigned stop_request_count(void) { return requests; }
 
 bool stop_sleep(double seconds) {
     signals_sleep(seconds);
-    return !requested;
+    return !requests;
 }
 
 void stop_allow_exit(void) {

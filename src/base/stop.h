@@ -9,6 +9,7 @@
 bool stop_start_watching(failure *why);
 
 bool stop_requested(void);
+unsigned stop_request_count(void);
 void stop_request(void);
 
 /* Sleeps, but wakes for a stop request. Returns false if there is one. */

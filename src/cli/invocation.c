@@ -3,8 +3,10 @@
 #include "base/deadline.h"
 #include "base/disk.h"
 #include "base/memory.h"
+#include "base/process.h"
 #include "cli/display.h"
 #include "cli/settings_file.h"
+#include "daemon/served.h"
 #include "engine/setup/setup.h"
 #include "mersenne/jobs/ll.h"
 #include "mersenne/jobs/twin.h"
@@ -47,6 +49,7 @@ static bool take_operand(invocation *run, failure *why) {
     if (takes_operands(chosen) || run->rest.count == 0) return true;
     const char *word = run->rest.words[0];
     const path file = invocation_file(run, word);
+    if (chosen->clean && may_be_exponent(word, file.text)) return true;
     const bool is_exponent = !run->command && may_be_exponent(word, file.text);
     const bool takes_queue = !run->command || chosen->daemon || chosen->status || chosen->clean;
     if (!takes_queue || (run->rest.count > 1 && !is_exponent))
@@ -91,7 +94,7 @@ static bool read_ll_check(const char *name, const job_kind **kind, failure *why)
 static bool read_pminus1(const choices *chosen, pminus1_options *options, failure *why) {
     if (chosen->pminus1 && (!chosen->exponent || chosen->prp))
         return fail_input(why, "--pminus1 goes with -e, and not with --prp; in a queue, write "
-                               "Pminus1=1,2,p,-1,B1,B2 or use --pminus1-first");
+                               "Pminus1=1,2,p,-1,B1,B2 or Pfactor=p");
     if ((chosen->b1 || chosen->b2) && !chosen->pminus1)
         return fail_input(why,
                           "--b1 and --b2 go with --pminus1; in a queue, the lines give the bounds");
@@ -116,7 +119,9 @@ static bool check_combination(const choices *chosen, failure *why) {
         return fail_input(
             why, "--html and --prometheus each go with --status, and with no other format");
     if (chosen->yes && !chosen->clean) return fail_input(why, "--yes goes with --clean");
-    if (chosen->worker && !(chosen->add && chosen->autoprimenet))
+    if (chosen->factors && !chosen->add && !(chosen->exponent && (chosen->prp || chosen->pminus1)))
+        return fail_input(why, "--factors goes with -e and --prp or --pminus1, or with --add");
+    if (chosen->worker && !chosen->add)
         return fail_input(why,
                           "--worker goes with --add, where autoprimenet gives each worker a queue");
     return !chosen->autoprimenet || !(chosen->work_file || chosen->results_file) ||
@@ -167,38 +172,75 @@ static bool settle(invocation *run, path folder, failure *why) {
            read_engine(chosen, &run->work.run.engine, why);
 }
 
-bool invocation_read(invocation *run, int argc, char **argv, failure *why) {
-    *run = (invocation){.argv = argv, .chosen = choices_default()};
-    choices *chosen = &run->chosen;
-    if (!flags_read(argc, argv, chosen, &run->rest, why) ||
-        !choices_command(chosen, &run->command, why))
-        return false;
-    if (chosen->help || chosen->version || chosen->as_plan_timer || chosen->as_builder) return true;
+static bool read_flags(invocation *run, failure *why) {
+    int argc = 0;
+    while (run->argv[argc]) argc++;
+    return flags_read(argc, run->argv, &run->chosen, &run->rest, why);
+}
 
-    path folder;
-    if (!path_absolute(".", &run->typed_in, why) ||
-        !path_absolute(chosen->dir ? chosen->dir : ".", &folder, why))
-        return false;
-    const bool steers = chosen->pause || chosen->resume || chosen->reload;
-    const bool creates_folder = !chosen->status && !chosen->clean && !steers;
-    if (chosen->dir &&
+/* A worker, or a process that has restarted itself, is in the folder already. */
+static bool is_copy(const choices *chosen) { return chosen->as_worker || chosen->restarted; }
+
+static bool enter_folder(invocation *run, path *folder, failure *why) {
+    const choices *chosen = &run->chosen;
+    if (!path_absolute(chosen->dir ? chosen->dir : ".", folder, why)) return false;
+    if (!path_absolute(".", &run->typed_in, why)) run->typed_in = *folder; /* it has been removed */
+    const bool creates_folder =
+        !chosen->status && !chosen->clean && !chosen->pause && !chosen->resume && !chosen->reload;
+    if (chosen->dir && !is_copy(chosen) &&
         !((!creates_folder || folder_create(chosen->dir, why)) && folder_enter(chosen->dir, why)))
         return fail_input(why, "%s; check --dir", why->text);
-    /* A worker gets its daemon's settings as flags, since the file may have changed. */
-    const path settings = invocation_settings_file(run);
-    if (!steers && !chosen->as_worker && (chosen->config || file_exists(settings.text)) &&
-        !(settings_file_read(settings.text, chosen, why) &&
-          flags_read(argc, argv, chosen, &run->rest, why)))
+    return process_become_folder_owner(why);
+}
+
+/* The file may have changed since a daemon read it, and what that daemon does is what counts. */
+static bool follows_server(choices *chosen) {
+    if (chosen->config || !(chosen->status || chosen->add || chosen->clean)) return false;
+    json_t *servers = served_find_servers(&(failure){0}); /* the command will say what is wrong */
+    const json_t *first = json_array_get(servers, 0);
+    if (!chosen->computer && *json_text_in(first, "computer"))
+        chosen->computer = must_have(strdup(json_text_in(first, "computer")));
+    const bool is_served = first != NULL;
+    json_decref(servers);
+    return is_served;
+}
+
+static bool read_settings(invocation *run, path folder, failure *why) {
+    choices *chosen = &run->chosen;
+    const path file = invocation_settings_file(run);
+    const bool needs_file = !is_copy(chosen) && !chosen->pause && !chosen->resume &&
+                            !chosen->reload && !follows_server(chosen);
+    if (needs_file && (chosen->config || file_exists(file.text)) &&
+        !(settings_file_read(file.text, chosen, why) && read_flags(run, why)))
         return false;
     return take_operand(run, why) && settle(run, folder, why);
 }
 
+static bool read_command(invocation *run, char **argv, failure *why) {
+    *run = (invocation){.argv = argv, .chosen = choices_default()};
+    return read_flags(run, why) && choices_command(&run->chosen, &run->command, why);
+}
+
+bool invocation_read(invocation *run, char **argv, failure *why) {
+    const choices *chosen = &run->chosen;
+    path folder;
+    if (!read_command(run, argv, why)) return false;
+    if (chosen->help || chosen->version || chosen->as_plan_timer || chosen->as_builder) return true;
+    return enter_folder(run, &folder, why) && read_settings(run, folder, why);
+}
+
 bool invocation_read_again(const invocation *run, invocation *fresh, failure *why) {
-    int argc = 0;
-    while (run->argv[argc]) argc++;
-    const bool is_read =
-        folder_enter(run->typed_in.text, why) && invocation_read(fresh, argc, run->argv, why);
-    return folder_enter(run->work.folder.text, is_read ? why : &(failure){0}) && is_read;
+    if (!read_command(fresh, run->argv, why)) return false;
+    fresh->typed_in = run->typed_in;
+    return read_settings(fresh, run->work.folder, why);
+}
+
+listing invocation_as_arguments(const invocation *run) {
+    listing arguments = {0};
+    listing_add(&arguments, run->argv[0]);
+    choices_list_flags(&run->chosen, &arguments);
+    listing_add(&arguments, path_of("--dir=%s", run->work.folder.text).text);
+    return arguments;
 }
 
 static void add_all_devices(const device_list *found, bool needs_fp64, listing *devices) {

@@ -14,11 +14,15 @@ typedef struct {
     work_settings work;
 } invocation;
 
-/* Enters --dir, which is created if need be. */
-bool invocation_read(invocation *run, int argc, char **argv, failure *why);
+/* Enters --dir, which is created if need be. Root then becomes that folder's owner. */
+bool invocation_read(invocation *run, char **argv, failure *why);
 
-/* With the settings file as it is now. `fresh` must be zeroed; free its choices in any case. */
+/* With the settings file as it is now. Free the choices of `fresh` in any case. */
 bool invocation_read_again(const invocation *run, invocation *fresh, failure *why);
+
+/* The command line for a copy of this process that is started in the working folder. It depends
+ * neither on the settings file nor on where the command was typed, since either may have gone. */
+listing invocation_as_arguments(const invocation *run);
 
 path invocation_settings_file(const invocation *run);
 
@@ -28,7 +32,7 @@ path invocation_file(const invocation *run, const char *name);
 /* The devices that -d names, each checked; one empty name if it names none. */
 bool invocation_devices(const invocation *run, listing *devices, failure *why);
 
-/* For commands that use one device: the first that -d names. */
+/* For a job, which uses one device: the first that -d names. */
 bool invocation_engine(const invocation *run, engine_request *request, failure *why);
 
 #endif

@@ -15,6 +15,8 @@
     { name, letter, OPTION_COMMAND, offsetof(choices, field), argument, help, false, 0, 0 }
 #define SWITCH(name, letter, field, where, help)                                                   \
     { name, letter, OPTION_SWITCH, offsetof(choices, field), NULL, help, where, 0, 0 }
+#define NEGATION(name, field, help)                                                                \
+    { name, 0, OPTION_NEGATION, offsetof(choices, field), NULL, help, false, 0, 0 }
 #define TEXT(name, letter, field, argument, where, help)                                           \
     { name, letter, OPTION_TEXT, offsetof(choices, field), argument, help, where, 0, 0 }
 #define NUMBER(name, letter, field, least, most, where, help)                                      \
@@ -30,7 +32,8 @@ const option_spec OPTIONS[] = {
     COMMAND("pause", 0, pause, "[=WORKER]", "save, and free the cards or one worker's"),
     COMMAND("resume", 0, resume, "[=WORKER]", "go on after a pause"),
     COMMAND("reload", 0, reload, NULL, "have the daemon read its settings again"),
-    COMMAND("clean", 0, clean, NULL, "list the folders of jobs that are in no queue"),
+    COMMAND("clean", 0, clean, NULL,
+            "list the work that no job needs, or that of the exponents given"),
     COMMAND("setup-primenet", 0, setup_primenet, "FILE",
             "prepare the folder for this autoprimenet.py"),
     COMMAND("self-test", 'r', self_test, "[=WHAT]",
@@ -51,14 +54,16 @@ const option_spec OPTIONS[] = {
     SWITCH("pminus1", 0, pminus1, FLAG_ONLY, "with -e, seek a factor by the P-1 method"),
     TEXT("b1", 0, b1, "N", FLAG_ONLY, "P-1's first bound, such as 5e5 or 500K (the best)"),
     TEXT("b2", 0, b2, "N", FLAG_ONLY, "P-1's second bound, or 0 for no stage 2 (the best)"),
+    TEXT("factors", 0, factors, "F1,F2", FLAG_ONLY, "known factors, for --prp, --pminus1 or --add"),
     SWITCH("pminus1-first", 0, pminus1_first, SETTING,
-           "do the P-1 that a test's line in the queue owes"),
+           "run P-1 before a test whose line says it is not done (on)"),
+    NEGATION("no-pminus1-first", pminus1_first, "run such a test at once"),
     TEXT("stage2", 0, stage2, "pairing|polynomial|cheaper", SETTING,
          "the method of P-1's stage 2 (cheaper)"),
     SWITCH("keep-stage1", 0, keep_stage1, SETTING,
            "keep stage 1's result, for higher bounds later"),
     TEXT("device-memory", 0, device_memory, "GIB", SETTING,
-         "most that P-1 may use (nine tenths of what is free)"),
+         "most that P-1 may use (half; more with no display)"),
     NUMBER("iterations", 0, iterations, 1, UINT32_MAX, FLAG_ONLY,
            "stop after iteration N; save, but write no result"),
     NUMBER("shift", 0, shift, 0, MAX_EXPONENT, FLAG_ONLY, "starting shift of a new test (random)"),
@@ -134,7 +139,8 @@ const option_spec OPTIONS[] = {
 const size_t OPTION_COUNT = COUNT_OF(OPTIONS);
 
 choices choices_default(void) {
-    return (choices){.shift = CHOOSE_FOR_ME,
+    return (choices){.pminus1_first = true,
+                     .shift = CHOOSE_FOR_ME,
                      .proof_power = CHOOSE_FOR_ME,
                      .checkpoint_seconds = 300,
                      .jacobi_seconds = 3600,
@@ -157,6 +163,7 @@ bool option_set(const option_spec *option, const char *value, choices *chosen, f
     switch (option->type) {
     case OPTION_COMMAND: set_text(field, value ? value : ""); break;
     case OPTION_SWITCH: *(bool *)field = value == NULL; break;
+    case OPTION_NEGATION: *(bool *)field = false; break;
     case OPTION_TEXT:
         if (!*value) return fail_input(why, "must not be empty");
         set_text(field, value);
@@ -183,12 +190,14 @@ void choices_free(choices *chosen) {
     }
 }
 
-void choices_list_settings(const choices *chosen, listing *flags) {
+void choices_list_flags(const choices *chosen, listing *flags) {
     const choices usual = choices_default();
     for (const option_spec *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
         const void *field = field_of(option, chosen);
-        if (!option->is_setting) continue;
-        if (option->type == OPTION_SWITCH && *(const bool *)field)
+        const bool is_switch = option->type == OPTION_SWITCH || option->type == OPTION_NEGATION;
+        if (is_switch
+                ? *(const bool *)field == (option->type == OPTION_SWITCH)
+                : option->type == OPTION_COMMAND && !option->argument && *(char *const *)field)
             listing_add(flags, path_of("--%s", option->name).text);
         if (option->type == OPTION_TEXT && *(char *const *)field)
             listing_add(flags, path_of("--%s=%s", option->name, *(char *const *)field).text);

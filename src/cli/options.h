@@ -22,11 +22,18 @@ typedef struct {
     char *dir, *config, *devices, *engine, *fft_length, *plan, *save_folder, *proof_folder,
         *proof_disk;
     char *user, *computer, *work_file, *results_file, *log_file, *notify, *ll_check;
-    char *b1, *b2, *stage2, *device_memory, *status_folder;
+    char *b1, *b2, *stage2, *device_memory, *status_folder, *factors;
     char *as_worker;
 } choices;
 
-typedef enum { OPTION_COMMAND, OPTION_SWITCH, OPTION_NUMBER, OPTION_TEXT } option_type;
+/* A negation turns off a switch that is on by default. */
+typedef enum {
+    OPTION_COMMAND,
+    OPTION_SWITCH,
+    OPTION_NEGATION,
+    OPTION_NUMBER,
+    OPTION_TEXT
+} option_type;
 
 typedef struct {
     const char *name; /* in the settings file, with _ for - */
@@ -45,8 +52,8 @@ extern const size_t OPTION_COUNT;
 choices choices_default(void);
 void choices_free(choices *chosen);
 
-/* Adds the flags that would give these settings. */
-void choices_list_settings(const choices *chosen, listing *flags);
+/* Adds the flags that would give these choices. */
+void choices_list_flags(const choices *chosen, listing *flags);
 
 /* `value` is as it would be typed after the flag; for a switch, NULL is on and "" is off. */
 bool option_set(const option_spec *option, const char *value, choices *chosen, failure *why);

@@ -116,21 +116,27 @@ static bool take_settings(reading *r, const char *file, const char *text, failur
     return taken;
 }
 
+static bool read_text(reading *r, const char *file, char *text, failure *why) {
+    char *mended = settings_text_mend(file, text, why);
+    const bool taken = mended && take_settings(r, file, mended, why);
+    free(mended);
+    return taken;
+}
+
 static bool read_file(reading *r, const char *file, failure *why) {
     bytes contents;
     r->files++;
     if (!file_read_text(file, MAX_SETTINGS_BYTES, &contents, &(bool){false}, why))
         return fail_input(why, "%s", why->text);
-    char *text = NULL;
-    if (strlen((char *)contents.data) == contents.size) {
-        text = settings_text_mend(file, (char *)contents.data, why);
-    } else {
-        fail_input(why, "%s holds a NUL byte; save it as UTF-8 text", file);
-    }
-    const bool taken = text && take_settings(r, file, text, why);
-    free(text);
+    const bool taken = strlen((char *)contents.data) == contents.size
+                           ? read_text(r, file, (char *)contents.data, why)
+                           : fail_input(why, "%s holds a NUL byte; save it as UTF-8 text", file);
     free(contents.data);
     return taken;
+}
+
+bool settings_text_read(const char *file, char *text, choices *chosen, failure *why) {
+    return read_text(&(reading){chosen, 1}, file, text, why);
 }
 
 bool settings_file_read(const char *file, choices *chosen, failure *why) {

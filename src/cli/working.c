@@ -1,18 +1,29 @@
 #include "cli/working.h"
 
 #include "base/log.h"
+#include "base/memory.h"
 #include "base/process.h"
 #include "base/stop.h"
+#include "daemon/served.h"
 #include "work/notify.h"
+#include "work/pause.h"
 #include "work/status_file.h"
 #include "work/worker.h"
 
 #include <math.h>
 
 static const invocation *in_use;
+static listing restart_arguments; /* made beforehand, since there may be no memory then */
 
+/* Whoever asked for a pause or a reload must learn that this process did not end well. */
 void end_work(const failure *why) {
-    status_file_close();
+    const work_settings *settings = &in_use->work;
+    if (why && ((settings->is_supervised && stop_requested()) ||
+                worker_is_paused((int)settings->worker))) {
+        status_file_abandon(why);
+    } else {
+        status_file_close();
+    }
     if (why) notify_failure(&in_use->work, why);
 }
 
@@ -22,9 +33,7 @@ static void end_suddenly(const failure *why) {
     end_work(why);
     if (!is_counted || why->blame == BLAME_DEVICE || in_use->work.is_supervised || stop_requested())
         return;
-    const char *const *arguments = (const char *const *)in_use->argv;
-    process_restart(in_use->chosen.restarted ? arguments : arguments_with("--restarted", arguments),
-                    in_use->typed_in.text);
+    process_restart((const char *const *)restart_arguments.names);
 }
 
 bool begin_work(const invocation *run, int worker, const char *default_log, failure *why) {
@@ -33,8 +42,19 @@ bool begin_work(const invocation *run, int worker, const char *default_log, fail
     if (log && !log_open_file(log, speaker.text, run->chosen.as_worker != NULL, why)) return false;
     in_use = run;
     stop_set_farewell(end_suddenly);
-    status_file_say("serves_queue", json_boolean(!run->chosen.exponent));
-    status_file_say("is_supervised", json_boolean(run->work.is_supervised));
+    restart_arguments = invocation_as_arguments(run);
+    listing_add(&restart_arguments, "--restarted");
+    restart_arguments.names =
+        grow(restart_arguments.names, restart_arguments.count, sizeof(char *));
+    restart_arguments.names[restart_arguments.count] = NULL;
+
+    served_publish(&run->work, !run->chosen.exponent);
+    if (run->work.is_supervised) status_file_say("supervisor", json_integer(process_parent_id()));
+    if (run->chosen.exponent) {
+        if (worker_is_paused(0))
+            log_note("this folder is paused, but a test begun during a pause runs all the same");
+        status_file_say("ignored_pause", json_string(pause_ignore_present().text));
+    }
     /* A single command keeps no history, and so leaves nothing but its result. */
     status_file_open(worker, run->chosen.exponent ? INFINITY : run->work.status_seconds);
     return true;

@@ -1,18 +1,13 @@
 #include "daemon/job_folders.h"
 
 #include "base/memory.h"
-#include "work/primenet.h"
-#include "work/queue/lines.h"
+#include "daemon/served.h"
+#include "work/delivery.h"
+#include "work/job_files.h"
 #include "work/queue/merge.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
-
-enum { MOST_KINDS = 8 };
-
-static const char RUNNING[] = "its job is running";
-
 static uint64_t bytes_of(uint32_t exponent) {
     return folder_bytes(test_folder(exponent).text) + storage_bytes_elsewhere(exponent);
 }
@@ -29,119 +24,149 @@ bool job_folders_bytes(uint64_t *total, failure *why) {
     return true;
 }
 
-/* A line with a mistake may yet be mended, so every number on it counts. */
-static void add_numbers(json_t *exponents, bytes_view line) {
-    char *text = must_have(strndup(line.data, line.size));
-    for (char *next = text; *(next += strcspn(next, "0123456789"));)
-        json_put(exponents, label_of("%llu", strtoull(next, &next, 10)).text, json_true());
-    free(text);
+typedef struct {
+    const cleaning *order;
+    json_t *queued; /* a set of kinds with exponents */
+    factored_set factored;
+} survey;
+
+static label key_of(const job_kind *kind, uint32_t exponent) {
+    return label_of("%s %" PRIu32, kind->name, exponent);
 }
 
-static bool add_queue(json_t *exponents, const char *file, failure *why) {
+/* A line that a factor has ended needs nothing, though no worker has removed it yet. */
+static bool add_lines(survey *s, const char *file, failure *why) {
     queue_text queue;
-    if (!queue_text_read(file, &queue, why)) return false;
-    const bool is_whole = !queue.is_being_written ||
-                          fail(why, "%s is being written; try again in a few seconds", file);
     assignment job;
-    failure ignored;
-    for (queue_line line = {0}; queue_next_line(&queue, &line);) {
-        const line_meaning meaning = assignment_parse(line.text, &job, &ignored);
-        if (meaning == LINE_JOB)
-            json_put(exponents, label_of("%" PRIu32, job.exponent).text, json_true());
-        if (meaning == LINE_UNUSABLE) add_numbers(exponents, line.text);
+    if (!queue_text_read(file, &queue, why)) return false;
+    queue_text_keep_last_line(&queue);
+    for (queue_line line = {0}; queue_next_job(&queue, NULL, &line, &job);) {
+        if (!factored_ends(&s->factored, &job))
+            json_put(s->queued, key_of(job.kind, job.exponent).text, json_true());
     }
     queue_text_free(&queue);
-    return is_whole;
-}
-
-static bool add_queues_named(json_t *exponents, const char *folder, const char *start,
-                             failure *why) {
-    listing names;
-    bool is_read = folder_list(folder, start, "", &names, why);
-    for (size_t i = 0; is_read && i < names.count; i++) {
-        if (!strstr(names.names[i], ".lck"))
-            is_read = add_queue(exponents, path_of("%s/%s", folder, names.names[i]).text, why);
-    }
-    listing_free(&names);
-    return is_read;
-}
-
-static bool has_file(uint32_t exponent, const char *start, const char *end) {
-    listing files;
-    const bool may_have =
-        !folder_list(test_folder(exponent).text, start, end, &files, &(failure){0}) ||
-        files.count > 0;
-    listing_free(&files);
-    return may_have;
-}
-
-static const char *reason_to_keep(uint32_t exponent) {
-    return has_file(exponent, "", ".result")  ? "its result is not yet reported"
-           : has_file(exponent, "prime-", "") ? "it holds the evidence of a prime"
-           : has_file(exponent, "", ".kept")  ? "it holds a stage 1 that you kept"
-                                              : NULL;
-}
-
-static bool is_running(uint32_t exponent) {
-    for (const job_kind *const *kind = JOB_KINDS; *kind; kind++) {
-        if (claim_is_taken(*kind, exponent)) return true;
-    }
-    return false;
+    return true;
 }
 
 /* A line moves from an .add file through a merging one into its queue, so they are read in that
  * order. */
-bool job_folders_find_unqueued(const work_settings *settings, job_folder_list *found,
-                               failure *why) {
-    const path queue = worker_queue_file(settings);
-    json_t *queued = json_object();
-    listing names = {0};
-    *found = (job_folder_list){0};
-    const bool is_read =
-        add_queue(queued, merge_add_name(queue.text).text, why) &&
-        add_queues_named(queued, ".", "certwork", why) &&
-        add_queues_named(queued, ".", "worktodo", why) &&
-        add_queues_named(queued, path_folder(queue.text).text,
-                         merge_rescue_name(path_last_part(queue.text)).text, why) &&
-        add_queue(queued, queue.text, why) && folder_list(".", TEST_FOLDER_START, "", &names, why);
-    for (size_t i = 0; i < names.count; i++) {
-        const uint32_t p = test_folder_exponent(names.names[i]);
-        if (!p || json_object_get(queued, label_of("%" PRIu32, p).text)) continue;
-        found->folders = grow(found->folders, found->count, sizeof *found->folders);
-        found->folders[found->count++] =
-            (job_folder){p, bytes_of(p), is_running(p) ? RUNNING : reason_to_keep(p)};
-    }
-    listing_free(&names);
-    json_decref(queued);
+static bool add_queue(survey *s, const char *file, failure *why) {
+    listing waiting = {0};
+    bool is_read = merge_list_waiting(file, &waiting, why);
+    for (size_t i = waiting.count; is_read && i-- > 0;)
+        is_read = add_lines(s, waiting.names[i], why);
+    listing_free(&waiting);
+    return is_read && add_lines(s, file, why);
+}
+
+static bool read_folder(survey *s, const work_settings *settings, failure *why) {
+    served_files files;
+    bool is_read = served_files_find(settings, &files, why);
+    for (size_t i = 0; i < files.results.count; i++)
+        factored_watch(&s->factored, files.results.names[i]);
+    factored_update(&s->factored);
+    for (size_t i = 0; is_read && i < files.queues.count; i++)
+        is_read = add_queue(s, files.queues.names[i], why);
+    served_files_free(&files);
     return is_read;
 }
 
-static bool remove_contents(const claim *c, const work_settings *settings, failure *why) {
-    listing files = {0};
-    bool removed = storage_clear(&settings->run.points, c, why) &&
-                   folder_list(c->folder.text, "", "", &files, why);
-    for (size_t i = 0; removed && i < files.count; i++) {
-        const bool is_of_claim =
-            strstr(files.names[i], ".lock") || strstr(files.names[i], ".staging-");
-        if (!is_of_claim)
-            removed = file_remove(path_of("%s/%s", c->folder.text, files.names[i]).text, why);
-    }
-    listing_free(&files);
-    return removed;
+static void judge(survey *s, const claim *c, bool is_running, stored_work *work) {
+    const bool is_unreported =
+        claim_has_result(c->kind, c->exponent) || delivery_has_owed_result(c);
+    const char *needless = is_running || is_unreported ? NULL
+                           : s->order->named_count     ? "you named it"
+                                                       : owners_reason_to_remove(c, &s->factored);
+    work->state = needless                      ? WORK_NEEDLESS
+                  : is_running || is_unreported ? WORK_IN_USE
+                                                : WORK_UNFINISHED;
+    work->reason = needless        ? needless
+                   : is_running    ? "its job is running"
+                   : is_unreported ? "its result is not yet reported"
+                                   : "it is unfinished";
 }
 
-/* With every claim held, no job can start there meanwhile. The last to go takes the folder. */
-bool job_folder_remove(job_folder *folder, const work_settings *settings, failure *why) {
-    claim *claims = allocate(MOST_KINDS, sizeof *claims);
-    size_t held = 0;
-    lock_outcome outcome = LOCK_TAKEN;
-    while (JOB_KINDS[held] && (outcome = claim_try(&claims[held], JOB_KINDS[held], folder->exponent,
-                                                   why)) == LOCK_TAKEN)
-        held++;
-    folder->keeping = outcome == LOCK_BUSY ? RUNNING : reason_to_keep(folder->exponent);
-    const bool is_done =
-        outcome != LOCK_FAILED && (folder->keeping || remove_contents(claims, settings, why));
-    while (held > 0) claim_release(&claims[--held]);
-    free(claims);
+/* The verdict is reached again under the claim, which keeps any job from starting meanwhile. */
+static bool remove_work(survey *s, stored_work *work, failure *why) {
+    claim c = {0};
+    const lock_outcome outcome = claim_try(&c, work->kind, work->exponent, why);
+    if (outcome == LOCK_FAILED) return false;
+    judge(s, &c, outcome == LOCK_BUSY, work);
+    const bool is_done = work->state != WORK_NEEDLESS || job_files_remove(&c, why);
+    if (outcome == LOCK_TAKEN) claim_release(&c);
+    return is_done;
+}
+
+static bool clean_kind(survey *s, const job_kind *kind, uint32_t exponent, bool *has_files,
+                       failure *why) {
+    const claim c = {.kind = kind, .exponent = exponent, .folder = test_folder(exponent)};
+    stored_work work = {.exponent = exponent, .kind = kind};
+    listing files;
+    const bool is_listed = job_files_list(&c, &files, why);
+    for (size_t i = 0; i < files.count; i++) {
+        file_facts about;
+        if (disk_link_facts(files.names[i], &about)) work.bytes += about.size;
+    }
+    const bool is_running = claim_is_taken(kind, exponent),
+               is_there = files.count > 0 || is_running || claim_has_result(kind, exponent);
+    listing_free(&files);
+    *has_files = *has_files || is_there;
+    if (!is_listed || !is_there ||
+        (!s->order->named_count && json_object_get(s->queued, key_of(kind, exponent).text)))
+        return is_listed;
+    judge(s, &c, is_running, &work);
+    if (s->order->removes && work.state == WORK_NEEDLESS && !remove_work(s, &work, why))
+        return false;
+    s->order->tell(s->order->context, &work);
+    return true;
+}
+
+static bool has_file(uint32_t exponent, const char *start, const char *end) {
+    listing files;
+    folder_list(test_folder(exponent).text, start, end, &files, &(failure){0});
+    const bool has = files.count > 0;
+    listing_free(&files);
+    return has;
+}
+
+static bool clean_folder(survey *s, uint32_t exponent, failure *why) {
+    stored_work rest = {exponent, NULL, 0, WORK_IN_USE, "it is a link, and links are not followed"};
+    if (!name_is_link(test_folder(exponent).text)) {
+        bool has_files = false;
+        for (const job_kind *const *kind = JOB_KINDS; *kind; kind++) {
+            if (!clean_kind(s, *kind, exponent, &has_files, why)) return false;
+        }
+        if (has_files || !has_file(exponent, "", "")) return true;
+        rest = (stored_work){exponent, NULL, bytes_of(exponent), WORK_KEPT,
+                             has_file(exponent, "prime-", "")  ? "it holds the evidence of a prime"
+                             : has_file(exponent, "", ".kept") ? "it holds a stage 1 that you kept"
+                                                               : "its files are not a job's"};
+    }
+    s->order->tell(s->order->context, &rest);
+    return true;
+}
+
+static int by_size(const void *a, const void *b) {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+bool job_folders_clean(const cleaning *order, const work_settings *settings, failure *why) {
+    survey s = {.order = order, .queued = json_object()};
+    listing names = {0};
+    uint32_t *named = allocate(order->named_count, sizeof *named);
+    for (size_t i = 0; i < order->named_count; i++) named[i] = order->named[i];
+    qsort(named, order->named_count, sizeof *named, by_size);
+    bool is_done = (order->named_count || read_folder(&s, settings, why)) &&
+                   folder_list(".", TEST_FOLDER_START, "", &names, why);
+    for (size_t i = 0; is_done && i < names.count; i++) {
+        const uint32_t p = test_folder_exponent(names.names[i]);
+        if (p && (!order->named_count || bsearch(&p, named, order->named_count, sizeof p, by_size)))
+            is_done = clean_folder(&s, p, why);
+    }
+    free(named);
+    listing_free(&names);
+    factored_free(&s.factored);
+    json_decref(s.queued);
     return is_done;
 }

@@ -1,4 +1,4 @@
-/* The folders of jobs: their sizes, and those that no queue needs. */
+/* The folders of jobs: their sizes, and the work in them that nothing needs. */
 #ifndef CLLUCAS_DAEMON_JOB_FOLDERS_H
 #define CLLUCAS_DAEMON_JOB_FOLDERS_H
 
@@ -6,21 +6,30 @@
 
 bool job_folders_bytes(uint64_t *total, failure *why);
 
+typedef enum {
+    WORK_NEEDLESS,   /* finished, superseded or named by the user; removed, if that was asked */
+    WORK_UNFINISHED, /* it goes only if the user names it */
+    WORK_IN_USE,     /* it stays even then */
+    WORK_KEPT,       /* files that are not a job's to remove */
+} work_state;
+
+/* The files of one kind of job in one folder; or with no kind, what else that folder has. */
 typedef struct {
     uint32_t exponent;
-    uint64_t bytes;      /* with its proof points, wherever they are */
-    const char *keeping; /* why it must stay, or NULL */
-} job_folder;
+    const job_kind *kind;
+    uint64_t bytes; /* with its proof points, wherever they are */
+    work_state state;
+    const char *reason;
+} stored_work;
 
 typedef struct {
-    job_folder *folders; /* for the caller to free */
-    size_t count;
-} job_folder_list;
+    const uint32_t *named; /* the exponents to look at, whatever their state */
+    size_t named_count;    /* 0 for all the work that no queue has a line for */
+    bool removes;
+    void (*tell)(void *context, const stored_work *work);
+    void *context;
+} cleaning;
 
-/* Those whose exponents are in no queue of the folder, nor on their way into one. */
-bool job_folders_find_unqueued(const work_settings *settings, job_folder_list *found, failure *why);
-
-/* Sets `keeping` instead if a reason has arisen meanwhile. */
-bool job_folder_remove(job_folder *folder, const work_settings *settings, failure *why);
+bool job_folders_clean(const cleaning *order, const work_settings *settings, failure *why);
 
 #endif

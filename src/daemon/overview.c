@@ -4,9 +4,10 @@
 #include "base/memory.h"
 #include "daemon/job_folders.h"
 #include "daemon/schedule.h"
+#include "daemon/served.h"
 #include "work/delivery.h"
 #include "work/pause.h"
-#include "work/primenet.h"
+#include "work/queue/results_file.h"
 #include "work/status_file.h"
 
 #include <stdlib.h>
@@ -14,37 +15,29 @@
 
 enum { RESULT_BYTES = 2 << 10, LONGEST_RESULT_BYTES = 64 << 10 };
 
+/* The last lines of a file, as a ring. Only those are parsed. */
+typedef struct {
+    char **lines;
+    size_t size, count;
+} last_lines;
+
+static void keep_line(void *context, const char *text) {
+    last_lines *last = context;
+    if (!strstr(text, "\"exponent\"")) return; /* another program's remark */
+    char **place = &last->lines[last->count++ % last->size];
+    free(*place);
+    *place = must_have(strdup(text));
+}
+
 typedef struct {
     json_t *result;
     size_t place;
 } found_result;
 
 typedef struct {
-    found_result *items;
+    found_result *items; /* with room for twice the most that are wanted */
     size_t count;
 } result_list;
-
-/* Lines that are not JSON, such as other programs', are passed by. */
-static bool add_results(const char *file, size_t most, result_list *list, failure *why) {
-    const size_t wanted = most * RESULT_BYTES + LONGEST_RESULT_BYTES;
-    uint64_t size = 0;
-    bytes tail;
-    if (!file_exists(file)) return true;
-    if (!file_size(file, &size, why) ||
-        !file_read_part(file, size - SMALLER(size, wanted), SMALLER(size, wanted), &tail, why))
-        return false;
-    for (char *rest = (char *)tail.data; rest;) {
-        json_t *result = json_loads(strsep(&rest, "\n"), 0, NULL);
-        if (json_is_object(result)) {
-            list->items = grow(list->items, list->count, sizeof *list->items);
-            list->items[list->count] = (found_result){json_incref(result), list->count};
-            list->count++;
-        }
-        json_decref(result);
-    }
-    free(tail.data);
-    return true;
-}
 
 static int by_time(const void *a, const void *b) {
     const found_result *x = a, *y = b;
@@ -53,19 +46,39 @@ static int by_time(const void *a, const void *b) {
     return order ? order : (x->place > y->place) - (x->place < y->place);
 }
 
-static json_t *latest_results(const work_settings *settings, size_t most, failure *why) {
-    result_list list = {0};
-    bool is_read = true;
-    work_settings each = *settings;
-    for (each.worker = 0; is_read && each.worker < (each.autoprimenet ? MOST_WORKERS : 1);
-         each.worker++)
-        is_read = add_results(worker_results_file(&each).text, most, &list, why);
-    if (list.count > 0) qsort(list.items, list.count, sizeof *list.items, by_time);
-    json_t *latest = is_read ? json_array() : NULL;
-    for (size_t i = 0; i < list.count; i++) {
-        if (i + most >= list.count) json_array_append(latest, list.items[i].result);
-        json_decref(list.items[i].result);
+static void keep_latest(result_list *list, size_t most) {
+    qsort(list->items, list->count, sizeof *list->items, by_time);
+    const size_t dropped = list->count - SMALLER(list->count, most);
+    for (size_t i = 0; i < dropped; i++) json_decref(list->items[i].result);
+    list->count -= dropped;
+    for (size_t i = 0; i < list->count; i++)
+        list->items[i] = (found_result){list->items[dropped + i].result, i};
+}
+
+static bool add_results(const char *file, size_t most, result_list *list, failure *why) {
+    uint64_t size = 0;
+    if (!results_size(file, &size, why)) return false;
+    uint64_t offset = size - SMALLER(size, most * RESULT_BYTES + LONGEST_RESULT_BYTES);
+    last_lines last = {allocate(most, sizeof *last.lines), most, 0};
+    const bool is_read = results_scan(file, &offset, keep_line, &last, why);
+    for (size_t i = last.count - SMALLER(last.count, most); i < last.count; i++) {
+        json_t *result = json_loads(last.lines[i % most], 0, NULL);
+        if (result) list->items[list->count] = (found_result){result, list->count};
+        list->count += result != NULL;
+        free(last.lines[i % most]);
     }
+    free(last.lines);
+    keep_latest(list, most);
+    return is_read;
+}
+
+static json_t *latest_results(const listing *files, size_t most, failure *why) {
+    result_list list = {allocate(2 * most, sizeof *list.items), 0};
+    bool is_read = true;
+    for (size_t i = 0; is_read && most > 0 && i < files->count; i++)
+        is_read = add_results(files->names[i], most, &list, why);
+    json_t *latest = is_read ? json_array() : NULL;
+    for (size_t i = 0; i < list.count; i++) json_array_append_new(latest, list.items[i].result);
     free(list.items);
     return latest;
 }
@@ -105,14 +118,19 @@ static json_t *disk_use(failure *why) {
 
 /* Packing takes over every part, and fails if one is missing. */
 json_t *overview_gather(const work_settings *settings, size_t results, failure *why) {
-    json_t *workers = status_files_read(why);
-    if (!workers) return NULL;
+    served_files files;
+    json_t *workers = served_files_find(settings, &files, why) ? status_files_read(why) : NULL;
+    if (!workers) {
+        served_files_free(&files);
+        return NULL;
+    }
     int worker_count = 1;
     const char *daemon = take_daemon_state(workers, &worker_count);
     json_t *set_aside = json_array(),
-           *queue = schedule_of_queues(settings, workers, set_aside, why);
+           *queue = schedule_of_queues(&files.queues, workers, set_aside, why);
     json_t *disk = queue ? disk_use(why) : NULL,
-           *latest = disk ? latest_results(settings, results, why) : NULL;
+           *latest = disk ? latest_results(&files.results, results, why) : NULL;
+    served_files_free(&files);
     return json_pack("{sI ss so so so so so so}", "time", (json_int_t)clock_calendar_seconds(),
                      "daemon", daemon, "workers", workers, "paused", paused_workers(worker_count),
                      "queue", queue, "set_aside", set_aside, "disk", disk, "results", latest);

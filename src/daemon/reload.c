@@ -26,10 +26,12 @@ bool reload_is_requested(label *token) {
     return token->text[0] && strcmp(token->text, answered.text) != 0;
 }
 
-void reload_answer(label token, const failure *refusal) {
+void reload_answer(label token, const failure *refusal, bool is_unsaved) {
     answered = token;
-    status_file_say("reload", json_pack("{so so}", "token", json_printable(token.text), "refusal",
-                                        refusal ? json_printable(refusal->text) : json_null()));
+    status_file_say("reload",
+                    json_pack("{so so sb}", "token", json_printable(token.text), "refusal",
+                              refusal ? json_printable(refusal->text) : json_null(), "is_unsaved",
+                              is_unsaved));
 }
 
 /* Counts the daemons that have yet to answer. */
@@ -50,6 +52,7 @@ static bool read_answers(label token, size_t *silent, failure *why) {
         } else if (*json_text_in(answer, "refusal")) {
             is_accepted = fail_input(why, "the daemon keeps its old settings: %s",
                                      json_text_in(answer, "refusal"));
+            if (status_is(answer, "is_unsaved")) why->blame = BLAME_SYSTEM;
         }
     }
     json_decref(statuses);

@@ -10,6 +10,7 @@ bool reload_request(failure *why);
 
 /* For a daemon: whether there is a request that it has not answered. */
 bool reload_is_requested(label *token);
-void reload_answer(label token, const failure *refusal); /* which is NULL if it has reloaded */
+/* `refusal` is NULL if it has reloaded. It is about the settings, unless a worker `is_unsaved`. */
+void reload_answer(label token, const failure *refusal, bool is_unsaved);
 
 #endif

@@ -2,10 +2,9 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "work/pause.h"
-#include "work/primenet.h"
+#include "daemon/served.h"
 #include "work/queue/failed_jobs.h"
-#include "work/queue/lines.h"
+#include "work/queue/merge.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,14 +14,14 @@ enum { MOST_LISTED = 1000 };
 static const double LAST_DATE = 253402200000; /* in the year 9999 */
 
 typedef struct {
-    uint32_t number;
+    const char *queue, *line_key;
+    bool serves_this_queue;
     const json_t *job; /* until its line is found */
     double rate;       /* effort in a second */
     double free_in;
 } running_worker;
 
 typedef struct {
-    const work_settings *settings; /* with the worker whose queue is being read */
     running_worker *workers;
     size_t worker_count;
     json_t *failed, *set_aside, *listed, *unusable;
@@ -44,27 +43,23 @@ static void find_running_workers(schedule *s, const json_t *statuses) {
             json_is_false(json_object_get(status, "serves_queue")))
             continue;
         s->workers[s->worker_count++] =
-            (running_worker){(uint32_t)json_number_in(status, "worker"), job,
+            (running_worker){json_text_in(status, "queue"),
+                             json_text_in(status, "line_key"),
+                             false,
+                             job,
                              iteration_effort(json_number_in(job, "exponent")) / seconds,
                              json_number_in(job, "eta_seconds")};
     }
 }
 
-static bool serves_this_queue(const schedule *s, const running_worker *w) {
-    return !s->settings->autoprimenet || w->number == s->settings->worker;
-}
-
 /* A stage of P-1 may be that of a test's line, whose own time is then still to come. */
 static running_worker *take_running(schedule *s, const assignment *job) {
     for (running_worker *w = s->workers; w < s->workers + s->worker_count; w++) {
-        const char *test = json_text_in(w->job, "test");
-        const bool is_own = strncmp(test, job->kind->name, strlen(job->kind->name)) == 0;
-        const bool is_owed = !is_own && job->owes_factoring &&
-                             strncmp(test, PMINUS1_JOB.name, strlen(PMINUS1_JOB.name)) == 0;
-        if (!serves_this_queue(s, w) || json_number_in(w->job, "exponent") != job->exponent ||
-            !(is_own || is_owed))
+        if (!w->serves_this_queue || json_number_in(w->job, "exponent") != job->exponent ||
+            strcmp(w->line_key, assignment_key(job, false).text) != 0)
             continue;
-        if (is_owed)
+        if (pminus1_owed_by(job->kind) &&
+            strcmp(json_text_in(w->job, "test"), job->kind->name) != 0)
             w->free_in += assignment_iterations(job) * iteration_effort(job->exponent) / w->rate;
         w->job = NULL;
         return w;
@@ -75,7 +70,7 @@ static running_worker *take_running(schedule *s, const assignment *job) {
 static double place_waiting(schedule *s, const assignment *job) {
     running_worker *first = NULL;
     for (running_worker *w = s->workers; w < s->workers + s->worker_count; w++) {
-        if (serves_this_queue(s, w) && (!first || w->free_in < first->free_in)) first = w;
+        if (w->serves_this_queue && (!first || w->free_in < first->free_in)) first = w;
     }
     if (!first) return NAN;
     first->free_in += assignment_iterations(job) * iteration_effort(job->exponent) / first->rate;
@@ -123,37 +118,48 @@ static void add_unusable(schedule *s, const char *file, queue_line line, const f
 }
 
 /* Cert lines come first, as they do for the workers. */
-static bool add_queue(schedule *s, failure *why) {
-    const path file = worker_queue_file(s->settings);
+static bool add_file(schedule *s, const char *file, failure *why) {
     queue_text queue;
-    if (!queue_text_read(file.text, &queue, why)) return false;
+    if (!queue_text_read(file, &queue, why)) return false;
+    queue_text_keep_last_line(&queue);
     assignment job;
     for (int certs = 1; certs >= 0; certs--) {
         for (queue_line line = {0}; queue_next_line(&queue, &line);) {
             if (line_may_be_cert(line.text) != certs) continue;
             const line_meaning meaning = assignment_parse(line.text, &job, why);
-            if (meaning == LINE_JOB) add_job(s, file.text, line, &job);
-            if (meaning == LINE_UNUSABLE) add_unusable(s, file.text, line, why);
+            if (meaning == LINE_JOB) add_job(s, file, line, &job);
+            if (meaning == LINE_UNUSABLE) add_unusable(s, file, line, why);
         }
     }
     queue_text_free(&queue);
     return true;
 }
 
-json_t *schedule_of_queues(const work_settings *settings, const json_t *workers, json_t *set_aside,
+/* A file that cannot be merged does not hold up its queue, and counts as one unusable line. */
+static bool add_queue(schedule *s, const char *file, failure *why) {
+    for (running_worker *w = s->workers; w < s->workers + s->worker_count; w++)
+        w->serves_this_queue = are_same_file(w->queue, file);
+    listing waiting = {0};
+    const bool is_read = add_file(s, file, why) && merge_list_waiting(file, &waiting, why);
+    for (size_t i = 0; i < waiting.count; i++) {
+        if (!add_file(s, waiting.names[i], why))
+            add_unusable(s, waiting.names[i], (queue_line){.number = 1}, why);
+    }
+    listing_free(&waiting);
+    return is_read;
+}
+
+json_t *schedule_of_queues(const listing *queues, const json_t *workers, json_t *set_aside,
                            failure *why) {
-    work_settings each = *settings;
-    schedule s = {.settings = &each,
-                  .workers = allocate(json_array_size(workers), sizeof *s.workers),
+    schedule s = {.workers = allocate(json_array_size(workers), sizeof *s.workers),
                   .failed = failed_jobs_read_all(why),
                   .set_aside = set_aside,
                   .listed = json_array(),
                   .unusable = json_array()};
     find_running_workers(&s, workers);
     bool is_read = s.failed != NULL;
-    for (each.worker = 0; is_read && each.worker < (each.autoprimenet ? MOST_WORKERS : 1);
-         each.worker++)
-        is_read = add_queue(&s, why);
+    for (size_t i = 0; is_read && i < queues->count; i++)
+        is_read = add_queue(&s, queues->names[i], why);
     json_t *queue =
         !is_read ? NULL
                  : must_have(json_pack("{sI sI so sO sO}", "jobs", s.job_count, "unusable_lines",

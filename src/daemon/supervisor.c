@@ -6,24 +6,26 @@
 #include "base/memory.h"
 #include "base/process.h"
 #include "base/stop.h"
+#include "daemon/census.h"
 #include "daemon/publish.h"
 #include "work/notify.h"
 #include "work/pause.h"
 #include "work/primenet.h"
-#include "work/status_file.h"
 #include "work/working_folder.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { TICKS_PER_SECOND = 4, MOST_FAILURES = 3, WRONG_USAGE = 2, LEAST_HANG_SECONDS = 3 };
 static const double LONGEST_PAUSE_SECONDS = 600, HEALTHY_SECONDS = 600, STOP_PATIENCE_SECONDS = 30;
+static const double END_POLL_SECONDS = 0.01;
 
 typedef enum { WAITING, RUNNING, PAUSED, FINISHED, GIVEN_UP } worker_state;
 
 typedef struct {
     worker_state state;
-    bool is_pausing; /* it has been asked to stop for that */
+    bool is_saving; /* it has been asked to stop, for a pause or a reload */
     child process;
     double since;          /* it started, or may start */
     unsigned failures;     /* in a row */
@@ -40,8 +42,11 @@ typedef struct {
 static bool start(const supervisor *s, size_t number, failure *why) {
     const label role = label_of("--as-worker=%zu/%zu:%s", number, s->setup->devices.count,
                                 s->setup->devices.names[number]);
-    const char **arguments = arguments_with(role.text, s->setup->arguments);
-    const bool started = child_start(&s->workers[number].process, arguments, s->setup->folder, why);
+    const listing *shared = &s->setup->arguments;
+    const char **arguments = allocate(shared->count + 2, sizeof *arguments);
+    memcpy(arguments, shared->names, shared->count * sizeof *arguments);
+    arguments[shared->count] = role.text;
+    const bool started = child_start(&s->workers[number].process, arguments, why);
     free(arguments);
     return started;
 }
@@ -67,7 +72,7 @@ static void after_end(const supervisor *s, size_t number, ending how) {
         notify_failure(s->settings, &why);
     }
     /* A daemon's worker ends well only if someone stopped it alone. */
-    if (s->workers[number].is_pausing && !s->is_stopping) {
+    if (s->workers[number].is_saving && !s->is_stopping && !stop_requested()) {
         s->workers[number] = (worker_process){.state = WAITING};
     } else if (how.status == 0 && (s->is_stopping || stop_requested() ||
                                    !s->settings->waits_for_work || s->settings->run.stop_after)) {
@@ -78,12 +83,17 @@ static void after_end(const supervisor *s, size_t number, ending how) {
     }
 }
 
+/* A worker that cannot save waits until it can, unless it is asked a second time. */
+static void ask_to_save(worker_process *p) {
+    if (!p->is_saving) child_ask_to_stop(&p->process);
+    p->is_saving = true;
+}
+
 /* Only the end of its process is sure to free all that a driver holds. */
 static void follow_pause(worker_process *p, size_t number) {
     const bool is_paused = worker_is_paused((int)number);
-    if (is_paused && p->state == RUNNING && !p->is_pausing) {
-        p->is_pausing = true;
-        child_ask_to_stop(&p->process);
+    if (is_paused && p->state == RUNNING) {
+        ask_to_save(p);
     } else if (is_paused && p->state == WAITING) {
         p->state = PAUSED;
         log_note("worker %zu is paused; cllucas --resume goes on", number);
@@ -118,23 +128,58 @@ static size_t count_in_state(const supervisor *s, worker_state state) {
     return count;
 }
 
+static void collect_ended(const supervisor *s) {
+    for (size_t i = 0; i < s->setup->devices.count; i++) {
+        ending how;
+        if (s->workers[i].state == RUNNING && child_has_ended(&s->workers[i].process, &how))
+            after_end(s, i, how);
+    }
+}
+
+static void tell_running(const supervisor *s, void (*tell)(const child *c)) {
+    for (size_t i = 0; i < s->setup->devices.count; i++) {
+        if (s->workers[i].state == RUNNING) tell(&s->workers[i].process);
+    }
+}
+
 /* Those that do not stop in time are killed. */
 static void stop_all(supervisor *s) {
     s->is_stopping = true;
-    for (size_t i = 0; i < s->setup->devices.count; i++) {
-        if (s->workers[i].state == RUNNING) child_ask_to_stop(&s->workers[i].process);
+    const double limit = clock_seconds() + STOP_PATIENCE_SECONDS;
+    for (double next_request = 0; count_in_state(s, RUNNING) > 0 && clock_seconds() < limit;
+         clock_sleep(END_POLL_SECONDS)) {
+        if (clock_seconds() >= next_request) {
+            tell_running(s, child_ask_to_stop);
+            next_request = clock_seconds() + 1.0 / TICKS_PER_SECOND;
+        }
+        collect_ended(s);
+    }
+    tell_running(s, child_kill);
+}
+
+static bool save_all(const supervisor *s, failure *why) {
+    census own = {.only_own = true};
+    bool is_well = census_take(&own, why);
+    for (size_t i = 0; is_well && i < s->setup->devices.count; i++) {
+        if (s->workers[i].state == RUNNING) ask_to_save(&s->workers[i]);
     }
     const double limit = clock_seconds() + STOP_PATIENCE_SECONDS;
-    for (; count_in_state(s, RUNNING) > 0 && clock_seconds() < limit; clock_sleep(0.01)) {
-        for (size_t i = 0; i < s->setup->devices.count; i++) {
-            ending how;
-            if (s->workers[i].state == RUNNING && child_has_ended(&s->workers[i].process, &how))
-                after_end(s, i, how);
-        }
+    while (is_well && count_in_state(s, RUNNING) > 0) {
+        is_well = (clock_seconds() < limit && stop_sleep(END_POLL_SECONDS)) ||
+                  fail(why, "a worker has not stopped");
+        collect_ended(s);
+        is_well = is_well && census_take(&own, why);
     }
-    for (size_t i = 0; i < s->setup->devices.count; i++) {
-        if (s->workers[i].state == RUNNING) child_kill(&s->workers[i].process);
-    }
+    census_free(&own);
+    return is_well;
+}
+
+static bool takes_new_settings(const supervisor *s) {
+    failure why;
+    if (!s->setup->has_new_settings(s->setup->context)) return false;
+    if (save_all(s, &why)) return true;
+    s->setup->drop_new_settings(s->setup->context, &why);
+    return false;
 }
 
 static bool has_work_left(const supervisor *s) {
@@ -151,13 +196,11 @@ static void do_chores(const supervisor *s, double *next_time) {
 bool supervisor_run(const worker_setup *setup, const work_settings *settings, failure *why) {
     supervisor s = {setup, settings, allocate(setup->devices.count, sizeof(worker_process)), false};
     double next_chores = 0;
-    status_file_say("workers", json_integer((json_int_t)setup->devices.count));
     do {
         working_folder_follow(settings, why); /* the workers say if it has gone */
         for (size_t i = 0; i < setup->devices.count; i++) tend(&s, i);
         do_chores(&s, &next_chores);
-    } while (has_work_left(&s) && stop_sleep(1.0 / TICKS_PER_SECOND) &&
-             !setup->has_new_settings(setup->context));
+    } while (has_work_left(&s) && stop_sleep(1.0 / TICKS_PER_SECOND) && !takes_new_settings(&s));
     stop_all(&s);
     const size_t failed = count_in_state(&s, GIVEN_UP) + count_in_state(&s, RUNNING);
     free(s.workers);

@@ -5,15 +5,17 @@
 #include "work/settings.h"
 
 typedef struct {
-    const char *const *arguments; /* for every worker, ending in NULL */
-    const char *folder;           /* in which they were typed */
-    listing devices;              /* an empty name leaves the choice to the worker */
+    listing arguments; /* for every worker */
+    listing devices;   /* an empty name leaves the choice to the worker */
     uint32_t hang_seconds;
-    bool (*has_new_settings)(void *context); /* then the workers are stopped, and the run ends */
+    /* With new settings the workers save and stop, and the run ends. If one cannot save, the
+     * settings are dropped, and the run goes on. */
+    bool (*has_new_settings)(void *context);
+    void (*drop_new_settings)(void *context, const failure *why);
     void *context;
 } worker_setup;
 
-/* A worker gets the same arguments after --as-worker=NUMBER/COUNT:DEVICE. One that fails is started
+/* A worker gets those arguments and --as-worker=NUMBER/COUNT:DEVICE. One that fails is started
  * again after a growing pause: a few times, or for ever if the settings say to wait for work. */
 bool supervisor_run(const worker_setup *setup, const work_settings *settings, failure *why);
 

@@ -13,7 +13,7 @@ void computation_begin(computation *s, const char *activity, double total) {
 
 bool computation_step(computation *s, double amount) {
     s->done += amount;
-    s->stopped = stop_requested();
+    s->stopped = stop_requested() || (s->is_called_away && s->is_called_away(s->context));
     if (s->show && s->activity) s->show(s->context, s->activity, SMALLER(1, s->done / s->total));
     return is_sound(s);
 }

@@ -15,6 +15,7 @@ typedef enum {
 struct computation {
     engine *engine;
     void (*show)(void *context, const char *activity, double fraction); /* may be NULL */
+    bool (*is_called_away)(void *context); /* then it stops, as on request; may be NULL */
     void *context;
 
     const char *activity;

@@ -55,6 +55,7 @@ struct job_kind {
     bool (*prepare)(runner *r, bool is_new);
     bool is_urgent; /* other jobs make way for it */
     bool has_proof, takes_factors;
+    bool tests_primality; /* so that a factor makes it needless */
 
     /* Advancing (cursor.h). A snapshot that is not whole has only the watched registers. */
     unsigned registers, watched_registers;
@@ -86,6 +87,7 @@ struct job_kind {
 
     /* Reporting. `conclude` starts from the last state, which has passed its check. */
     step (*conclude)(runner *r, verdict *v);
+    const char *worktype; /* in its results */
     void (*put_answer)(json_t *result, const job_input *input, const verdict *v);
     label (*announce)(const job_input *input, const verdict *v);
     const char *check_key;                             /* among a result's errors */

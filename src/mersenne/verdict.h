@@ -16,6 +16,8 @@ typedef struct {
     /* P-1's answer. */
     char factors[2048]; /* between commas */
     uint64_t b1, b2;    /* B2 is 0 if no stage 2 counted */
+    uint64_t b2_start;  /* 0 unless stage 2 left out the primes below it */
+    bool has_gap;       /* no earlier result covers those primes either */
 } verdict;
 
 /* What a PRP test reports. The numbers are PrimeNet's; only double checks of old results ask for

@@ -4,11 +4,13 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "mersenne/pminus1/files.h"
-#include "work/energy.h"
+#include "mersenne/proof_spans.h"
+#include "work/job_files.h"
 #include "work/journal.h"
 #include "work/notify.h"
 #include "work/primenet.h"
 #include "work/queue/queue_file.h"
+#include "work/queue/reported.h"
 #include "work/result.h"
 
 #include <inttypes.h>
@@ -16,32 +18,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_UNSEEN_RESULTS_BYTES = 1 << 30 };
-
 /* An editor's save is over by then. */
 static const double WRITER_PATIENCE_SECONDS = 0.2, WRITER_POLL_SECONDS = 0.01;
 static const double FAILURE_RETRY_SECONDS = 60;
 
 static double next_retry = INFINITY;
 
-static bool size_if_present(const char *file, uint64_t *size, failure *why) {
-    *size = 0;
-    return !file_exists(file) || file_size(file, size, why);
+static void strike_off(void *sought, const char *text) {
+    const char **result = sought;
+    if (*result && strstr(text, *result)) *result = NULL;
 }
 
 static bool is_reported(const journal *j, bool *reported, failure *why) {
     uint64_t size = 0;
-    bytes since;
-    if (!size_if_present(j->results_file, &size, why)) return false;
-    const uint64_t from = (uint64_t)j->results_size <= size ? (uint64_t)j->results_size : 0;
-    *reported = false;
-    if (size == from) return true;
-    if (!file_read_part(j->results_file, from, SMALLER(size - from, MAX_UNSEEN_RESULTS_BYTES),
-                        &since, why))
-        return false;
-    *reported = memmem(since.data, since.size, j->result, strlen(j->result)) != NULL;
-    free(since.data);
-    return true;
+    if (!results_size(j->results_file, &size, why)) return false;
+    uint64_t from = (uint64_t)j->results_size <= size ? (uint64_t)j->results_size : 0;
+    const char *sought = j->result;
+    const bool is_read =
+        size == from || results_scan(j->results_file, &from, strike_off, &sought, why);
+    *reported = !sought;
+    return is_read;
 }
 
 /* The claim is tested under the lock, which a new owner would need in order to report. */
@@ -50,7 +46,7 @@ static bool append_result(const claim *c, const journal *j, failure *why) {
     if (!shared_lock_wait(&lock, j->results_file, why)) return false;
     bool reported = false;
     const bool appended = claim_check(c, why) && is_reported(j, &reported, why) &&
-                          (reported || file_append_line(j->results_file, j->result, why));
+                          (reported || results_append(j->results_file, j->result, why));
     lock_release(&lock);
     return appended;
 }
@@ -88,8 +84,7 @@ static bool move_proof(const claim *c, const journal *j, failure *why) {
     return folder_create(PROOF_FOLDER, why) && file_move(built.text, published.text, why);
 }
 
-/* Removes the job's line, or marks its P-1 as done. The caller has the queue's lock. */
-static shared_outcome change_line(const claim *c, const journal *j, bool may_wait, failure *why) {
+static assignment job_of(const claim *c, const journal *j) {
     assignment job = {.kind = c->kind,
                       .exponent = c->exponent,
                       .squarings = (uint32_t)j->squarings,
@@ -99,6 +94,12 @@ static shared_outcome change_line(const claim *c, const journal *j, bool may_wai
                                     .b2_start = (uint64_t)j->b2_start}};
     snprintf(job.id, sizeof job.id, "%s", j->id);
     snprintf(job.factors, sizeof job.factors, "%s", j->factors);
+    return job;
+}
+
+/* Removes the job's line, or marks its P-1 as done. The caller has the queue's lock. */
+static shared_outcome change_line(const claim *c, const journal *j, bool may_wait, failure *why) {
+    const assignment job = job_of(c, j);
 
     const double limit = clock_seconds() + (may_wait ? WRITER_PATIENCE_SECONDS : 0);
     for (;; clock_sleep(WRITER_POLL_SECONDS)) {
@@ -146,14 +147,18 @@ static shared_outcome publish_and_change_line(const claim *c, const journal *j, 
 
 static bool remove_job_files(const claim *c, const journal *j, const work_settings *settings,
                              failure *why) {
-    if (!j->keeps_line && !energy_remove(c, why)) return false;
-    if (c->kind == &PMINUS1_JOB) return pminus1_files_remove(c, (uint64_t)j->finished_b1, why);
-    const claim owed = {.kind = pminus1_owed_by(c->kind), .folder = c->folder};
-    if (owed.kind && !pminus1_files_remove(&owed, 0, why)) return false;
-    return j->keeps_line ||
-           ((!c->kind->input_file || file_remove(c->kind->input_file(c->exponent).text, why)) &&
-            (!j->finished_b1 || file_remove(claim_proof_file(c).text, why)) &&
-            primenet_withdraw_progress(c, why) && run_clean_up(c, &settings->run.points, why));
+    const assignment job = job_of(c, j);
+    const job_ending ended = {
+        {&job, j->queue_file[0]}, j->pminus1_name, (uint64_t)j->finished_b1, j->keeps_line};
+    return job_files_remove_after(c, &ended, settings, why);
+}
+
+static void tell_of_shortfall(const journal *j, const work_settings *settings) {
+    failure said;
+    if (!j->shortfall[0]) return;
+    fail(&said, "%s", j->shortfall);
+    log_note("%s", said.text);
+    notify_failure(settings, &said);
 }
 
 static bool carry_out(const claim *c, journal j, const work_settings *settings, bool may_wait,
@@ -166,14 +171,16 @@ static bool carry_out(const claim *c, journal j, const work_settings *settings, 
     if (is_first) {
         if (!remove_job_files(c, &j, settings, why)) return false;
         notify_result(settings, j.announcement, j.result);
+        tell_of_shortfall(&j, settings);
     }
     if (change == SHARED_DONE) return file_remove(journal_file(c, j.keeps_line).text, why);
 
     next_retry = 0;
     j.only_line_left = true;
     if (is_first)
-        log_note("%s is being written; the line of M%" PRIu32 " will be %s later", j.queue_file,
-                 c->exponent, j.keeps_line ? "changed" : "removed");
+        (disk_ask_for_writer(j.queue_file) == WRITER ? log_note : log_detail)(
+            "%s is being written; the line of M%" PRIu32 " will be %s later", j.queue_file,
+            c->exponent, j.keeps_line ? "changed" : "removed");
     return !is_first || write_journal(c, &j, why);
 }
 
@@ -201,24 +208,54 @@ static journal journal_of_line(const assignment *job, const char *queue_file, si
                      .b2_start = (json_int_t)job->factoring.b2_start};
 }
 
-bool delivery_make(const claim *c, const assignment *job, const test_result *result,
+/* A stage 2 that began late completes its B2 if an earlier result reaches its start. */
+static bool close_gap(const char *results_file, uint32_t exponent, verdict *v, failure *why) {
+    bool is_covered = false;
+    if (v->has_gap &&
+        !reported_bounds(results_file, exponent, v->b1, v->b2_start - 1, &is_covered, why))
+        return false;
+    v->has_gap = v->has_gap && !is_covered;
+    return true;
+}
+
+static bool lacks_proof(const test_result *result, uint32_t exponent,
+                        const work_settings *settings) {
+    return result->kind->has_proof && settings->run.proof_power != 0 &&
+           result->history.proof_power == 0 && exponent % 2 != 0 &&
+           proof_greatest_power(exponent) > 0;
+}
+
+bool delivery_make(const claim *c, const assignment *job, const test_result *found,
                    const char *queue_file, const work_settings *settings, failure *why) {
     const path results_file = worker_results_file(settings);
-    uint64_t results_size = 0;
-    if (!size_if_present(results_file.text, &results_size, why)) return false;
+    uint64_t size_before = 0;
+    test_result result = *found;
+    if (!results_size(results_file.text, &size_before, why) ||
+        !close_gap(results_file.text, c->exponent, &result.verdict, why))
+        return false;
     assignment listed = *job;
     const size_t copies = queue_file ? find_line(queue_file, &listed) : 0;
 
-    char *line = result_json(listed.id[0] ? &listed : job, result, settings);
-    const label announcement = result_announcement(job, result);
+    const job_input input = assignment_input(job);
+    const bool is_unproven = lacks_proof(&result, c->exponent, settings);
+    char *line = result_json(listed.id[0] ? &listed : job, &result, settings);
+    const label announcement = label_of("%s%s", result_announcement(job, &result).text,
+                                        is_unproven ? ", without a proof" : ""),
+                shortfall =
+                    label_of("the test of M%" PRIu32
+                             " has ended without a proof, so only a second test can verify it",
+                             c->exponent),
+                pminus1_name = pminus1_job_name(&input);
     journal j = journal_of_line(&listed, queue_file, copies);
+    j.pminus1_name = pminus1_name.text;
+    j.shortfall = is_unproven ? shortfall.text : "";
     j.result = line;
     j.announcement = announcement.text;
     j.results_file = results_file.text;
-    j.results_size = (json_int_t)results_size;
-    j.proof_power = (int)result->history.proof_power;
-    j.finished_b1 = (json_int_t)result->verdict.b1;
-    j.keeps_line = j.finished_b1 && job->kind != &PMINUS1_JOB && !result->verdict.factors[0];
+    j.results_size = (json_int_t)size_before;
+    j.proof_power = (int)result.history.proof_power;
+    j.finished_b1 = (json_int_t)result.verdict.b1;
+    j.keeps_line = j.finished_b1 && job->kind != &PMINUS1_JOB && !result.verdict.factors[0];
     const bool delivered = write_journal(c, &j, why) && carry_out(c, j, settings, true, why);
     free(line);
     if (delivered) return true;
@@ -243,7 +280,7 @@ static bool resume(const claim *c, bool keeps_line, const work_settings *setting
     *announced = !j.only_line_left;
     if (*announced)
         log_note("finishing the report of M%" PRIu32 ", which was cut off", c->exponent);
-    if (!file_check_writable(j.results_file, why)) { /* the setting may have been corrected */
+    if (!results_check_writable(j.results_file, why)) { /* the setting may have been corrected */
         j.results_file = results_file.text;
         j.results_size = 0;
     }

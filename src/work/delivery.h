@@ -14,7 +14,7 @@
 #define PROOF_FOLDER "proof"
 
 /* `queue_file` is NULL for a job from the command line. */
-bool delivery_make(const claim *c, const assignment *job, const test_result *result,
+bool delivery_make(const claim *c, const assignment *job, const test_result *found,
                    const char *queue_file, const work_settings *settings, failure *why);
 
 /* `announced` is left false if only the line in the queue was left to remove. */

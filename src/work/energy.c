@@ -6,7 +6,7 @@
 
 static double joules, counted_until;
 
-static path energy_file(const claim *c) { return claim_file(c, ".energy.json"); }
+path energy_file(const claim *c) { return claim_file(c, ".energy.json"); }
 
 void energy_begin(const claim *c) {
     json_t *saved = json_file_read(energy_file(c).text);
@@ -27,8 +27,4 @@ void energy_save(const claim *c) {
     json_t *saved = json_pack("{sf}", "joules", joules);
     json_file_write(energy_file(c).text, saved, &(failure){0});
     json_decref(saved);
-}
-
-bool energy_remove(const claim *c, failure *why) {
-    return !file_exists(energy_file(c).text) || file_remove(energy_file(c).text, why);
 }

@@ -11,6 +11,6 @@ void energy_begin(const claim *c);
 double energy_add(double watts);
 
 void energy_save(const claim *c); /* a failure costs only this figure */
-bool energy_remove(const claim *c, failure *why);
+path energy_file(const claim *c);
 
 #endif

@@ -1,10 +1,13 @@
 #include "work/job.h"
 
+#include "base/clock.h"
 #include "base/host.h"
 #include "base/log.h"
+#include "base/stop.h"
 #include "engine/setup/setup.h"
 #include "work/delivery.h"
 #include "work/energy.h"
+#include "work/job_files.h"
 #include "work/owed.h"
 #include "work/pause.h"
 #include "work/primenet.h"
@@ -13,12 +16,17 @@
 
 #include <inttypes.h>
 
+static const double FACTOR_LOOK_SECONDS = 1, SAVE_RETRY_SECONDS = 1, HOLD_POLL_SECONDS = 0.05;
+
 typedef struct {
     const claim *claim;
     const assignment *job;
     queue *source;
     const work_settings *settings;
     owed_factoring owed;
+    double next_factor_look;
+    bool is_needless; /* since a factor has been found */
+    bool is_holding;  /* its work in memory, for want of a save */
 } watcher;
 
 static void on_progress(void *context, const progress *now) {
@@ -42,13 +50,37 @@ static bool on_save(void *context, const test_state *saved) {
     failed_jobs_note_progress(&w->source->failed, w->job, saved->iteration);
     deliveries_retry(w->settings);
     owed_retry(&w->owed);
-    return !saved->kind->is_urgent && queue_has_urgent_job(w->source);
+    const bool makes_way = !saved->kind->is_urgent && queue_has_urgent_job(w->source);
+    if (makes_way) log_note("M%" PRIu32 " makes way for a Cert job", w->job->exponent);
+    return makes_way;
 }
 
 static bool on_stretch(void *context) {
     watcher *w = context;
     undecided_tend(w->settings);
-    return owed_tend(&w->owed) || (w->source && worker_is_paused((int)w->settings->worker));
+    if (w->source && clock_seconds() >= w->next_factor_look) {
+        w->is_needless = queue_factor_ends(w->source, w->job);
+        w->next_factor_look = clock_seconds() + FACTOR_LOOK_SECONDS;
+    }
+    return owed_tend(&w->owed) || w->is_needless || worker_is_paused((int)w->settings->worker);
+}
+
+/* A job that is only making way has no need to lose its work. A supervisor asks its worker to stop
+ * once for a pause or a reload, and again and again when it must really end. */
+static bool on_unsaved(void *context, const failure *why) {
+    watcher *w = context;
+    const unsigned most_requests = w->settings->is_supervised;
+    const bool has_ended =
+        w->is_needless || w->owed.has_factor ||
+        (w->settings->run.stop_after && !worker_is_paused((int)w->settings->worker));
+    if (has_ended || stop_request_count() > most_requests) return false;
+    if (!w->is_holding) log_note("%s; it is kept in memory until it can be", why->text);
+    w->is_holding = true;
+    status_file_say_trouble(STATUS_UNSAVED, why);
+    const double end = clock_seconds() + SAVE_RETRY_SECONDS;
+    while (clock_seconds() < end && stop_request_count() <= most_requests)
+        clock_sleep(HOLD_POLL_SECONDS);
+    return true;
 }
 
 static bool can_open(engine_request request, uint32_t exponent, failure *why) {
@@ -66,7 +98,7 @@ bool job_check(const assignment *job, const work_settings *settings, failure *wh
 
 bool job_check_paths(const work_settings *settings, failure *why) {
     const char *archive = settings->run.archive;
-    return (file_check_writable(worker_results_file(settings).text, why) ||
+    return (results_check_writable(worker_results_file(settings).text, why) ||
             fail(why, "%s; check --results-file", why->text)) &&
            (!archive || (folder_create(archive, why) && folder_check_writable(archive, why)) ||
             fail(why, "%s; check --save-folder", why->text));
@@ -120,12 +152,18 @@ static run_outcome test(watcher *w, const run_options *options, const run_observ
 static run_outcome compute(const claim *c, const assignment *job, queue *source,
                            const work_settings *settings, test_result *result, failure *why) {
     if (!job_check(job, settings, why) || !job_check_paths(settings, why) ||
-        !can_publish_proof(job, settings, why))
+        !can_publish_proof(job, settings, why) ||
+        !owners_enter(c, (owner){job, source != NULL}, worker_results_file(settings).text, why))
         return RUN_FAILED;
     const run_options options = options_for(job, settings);
     energy_begin(c);
-    watcher w = {c, job, source, settings, {c, job, source, settings, .pending = NULL}};
-    const run_observer observer = {&w, on_progress, on_report, on_save, on_stretch};
+    watcher w = {c,
+                 job,
+                 source,
+                 settings,
+                 {c, job, source, settings, .pending = NULL},
+                 .next_factor_look = clock_seconds() + FACTOR_LOOK_SECONDS};
+    const run_observer observer = {&w, on_progress, on_report, on_save, on_stretch, on_unsaved};
     return job->kind == &PMINUS1_JOB ? factor(&w, &options, &observer, result, why)
                                      : test(&w, &options, &observer, result, why);
 }
@@ -143,6 +181,8 @@ run_outcome job_run(const claim *c, const assignment *job, queue *source,
         }
     }
     test_result result;
+    status_file_say_trouble(STATUS_FAILURE, NULL);
+    status_file_say_line(assignment_key(job, false).text);
     host_keep_awake(true);
     run_outcome outcome = compute(c, job, source, settings, &result, why);
     host_keep_awake(false);
@@ -150,6 +190,10 @@ run_outcome job_run(const claim *c, const assignment *job, queue *source,
     if (outcome == RUN_FINISHED &&
         !delivery_make(c, job, &result, source ? source->file.text : NULL, settings, why))
         outcome = RUN_FAILED;
+    if (outcome == RUN_FAILED) status_file_say_trouble(STATUS_FAILURE, why);
+    if (outcome != RUN_FINISHED && outcome != RUN_UNDECIDED && claim_check(c, &(failure){0}))
+        job_files_tidy(c);
+    status_file_say_trouble(STATUS_UNSAVED, NULL);
     status_file_say_idle();
     return outcome;
 }

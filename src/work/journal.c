@@ -8,12 +8,13 @@
 
 #define FORMAT(optional)                                                                           \
     "{si ss ss ss sI ss ss ss si si si s" optional "i s" optional "b s" optional "I s" optional    \
-    "I s" optional "I s" optional "I s" optional "b}"
+    "I s" optional "I s" optional "I s" optional "b s" optional "s s" optional "s}"
 #define FIELDS(FIELD)                                                                              \
     FIELD(version), FIELD(result), FIELD(announcement), FIELD(results_file), FIELD(results_size),  \
         FIELD(queue_file), FIELD(id), FIELD(factors), FIELD(squarings), FIELD(copies),             \
         FIELD(proof_power), FIELD(residue_type), FIELD(only_line_left), FIELD(b1), FIELD(b2),      \
-        FIELD(b2_start), FIELD(finished_b1), FIELD(keeps_line)
+        FIELD(b2_start), FIELD(finished_b1), FIELD(keeps_line), FIELD(pminus1_name),               \
+        FIELD(shortfall)
 #define PACKED(name) #name, j->name
 #define UNPACKED(name) #name, &j->name
 
@@ -31,7 +32,7 @@ bool journal_write(const char *file, const char *staging, const journal *j, fail
 json_t *journal_read(const char *file, journal *j, failure *why) {
     json_error_t error;
     json_t *object = json_file_load(file, why);
-    *j = (journal){0};
+    *j = (journal){.pminus1_name = "", .shortfall = ""};
     if (!object || json_unpack_ex(object, &error, 0, FORMAT("?"), FIELDS(UNPACKED)) != 0) {
         if (object) fail(why, "cannot read %s: %s", file, error.text);
         fail_job(why, "%s; if its result is missing, remove it and run the test again", why->text);

@@ -21,6 +21,8 @@ typedef struct {
     json_int_t b1, b2, b2_start; /* on the line */
     json_int_t finished_b1;      /* if it is a result of P-1 */
     int keeps_line;              /* which is that of a test, and owes P-1 no longer */
+    const char *pminus1_name;    /* or empty */
+    const char *shortfall;       /* what the user must hear of besides the result; or empty */
 } journal;
 
 enum { JOURNAL_VERSION = 1 };

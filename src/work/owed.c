@@ -1,6 +1,7 @@
 #include "work/owed.h"
 
 #include "base/log.h"
+#include "mersenne/store/checkpoints.h"
 #include "work/delivery.h"
 
 #include <inttypes.h>
@@ -21,7 +22,7 @@ run_outcome owed_run(owed_factoring *owed, const run_options *options, const run
     if (!job->owes_factoring || job->exponent == 2) return RUN_FINISHED;
     if (!owed->settings->pminus1_first) {
         log_note("P-1 factoring is still owed on M%" PRIu32
-                 "; it is tested anyway, since --pminus1-first is not given",
+                 "; it is tested anyway, since pminus1_first is turned off",
                  job->exponent);
         return RUN_FINISHED;
     }
@@ -36,12 +37,18 @@ run_outcome owed_run(owed_factoring *owed, const run_options *options, const run
     own.kind = pminus1_owed_by(job->kind);
     pminus1_options choices = owed->settings->pminus1;
     choices.only_if_it_pays = true;
+    choices.share_tested = (double)checkpoints_latest(owed->test) / job->exponent;
     const job_input input = assignment_input(job);
     const run_outcome outcome =
         pminus1_run(&own, &input, options, &choices, observer, &owed->pending, why);
     if (outcome == RUN_FINISHED)
         return settle_without_result(owed, "would cost more than it may save", why);
-    return outcome == RUN_UNDECIDED ? RUN_FINISHED : outcome;
+    if (outcome != RUN_FAILED || !is_refusal(why->blame) || job->factoring.b1 || job->factoring.b2)
+        return outcome == RUN_UNDECIDED ? RUN_FINISHED : outcome;
+    /* The line named no bounds, so only our own choice has failed. It still owes its P-1. */
+    log_note("P-1 on M%" PRIu32 " cannot run here, and the test goes on without it: %s",
+             job->exponent, why->text);
+    return RUN_FINISHED;
 }
 
 bool owed_tend(owed_factoring *owed) {

@@ -1,11 +1,12 @@
 #include "work/pause.h"
 
+#include "base/host.h"
 #include "base/json_file.h"
 #include "base/lock.h"
 #include "base/memory.h"
 #include "work/queue/failed_jobs.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
 #include <string.h>
 
 static const char PAUSE_FILE[] = STATUS_FOLDER "/paused";
@@ -14,13 +15,9 @@ static label key_of(int worker) {
     return worker == ALL_WORKERS ? label_of("all") : label_of("%d", worker);
 }
 
-static bool write_rules(const json_t *rules, failure *why) {
-    if (json_object_size(rules) == 0)
-        return file_remove(PAUSE_FILE, why) && folder_sync(STATUS_FOLDER, why);
-    char *text = must_have(json_dumps(rules, 0));
-    const bool written = file_replace(PAUSE_FILE, NULL, &(bytes_view){text, strlen(text)}, 1, why);
-    free(text);
-    return written;
+static bool holds(const json_t *rules, int worker) {
+    const json_t *own = json_object_get(rules, key_of(worker).text);
+    return json_is_true(own ? own : json_object_get(rules, key_of(ALL_WORKERS).text));
 }
 
 bool pause_set(int worker, bool is_paused, failure *why) {
@@ -31,22 +28,42 @@ bool pause_set(int worker, bool is_paused, failure *why) {
     json_object_del(rules, key_of(worker).text);
     if (is_paused != json_is_true(json_object_get(rules, key_of(ALL_WORKERS).text)))
         json_put(rules, key_of(worker).text, json_boolean(is_paused));
-    const bool written = write_rules(rules, why);
+    if (is_paused && worker <= 0)
+        json_put_text(rules, "token", label_of("%016" PRIx64, host_random()).text);
+    if (!holds(rules, 0)) json_object_del(rules, "token");
+    const bool written =
+        json_file_replace(PAUSE_FILE, NULL, rules, why) && folder_sync(STATUS_FOLDER, why);
     json_decref(rules);
     lock_release(&lock);
     return written;
 }
 
-bool worker_is_paused(int worker) {
+/* NULL if there are none. */
+static const json_t *current_rules(void) {
     static json_t *rules;
     static uint64_t version_read;
     const uint64_t version = file_version(PAUSE_FILE);
-    if (!version) return false;
     if (version != version_read) {
         json_decref(rules);
-        rules = json_file_read(PAUSE_FILE);
+        rules = version ? json_file_read(PAUSE_FILE) : NULL;
         version_read = version;
     }
-    const json_t *own = json_object_get(rules, key_of(worker).text);
-    return json_is_true(own ? own : json_object_get(rules, key_of(ALL_WORKERS).text));
+    return rules;
+}
+
+static bool ignores_one;
+static label ignored_token;
+
+label pause_token(void) { return label_of("%s", json_text_in(current_rules(), "token")); }
+
+label pause_ignore_present(void) {
+    ignores_one = true;
+    ignored_token = pause_token();
+    return ignored_token;
+}
+
+bool worker_is_paused(int worker) {
+    const json_t *rules = current_rules();
+    return holds(rules, worker) &&
+           !(ignores_one && strcmp(json_text_in(rules, "token"), ignored_token.text) == 0);
 }

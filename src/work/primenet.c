@@ -20,17 +20,18 @@ path worker_results_file(const work_settings *settings) {
     return worker_file(settings, settings->results_file, "results");
 }
 
-static bool list_progress(const claim *c, listing *files, failure *why) {
-    return folder_list(c->folder.text, label_of("%" PRIu32 "-", c->exponent).text,
-                       label_of(".%s", c->kind->file_prefix).text, files, why);
+bool primenet_list_progress(const claim *c, listing *files, failure *why) {
+    const label pattern = label_of("#.%s", c->kind->file_prefix);
+    return folder_find(c->folder.text, label_of("%" PRIu32 "-", c->exponent).text,
+                       (const char *[]){pattern.text, NULL}, files, why);
 }
 
 static bool remove_progress_except(const claim *c, const char *kept, failure *why) {
-    listing files;
-    bool removed = list_progress(c, &files, why);
+    listing files = {0};
+    bool removed = primenet_list_progress(c, &files, why);
     for (size_t i = 0; removed && i < files.count; i++) {
-        if (strcmp(files.names[i], kept) != 0)
-            removed = file_remove(path_of("%s/%s", c->folder.text, files.names[i]).text, why);
+        if (strcmp(path_last_part(files.names[i]), kept) != 0)
+            removed = file_remove(files.names[i], why);
     }
     listing_free(&files);
     return removed;
@@ -49,8 +50,8 @@ static bool publish(const claim *c, const test_state *state, failure *why) {
 
 /* While a test's P-1 runs, its speed is published as that of a first iteration of the test. */
 static bool publish_speed(const claim *c, const test_state *stage, failure *why) {
-    listing files;
-    if (!list_progress(c, &files, why)) return false;
+    listing files = {0};
+    if (!primenet_list_progress(c, &files, why)) return false;
     const bool has_progress = files.count > 0;
     listing_free(&files);
     test_state first;
@@ -69,10 +70,6 @@ bool primenet_publish_progress(const claim *c, const test_state *state, failure 
     /* AutoPrimeNet divides by the iteration. */
     if (state->iteration == 0 || !c->kind->progress_fields) return true;
     return (state->kind->stage ? publish_speed : publish)(c, state, why);
-}
-
-bool primenet_withdraw_progress(const claim *c, failure *why) {
-    return remove_progress_except(c, "", why);
 }
 
 static const char *why_unserved(const work_settings *settings, size_t workers, const char *name) {

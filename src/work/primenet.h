@@ -10,7 +10,7 @@ path worker_results_file(const work_settings *settings);
 
 /* Writes cllucas-<p>/<p>-<iteration>.ll or .prp, in place of the one before. */
 bool primenet_publish_progress(const claim *c, const test_state *state, failure *why);
-bool primenet_withdraw_progress(const claim *c, failure *why);
+bool primenet_list_progress(const claim *c, listing *files, failure *why); /* adds to the list */
 
 /* AutoPrimeNet supposes a week for each job until it sees some progress. */
 enum { FIRST_PROGRESS_SECONDS = 5 };

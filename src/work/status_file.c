@@ -82,6 +82,14 @@ void status_file_say(const char *key, json_t *value) {
     if (own.joined) write_status(json_null());
 }
 
+void status_file_say_trouble(const char *key, const failure *why) {
+    if (why) {
+        status_file_say(key, json_printable(why->text));
+    } else if (json_object_del(own.details, key) == 0) {
+        write_status(json_null());
+    }
+}
+
 void status_file_open(int worker, double sample_seconds) {
     failure why;
     lock_outcome outcome = clear_dead_statuses(&why) ? LOCK_BUSY : LOCK_FAILED;
@@ -110,9 +118,22 @@ void status_file_close(void) {
     pthread_mutex_unlock(&mutex);
 }
 
+void status_file_abandon(const failure *why) {
+    status_file_say_trouble(STATUS_FAILURE, why);
+    pthread_mutex_lock(&mutex);
+    if (own.joined) lock_release(&own.lock);
+    own.joined = false;
+    pthread_mutex_unlock(&mutex);
+}
+
 void status_file_move(void) {
     status_file_close();
     status_file_open(own.worker, own.sample_seconds);
+}
+
+void status_file_say_line(const char *key) {
+    if (!own.details) own.details = json_object();
+    json_put_text(own.details, "line_key", key);
 }
 
 void status_file_say_idle(void) {

@@ -13,16 +13,30 @@
 /* A process has one file. `worker` is its number, or -1 for the daemon that runs the workers.
  * While it has a job, it adds to its history every `sample_seconds`. */
 void status_file_open(int worker, double sample_seconds);
-void status_file_close(void); /* from any thread */
-void status_file_move(void);  /* to the folder that is current now */
+void status_file_close(void);                 /* from any thread */
+void status_file_abandon(const failure *why); /* the same, but it stays, with this `failure` */
+void status_file_move(void);                  /* to the folder that is current now */
 
 /* Takes over `value`, which stays in the status. For a process that has no job just now. */
 void status_file_say(const char *key, json_t *value);
+
+/* Sets one of these keys to the cause, or removes it if that is NULL. The first says that the last
+ * job ended badly, and the second that a job waits for its save to succeed. */
+#define STATUS_FAILURE "failure"
+#define STATUS_UNSAVED "unsaved"
+void status_file_say_trouble(const char *key, const failure *why);
+
+/* The assignment_key of the job whose progress follows. */
+void status_file_say_line(const char *key);
 
 void status_file_say_idle(void);
 void status_file_say_progress(const progress *now); /* call it as often as you like */
 
 /* Every status, each with "alive" and "age_seconds" added. */
 json_t *status_files_read(failure *why);
+
+static inline bool status_is(const json_t *status, const char *key) {
+    return json_is_true(json_object_get(status, key));
+}
 
 #endif

@@ -10,6 +10,7 @@
 #include "work/notify.h"
 #include "work/pause.h"
 #include "work/primenet.h"
+#include "work/status_file.h"
 #include "work/undecided.h"
 #include "work/working_folder.h"
 
@@ -29,14 +30,27 @@ static bool wait_a_little(double since) {
     return clock_seconds() - since < CLAIM_PATIENCE_SECONDS && stop_sleep(CLAIM_POLL_SECONDS);
 }
 
-bool worker_run_one(const assignment *job, const work_settings *settings, failure *why) {
+/* A supervisor ends its paused workers; one that has none waits here, with its device closed. */
+static bool wait_while_paused(const work_settings *settings) {
+    const int number = (int)settings->worker;
+    if (!worker_is_paused(number)) return false;
+    if (!settings->is_supervised) log_note("paused; cllucas --resume goes on");
+    while (worker_is_paused(number) && stop_sleep(PAUSE_POLL_SECONDS)) undecided_tend(settings);
+    return true;
+}
+
+run_outcome worker_run_one(const assignment *job, const work_settings *settings, failure *why) {
     claim c;
     const double start = clock_seconds();
     while (claim_is_taken(job->kind, job->exponent) && wait_a_little(start)) continue;
-    if (claim_try(&c, job->kind, job->exponent, why) != LOCK_TAKEN) return false;
-    const run_outcome outcome = job_run(&c, job, NULL, settings, why);
+    if (claim_try(&c, job->kind, job->exponent, why) != LOCK_TAKEN) return RUN_FAILED;
+    run_outcome outcome = RUN_MADE_WAY;
+    while (outcome == RUN_MADE_WAY)
+        outcome = wait_while_paused(settings) && stop_requested()
+                      ? RUN_STOPPED
+                      : job_run(&c, job, NULL, settings, why);
     claim_release(&c);
-    return outcome != RUN_FAILED || why->blame == BLAME_STOP;
+    return outcome == RUN_FAILED && why->blame == BLAME_STOP ? RUN_STOPPED : outcome;
 }
 
 typedef struct {
@@ -58,6 +72,16 @@ bool worker_blame_job(const failure *why) {
 
 static void notify_set_aside(const void *settings, const failure *why) {
     notify_failure(settings, why);
+}
+
+static void watch_others_results(factored_set *factored) {
+    json_t *statuses = status_files_read(&(failure){0}), *status = NULL;
+    size_t i = 0;
+    json_array_foreach(statuses, i, status) {
+        if (*json_text_in(status, "results"))
+            factored_watch(factored, json_text_in(status, "results"));
+    }
+    json_decref(statuses);
 }
 
 /* What holds up a daemon is said once, however long it lasts. */
@@ -94,8 +118,6 @@ static run_outcome try_job(worker *w, claim *c, failure *why) {
 
     if (outcome == RUN_FAILED && why->blame != BLAME_STOP && !is_robbed)
         return survive_failure(w, why) ? RUN_FINISHED : RUN_FAILED;
-    if (outcome == RUN_MADE_WAY && !worker_is_paused((int)w->settings->worker))
-        log_note("M%" PRIu32 " makes way for a Cert job", job->exponent);
     failed_jobs_forget(&w->queue.failed, job);
     w->failed_in_a_row = 0;
     w->last_idleness.text[0] = '\0';
@@ -132,15 +154,6 @@ static bool is_worth_waiting(const worker *w, queue_outcome found, double start)
             "%s or its .add file is still being written; the next start will take what it gains",
             w->queue.file.text);
     return found == QUEUE_BLOCKED && wait_a_little(start);
-}
-
-/* A supervisor ends its paused workers; one that has none waits here, with its device closed. */
-static bool wait_while_paused(const work_settings *settings) {
-    const int number = (int)settings->worker;
-    if (!worker_is_paused(number)) return false;
-    if (!settings->is_supervised) log_note("paused; cllucas --resume goes on");
-    while (worker_is_paused(number) && stop_sleep(PAUSE_POLL_SECONDS)) undecided_tend(settings);
-    return true;
 }
 
 static bool serve(worker *w, failure *why) {
@@ -189,6 +202,7 @@ bool worker_serve_queue(const work_settings *settings, failure *why) {
                           .results_file = worker_results_file(settings),
                           .names_bad_lines = settings->worker == 0 || settings->autoprimenet,
                           .on_set_aside = notify_set_aside,
+                          .watch_results = watch_others_results,
                           .context = settings}};
     failed_jobs_open(&w.queue.failed,
                      settings->is_supervised ? process_parent_id() : host_process_id(),

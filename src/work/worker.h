@@ -1,11 +1,14 @@
-/* A process that runs jobs on one device. Each function returns true for a stop on request too. */
+/* A process that runs jobs on one device. */
 #ifndef CLLUCAS_WORK_WORKER_H
 #define CLLUCAS_WORK_WORKER_H
 
 #include "work/queue/assignment.h"
 #include "work/settings.h"
 
-bool worker_run_one(const assignment *job, const work_settings *settings, failure *why);
+/* A job from the command line. It is finished, stopped or has failed. */
+run_outcome worker_run_one(const assignment *job, const work_settings *settings, failure *why);
+
+/* Returns true for a stop on request too. */
 bool worker_serve_queue(const work_settings *settings, failure *why);
 
 /* For a process that is about to end suddenly: counts that against its job. Returns whether there

@@ -58,6 +58,19 @@ def test_the_last_two_are_kept_and_an_archive_has_all(folder):
     assert len(list((folder / "all of them").iterdir())) == 5
 
 
+@pytest.mark.parametrize("kind", [[], ["--prp", "--proof-power", 0]])
+def test_a_copy_from_the_archive_is_taken_when_it_is_put_back(folder, kind):
+    folder.run(P, *kind, "-c", 100, "-s", "copies", "--iterations", 500)
+    answer = folder.run(P, *kind).stdout
+    [copy] = (folder / "copies").glob("*-0000000400-*")
+    (folder / f"cllucas-{P}").mkdir()
+    shutil.copy(copy, folder / f"cllucas-{P}")
+    (folder / f"cllucas-{P}" / copy.name.replace(".ckpt", " (1).ckpt")).write_bytes(b"cut short")
+    done = folder.run(P, *kind)
+    assert "at iteration 400" in done.stderr and "not using a copy" in done.stderr
+    assert done.stdout == answer
+
+
 def test_jacobi_checks_run_meanwhile_and_two_are_kept(folder):
     folder.start(216091, *GMP, "-c", 200, "--jacobi-seconds", 1)
 

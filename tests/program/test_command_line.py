@@ -177,6 +177,11 @@ def flags_in_help(folder):
     return flags
 
 
+def test_a_hybrid_with_no_length_for_the_exponent(folder):
+    said = folder.run(1150000009, "--plan", "hybrid61-portable", status=2).stderr
+    assert "no length that holds exponent 1150000009" in said
+
+
 def test_every_option_is_in_the_manual(folder):
     text = (ROOT / "docs/usage.md").read_text()
     missing = [f for f in flags_in_help(folder) if not re.search(rf"{f[1:]}(?![\w-])", text)]

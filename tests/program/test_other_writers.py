@@ -2,6 +2,7 @@
 
 import fcntl
 import itertools
+import os
 import shutil
 import subprocess
 import time
@@ -26,6 +27,28 @@ def test_a_slow_writer_loses_nothing_and_half_a_line_never_runs(folder, name):
         file.write(b"9\nTest=11\n")
     wait_until(lambda: len(folder.results()) == 3 and folder.lines() == [])
     assert folder.exponents() == [2207, 1279, 11]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("skew", [-10, 10])
+def test_a_slow_writer_on_a_server_whose_clock_is_off(folder, skew):
+    daemon = folder.start("--daemon", DISK_PLAIN=1)
+    wait_until(lambda: "waiting for work" in daemon.said())
+    with (folder / "worktodo.add").open("ab", buffering=0) as file:
+        for line in (b"Test=2203\n", b"Test=2207\n"):
+            file.write(line)
+            os.utime(file.fileno(), (time.time() + skew,) * 2)
+            time.sleep(2)
+    wait_until(lambda: len(folder.results()) == 2, 30)
+    assert folder.exponents() == [2203, 2207]
+
+
+@pytest.mark.slow
+def test_without_leases_a_start_file_is_waited_for(folder):
+    (folder / "M61.cert").write_bytes(b"\3" + bytes(7))
+    folder.queue(f"Cert={aid(3)},1,2,61,-1,9")
+    folder.run(DISK_PLAIN=1)
+    assert (folder.exponents(), folder.lines()) == ([61], [])
 
 
 def test_a_line_that_comes_in_two_appends(folder):
@@ -108,7 +131,7 @@ FINISHED_LINES = [
 
 def finish_and_put_back(folder, line):
     folder.queue(line)
-    folder.run("--pminus1-first")
+    folder.run()
     folder.queue(line, "Test=23")
     return folder.exponents()
 
@@ -117,7 +140,7 @@ def finish_and_put_back(folder, line):
 def test_a_result_that_comes_just_before_the_claim_is_not_repeated(folder, line):
     finished = finish_and_put_back(folder, line)
     (folder / "results.txt").rename(folder / "later")
-    assert "shim raced" in folder.run("--pminus1-first", DISK_CLAIM="mv later results.txt").stderr
+    assert "shim raced" in folder.run(DISK_CLAIM="mv later results.txt").stderr
     assert (folder.exponents(), folder.lines()) == ([*finished, 23], [])
 
 

@@ -6,7 +6,7 @@ import signal
 import time
 
 import pytest
-from harness import ENDLESS, ROOT, THOROUGH, res64, stage1_value, wait_until
+from harness import BUILD, ENDLESS, ROOT, THOROUGH, res64, stage1_value, wait_until
 
 METHODS = ["pairing", "polynomial"]
 
@@ -84,6 +84,47 @@ def test_lines_for_scripts(folder):
     assert lines[0].startswith("P-1 stage 1, step 1000 of 1482 M( 1061 ), 0x")
     assert lines[1].startswith("P-1 stage 2, step ")
     assert lines[-1].startswith("M( 1061 ) P-1, no factor, B1 = 1000, B2 = 200000, n = ")
+
+
+def test_lines_of_progress_are_far_apart(folder):
+    start = time.monotonic()
+    lines = factor(folder, 1277, "1e6", "1e8").stdout.splitlines()
+    assert len(lines) <= 1 + (time.monotonic() - start) / 10
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_factors_that_stage_2_finds_by_the_way_are_parted(folder, method):
+    factor(folder, 53, 2, 1000, "--stage2", method)
+    assert set(folder.results()[0]["factors"]) <= {"6361", "69431", "20394401"}
+
+
+NVIDIA, AMD = 0x10DE, 0x1002
+
+
+@pytest.mark.parametrize(
+    ("maker", "display", "share"),
+    [
+        (NVIDIA, None, 0.5),
+        (NVIDIA, 1, 0.5),
+        (NVIDIA, 0, 0.9),
+        (AMD, None, 0.5),
+        (AMD, "connected", 0.5),
+        (AMD, "unknown", 0.5),
+        (AMD, "disconnected", 0.9),
+    ],
+)
+def test_half_of_a_card_is_left_to_its_desktop(folder, tmp_path, maker, display, share):
+    card = {"DEVICE_GPU": "p", "DEVICE_CARD": maker, "DEVICE_IDS": 1, "DEVICE_MEMORY": 2**28}
+    card |= {"DISK_SYSTEM": tmp_path, "LD_LIBRARY_PATH": BUILD / "tests/nvidia"}
+    if isinstance(display, int):
+        card["NVML_DISPLAY"] = display
+    elif display:
+        for name, status in [("DP-1", "disconnected"), ("HDMI-A-1", display)]:
+            socket = tmp_path / f"sys/bus/pci/devices/0000:a0:00.0/drm/card1/card1-{name}"
+            socket.mkdir(parents=True)
+            (socket / "status").write_text(f"{status}\n")
+    said = factor(folder, 136279841, "1M", "30M", status=1, **card).stderr
+    assert float(re.search(r"and has ([\d.]+)", said)[1]) == pytest.approx(share / 4)
 
 
 def test_the_number_itself_is_no_factor(folder):
@@ -179,7 +220,7 @@ def test_a_damaged_kept_stage_1_is_set_aside(folder):
 
 def test_the_stored_samples_open(folder):
     shutil.copytree(ROOT / "tests/samples/pminus1-1", folder.path, dirs_exist_ok=True)
-    said = folder.run("--pminus1-first").stderr
+    said = folder.run().stderr
     assert (said.count("resuming P-1 stage 1"), said.count("resuming P-1 stage 2")) == (2, 2)
     assert all(low_bits in said for low_bits in ["83eb3a27884c5aa0", "c5758646bf30929e"])
     results = sorted(folder.results(), key=lambda result: result["exponent"])

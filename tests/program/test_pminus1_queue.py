@@ -3,7 +3,7 @@
 import pytest
 from harness import Folder, aid, fault_steps, ll_residue, prp_residue, wait_until
 
-FIRST = "--pminus1-first"
+WITHOUT = "--no-pminus1-first"
 
 
 def summary(folder):
@@ -18,7 +18,7 @@ def test_lines_with_bounds_and_known_factors(folder):
         "Pminus1=1,2,1061,-1,100,0",
         "Pminus1=1,2,1061,-1,100,100",
         f"B1=53;Pfactor={aid(2)},1,2,1091,-1,10,1",
-        "Pfactor=1103,10,0",
+        "PFactor=1103,10,0",
     )
     folder.run("--stage2", "pairing")
     results = sorted(folder.results(), key=lambda result: result["exponent"])
@@ -38,17 +38,44 @@ def test_lines_with_bounds_and_known_factors(folder):
     assert "F 2207" in folder.run("--status").stdout
 
 
-def test_without_the_option_the_test_runs_and_the_note_names_it(folder):
+@pytest.mark.parametrize(
+    ("settings", "flags", "outcome"),
+    [
+        ("", [], "F"),
+        ("", [WITHOUT], "C"),
+        ("pminus1_first = false;", [], "C"),
+        ("pminus1_first = false;", ["--pminus1-first"], "F"),
+    ],
+)
+@pytest.mark.parametrize("workers", [[], ["-d", "0,0"]])
+def test_p_minus_1_comes_first_unless_it_is_turned_off(folder, settings, flags, outcome, workers):
+    (folder / "cllucas.cfg").write_text(settings)
     folder.queue("B1=107;PRP=1,2,1009,-1,20,1")
-    assert FIRST in folder.run().stderr
-    assert summary(folder) == [(1009, "PRP-3", "C", None)]
+    said = folder.run(*flags, *workers).stderr
+    assert [result["status"] for result in folder.results()] == [outcome]
+    assert ("pminus1_first is turned off" in said) == (outcome == "C")
+
+
+def test_p_minus_1_does_not_pay_near_the_end_of_a_test(folder):
+    line = "PRP=1,2,19937,-1,20,1"
+    folder.queue(line)
+    assert "P-1 on M19937 with" in folder.run("--iterations", 1).stderr
+    folder.run("--clean", "--yes", 19937)
+    folder.run(WITHOUT, "--iterations", 19930)
+    assert "would cost more than it may save" in folder.run("--iterations", 19931).stderr
+
+
+def test_a_line_with_only_an_exponent(folder):
+    folder.queue("B1=5000,B2=10000;PFactor=95531")
+    folder.run("--engine", "gmp")
+    assert "13803875790740641" in folder.results()[0]["factors"]
 
 
 def test_a_factor_ends_the_assignment_with_all_its_files(folder):
     folder.queue(f"B1=16,B2=107;PRP={aid(1)},1,2,1009,-1,20,1")
-    folder.run("--iterations", 600)
+    folder.run(WITHOUT, "--iterations", 600)
     assert folder.checkpoints(1009)
-    folder.run(FIRST)
+    folder.run()
     assert summary(folder) == [(1009, "P-1", "F", aid(1))]
     assert (folder.lines(), folder.names()) == ([], ["cllucas.log", "results.txt", "worktodo.txt"])
 
@@ -66,10 +93,10 @@ def test_with_no_factor_only_the_owing_field_changes(folder, before, after):
         return f"\ufeff# é\r\nB1=50,B2=500;{line.format(aid(1))}\r\n{before.format(aid(2))}\r\n"
 
     (folder / "worktodo.txt").write_bytes(text(before).encode())
-    folder.run(FIRST, "--iterations", 500)
+    folder.run("--iterations", 500)
     assert summary(folder) == [(1061, "P-1", "NF", aid(1))]
     assert (folder / "worktodo.txt").read_bytes().decode() == text(after)
-    folder.run(FIRST)
+    folder.run()
     test = folder.results()[1]
     residue = prp_residue(1061) if "PRP" in before else ll_residue(1061)
     assert (test["aid"], test["res64"].lower()) == (aid(1), residue)
@@ -77,15 +104,15 @@ def test_with_no_factor_only_the_owing_field_changes(folder, before, after):
 
 def test_p_minus_1_that_would_not_pay_only_changes_the_line(folder):
     folder.queue("PRP=1,2,1061,-1,99,1")
-    assert "would cost more than it may save" in folder.run(FIRST, "--iterations", 9).stderr
+    assert "would cost more than it may save" in folder.run("--iterations", 9).stderr
     assert (folder.results(), folder.lines()) == ([], ["PRP=1,2,1061,-1,99,0"])
 
 
 def test_bad_bounds_matter_only_if_p_minus_1_would_run(folder):
     folder.queue("B1=1e10;PRP=1,2,1061,-1,20,1")
-    assert "B1 from 2 to 1e9" in folder.run(FIRST).stderr
+    assert "B1 from 2 to 1e9" in folder.run().stderr
     assert folder.results() == []
-    folder.run()
+    folder.run(WITHOUT)
     assert folder.exponents() == [1061]
 
 
@@ -97,7 +124,7 @@ def test_a_stale_queue_repeats_nothing(folder):
     ]
     for _ in range(2):
         (folder / "worktodo.txt").write_text("\n".join([*lines, ""]))
-        said = folder.run(FIRST, "--iterations", 500).stderr
+        said = folder.run("--iterations", 500).stderr
     assert said.count("already has its result") == 3
     assert (len(folder.results()), folder.lines()) == (3, [lines[2][:-1] + "0"])
     (folder / "worktodo.txt").write_text(lines[1].replace(",500", ",600") + "\n")
@@ -108,9 +135,9 @@ def test_a_stale_queue_repeats_nothing(folder):
 def test_the_line_is_changed_once_its_writer_has_gone(folder):
     folder.queue(f"B1=50,B2=500;PRP={aid(1)},1,2,1061,-1,20,1")
     with (folder / "worktodo.txt").open("a"):
-        assert "will be changed later" in folder.run(FIRST, "--iterations", 500).stderr
-        folder.run(FIRST, "--iterations", 600)
-    folder.run(FIRST, "--iterations", 700)
+        assert "will be changed later" in folder.run("--iterations", 500).stderr
+        folder.run("--iterations", 600)
+    folder.run("--iterations", 700)
     assert summary(folder) == [(1061, "P-1", "NF", aid(1))]
     assert folder.lines()[0].endswith(",20,0")
 
@@ -130,12 +157,12 @@ def test_a_kill_or_a_full_disk_at_each_step(tmp_path, job, fault):
     for step in fault_steps():
         folder = Folder(tmp_path / str(step))
         folder.queue(line.format(aid(1)))
-        done = folder.run(FIRST, status=None, DISK_FAULT=f"{fault}:{step}")
+        done = folder.run(status=None, DISK_FAULT=f"{fault}:{step}")
         if "shim struck" not in done.stderr:
             break
         has_ended = [result["status"] for result in folder.results()] == statuses
         assert has_ended or len(folder.lines()) == 1, step
-        folder.run(FIRST, DISK_QUICK=1)
+        folder.run(DISK_QUICK=1)
         assert [result["status"] for result in folder.results()] == statuses, step
         assert folder.lines() == [], step
         assert not list(folder.path.glob("cllucas-*/*pm1*")), step
@@ -145,7 +172,7 @@ def test_a_kill_or_a_full_disk_at_each_step(tmp_path, job, fault):
 def test_the_queue_is_locked_from_the_result_until_the_line_has_changed(folder):
     folder.queue(f"B1=50,B2=500;PRP={aid(1)},1,2,1061,-1,20,1")
     (folder / "results.txt.lck").touch()
-    process = folder.start(FIRST, "--iterations", 500)
+    process = folder.start("--iterations", 500)
     wait_until((folder / "cllucas-1061/prp.pm1.result").exists)
     wait_until((folder / "worktodo.txt.lck").exists)
     assert folder.results() == []
@@ -168,7 +195,7 @@ def test_other_jobs_run_during_a_gcd(folder):
 @pytest.mark.slow
 def test_the_test_begins_during_the_gcd_and_a_factor_ends_it(folder):
     folder.queue("B1=2,B2=2;PRP=1,2,4422623,-1,20,1")
-    folder.run(FIRST, "--engine", "gmp")
+    folder.run("--engine", "gmp")
     assert folder.results()[0]["factors"] == [str(2 * 4422623 + 1)]
     assert "M4422623 PRP: length" in (folder / "cllucas.log").read_text()
     assert folder.names() == ["cllucas.log", "results.txt", "worktodo.txt"]

@@ -29,7 +29,10 @@ def test_lines_of_the_queue(folder):
         'PRPDC=1,2,10007,-1,99,0,3,5,"240169"',
         'PRP=1,2,1063,-1,"1485761479"',
     )
-    assert folder.run().stderr.count("P-1 factoring is still owed") == 1
+    done = folder.run()
+    assert done.stderr.count("P-1 on M9697 would cost more than it may save") == 1
+    assert "M( 10007 ) cofactor C, 0x81fda3e5f3d030ef" in done.stdout
+    assert "M( 1063 ) cofactor P, " in done.stdout
     plain, cofactor, prime_cofactor = folder.results()
     assert (plain["res64"], plain["aid"]) == ("797E6D157DFD5794", aid(1))
     assert (cofactor["res64"], cofactor["status"]) == ("81FDA3E5F3D030EF", "C")
@@ -39,6 +42,43 @@ def test_lines_of_the_queue(folder):
     assert len(proofs) == 3
     assert all(proof_holds(proof.read_bytes()) for proof in proofs)
     assert "cofactor of M1063 is a probable prime" in folder.run("--verify", proofs[1]).stdout
+
+
+def test_known_factors_on_the_command_line(folder):
+    assert "M( 29 ) cofactor P" in folder.run(29, "--prp", "--factors", "233, 1103").stdout
+    folder.run(1087, "--pminus1", "--b1", 257, "--b2", 9719, "--factors", 10722169)
+    test, search = folder.results()
+    assert test["known-factors"] == ["233", "1103"]
+    assert (search["known-factors"], search["factors"]) == (["10722169"], ["2144921195591"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("29 --factors 233", "goes with -e and --prp"),
+        ("29 --prp --factors 235", "235 is no factor"),
+        ("29 --prp --factors 233,", "not a whole number"),
+        ("29 --prp --factors 233 1103", "one exponent"),
+        ("--add Test=29 --factors 233", "only a PRP test or P-1"),
+        ('--add PRP=1,2,29,-1,"233" --factors 1103', "of its own"),
+    ],
+)
+def test_known_factors_that_will_not_do(folder, arguments, cause):
+    assert cause in folder.run(*arguments.split(), status=2).stderr
+    assert folder.names() == []
+
+
+def test_a_test_that_has_lost_its_proof_says_so(folder):
+    program, calls = folder.recorder()
+    folder.queue(f"PRP={aid(1)},1,2,{P},-1")
+    folder.run("--iterations", 2000)
+    shutil.rmtree(folder / f"cllucas-{P}/points")
+    assert "without a proof" in folder.run("--notify", program).stdout
+    assert "proof" not in folder.results()[0]
+    result, failure = wait_until(lambda: len(calls()) == 2 and calls())
+    assert result[0] == "result" and result[1].endswith("without a proof")
+    assert failure[0] == "failure" and f"M{P} has ended without a proof" in failure[1]
+    assert "without" not in folder.run(P, "--prp", "--proof-power", 0).stdout
 
 
 def test_ll_and_prp_checkpoints_coexist(folder):

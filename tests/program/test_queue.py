@@ -1,4 +1,5 @@
 import itertools
+import json
 import re
 import shutil
 import signal
@@ -27,6 +28,32 @@ def test_a_file_as_people_save_it(folder):
     assert done.stderr.count("\n") == 2
     log = (folder / "cllucas.log").read_text().splitlines()
     assert all(re.match(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d worker 0: ", line) for line in log)
+
+
+@pytest.mark.parametrize("ending", ["\r\n", ""])
+@pytest.mark.parametrize("code", ["utf-16", "utf-8-sig"])
+def test_a_results_file_that_an_editor_has_saved(folder, code, ending):
+    folder.queue(f"Test={aid(1)},11")
+    folder.run()
+    results = folder / "results.txt"
+    results.write_bytes((results.read_text().strip() + ending).encode(code))
+    folder.queue(f"Test={aid(1)},11", "Test=23")
+    folder.run()
+    assert [json.loads(line)["exponent"] for line in results.read_text(code).splitlines()] == [
+        11,
+        23,
+    ]
+    assert [result["exponent"] for result in folder.status()["results"]] == [11, 23]
+
+
+def test_a_results_file_in_two_codes_is_read_whole(folder):
+    folder.run(11)
+    results = folder / "results.txt"
+    results.write_bytes(results.read_text().encode("utf-16") + results.read_bytes())
+    folder.run(23)
+    assert [result["exponent"] for result in folder.status()["results"]] == [11, 11, 23]
+    results.write_bytes("\ufeff".encode("utf-16-be"))
+    assert "save it as UTF-8" in folder.run(23, status=1).stderr
 
 
 def test_the_sample_queue_runs(folder):

@@ -22,7 +22,7 @@ def script_that_knows(tmp_path, names):
 def test_a_folder_is_prepared_for_autoprimenet(folder, tmp_path, names, warns):
     script = script_that_knows(tmp_path, names)
     before = script.read_bytes()
-    done = folder.run("--setup-primenet", script, "--user", "ann", **TWO_DEVICES)
+    done = folder.run("--setup-primenet", script, "--user", "ann", status=int(warns), **TWO_DEVICES)
     assert ("upload each proof and then delete it" in done.stderr) == warns
     assert "Next steps" in done.stdout and script.read_bytes() == before
     theirs = configparser.ConfigParser()
@@ -38,12 +38,15 @@ def test_a_folder_is_prepared_for_autoprimenet(folder, tmp_path, names, warns):
 def test_preparing_keeps_what_is_there(folder, tmp_path):
     script = script_that_knows(tmp_path, "cllucas")
     (folder / "cllucas.cfg").write_text('devices = "0"; # mine')
+    (folder / "cllucas.cfg").chmod(0o600)
+    (folder / "cllucas.cfg.new").write_text("a draft")
     (folder / "prime.ini").write_text("theirs")
     for verb in ("Wrote", "Kept"):
         said = folder.run("--setup-primenet", script, **TWO_DEVICES).stdout
         assert f"{verb} cllucas.cfg, for 1 worker." in said
     assert folder.lines("cllucas.cfg") == ['devices = "0"; # mine', "autoprimenet = true;"]
-    assert folder.lines("prime.ini") == ["theirs"]
+    assert (folder / "cllucas.cfg").stat().st_mode & 0o777 == 0o600
+    assert (folder.lines("prime.ini"), folder.lines("cllucas.cfg.new")) == (["theirs"], ["a draft"])
 
 
 def test_preparing_refuses_what_it_cannot_use(folder, tmp_path):

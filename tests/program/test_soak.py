@@ -27,10 +27,16 @@ from harness import (
 
 KILLS = int(os.environ.get("CLLUCAS_SOAK_KILLS", "100"))
 LONGEST_QUEUE = 60
-EXPONENTS = primes(300, 1300)
+EXPONENTS = [
+    p for p in primes(300, 1300) if p not in (1009, 1087)
+]  # a factor would end their tests
 CERT_EXPONENTS = primes(200, 20000)
 COFACTORS = [(1063, 1485761479), (1103, 2207), (1009, 3454817)]
-FACTORING_LINES = ["Pminus1={},1,2,1009,-1,16,2e5\n", "B1=16,B2=2e5;Test={},1009,20,0\n"]
+FACTORING_LINES = [
+    ("Pminus1={},1,2,1009,-1,16,2e5\n", "3454817"),
+    ('B1=257,B2=9719;PRP={},1,2,1087,-1,20,1,"10722169"\n', "2144921195591"),
+]
+EASILY_FACTORED = [p for p in primes(1300, 60000) if pow(2, p, 2 * p + 1) == 1]
 
 
 class Writers:
@@ -41,6 +47,7 @@ class Writers:
         self.turn = threading.Lock()
         self.numbers = itertools.count(1)
         self.cert_exponents = iter(CERT_EXPONENTS)
+        self.easily_factored = iter(EASILY_FACTORED)
         self.answers = {}
 
     def new_line(self, rng):
@@ -50,8 +57,11 @@ class Writers:
             self.answers[name] = ("sha3-hash", lambda: cert_hash(3**100, 50, q))
             return f"Cert={name},1,2,{q},-1,50\n"
         if kind == 9:
-            self.answers[name] = ("factors", lambda: ["3454817"])
-            return rng.choice(FACTORING_LINES).format(name)
+            line, factor = rng.choice(FACTORING_LINES)
+            if rng.randrange(3) == 0 and (q := next(self.easily_factored, None)):
+                line, factor = f"B1=2,B2=50;Test={{}},{q},20,0\n", str(2 * q + 1)
+            self.answers[name] = ("factors", lambda: factor)
+            return line.format(name)
         if kind < 4:
             p, factor = rng.choice(COFACTORS) if kind == 1 else (p, None)
             self.answers[name] = ("res64", lambda: prp_residue(p))
@@ -95,7 +105,7 @@ class Writers:
 
 def serve_and_kill(folder, rng):
     def start():
-        return folder.start(*rng.choice([[], [], ["--daemon"]]), "-c", 200, "--pminus1-first")
+        return folder.start(*rng.choice([[], [], ["--daemon"]]), "-c", 200)
 
     processes, kills = [start() for _ in range(3)], 0
     while kills < KILLS:
@@ -120,7 +130,7 @@ def test_no_job_is_lost_doubled_or_wrong(folder):
     assert [future.result() for future in running] == [None] * len(actions)
     folder.end_processes()
     wait_until(lambda: not any(worker["alive"] for worker in folder.status()["workers"]))
-    folder.run("--pminus1-first")
+    folder.run()
 
     results = folder.results()
     print(f"{KILLS} kills, {len(results)} jobs")
@@ -129,7 +139,7 @@ def test_no_job_is_lost_doubled_or_wrong(folder):
     for result in results:
         key, answer = writers.answers[result["aid"]]
         if key == "factors":
-            assert result[key] == answer()
+            assert result[key][0] == answer()
             continue
         is_prime = result.get("status") == "P" and "known-factors" not in result
         assert int(answer(), 16) <= 1 if is_prime else result[key].lower() == answer()

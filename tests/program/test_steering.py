@@ -1,6 +1,7 @@
-"""--add, --pause, --resume, --reload and --clean."""
+"""--add, --pause, --resume and --reload."""
 
 import os
+import re
 import signal
 
 import pytest
@@ -45,6 +46,18 @@ def test_one_bad_line_adds_nothing(folder, line, cause):
     assert "nothing is added" in said
     assert cause in said.split(line, 1)[1]
     assert folder.names() == []
+
+
+@pytest.mark.parametrize("quotes", ["", "'"])
+def test_known_factors_survive_any_shell(folder, quotes):
+    line = "Pminus1=1,2,569,-1,9,677,20"
+    said = folder.run("--add", f"{quotes}{line},15854617{quotes}", status=2).stderr
+    assert "--factors" in said and "single quotes" not in said
+    folder.run("--add", f"{quotes}{line} # mine{quotes}", "--factors", 15854617)
+    folder.run("--add", "--prp", 29, "--factors", "233,1103")
+    assert folder.lines() == [f'{line},"15854617" # mine', 'PRP=1,2,29,-1,"233,1103"']
+    folder.run()
+    assert folder.results()[0]["factors"] == ["55470673"]
 
 
 def test_many_shells_add_to_a_running_daemon(folder):
@@ -109,9 +122,73 @@ def test_a_queue_without_a_daemon_is_paused_too(folder):
     assert process.wait(2) == 0
 
 
-def test_a_pause_does_not_hold_a_test_that_was_asked_for(folder):
+def test_a_test_begun_during_a_pause_runs_with_a_note(folder):
     folder.run("--pause")
-    assert res64(ll_value(2207, 2205)) in folder.run(2207).stdout
+    done = folder.run(2207)
+    assert res64(ll_value(2207, 2205)) in done.stdout and "paused" in done.stderr
+
+
+@pytest.mark.parametrize("earlier", [[], ["--pause"]])
+@pytest.mark.parametrize("kind", [[], ["--prp"], ["--pminus1", "--b1", "1e6", "--b2", 0]])
+def test_a_pause_holds_a_running_test_from_the_command_line(folder, kind, earlier):
+    folder.run(*earlier or ["--resume"])
+    test = folder.start(ENDLESS, *GMP, *kind)
+    processes(folder)
+    assert "its work is saved" in folder.run("--pause").stdout
+    assert "paused" in folder.run("--status").stdout and not folder.busy_workers()
+    saved = int(re.search(r"-(\d{10})", folder.checkpoints(ENDLESS)[-1].name)[1])
+    assert saved > 0
+    folder.run("--resume")
+    assert processes(folder) == {0: test.pid}
+    assert f"at iteration {saved}" in test.said()
+
+
+@pytest.mark.parametrize(
+    ("server", "command"),
+    [
+        (["--daemon"], "--pause"),
+        (["--daemon"], "--reload"),
+        ([], "--pause"),
+        ([ENDLESS], "--pause"),
+    ],
+)
+def test_work_that_cannot_be_saved_fails_the_command_and_is_kept(folder, server, command):
+    folder.queue(f"Test={ENDLESS}")
+    room = folder / "room"
+    process = folder.start(*server, *GMP, DISK_NO_ROOM=".ckpt", DISK_ROOM_WITH=room)
+    processes(folder)
+    reached = folder.busy_workers()[0]["job"]["iteration"]
+    for _ in range(2):
+        done = folder.run(command, status=1)
+        assert "No space left on device" in done.stderr and done.stdout == ""
+    assert "until it can save" in folder.run("--status").stdout
+    room.touch()
+    wait_until(lambda: "until it can save" not in folder.run("--status").stdout)
+    folder.run(command)
+    folder.run("--resume")
+    saved = wait_until(lambda: re.search(r"resuming .* at iteration (\d+)", process.said()))
+    assert int(saved[1]) >= reached
+
+
+@pytest.mark.parametrize("server", [["--daemon"], []])
+def test_unsaved_work_does_not_hold_up_a_stop(folder, server):
+    folder.queue(f"Test={ENDLESS}")
+    process = folder.start(*server, *GMP, DISK_NO_ROOM=".ckpt")
+    processes(folder)
+    folder.run("--pause", status=1)
+    process.terminate()
+    assert process.wait(10) == 1
+
+
+def test_a_worker_that_dies_while_pausing_fails_the_command(folder):
+    folder.queue(f"Test={ENDLESS}")
+    folder.start("--daemon", *GMP)
+    worker = processes(folder)[0]
+    os.kill(worker, signal.SIGSTOP)
+    pause = folder.start("--pause")
+    wait_until((folder / ".cllucas/paused").exists)
+    os.kill(worker, signal.SIGKILL)
+    assert pause.wait(30) == 1 and "crashed or was killed" in pause.said()
 
 
 def test_new_settings_are_taken_without_losing_work(folder):
@@ -135,6 +212,10 @@ def test_new_settings_are_taken_without_losing_work(folder):
         ('plan = "quick";', "not a plan"),
         ('results_file = "absent/results.txt";', "absent"),
         ('log_file = "absent/log";', "absent"),
+        ('work_file = "absent/w.txt";', "absent"),
+        ('work_file = ".";', "not a regular file"),
+        ('proof_folder = "cllucas.cfg/points";', "cllucas.cfg"),
+        ('engine = "gmp"; plan = "portable";', "no length or plan"),
     ],
 )
 def test_wrong_settings_leave_the_old_ones_even_for_a_new_worker(folder, wrong, cause):
@@ -162,30 +243,3 @@ def test_the_log_survives_being_rotated(folder):
     wait_until(lambda: "M( 2207 )" in daemon.said() and folder.status()["queue"]["jobs"] == 0)
     assert "M( 2207 )C" in (folder / "cllucas.log").read_text()
     assert "2207" not in (folder / "cllucas.log.1").read_text()
-
-
-def test_cleaning_takes_only_what_nobody_wants(folder):
-    for p in (2207, 2213, 2221, 2237, 2239):
-        folder.run(p, "--iterations", 100)
-    folder.run(2243, "--prp", "--iterations", 2000, "--proof-folder", "points")
-    folder.run(127)
-    folder.queue("Test=2213", "Tset=2221")
-    folder.queue("Test=2237", name="worktodo.add")
-    folder.queue("Test=2239", name="worktodo-3.txt")
-    folder.start(ENDLESS, *GMP, "-c", 10)
-    wait_until(lambda: folder.checkpoints(ENDLESS))
-
-    def job_folders():
-        return {int(found.name.split("-")[1]) for found in folder.path.glob("cllucas-*")}
-
-    before = job_folders()
-    *rows, advice = folder.run("--clean").stdout.splitlines()
-    listed = {int(row.split()[0].split("-")[1]): row for row in rows}
-    assert set(listed) == {127, 2207, 2243, ENDLESS}
-    assert "prime" in listed[127] and "running" in listed[ENDLESS] and "B" in listed[2243]
-    assert "--yes" in advice and job_folders() == before
-    assert [name for name in folder.names() if name.startswith("points/cllucas")]
-
-    folder.run("--clean", "--yes")
-    assert before - job_folders() == {2207, 2243}
-    assert not [name for name in folder.names() if "2243" in name]

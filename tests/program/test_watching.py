@@ -75,6 +75,14 @@ def test_hwmon_gives_them_too(folder, tmp_path, power):
     assert (job["celsius"], job["watts"]) == (64.5, 180)
 
 
+def test_the_page_has_no_half_characters_and_only_the_latest_results(folder):
+    rows = [{"exponent": p, "worktype": "x" + "é" * 9, "status": "xé"} for p in range(30000)]
+    folder.queue(*map(json.dumps, rows), name="results.txt")
+    page = folder.run("--status", "--html", "--computer", "x" + "é" * 200).stdout
+    assert page.encode()  # which fails on bytes that were not UTF-8
+    assert re.findall(r" M(\d+)<", page) == [str(p) for p in range(29999, 19999, -1)]
+
+
 def test_a_daemon_keeps_both_files_fresh(folder):
     (folder / "cllucas.cfg").write_text('status_folder = "www"; status_seconds = 1;')
     daemon = folder.start("--daemon")

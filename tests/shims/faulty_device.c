@@ -4,8 +4,10 @@
  * DEVICE_MEMORY, DEVICE_DRIVER  report this instead
  * DEVICE_THREADS, DEVICE_LOCAL_MEMORY    the same, and a launch past either fails
  * DEVICE_GPU=text               a device whose name starts so calls itself a GPU
+ * DEVICE_CARD=maker             it has memory of its own, and this maker's PCI number
  * DEVICE_TURING                 it claims to be NVIDIA's, but builds plain OpenCL, and refuses a
  *                               tile larger than DEVICE_LOCAL_MEMORY
+ * DEVICE_BROKEN=N               device number N cannot be opened
  * DEVICE_MISCOMPILE=old         build the kernels with the first character of `old` made a -
  * DEVICE_SLOW=text              while the latest source has this text, each row pass sleeps
  * DEVICE_HANG=N, DEVICE_LOSE=N  the Nth launch never returns, or fails with all that follow
@@ -74,9 +76,10 @@ static bool poses_as_gpu(cl_device_id device) {
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret) {
+    const cl_uint number = number_of(device);
     if (param_name == CL_DEVICE_UUID_KHR || param_name == CL_DEVICE_PCI_BUS_INFO_KHR) {
         memset(param_value, 0, param_value_size);
-        ((cl_uint *)param_value)[1] = 0xa0 + number_of(device);
+        ((cl_uint *)param_value)[1] = 0xa0 + number;
         return CL_SUCCESS;
     }
     if (param_name == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV ||
@@ -89,6 +92,10 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     const char *driver = getenv("DEVICE_DRIVER");
     if (param_name == CL_DEVICE_TYPE && poses_as_gpu(device))
         *(cl_device_type *)param_value = CL_DEVICE_TYPE_GPU;
+    if (param_name == CL_DEVICE_HOST_UNIFIED_MEMORY && setting("DEVICE_CARD"))
+        *(cl_bool *)param_value = CL_FALSE;
+    if (param_name == CL_DEVICE_VENDOR_ID && setting("DEVICE_CARD"))
+        *(cl_uint *)param_value = (cl_uint)setting("DEVICE_CARD");
     if (param_name == CL_DEVICE_EXTENSIONS) edit_extensions(param_value);
     if (param_name == CL_DEVICE_MAX_WORK_GROUP_SIZE) override("DEVICE_THREADS", param_value);
     if (param_name == CL_DEVICE_LOCAL_MEM_SIZE) override("DEVICE_LOCAL_MEMORY", param_value);
@@ -96,6 +103,18 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     if (param_name == CL_DRIVER_VERSION && driver)
         snprintf(param_value, param_value_size, "%s", driver);
     return code;
+}
+
+cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_devices,
+                           const cl_device_id *devices,
+                           void(CL_CALLBACK *pfn_notify)(const char *, const void *, size_t,
+                                                         void *),
+                           void *user_data, cl_int *errcode_ret) {
+    if (!getenv("DEVICE_BROKEN") || number_of(devices[0]) != setting("DEVICE_BROKEN"))
+        return REAL(clCreateContext)(properties, num_devices, devices, pfn_notify, user_data,
+                                     errcode_ret);
+    *errcode_ret = CL_DEVICE_NOT_AVAILABLE;
+    return NULL;
 }
 
 static bool is_slow, is_refused;

@@ -5,6 +5,7 @@
  * DISK_FREE=N         the disk claims to have N bytes free
  * DISK_SICK=text      every open of a file with this in its name fails with an input/output error
  * DISK_NO_ROOM=text   every rename to a name with this in it fails as on a full disk
+ * DISK_ROOM_WITH=file but not once this file exists
  * DISK_PLAIN=1        there are no links, no leases, and no renames but the plain one, as on FAT
  * DISK_RACE=command   a shell runs this just before the first exchange of two files
  * DISK_AFTER=command  and this just after the second
@@ -115,8 +116,9 @@ int fcntl(int fd, int cmd, ...) {
 }
 
 int rename(const char *old, const char *new) {
-    return strikes() || refuses(has_text(new, "DISK_NO_ROOM"), ENOSPC) ? -1
-                                                                       : REAL(rename)(old, new);
+    const char *relief = getenv("DISK_ROOM_WITH");
+    const bool is_full = has_text(new, "DISK_NO_ROOM") && !(relief && access(relief, F_OK) == 0);
+    return strikes() || refuses(is_full, ENOSPC) ? -1 : REAL(rename)(old, new);
 }
 
 int renameat2(int oldfd, const char *old, int newfd, const char *new, unsigned flags) {

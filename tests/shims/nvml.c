@@ -1,7 +1,9 @@
-/* Stands in for NVIDIA's management library. It knows one card, which is hot and hungry. */
+/* Stands in for NVIDIA's management library. It knows one card, which is hot and hungry.
+ * NVML_DISPLAY, as 0 or 1, says whether that drives a display; without it, that is not known. */
+#include <stdlib.h>
 #include <string.h>
 
-enum { SUCCESS = 0, NOT_FOUND = 6 };
+enum { SUCCESS = 0, NOT_SUPPORTED = 3, NOT_FOUND = 6 };
 
 int nvmlInit_v2(void) { return SUCCESS; }
 
@@ -14,6 +16,12 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char *address, void **card) {
 int nvmlDeviceGetTemperature(void *card, int sensor, unsigned *degrees) {
     *degrees = 71;
     return SUCCESS;
+}
+
+int nvmlDeviceGetDisplayActive(void *card, unsigned *is_active) {
+    const char *answer = getenv("NVML_DISPLAY");
+    *is_active = answer && *answer == '1';
+    return answer ? SUCCESS : NOT_SUPPORTED;
 }
 
 int nvmlDeviceGetPowerUsage(void *card, unsigned *milliwatts) {

@@ -1,5 +1,7 @@
 #include "faulty_engine.h"
 
+#include "mersenne/store/checkpoints.h"
+
 #include "engine/factoring.h"
 #include "engine/gmp_engine.h"
 #include "engine/residue.h"
@@ -194,7 +196,7 @@ run_outcome run_faulty(const job_kind *kind, uint32_t p, const run_options *opti
     const run_outcome outcome =
         run_test(&c, kind, &given, &seeded, &(run_observer){0}, result, why);
     if (outcome == RUN_FINISHED)
-        assert_succeeds(run_clean_up(&c, &options->points, why) &&
+        assert_succeeds(checkpoints_clear(&c, why) && storage_clear(&options->points, &c, why) &&
                             file_remove(claim_proof_file(&c).text, why),
                         *why);
     claim_release(&c);
@@ -220,7 +222,8 @@ test_result finish_pminus1(uint32_t p, run_options options, stage2_method method
                                 &(run_observer){0}, &pending, &why) == RUN_UNDECIDED,
                     why);
     assert_true(pminus1_await(pending, &(run_observer){0}));
-    assert_succeeds(pminus1_result(pending, &result, &why) && pminus1_files_remove(&c, 0, &why),
+    assert_succeeds(pminus1_result(pending, &result, &why) &&
+                        pminus1_files_remove(&c, pminus1_job_name(&given).text, 0, &why),
                     why);
     pminus1_discard(pending);
     claim_release(&c);

@@ -48,7 +48,9 @@ static void the_default_is_the_most_capable_card(void **state) {
     devices[3].is_gpu = false;
     const device_list list = list_of(devices, COUNT_OF(devices));
     assert_int_equal(default_of(&list), 2);
-    assert_int_equal(all_of(&list), 1 + 2 + 4);
+    assert_int_equal(all_of(&list), 2 + 4);
+    devices[1].is_gpu = devices[2].is_gpu = false;
+    assert_int_equal(all_of(&list), 1);
 }
 
 static void a_card_that_two_drivers_list_is_taken_once(void **state) {

@@ -1,9 +1,11 @@
 /* The parts of P-1, against published figures and the definitions, and with injected faults. */
 #include "support.h"
 
+#include "base/clock.h"
 #include "engine/gmp_engine.h"
 #include "engine/residue.h"
 #include "faulty_engine.h"
+#include "mersenne/exponent.h"
 #include "mersenne/pminus1/chance.h"
 #include "mersenne/pminus1/partners.h"
 #include "mersenne/pminus1/primes.h"
@@ -11,9 +13,11 @@
 #include "mersenne/pminus1/split.h"
 #include "mersenne/pminus1/stage1.h"
 #include "mersenne/pminus1/stage2.h"
+#include "mersenne/run/background_check.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <pthread.h>
 #include <string.h>
 
 static bool is_prime(uint64_t n) {
@@ -48,8 +52,8 @@ static void the_chance_of_a_factor_is_the_published_one(void **state) {
                               {332e6, 81, 1.9e6, 75e6, 1.53, 3.95}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         const double *row = rows[i];
-        const factor_chance chance =
-            chance_of_factor((uint32_t)row[0], row[1], (uint64_t)row[2], (uint64_t)row[3]);
+        const factor_chance chance = chance_of_factor((uint32_t)row[0], row[1], (uint64_t)row[2],
+                                                      (uint64_t)row[2], (uint64_t)row[3]);
         assert_float_equal(100 * chance.stage1, row[4], 0.011);
         assert_float_equal(100 * chance.both, row[5], 0.011);
     }
@@ -227,6 +231,53 @@ static void factors_are_parted(void **state) {
     mpz_clear(number);
 }
 
+/* With so low a B1, stage 2 finds most factors through numbers that are not prime. */
+static void whatever_stage_2_finds_is_parted(void **state) {
+    mpz_t factor;
+    mpz_init(factor);
+    planned = (fault_plan){0};
+    unsigned several = 0;
+    for (uint32_t p = 139; p > 20; p = prime_at_or_below(p - 1)) {
+        given =
+            (job_input){.factoring = {.b1 = 2 + random_below(3), .b2 = 300 + random_below(3000)}};
+        test_result result = finish_pminus1(p, faulty_options(), METHOD_PAIRING + random_below(2));
+        several += strchr(result.verdict.factors, ',') != NULL;
+        for (char *rest = result.verdict.factors; rest && *rest;) {
+            mpz_set_str(factor, strsep(&rest, ","), 10);
+            assert_true(mpz_probab_prime_p(factor, 25));
+        }
+    }
+    assert_true(several > 0);
+    mpz_clear(factor);
+}
+
+static pthread_t main_thread;
+
+static void *allocate_on_main_thread(size_t size) {
+    return must_have(pthread_equal(pthread_self(), main_thread) ? malloc(size) : NULL);
+}
+
+static void work_in_the_background_runs_out_of_memory_alone(void **state) {
+    test_state checked;
+    failure why;
+    state_init(&checked);
+    assert_true(job_start(&checked, &LL_JOB, &(job_input){.exponent = 1009}, &why));
+    checked.iteration = 1;
+    main_thread = pthread_self();
+    mp_set_memory_functions(allocate_on_main_thread, NULL, NULL);
+    factor_search *search =
+        search_start(&(job_input){.exponent = 1009}, checked.residues[VALUE], 1, 2, 0);
+    background_check *check = background_check_start(&checked);
+    while (!search_is_done(search) || !background_check_is_done(check)) clock_sleep(0.001);
+    mp_set_memory_functions(NULL, NULL, NULL);
+    assert_false(search_check(search, &why));
+    assert_mentions(why.text, "out of host memory");
+    assert_false(background_check_verdict(check, &(bool){false}, &why));
+    search_discard(search);
+    background_check_discard(check);
+    state_clear(&checked);
+}
+
 static fault_plan random_fault(fault_place place, uint32_t first, uint32_t last) {
     return (fault_plan){.place = place,
                         .effect = random_below(REPORT + 1),
@@ -313,6 +364,8 @@ int main(void) {
         cmocka_unit_test(a_prime_at_any_edge_of_stage_2_is_found),
         cmocka_unit_test(the_polynomial_gives_the_published_output),
         cmocka_unit_test(factors_are_parted),
+        IN_SCRATCH_FOLDER(whatever_stage_2_finds_is_parted),
+        cmocka_unit_test(work_in_the_background_runs_out_of_memory_alone),
         IN_SCRATCH_FOLDER(no_fault_changes_stage_1),
         IN_SCRATCH_FOLDER(a_fault_in_the_tables_or_the_chirp_loses_no_factor),
         cmocka_unit_test(more_memory_buys_a_quicker_stage_2_and_higher_bounds),

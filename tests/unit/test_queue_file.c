@@ -8,7 +8,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <utime.h>
 
 #define ID "0123456789ABCDEF0123456789ABCDEF"
 
@@ -75,8 +74,22 @@ static void each_form_is_understood_or_refused_by_name(void **state) {
         {"Test=", "is not an exponent"},
         {"Test=9697,\"23\"", "only a PRP"},
         {"PRP=1,2,10007,-1,99,0,3,1,\"240169\"", "residue type 1"},
-        {"PRP=1,2,10007,-1,99,0,3,5,240169", "need quotes"},
-        {"PRP=1,2,10007,-1,240169", "not valid"},
+        {"PRP=1,2,10007,-1,99,0,3,5,240169", "--factors"},
+        {"PRP=1,2,10007,-1,240169", "--factors"},
+        {"PRP=1,2,10007,-1,70,240169", "--factors"},
+        {"PRP=1,2,10007,-1,70,1.2.3", "not valid"},
+        {"Pminus1=1,2,569,-1,9,677,20,15854617", "--factors"},
+        {"Pminus1=1,2,1103,-1,9,5000,20,2207", "--factors"},
+        {"Pminus1=1,2,1103,-1,9,2207", "B=9,2207,0"},
+        {"Pminus1=1,2,569,-1,9,677,20,700", "not below B2"},
+        {"Pminus1=1,2,569,-1,9,0,20,900", "not below B2"},
+        {"B1=5,B1=6;Pfactor=569", "B1 twice"},
+        {"B1=5000,B2=10000", "need a ; and a job"},
+        {"B1=5;Cert=" ID ",1,2,2207,-1,9", "no P-1"},
+        {"Test=FFT2=4M,FFT2=5M,70100003", "second length"},
+        {"PFactor=95531", "P-1 95531 id= f= n=0 sq=0 owes=0 B=0,0,0 0 0"},
+        {"B1=5000,B2=10000;PFactor=" ID ",95531", "B=5000,10000,0"},
+        {"Pfactor=1,2,95531,-1,60", "B=0,0,0 60 0"},
         {"PRP=1,2,10007,-1,\"240171\"", "do not divide"},
         {"PRP=1,2,10007,-1,\"240169", "quoted list"},
         {"PRP=1,2,10007,-1,99,0,5,1", "base 5"},
@@ -101,7 +114,7 @@ static void each_form_is_understood_or_refused_by_name(void **state) {
         {"Pminus1=1,2,1087,-1,1000.5,0", "whole number"},
         {"Pminus1=1,2,1087,-1,1000,1e13", "up to 1e12"},
 
-        {"Pfactor=1,2,1087,-1,60,1,10722169", "need quotes"},
+        {"Pfactor=1,2,1087,-1,60,1,10722169", "--factors"},
         {"My exponents", "not a job"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
@@ -151,14 +164,13 @@ static void removing_every_job_leaves_all_other_bytes(void **state) {
             for (int copy = 0; copy < (is_job ? 1 : 2); copy++) {
                 text_builder *out = copy ? &kept : &whole;
                 text_add_bytes(out, text, line.size);
-                if (!is_job || lines > 1) text_add_string(out, ending);
+                text_add_string(out, ending);
             }
             free(text);
         }
         char *before = text_end(&whole), *expected = text_end(&kept);
         assert_succeeds(file_replace_unsynced("q.txt", (bytes_view){before, whole.size}, &why),
                         why);
-        assert_int_equal(utime("q.txt", &(struct utimbuf){1, 1}), 0); /* so its end is complete */
         while (count > 0) {
             const uint32_t chosen = random_below((uint32_t)count);
             assert_succeeds(queue_file_remove("q.txt", &jobs[chosen], 1, &why) == SHARED_DONE, why);

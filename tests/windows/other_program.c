@@ -6,7 +6,8 @@
  * window MESSAGE: sends that message to every cllucas, as taskkill or logging off does.
  *
  * console SECONDS LINE: runs the command line in a console of its own, as a double click does. Then
- * it copies the screen to the file `screen`, and presses Enter, and if need be Ctrl-C.
+ * it copies the screen to the file `screen`, with whether a click would select, and presses Enter,
+ * and if need be Ctrl-C.
  *
  * running ID: prints yes or no, for the process with that number.
  *
@@ -65,6 +66,9 @@ static int watch_console(DWORD seconds, wchar_t *line) {
                                     &(DWORD){0});
         print_line(copy, text);
     }
+    DWORD mode = 0;
+    if (GetConsoleMode(input, &mode))
+        print_line(copy, mode & ENABLE_QUICK_EDIT_MODE ? L"clicks select" : L"clicks are ignored");
     fclose(copy);
     const INPUT_RECORD enter = {KEY_EVENT, {.KeyEvent = {TRUE, 1, VK_RETURN, 0, {'\r'}, 0}}};
     WriteConsoleInputW(input, &enter, 1, &(DWORD){0});

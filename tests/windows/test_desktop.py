@@ -22,12 +22,19 @@ def screen_after(folder, seconds, *arguments):
 def test_a_double_click_says_how_to_begin_and_stays(folder):
     screen = screen_after(folder, 3)
     assert "cllucas -e 1398269" in screen and "Press Enter" in screen
+    assert "clicks select" in screen  # again, so that the advice can be copied
 
 
 def test_the_console_gets_one_live_bar_and_ctrl_c_saves(folder):
     screen = screen_after(folder, 5, ENDLESS, *GMP)
     assert len(re.findall(r"M1257787 LL \[[#-]+\] +[\d.]+% .*ETA", screen)) == 1
     assert folder.checkpoints(ENDLESS)
+
+
+def test_a_click_cannot_hold_up_a_test_that_was_started_from_cmd(folder):
+    line = f'cmd /c "{windows_name(folder.program)}" {ENDLESS} --engine gmp'
+    run_wine(OTHER_PROGRAM, "console", 4, line, cwd=folder.path)
+    assert "clicks are ignored" in (folder / "screen").read_text()
 
 
 @pytest.mark.parametrize("message", [WM_CLOSE, WM_ENDSESSION], ids=["taskkill", "logging off"])

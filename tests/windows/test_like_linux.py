@@ -8,6 +8,7 @@ from test_checkpoints import (
     test_the_file_is_as_documented,
     test_the_last_two_are_kept_and_an_archive_has_all,
 )
+from test_cleaning import test_named_work_goes_with_its_points, test_only_our_own_files_go
 from test_command_line import test_iterations_saves_and_writes_no_result, test_lines_are_cllucas_own
 from test_daemon import (
     test_a_worker_for_each_device_drains_one_queue,
@@ -20,6 +21,7 @@ from test_devices import (
     test_prp_with_a_proof,
     test_whole_tests,
 )
+from test_job_identity import test_a_factor_ends_the_tests_that_wait_and_spares_the_rest
 from test_pminus1 import test_a_kept_stage_1_goes_on_to_higher_bounds, test_the_stored_samples_open
 from test_pminus1_queue import (
     test_a_factor_ends_the_assignment_with_all_its_files,
@@ -33,11 +35,13 @@ from test_prp import (
 from test_queue import (
     test_a_file_as_people_save_it,
     test_a_queue_from_powershell_is_read_and_stays_utf16,
+    test_a_results_file_that_an_editor_has_saved,
     test_another_programs_lock_is_respected,
     test_our_own_stale_lock_is_recovered,
     test_separate_processes_share_one_queue,
     test_the_add_file_is_merged,
 )
+from test_served_folder import test_add_follows_a_reload
 from test_settings import test_settings_apply_and_flags_win
 from test_steering import (
     test_a_pause_ends_the_worker_and_lasts_across_a_restart,

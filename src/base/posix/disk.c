@@ -22,9 +22,7 @@ static bool take_facts(const struct stat *about, file_facts *facts) {
                           .number = about->st_ino,
                           .number_is_lasting = true,
                           .written_seconds = about->st_mtim.tv_sec,
-                          .written_nanoseconds = (uint32_t)about->st_mtim.tv_nsec,
-                          .changed_seconds = (double)about->st_ctim.tv_sec +
-                                             (double)about->st_ctim.tv_nsec * 1e-9};
+                          .written_nanoseconds = (uint32_t)about->st_mtim.tv_nsec};
     return true;
 }
 

@@ -9,27 +9,23 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <grp.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { PARENT_DESCRIPTOR = 3 };
 
 /* The stop signals stay blocked in the child, so one that comes early waits for it. */
-static int spawn_self(process_handle *process, const char *const *arguments, const char *folder,
-                      int to_parent) {
+static int spawn_self(process_handle *process, const char *const *arguments, int to_parent) {
     posix_spawn_file_actions_t actions;
     int error = posix_spawn_file_actions_init(&actions);
     if (error) return error;
     error = posix_spawn_file_actions_adddup2(&actions, to_parent, PARENT_DESCRIPTOR);
-    if (!error && folder) error = posix_spawn_file_actions_addchdir_np(&actions, folder);
     pid_t id = 0;
     if (!error)
         error =
@@ -39,10 +35,10 @@ static int spawn_self(process_handle *process, const char *const *arguments, con
     return error;
 }
 
-bool child_start(child *c, const char *const *arguments, const char *folder, failure *why) {
+bool child_start(child *c, const char *const *arguments, failure *why) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0) return fail_errno(why, "cannot start a worker");
-    const int error = spawn_self(&c->process, arguments, folder, ends[1]);
+    const int error = spawn_self(&c->process, arguments, ends[1]);
     close(ends[1]);
     c->heartbeat = ends[0];
     if (!error) return true;
@@ -75,18 +71,10 @@ bool process_become_child(failure *why) {
     return true;
 }
 
-bool process_become_folder_owner(failure *why) {
-    struct stat folder;
-    if (stat(".", &folder) != 0) return fail_errno(why, "cannot read the working folder");
-    return geteuid() != 0 || folder.st_uid == 0 ||
-           (setgroups(0, NULL) == 0 && setgid(folder.st_gid) == 0 && setuid(folder.st_uid) == 0) ||
-           fail_errno(why, "cannot become the owner of the working folder");
-}
-
 int process_parent_id(void) { return parent_id; }
 
-void process_restart(const char *const *arguments, const char *folder) {
-    if (chdir(folder) == 0) execv(own_program_file(), (char *const *)arguments);
+void process_restart(const char *const *arguments) {
+    execv(own_program_file(), (char *const *)arguments);
 }
 
 bool child_was_heard(const child *c) {
@@ -123,8 +111,7 @@ bool helper_start(helper *h, const char *flag, failure *why) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return fail_errno(why, "cannot start a helper");
-    const int error =
-        spawn_self(&h->process, (const char *[]){"cllucas", flag, NULL}, NULL, ends[1]);
+    const int error = spawn_self(&h->process, (const char *[]){"cllucas", flag, NULL}, ends[1]);
     close(ends[1]);
     h->channel = ends[0];
     if (!error) return true;

@@ -84,9 +84,7 @@ bool disk_open_facts(descriptor file, file_facts *facts) {
                           .number = (uint64_t)about.nFileIndexHigh << 32 | about.nFileIndexLow,
                           .number_is_lasting = has_permissions,
                           .written_seconds = written / TICKS_PER_SECOND,
-                          .written_nanoseconds = (uint32_t)(written % TICKS_PER_SECOND * 100),
-                          .changed_seconds = (double)(times.ChangeTime.QuadPart - TICKS_TO_1970) /
-                                             (double)TICKS_PER_SECOND};
+                          .written_nanoseconds = (uint32_t)(written % TICKS_PER_SECOND * 100)};
     return true;
 }
 

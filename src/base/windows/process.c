@@ -24,14 +24,13 @@ static bool has_spoken(HANDLE pipe) {
     return !PeekNamedPipe(pipe, NULL, 0, NULL, &waiting, NULL) || waiting > 0;
 }
 
-static bool start_copy(const char *const *arguments, const char *folder, process_handle *process,
-                       descriptor *channel) {
-    *process = spawn_self(arguments, folder, channel);
+static bool start_copy(const char *const *arguments, process_handle *process, descriptor *channel) {
+    *process = spawn_self(arguments, channel);
     return *process != NULL;
 }
 
-bool child_start(child *c, const char *const *arguments, const char *folder, failure *why) {
-    return start_copy(arguments, folder, &c->process, &c->heartbeat) ||
+bool child_start(child *c, const char *const *arguments, failure *why) {
+    return start_copy(arguments, &c->process, &c->heartbeat) ||
            fail_errno(why, "cannot start a worker");
 }
 
@@ -50,7 +49,9 @@ static void send_heartbeats(void *unused) {
     (void)unused;
     for (unsigned looks = 0; looks % LOOKS_PER_SECOND != 0 || send_bytes(to_parent, "", 1);
          looks++) {
-        if (has_spoken(to_parent) && !stop_requested()) stop_request();
+        char request = 0;
+        if (has_spoken(to_parent) && ReadFile(to_parent, &request, 1, &(DWORD){0}, NULL))
+            stop_request();
         clock_sleep(1.0 / LOOKS_PER_SECOND);
     }
     stop_request();
@@ -70,9 +71,7 @@ bool process_become_folder_owner(failure *why) {
 
 int process_parent_id(void) { return (int)parent_id; }
 
-void process_restart(const char *const *arguments, const char *folder) {
-    (void)arguments, (void)folder;
-}
+void process_restart(const char *const *arguments) { (void)arguments; }
 
 bool child_was_heard(const child *c) {
     char beats[256];
@@ -106,7 +105,7 @@ bool child_has_ended(child *c, ending *how) {
 }
 
 bool helper_start(helper *h, const char *flag, failure *why) {
-    return start_copy((const char *[]){"cllucas", flag, NULL}, NULL, &h->process, &h->channel) ||
+    return start_copy((const char *[]){"cllucas", flag, NULL}, &h->process, &h->channel) ||
            fail_errno(why, "cannot start a helper");
 }
 

@@ -36,8 +36,8 @@ static wchar_t *command_line(const char *const *arguments) {
 }
 
 /* It starts only once it is in `job`, if there is one. */
-static HANDLE spawn(const wchar_t *file, const char *const *arguments, const char *folder,
-                    HANDLE input, HANDLE output, HANDLE job) {
+static HANDLE spawn(const wchar_t *file, const char *const *arguments, HANDLE input, HANDLE output,
+                    HANDLE job) {
     STARTUPINFOW streams = {.cb = sizeof streams,
                             .dwFlags = STARTF_USESTDHANDLES,
                             .hStdInput = input,
@@ -45,9 +45,8 @@ static HANDLE spawn(const wchar_t *file, const char *const *arguments, const cha
                             .hStdError = GetStdHandle(STD_ERROR_HANDLE)};
     PROCESS_INFORMATION made;
     wchar_t *line = command_line(arguments);
-    const wide_path start_in = wide_path_of(folder ? folder : "");
-    const bool is_made = CreateProcessW(file, line, NULL, NULL, TRUE, CREATE_SUSPENDED, NULL,
-                                        folder ? start_in.text : NULL, &streams, &made) ||
+    const bool is_made = CreateProcessW(file, line, NULL, NULL, TRUE, CREATE_SUSPENDED, NULL, NULL,
+                                        &streams, &made) ||
                          failed_call();
     free(line);
     if (!is_made) return NULL;
@@ -62,7 +61,7 @@ static HANDLE spawn(const wchar_t *file, const char *const *arguments, const cha
 }
 
 HANDLE spawn_program(const wchar_t *file, const char *const *arguments) {
-    return spawn(file, arguments, NULL, NULL, GetStdHandle(STD_ERROR_HANDLE), NULL);
+    return spawn(file, arguments, NULL, GetStdHandle(STD_ERROR_HANDLE), NULL);
 }
 
 /* Windows ends its processes when we end. What they start in turn, such as a notify program, is
@@ -79,7 +78,7 @@ static HANDLE job_of_copies(void) {
                : NULL;
 }
 
-HANDLE spawn_self(const char *const *arguments, const char *folder, HANDLE *channel) {
+HANDLE spawn_self(const char *const *arguments, HANDLE *channel) {
     wide_path program;
     const wide_path name =
         wide_path_of(label_of("//./pipe/cllucas-%016" PRIx64, host_random()).text);
@@ -98,8 +97,7 @@ HANDLE spawn_self(const char *const *arguments, const char *folder, HANDLE *chan
     if (theirs == INVALID_HANDLE_VALUE) {
         failed_call();
     } else {
-        process =
-            spawn(program.text, arguments, folder, theirs, GetStdHandle(STD_OUTPUT_HANDLE), job);
+        process = spawn(program.text, arguments, theirs, GetStdHandle(STD_OUTPUT_HANDLE), job);
         CloseHandle(theirs);
     }
     if (!process) CloseHandle(*channel);

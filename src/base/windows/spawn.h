@@ -5,8 +5,8 @@
 #include "base/windows/api.h"
 
 /* A copy of this program, which ends when this process does. Its standard input is a pipe that
- * goes both ways, and `channel` the other end. `folder` may be NULL. */
-HANDLE spawn_self(const char *const *arguments, const char *folder, HANDLE *channel);
+ * goes both ways, and `channel` the other end. */
+HANDLE spawn_self(const char *const *arguments, HANDLE *channel);
 
 /* Its output goes to standard error, since scripts read ours. */
 HANDLE spawn_program(const wchar_t *file, const char *const *arguments);

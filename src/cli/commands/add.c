@@ -2,8 +2,8 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "base/process.h"
 #include "cli/exponent_list.h"
+#include "daemon/served.h"
 #include "work/primenet.h"
 #include "work/queue/queue_file.h"
 
@@ -14,62 +14,134 @@
 typedef struct {
     text_builder *out;
     bool is_prp;
+    const char *factors; /* for every job, or NULL */
     size_t jobs;
 } addition;
 
-static bool add_exponents(addition *a, const char *word, failure *why) {
-    exponent_list list = {0};
-    const bool is_read = exponent_list_add(&list, word, why);
-    for (size_t i = 0; i < list.count; i++)
-        text_add(a->out, a->is_prp ? "PRP=1,2,%" PRIu32 ",-1\n" : "Test=%" PRIu32 "\n",
-                 list.exponents[i]);
-    a->jobs += list.count;
-    free(list.exponents);
-    return is_read;
+/* The factors go before any comment, and the line is then read again as a whole. */
+static bool add_with_factors(addition *a, const char *line, assignment *job, failure *why) {
+    if (job->factors[0]) return fail_input(why, "it has known factors of its own; drop --factors");
+    if (!assignment_set_factors(job, a->factors, why)) return false;
+    size_t size = line_size_before_comment(line);
+    while (strchr(", \t", line[size - 1])) size--;
+    text_builder longer = {0};
+    text_add(&longer, "%.*s,\"%s\"%s", (int)size, line, job->factors,
+             line + size + strspn(line + size, ","));
+    char *whole = text_end(&longer);
+    const bool is_job = assignment_parse((bytes_view){whole, longer.size}, job, why) == LINE_JOB;
+    text_add(a->out, "%s\n", whole);
+    free(whole);
+    return is_job;
 }
 
 static bool add_line(addition *a, const char *line, failure *why) {
     assignment job;
     const line_meaning meaning = assignment_parse((bytes_view){line, strlen(line)}, &job, why);
-    if (meaning != LINE_COMMENT && !strchr(line, '=')) return add_exponents(a, line, why);
     if (meaning == LINE_UNUSABLE) return false;
     if (meaning == LINE_JOB && job.has_bad_bounds) return false; /* the parser has left the cause */
-    if (*line) text_add(a->out, "%s\n", line);
     a->jobs += meaning == LINE_JOB;
+    if (meaning == LINE_JOB && a->factors) return add_with_factors(a, line, &job, why);
+    if (*line) text_add(a->out, "%s\n", line);
     return true;
+}
+
+static bool add_exponents(addition *a, const char *word, failure *why) {
+    exponent_list list = {0};
+    bool is_read = exponent_list_add(&list, word, why);
+    for (size_t i = 0; is_read && i < list.count; i++)
+        is_read = add_line(
+            a,
+            label_of(a->is_prp ? "PRP=1,2,%" PRIu32 ",-1" : "Test=%" PRIu32, list.exponents[i])
+                .text,
+            why);
+    free(list.exponents);
+    return is_read;
+}
+
+static bool is_exponents(const char *line) {
+    assignment job;
+    return !strchr(line, '=') &&
+           assignment_parse((bytes_view){line, strlen(line)}, &job, &(failure){0}) != LINE_COMMENT;
+}
+
+/* Windows's cmd passes single quotes on. */
+static char *without_quotes(char *text) {
+    const size_t size = strlen(text);
+    if (size < 2 || text[0] != '\'' || text[size - 1] != '\'') return text;
+    text[size - 1] = '\0';
+    return trim(text + 1);
 }
 
 /* Several lines may have been pasted as one argument. */
 static bool add_argument(addition *a, const char *argument, failure *why) {
     char *lines = must_have(strdup(argument));
     bool is_read = true;
-    for (char *rest = lines; is_read && rest;) {
+    for (char *rest = without_quotes(lines); is_read && rest;) {
         const char *line = trim(strsep(&rest, "\r\n"));
-        is_read =
-            add_line(a, line, why) ||
-            fail_input(why, "nothing is added: in '%.80s', %s%s", line, why->text,
-                       strchr(line, '=')
-                           ? ". Put a line in single quotes, so that the shell leaves it whole"
-                           : "");
+        is_read = (is_exponents(line) ? add_exponents : add_line)(a, line, why) ||
+                  fail_input(why, "nothing is added: in '%.80s', %s", line, why->text);
     }
     free(lines);
     return is_read;
 }
 
+/* The queue that one server has for this worker; empty if it has none. */
+static path queue_of_server(const work_settings *settings, const json_t *server) {
+    const work_settings theirs = served_settings(settings, server);
+    const bool has_queue =
+        settings->worker == 0 ||
+        (theirs.autoprimenet && settings->worker < json_number_in(server, "workers"));
+    return has_queue ? worker_queue_file(&theirs) : (path){""};
+}
+
+/* What is being served, unless the command names a queue itself. */
+static bool choose_among(const json_t *servers, const work_settings *settings, path *file,
+                         failure *why) {
+    const bool is_own = names_queue(settings) || json_array_size(servers) == 0;
+    bool is_served = json_array_size(servers) == 0;
+    *file = is_own ? worker_queue_file(settings) : (path){""};
+    size_t i = 0;
+    const json_t *server = NULL;
+    json_array_foreach(servers, i, server) {
+        const path theirs = queue_of_server(settings, server);
+        if (!file->text[0]) *file = theirs;
+        if (!theirs.text[0]) continue;
+        const bool is_same = are_same_file(file->text, theirs.text);
+        is_served = is_served || is_same;
+        if (!is_same && !is_own)
+            return fail_input(why,
+                              "both %s and %s are being served here; name one with --work-file",
+                              file->text, theirs.text);
+    }
+    if (!file->text[0] || (is_own && settings->worker && !settings->autoprimenet))
+        return fail_input(why,
+                          "worker %" PRIu32 " has no queue of its own; --worker goes with "
+                          "autoprimenet, and --status shows the workers",
+                          settings->worker);
+    if (!is_served) log_note("nothing that is running here serves %s", file->text);
+    return true;
+}
+
+static bool choose_queue(const work_settings *settings, path *file, failure *why) {
+    json_t *servers = served_find_servers(why);
+    const bool is_chosen = servers && choose_among(servers, settings, file, why);
+    json_decref(servers);
+    return is_chosen;
+}
+
 bool command_add(invocation *run, failure *why) {
-    const path file = worker_queue_file(&run->work);
+    path file, taken_by;
     text_builder lines = {0};
-    addition a = {&lines, run->chosen.prp, 0};
-    bool added = true;
+    addition a = {&lines, run->chosen.prp, run->chosen.factors, 0};
+    bool added = choose_queue(&run->work, &file, why);
     for (size_t i = 0; added && i < run->rest.count; i++)
         added = add_argument(&a, run->rest.words[i], why);
     char *text = text_end(&lines);
     added = added &&
             (a.jobs > 0 ||
              fail_input(why, "--add needs lines such as PRP=1,2,86243,-1, or exponents")) &&
-            process_become_folder_owner(why) &&
-            queue_file_add(file.text, (bytes){(uint8_t *)text, lines.size}, why);
-    if (added) log_output("Added %zu job%s to %s", a.jobs, a.jobs == 1 ? "" : "s", file.text);
+            queue_file_add(file.text, (bytes){(uint8_t *)text, lines.size}, &taken_by, why);
+    if (added) log_output("Added %zu job%s to %s", a.jobs, a.jobs == 1 ? "" : "s", taken_by.text);
     free(text);
     return added;
 }

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/stop.h"
 #include "cli/display.h"
+#include "cli/each_device.h"
 #include "engine/measure.h"
 #include "engine/setup/setup.h"
 #include "mersenne/exponent.h"
@@ -23,29 +24,28 @@ static const double TIMED_SECONDS = 2, TUNING_SECONDS = 600;
 /* The usual list ends where a device is too slow for larger exponents to be of use. */
 static const double SLOWEST_USEFUL_SECONDS = 0.01;
 
-static bool time_exponent(const engine_request *request, json_t *rows, measurement *m,
-                          failure *why) {
+static bool time_exponent(const engine_request *request, json_t *rows, bool is_first,
+                          measurement *m, failure *why) {
     engine *e = engine_open(request, why);
     const bool measured = e && engine_measure(e, TIMED_SECONDS, UINT32_MAX, m, why);
     const double watts = measured ? sensors_read(e->about.pci_address.text).watts : NAN;
     if (measured && rows) {
         json_array_append_new(
             rows,
-            json_pack("{sI sI sf sf sI ss ss ss sI sI so}", "exponent", (json_int_t)e->exponent,
+            json_pack("{sI sI sf sf sI ss ss ss ss? sI sI so}", "exponent", (json_int_t)e->exponent,
                       "fft_length", (json_int_t)e->about.length, "microseconds",
                       m->iteration_seconds * 1e6, "roundoff", m->roundoff, "iterations",
                       (json_int_t)m->iterations, "engine", engine_kind_name(e->about.kind), "plan",
-                      e->about.plan.text, "device", e->about.device.text, "bytes",
-                      (json_int_t)e->about.traffic_bytes, "passes", (json_int_t)e->about.trips,
-                      "joules", json_measurement(watts * m->iteration_seconds)));
+                      e->about.plan.text, "device", e->about.device.text, "device_id",
+                      request->device, "bytes", (json_int_t)e->about.traffic_bytes, "passes",
+                      (json_int_t)e->about.trips, "joules",
+                      json_measurement(watts * m->iteration_seconds)));
     } else if (measured) {
-        static bool titled;
-        if (!titled) {
+        if (is_first) {
             log_output("Benchmark of %s", e->about.device.text);
             log_output("%10s %8s %12s %10s  %s", "exponent", "length", "us/iter", "round-off",
                        "plan");
         }
-        titled = true;
         log_output("%10" PRIu32 " %8s %12.2f %10.4f  %s", e->exponent,
                    length_text(e->about.length).text, m->iteration_seconds * 1e6, m->roundoff,
                    e->about.plan.text);
@@ -73,7 +73,7 @@ static size_t exponent_count(const invocation *run) {
 }
 
 static bool check_all(const invocation *run, engine_request *request, failure *why) {
-    bool fine = invocation_engine(run, request, why);
+    bool fine = true;
     for (size_t i = 0; fine && i < exponent_count(run); i++)
         fine = take_exponent(run, i, request, why);
     return fine;
@@ -88,12 +88,9 @@ static void show_candidate(const char *plan, uint32_t length, double iteration_s
     }
 }
 
-bool command_tune(invocation *run, failure *why) {
-    engine_request request;
-    if (run->work.run.engine.kind == ENGINE_GMP)
-        return fail_input(why, "--engine gmp has nothing to tune");
+static bool tune_device(const invocation *run, engine_request request, void *unused, failure *why) {
+    (void)unused;
     bool fine = check_all(run, &request, why);
-    stop_allow_exit();
     for (size_t i = 0; fine && i < exponent_count(run) && take_exponent(run, i, &request, why);
          i++) {
         label winner;
@@ -105,18 +102,31 @@ bool command_tune(invocation *run, failure *why) {
     return fine;
 }
 
-bool command_benchmark(invocation *run, failure *why) {
-    const size_t count = exponent_count(run);
-    engine_request request;
-    bool fine = check_all(run, &request, why);
+bool command_tune(invocation *run, failure *why) {
+    if (run->work.run.engine.kind == ENGINE_GMP)
+        return fail_input(why, "--engine gmp has nothing to tune");
     stop_allow_exit();
-    json_t *rows = run->chosen.json ? must_have(json_array()) : NULL;
+    return check_each_device(run, true, tune_device, NULL, why);
+}
+
+static bool time_device(const invocation *run, engine_request request, void *rows, failure *why) {
+    bool fine = check_all(run, &request, why);
     measurement m = {0};
-    for (size_t i = 0;
-         fine && i < count && (run->rest.count || m.iteration_seconds < SLOWEST_USEFUL_SECONDS);
+    for (size_t i = 0; fine && i < exponent_count(run) &&
+                       (run->rest.count || m.iteration_seconds < SLOWEST_USEFUL_SECONDS);
          i++)
-        fine = take_exponent(run, i, &request, why) && time_exponent(&request, rows, &m, why);
-    fine = fine && (!rows || display_json(rows, why));
-    json_decref(rows);
+        fine =
+            take_exponent(run, i, &request, why) && time_exponent(&request, rows, i == 0, &m, why);
     return fine;
+}
+
+/* The rows of the devices that work are printed in any case. */
+bool command_benchmark(invocation *run, failure *why) {
+    json_t *rows = run->chosen.json ? must_have(json_array()) : NULL;
+    stop_allow_exit();
+    const bool is_timed = check_each_device(run, true, time_device, rows, why);
+    const bool is_shown =
+        json_array_size(rows) == 0 || display_json(rows, is_timed ? why : &(failure){0});
+    json_decref(rows);
+    return is_timed && is_shown;
 }

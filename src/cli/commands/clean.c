@@ -1,39 +1,62 @@
 #include "cli/commands.h"
 
 #include "base/log.h"
-#include "base/process.h"
+#include "cli/exponent_list.h"
 #include "daemon/job_folders.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
-bool command_clean(invocation *run, failure *why) {
-    const bool removes = run->chosen.yes;
-    job_folder_list found = {0};
-    uint64_t total = 0;
-    size_t count = 0;
-    bool is_done =
-        process_become_folder_owner(why) && job_folders_find_unqueued(&run->work, &found, why);
-    for (job_folder *f = found.folders; is_done && f < found.folders + found.count; f++) {
-        if (removes && !f->keeping) is_done = job_folder_remove(f, &run->work, why);
-        if (!is_done) break;
-        log_output("%-20s %8s%s%s", test_folder(f->exponent).text, size_text(f->bytes).text,
-                   f->keeping ? "  stays: "
-                   : removes  ? "  removed"
-                              : "",
-                   f->keeping ? f->keeping : "");
-        total += f->keeping ? 0 : f->bytes;
-        count += !f->keeping;
-    }
-    free(found.folders);
-    if (!is_done) return false;
-    if (count == 0) {
+typedef struct {
+    bool removes;
+    size_t rows, needless, in_use;
+    uint64_t needless_bytes;
+    uint32_t first_unfinished;
+} tally;
+
+static void show_work(void *context, const stored_work *work) {
+    tally *t = context;
+    const bool is_needless = work->state == WORK_NEEDLESS;
+    log_output("%-20s %-4s %8s  %s: %s", test_folder(work->exponent).text,
+               work->kind ? work->kind->name : "", size_text(work->bytes).text,
+               !is_needless ? "stays"
+               : t->removes ? "removed"
+                            : "can go",
+               work->reason);
+    t->rows++;
+    t->needless += is_needless;
+    t->needless_bytes += is_needless ? work->bytes : 0;
+    t->in_use += work->state == WORK_IN_USE;
+    if (work->state == WORK_UNFINISHED && !t->first_unfinished)
+        t->first_unfinished = work->exponent;
+}
+
+static void sum_up(const tally *t) {
+    if (t->needless == 0) {
         log_output("Nothing to remove");
-    } else if (removes) {
-        log_output("Freed %s", size_text(total).text);
     } else {
-        log_output(
-            "cllucas --clean --yes frees %s. A test that you began with -e would then start again",
-            size_text(total).text);
+        log_output(t->removes ? "Freed %s" : "With --yes, this frees %s",
+                   size_text(t->needless_bytes).text);
     }
-    return true;
+    if (t->first_unfinished)
+        log_note("unfinished work goes only if you name it, as in cllucas --clean --yes %" PRIu32,
+                 t->first_unfinished);
+}
+
+bool command_clean(invocation *run, failure *why) {
+    exponent_list named = {0};
+    tally t = {.removes = run->chosen.yes};
+    bool is_done = true;
+    for (size_t i = 0; is_done && i < run->rest.count; i++)
+        is_done = exponent_list_add(&named, run->rest.words[i], why);
+    is_done = is_done &&
+              job_folders_clean(&(cleaning){named.exponents, named.count, t.removes, show_work, &t},
+                                &run->work, why);
+    free(named.exponents);
+    if (!is_done) return false;
+    if (named.count && !t.rows)
+        return fail_input(why, "this folder has no work on what you named; check --dir");
+    sum_up(&t);
+    return !named.count || !t.removes || !t.in_use ||
+           fail(why, "some of what you named has stayed");
 }

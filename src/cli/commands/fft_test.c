@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/stop.h"
+#include "cli/each_device.h"
 #include "fft/library/shapes.h"
 #include "fft/trial.h"
 #include "opencl/choice.h"
@@ -63,19 +64,18 @@ static bool test_shape(const device_info *device, const char *name, cllucas_fft_
     return true;
 }
 
-bool command_fft_test(invocation *run, failure *why) {
-    const size_t count = run->rest.count ? run->rest.count : COUNT_OF(USUAL_SHAPES);
-    const char *const *names =
-        run->rest.count ? (const char *const *)run->rest.words : USUAL_SHAPES;
+typedef struct {
+    const char *const *names;
+    size_t count;
+} shape_list;
+
+static bool test_device(const invocation *run, engine_request request, void *shapes, failure *why) {
+    (void)run;
+    const char *const *names = ((const shape_list *)shapes)->names;
+    const size_t count = ((const shape_list *)shapes)->count;
     cllucas_fft_description shape;
-    for (size_t i = 0; i < count; i++) {
-        if (!read_shape(names[i], &shape, why)) return false;
-    }
-    engine_request request;
     device_info device;
-    stop_allow_failure("the FFT test");
-    if (!invocation_engine(run, &request, why) || !device_find(request.device, false, &device, why))
-        return false;
+    if (!device_find(request.device, false, &device, why)) return false;
 
     log_output("FFT test of %s", device.name.text);
     log_output("%-14s %-9s %8s %12s %10s %8s %6s  %s", "shape", "precision", "batch", "us/batch",
@@ -90,4 +90,15 @@ bool command_fft_test(invocation *run, failure *why) {
         return fail(why, "FFT test FAILED in %u rows; do not trust this device or its driver", bad);
     log_output("FFT test passed.");
     return true;
+}
+
+bool command_fft_test(invocation *run, failure *why) {
+    shape_list shapes = {USUAL_SHAPES, COUNT_OF(USUAL_SHAPES)};
+    if (run->rest.count)
+        shapes = (shape_list){(const char *const *)run->rest.words, run->rest.count};
+    for (size_t i = 0; i < shapes.count; i++) {
+        if (!read_shape(shapes.names[i], &(cllucas_fft_description){0}, why)) return false;
+    }
+    stop_allow_failure("the FFT test");
+    return check_each_device(run, false, test_device, &shapes, why);
 }

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/stop.h"
+#include "cli/each_device.h"
 #include "opencl/choice.h"
 #include "opencl/memtest.h"
 
@@ -14,24 +15,29 @@ static void show_pass(void *total_errors, memtest_pass pass) {
                pass.bytes >> 20, pass.seconds, pass.errors);
 }
 
-bool command_memtest(invocation *run, failure *why) {
-    uint64_t mebibytes = 0, errors = 0;
-    const char *size = run->chosen.memtest;
-    if (*size && (!parse_whole(size, &mebibytes) || mebibytes == 0 || mebibytes > UINT32_MAX))
-        return fail_input(why, "--memtest takes a size in MiB, such as --memtest=4096, not '%.40s'",
-                          size);
-    engine_request request;
+static bool test_device(const invocation *run, engine_request request, void *mebibytes,
+                        failure *why) {
+    (void)run;
     device_info device;
-    stop_allow_failure("the memory test");
-    if (!invocation_engine(run, &request, why) || !device_find(request.device, false, &device, why))
-        return false;
+    uint64_t errors = 0;
+    if (!device_find(request.device, false, &device, why)) return false;
 
     log_output("Memory test of %s", device.name.text);
-    if (!memtest_run(&device, mebibytes << 20, show_pass, &errors, why)) return false;
+    if (!memtest_run(&device, *(uint64_t *)mebibytes << 20, show_pass, &errors, why)) return false;
     if (errors)
         return fail(why,
                     "%" PRIu64 " words of device memory read back wrong; do not trust this card",
                     errors);
     log_output("Memory test passed.");
     return true;
+}
+
+bool command_memtest(invocation *run, failure *why) {
+    uint64_t mebibytes = 0;
+    const char *size = run->chosen.memtest;
+    if (*size && (!parse_whole(size, &mebibytes) || mebibytes == 0 || mebibytes > UINT32_MAX))
+        return fail_input(why, "--memtest takes a size in MiB, such as --memtest=4096, not '%.40s'",
+                          size);
+    stop_allow_failure("the memory test");
+    return check_each_device(run, false, test_device, &mebibytes, why);
 }

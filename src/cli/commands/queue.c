@@ -7,11 +7,14 @@
 #include "cli/working.h"
 #include "daemon/publish.h"
 #include "daemon/reload.h"
+#include "daemon/served.h"
 #include "daemon/supervisor.h"
+#include "engine/setup/setup.h"
 #include "opencl/device_list.h"
 #include "work/job.h"
 #include "work/pause.h"
 #include "work/primenet.h"
+#include "work/status_file.h"
 #include "work/worker.h"
 
 #include <stdlib.h>
@@ -51,9 +54,17 @@ static bool check_gpu_is_usable(const invocation *run, failure *why) {
     return !advice || fail(why, "%s; or to use the CPU, name it with -d", advice);
 }
 
+/* The queue itself need not be there yet, but its lock and its new copies go beside it. */
+static bool check_queue_path(const work_settings *settings, failure *why) {
+    const path file = worker_queue_file(settings);
+    return (folder_check_writable(path_folder(file.text).text, why) &&
+            (!file_exists(file.text) || file_size(file.text, &(uint64_t){0}, why))) ||
+           fail(why, "cannot serve %s: %s; check --work-file", file.text, why->text);
+}
+
 static bool find_workers(const invocation *run, listing *devices, failure *why) {
-    return job_check_paths(&run->work, why) && check_gpu_is_usable(run, why) &&
-           invocation_devices(run, devices, why);
+    return job_check_paths(&run->work, why) && check_queue_path(&run->work, why) &&
+           check_gpu_is_usable(run, why) && invocation_devices(run, devices, why);
 }
 
 static const char *log_of(const invocation *run) {
@@ -67,43 +78,53 @@ typedef struct {
     listing devices;
 } reloading;
 
+/* At a start, these fail the first job in plain sight. After a reload nobody would be looking. */
+static bool suits_jobs(const invocation *run, failure *why) {
+    const char *points = run->chosen.proof_folder;
+    return engine_preferences_check(&run->work.run.engine, why) &&
+           file_check_writable(log_of(run), why) &&
+           (!points || (folder_create(points, why) && folder_check_writable(points, why)));
+}
+
+static void refuse(reloading *r, const failure *why, bool is_unsaved) {
+    choices_free(&r->fresh.chosen);
+    listing_free(&r->devices);
+    log_note("keeping the old settings: %s", why->text);
+    reload_answer(r->token, why, is_unsaved);
+    r->token.text[0] = '\0';
+}
+
+static void drop_new_settings(void *context, const failure *why) { refuse(context, why, true); }
+
 static bool has_new_settings(void *context) {
     reloading *r = context;
     label token;
     failure why;
     if (!reload_is_requested(&token)) return false;
-    r->fresh = (invocation){0};
-    if (invocation_read_again(r->old, &r->fresh, &why) &&
-        engine_plan_length(&r->fresh.work.run.engine, &(uint32_t){0}, &why) &&
-        file_check_writable(log_of(&r->fresh), &why) &&
-        find_workers(&r->fresh, &r->devices, &why)) {
-        r->token = token;
+    *r = (reloading){.old = r->old, .token = token};
+    if (invocation_read_again(r->old, &r->fresh, &why) && suits_jobs(&r->fresh, &why) &&
+        find_workers(&r->fresh, &r->devices, &why))
         return true;
-    }
-    choices_free(&r->fresh.chosen);
-    log_note("keeping the old settings: %s", why.text);
-    reload_answer(token, &why);
+    refuse(r, &why, false);
     return false;
 }
 
 static bool run_workers(const invocation *run, listing devices, reloading *r, failure *why) {
-    listing arguments = {0};
-    listing_add(&arguments, run->argv[0]);
-    choices_list_settings(&run->chosen, &arguments);
-    for (char **typed = run->argv + 1; *typed; typed++) listing_add(&arguments, *typed);
-    arguments.names = grow(arguments.names, arguments.count, sizeof *arguments.names);
-    arguments.names[arguments.count] = NULL;
-
     log_detail("cllucas v" CLLUCAS_VERSION " starts %zu worker%s", devices.count,
                devices.count == 1 ? "" : "s");
-    const worker_setup setup = {(const char *const *)arguments.names, run->typed_in.text, devices,
-                                (uint32_t)run->chosen.hang_seconds,   has_new_settings,   r};
+    worker_setup setup = {invocation_as_arguments(run),
+                          devices,
+                          (uint32_t)run->chosen.hang_seconds,
+                          has_new_settings,
+                          drop_new_settings,
+                          r};
     const bool succeeded = supervisor_run(&setup, &run->work, why);
-    listing_free(&arguments);
+    listing_free(&setup.arguments);
     return succeeded;
 }
 
 static bool supervise(invocation *run, listing *devices, failure *why) {
+    status_file_say("workers", json_integer((json_int_t)devices->count));
     if (!begin_work(run, -1, QUEUE_LOG, why)) return false;
     reloading r = {.old = run};
     bool succeeded = run_workers(run, *devices, &r, why);
@@ -114,7 +135,9 @@ static bool supervise(invocation *run, listing *devices, failure *why) {
         *devices = r.devices;
         if (!log_open_file(log_of(run), "daemon", false, why)) log_note("%s", why->text);
         log_note("going on with the new settings");
-        reload_answer(r.token, NULL);
+        served_publish(&run->work, true);
+        status_file_say("workers", json_integer((json_int_t)devices->count));
+        reload_answer(r.token, NULL, false);
         r.token.text[0] = '\0';
         succeeded = stop_requested() || run_workers(run, *devices, &r, why);
     }

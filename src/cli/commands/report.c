@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/stop.h"
+#include "cli/each_device.h"
 #include "cli/first_iterations.h"
 #include "engine/residue.h"
 #include "engine/setup/setup.h"
@@ -189,7 +190,6 @@ static void check_engine(report *r, const invocation *run, engine_request reques
 }
 
 static bool read_request(const invocation *run, engine_request *request, failure *why) {
-    if (!invocation_engine(run, request, why)) return false;
     if (request->kind == ENGINE_GMP)
         return fail_input(why, "--report is about an OpenCL device; drop --engine gmp");
     request->recheck = true;
@@ -216,14 +216,14 @@ static void check_device(report *r, const invocation *run, engine_request reques
     save(r, "");
 }
 
-bool command_report(invocation *run, failure *why) {
-    engine_request request;
+static bool report_on_device(const invocation *run, engine_request request, void *unused,
+                             failure *why) {
+    (void)unused;
     engine_options engines;
     if (!read_request(run, &request, why) || !engine_options_find(&request, &engines, why))
         return false;
     report r = {path_of("cllucas-report-%u.txt", engines.device.number), must_have(strdup("")),
                 .why = why};
-    stop_allow_failure("the report's check");
     begin_step(&r, "the start");
     if (!r.is_unsaved) check_device(&r, run, request, &engines);
     free(r.text);
@@ -232,4 +232,9 @@ bool command_report(invocation *run, failure *why) {
     if (r.failures) return fail(why, "a check FAILED; do not trust this device or its driver");
     return r.rows > 0 ||
            fail(why, "every row was skipped, so nothing is known; name a smaller exponent");
+}
+
+bool command_report(invocation *run, failure *why) {
+    stop_allow_failure("the report's check");
+    return check_each_device(run, true, report_on_device, NULL, why);
 }

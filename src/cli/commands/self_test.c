@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/stop.h"
+#include "cli/each_device.h"
 #include "cli/first_iterations.h"
 #include "cli/self_test_scope.h"
 #include "engine/residue.h"
@@ -171,14 +172,10 @@ static bool give_verdict(const self_test *t, failure *why) {
     return true;
 }
 
-bool command_self_test(invocation *run, failure *why) {
-    self_test t = {0};
-    if (run->chosen.fft_length)
-        return fail_input(why, "give the self-test its lengths as --self-test=RANGE, not -f");
-    if (!invocation_engine(run, &t.request, why) ||
-        !scope_choose(run->chosen.self_test, &t.request, &t.scope, why))
-        return false;
-    stop_allow_failure("the self-test");
+static bool test_device(const invocation *run, engine_request request, void *unused, failure *why) {
+    (void)unused;
+    self_test t = {.request = request};
+    if (!scope_choose(run->chosen.self_test, &t.request, &t.scope, why)) return false;
 
     t.request.strict = true;
     if (!t.scope.hurries) check_lengths(&t);
@@ -186,4 +183,11 @@ bool command_self_test(invocation *run, failure *why) {
     for (size_t i = 1; i < t.scope.engines.count; i++)
         compare_with_usual_engine(&t, t.scope.engines.kinds[i]);
     return give_verdict(&t, why);
+}
+
+bool command_self_test(invocation *run, failure *why) {
+    if (run->chosen.fft_length)
+        return fail_input(why, "give the self-test its lengths as --self-test=RANGE, not -f");
+    stop_allow_failure("the self-test");
+    return check_each_device(run, true, test_device, NULL, why);
 }

@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "base/process.h"
 #include "cli/settings_file.h"
 
 #include <stdlib.h>
@@ -33,9 +32,11 @@ static bool read_script(const char *file, bool *knows_us, failure *why) {
                file, FILTER);
 }
 
-static bool is_valid(const char *file, failure *why) {
+static bool is_valid(const char *file, const char *text, failure *why) {
     choices trial = choices_default();
-    const bool is_read = settings_file_read(file, &trial, why);
+    char *copy = must_have(strdup(text));
+    const bool is_read = settings_text_read(file, copy, &trial, why);
+    free(copy);
     choices_free(&trial);
     return is_read;
 }
@@ -45,17 +46,16 @@ static bool add_settings(const char *file, const char *lines, failure *why) {
     bytes old = {0};
     if (file_exists(file) && !file_read_text(file, MOST_SETTINGS_BYTES, &old, &(bool){false}, why))
         return false;
-    const bytes_view parts[] = {{old.data ? old.data : (const void *)"", old.size},
-                                {"\n", old.size > 0},
-                                {lines, strlen(lines)}};
-    const path draft = path_of("%s.new", file);
+    text_builder longer = {0};
+    text_add(&longer, "%s%s%s", old.data ? (const char *)old.data : "", old.size > 0 ? "\n" : "",
+             lines);
+    char *text = text_end(&longer);
     const bool added =
-        file_replace(draft.text, NULL, parts, COUNT_OF(parts), why) &&
-        (is_valid(draft.text, why) ||
+        (is_valid(file, text, why) ||
          fail_input(why, "%s switches autoprimenet off; remove that line, and run this again",
                     file)) &&
-        file_rename(draft.text, path_followed(file).text, why);
-    if (!added) file_remove(draft.text, &(failure){0});
+        file_replace(path_followed(file).text, NULL, &(bytes_view){text, longer.size}, 1, why);
+    free(text);
     free(old.data);
     return added;
 }
@@ -70,7 +70,6 @@ static bool write_our_settings(const invocation *run, const listing *devices, fa
 
     text_builder lines = {0};
     if (!saved.autoprimenet) text_add(&lines, "autoprimenet = true;\n");
-    if (is_new) text_add(&lines, "pminus1_first = true;\n");
     for (size_t i = 0; !saved.devices && i < devices->count; i++)
         text_add(&lines, "%s\"%s\"%s", i ? ", " : "devices = [", devices->names[i],
                  i + 1 < devices->count ? "" : "];\n");
@@ -103,13 +102,6 @@ static bool write_their_settings(size_t workers, const char *user, failure *why)
 
 static void print_next_steps(const invocation *run, const char *script, bool knows_us) {
     const path folder = path_for_shell(run->work.folder.text);
-    if (!knows_us) {
-        log_note("WARNING: this AutoPrimeNet does not know the name cllucas. It would send none of "
-                 "our results, and say nothing; yet it would upload "
-                 "each proof and then delete it. Do not start it until you have added |cllucas "
-                 "after prpll in the line %s of %s",
-                 FILTER, script);
-    }
     log_output("%s", "");
     log_output("Next steps:");
     log_output("  1. Ask the GIMPS administrators whether PrimeNet accepts results from cllucas; "
@@ -137,10 +129,16 @@ bool command_setup_primenet(invocation *run, failure *why) {
     const path typed = invocation_file(run, chosen->setup_primenet);
     const bool is_ready =
         read_script(typed.text, &knows_us, why) && path_absolute(typed.text, &script, why) &&
-        invocation_devices(run, &devices, why) && process_become_folder_owner(why) &&
-        write_our_settings(run, &devices, why) &&
+        invocation_devices(run, &devices, why) && write_our_settings(run, &devices, why) &&
         write_their_settings(devices.count, chosen->user, why);
     if (is_ready) print_next_steps(run, script.text, knows_us);
     listing_free(&devices);
-    return is_ready;
+    return is_ready &&
+           (knows_us ||
+            fail(why,
+                 "this AutoPrimeNet does not know the name cllucas. It would send none of our "
+                 "results, "
+                 "and say nothing; yet it would upload each proof and then delete it. Add |cllucas "
+                 "after prpll in the line %s of %s, and run this again",
+                 FILTER, script.text));
 }

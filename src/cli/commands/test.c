@@ -1,11 +1,11 @@
 #include "cli/commands.h"
 
 #include "base/memory.h"
-#include "base/stop.h"
 #include "cli/exponent_list.h"
 #include "cli/working.h"
 #include "work/job.h"
-#include "work/worker.h"
+#include "work/queue/syntax.h"
+#include "work/series.h"
 
 #include <stdlib.h>
 
@@ -17,6 +17,15 @@ static bool read_job(const choices *chosen, assignment *job, failure *why) {
         return false;
     if (chosen->b2 && request->b2 == 0) request->b2 = NO_STAGE2;
     return true;
+}
+
+static bool read_factors(const char *factors, const exponent_list *list, assignment *job,
+                         failure *why) {
+    if (!factors) return true;
+    if (list->count > 1)
+        return fail_input(
+            why, "--factors goes with one exponent; put commas between the factors, and no spaces");
+    return assignment_set_factors(job, factors, why);
 }
 
 /* What suits the least and the greatest suits all. */
@@ -41,14 +50,13 @@ bool command_test(invocation *run, failure *why) {
     assignment job;
     exponent_list list = {0};
     bool succeeded = read_job(&run->chosen, &job, why) && read_exponents(run, &job, &list, why) &&
+                     read_factors(run->chosen.factors, &list, &job, why) &&
                      invocation_engine(run, &run->work.run.engine, why) &&
                      begin_work(run, 0, NULL, why);
-    const bool has_begun = succeeded;
-    for (size_t i = 0; succeeded && i < list.count && (i == 0 || !stop_requested()); i++) {
-        job.exponent = list.exponents[i];
-        succeeded = worker_run_one(&job, &run->work, why);
+    if (succeeded) {
+        succeeded = series_run(&job, list.exponents, list.count, &run->work, why);
+        end_work(succeeded ? NULL : why);
     }
-    if (has_begun) end_work(succeeded ? NULL : why);
     free(list.exponents);
     return succeeded;
 }

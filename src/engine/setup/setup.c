@@ -45,6 +45,15 @@ bool engine_request_check(const engine_request *request, failure *why) {
            fail_input(why, "--engine gmp has no length or plan to choose; drop -f and --plan");
 }
 
+bool engine_preferences_check(const engine_request *request, failure *why) {
+    engine_request typical = with_named_kind(request);
+    uint32_t words = 0;
+    if (!engine_plan_length(request, &words, why)) return false;
+    if (!words) words = request->length;
+    typical.exponent = words ? engine_max_exponent(&typical, words) : SMALLEST_DEVICE_EXPONENT;
+    return engine_request_check(&typical, why);
+}
+
 bool engine_needs_fp64(const engine_request *request) {
     const engine_kind kind = with_named_kind(request).kind;
     return arithmetic_of(kind)->kind == kind && arithmetic_of(kind)->needs_fp64;

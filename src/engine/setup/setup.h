@@ -10,6 +10,9 @@ engine_opener engine_open;
 /* Refuses a request that no device could serve, without touching one. */
 bool engine_request_check(const engine_request *request, failure *why);
 
+/* The same for a request with no exponent yet: refuses what would suit none. */
+bool engine_preferences_check(const engine_request *request, failure *why);
+
 /* Whether the request names an engine, by its kind or its plan, that needs double precision. */
 bool engine_needs_fp64(const engine_request *request);
 

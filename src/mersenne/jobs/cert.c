@@ -41,7 +41,7 @@ static step conclude(runner *r, verdict *v) {
 
 static void put_answer(json_t *result, const job_input *input, const verdict *v) {
     json_put(result, "exponent", json_integer(input->exponent));
-    json_put_text(result, "worktype", "Cert");
+    json_put_text(result, "worktype", CERT_JOB.worktype);
     json_put_text(result, "sha3-hash", v->hash.text);
     json_put(result, "squarings", json_integer(input->squarings));
 }
@@ -60,6 +60,7 @@ const job_kind CERT_JOB = {
     .file_prefix = "cert",
     .stored_number = 2,
     .conclude = conclude,
+    .worktype = "Cert",
     .put_answer = put_answer,
     .announce = announce,
 };

@@ -60,7 +60,7 @@ static step conclude(runner *r, verdict *v) {
 static void put_answer(json_t *result, const job_input *input, const verdict *v) {
     json_put_text(result, "status", v->is_prime ? "P" : "C");
     json_put(result, "exponent", json_integer(input->exponent));
-    json_put_text(result, "worktype", "LL");
+    json_put_text(result, "worktype", LL_JOB.worktype);
     if (!v->is_prime) json_put_text(result, "res64", label_of("%016" PRIX64, v->res64).text);
 }
 
@@ -77,6 +77,7 @@ const job_kind LL_JOB = {
     .name = "LL",
     .start = start,
     .import = import,
+    .tests_primality = true,
 
     .registers = 1,
     .watched_registers = 1,
@@ -97,6 +98,7 @@ const job_kind LL_JOB = {
     .residue_count = 1,
 
     .conclude = conclude,
+    .worktype = "LL",
     .put_answer = put_answer,
     .announce = announce,
     .check_key = "Jacobi",

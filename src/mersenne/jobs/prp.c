@@ -123,7 +123,7 @@ static void put_answer(json_t *result, const job_input *input, const verdict *v)
     json_put_text(result, "status", v->is_prime ? "P" : "C");
     json_put(result, "exponent", json_integer(input->exponent));
     if (input->factors) json_put(result, "known-factors", factors_json(input->factors));
-    json_put_text(result, "worktype", "PRP-3");
+    json_put_text(result, "worktype", PRP_JOB.worktype);
     if (v->is_prime && !input->factors) return;
     json_put_text(result, "res64", label_of("%016" PRIX64, v->res64).text);
     json_put(result, "residue-type",
@@ -150,10 +150,12 @@ const job_kind PRP_JOB = {
     .prepare = proof_choose_power,
     .has_proof = true,
     .takes_factors = true,
+    .tests_primality = true,
     GERBICZ_MEMBERS,
     .file_prefix = "prp",
     .stored_number = 1,
     .conclude = conclude,
+    .worktype = "PRP-3",
     .put_answer = put_answer,
     .announce = announce,
     .progress_fields = progress_fields,

@@ -1,7 +1,6 @@
 #include "mersenne/pminus1/bounds.h"
 
 #include "base/memory.h"
-#include "mersenne/pminus1/chance.h"
 #include "mersenne/pminus1/smooth_exponent.h"
 
 #include <math.h>
@@ -37,6 +36,11 @@ double bounds_factored_bits(const job_input *input) {
                                               : usual_factored_bits(input->exponent);
 }
 
+factor_chance bounds_chance(const job_input *input, bounds chosen) {
+    return chance_of_factor(input->exponent, bounds_factored_bits(input), chosen.b1,
+                            bounds_stage2_above(&input->factoring, chosen), chosen.b2);
+}
+
 /* The best stage 2 takes about as long as its stage 1. */
 uint32_t bounds_rough_squarings(uint32_t exponent, const factoring_request *request) {
     const uint64_t b1 = request->b1 ? request->b1 : DIVIDE_UP(exponent, USUAL_EXPONENT_TO_B1);
@@ -65,8 +69,7 @@ typedef struct {
 /* Returns false once the bounds cost more than a factor is worth, as all higher ones do. */
 static bool consider(search *s, bounds tried) {
     const job_input *input = s->input;
-    const factor_chance chance =
-        chance_of_factor(input->exponent, bounds_factored_bits(input), tried.b1, tried.b2);
+    const factor_chance chance = bounds_chance(input, tried);
     const double first = tried.b1 == s->finished_b1
                              ? 0
                              : EXPONENT_BITS_PER_B1 * (double)tried.b1 * s->budget->costs.squaring;

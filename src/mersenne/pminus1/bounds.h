@@ -4,6 +4,7 @@
 
 #include "mersenne/job_kind.h"
 #include "mersenne/pminus1/budget.h"
+#include "mersenne/pminus1/chance.h"
 
 #define MOST_B1 UINT64_C(1000000000)
 #define MOST_B2 UINT64_C(1000000000000)
@@ -21,6 +22,7 @@ uint64_t bounds_stage2_above(const factoring_request *request, bounds chosen);
 bool bounds_have_stage2(const factoring_request *request, bounds chosen);
 
 double bounds_factored_bits(const job_input *input);
+factor_chance bounds_chance(const job_input *input, bounds chosen);
 
 /* What a whole P-1 may take, before anything is measured. */
 uint32_t bounds_rough_squarings(uint32_t exponent, const factoring_request *request);

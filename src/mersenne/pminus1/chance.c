@@ -27,18 +27,19 @@ static double rho(double u) {
     return (1 - part) * table[(size_t)whole] + part * table[(size_t)whole + 1];
 }
 
-static double stage2_share(double u, double last_v) {
-    const double width = fmax(fmin(last_v, u) - 1, 0) / PRIME_STEPS;
+static double stage2_share(double u, double first_v, double last_v) {
+    const double width = fmax(fmin(last_v, u) - first_v, 0) / PRIME_STEPS;
     double sum = 0;
     for (int i = 0; i < PRIME_STEPS; i++) {
-        const double v = 1 + (i + 0.5) * width;
+        const double v = first_v + (i + 0.5) * width;
         sum += rho(u - v) / v * width;
     }
     return sum;
 }
 
-factor_chance chance_of_factor(uint32_t p, double bits, uint64_t b1, uint64_t b2) {
+factor_chance chance_of_factor(uint32_t p, double bits, uint64_t b1, uint64_t above, uint64_t b2) {
     const double fixed_bits = log2(2.0 * p), b1_bits = log2((double)b1);
+    const double first_v = log2((double)above) / b1_bits;
     const double last_v = b2 > b1 ? log2((double)b2) / b1_bits : 1;
     const double least = fmax(bits, fixed_bits),
                  most = fmin(fixed_bits + (GREATEST_U + last_v) * b1_bits, p / 2.0);
@@ -47,7 +48,7 @@ factor_chance chance_of_factor(uint32_t p, double bits, uint64_t b1, uint64_t b2
     for (int i = 0; i < SIZE_STEPS; i++) {
         const double size = least + (i + 0.5) * width, u = (size - fixed_bits) / b1_bits;
         first += rho(u) * width / size;
-        second += stage2_share(u, last_v) * width / size;
+        second += stage2_share(u, first_v, last_v) * width / size;
     }
     return (factor_chance){-expm1(-first), -expm1(-first - second)};
 }

@@ -35,11 +35,26 @@ bool stage1_result_write(const claim *c, const char *file, const stage1_result *
 bool stage1_result_read(const claim *c, const char *file, uint64_t b1, stage1_result *result,
                         failure *why);
 
-/* Bounds that were chosen must outlast a restart, whose measurements would differ. */
-bool chosen_bounds_write(const claim *c, bounds chosen, failure *why);
-bounds chosen_bounds_read(const claim *c); /* zeros if there are none */
+/* Several P-1 jobs of one number may be unfinished at once. Each is entered in a register under its
+ * name, which says all that decides its answer. So bounds that were chosen outlast a restart, whose
+ * measurements would differ, and a file stays while any job needs it. */
+label pminus1_job_name(const job_input *input);
 
-/* Removes all but the kept results: for this B1, or if it is 0 for any. */
-bool pminus1_files_remove(const claim *c, uint64_t b1, failure *why);
+typedef struct {
+    bounds bounds;
+    uint64_t memory; /* for which they were chosen, in bytes; or 0 */
+} begun_bounds;
+
+bool begun_bounds_add(const claim *c, const job_input *input, begun_bounds begun, failure *why);
+
+/* The job's bounds, the oldest first: there are more if memory ran short. Zeros after the last. */
+begun_bounds begun_bounds_read(const claim *c, const job_input *input, size_t index);
+
+/* Takes the job out of the register, with the files that no other needs. `b1` is that of its
+ * result, or 0 if it has none. */
+bool pminus1_files_remove(const claim *c, const char *job_name, uint64_t b1, failure *why);
+
+/* Adds the files of all the jobs, but not the results that the user keeps. */
+bool pminus1_files_list(const claim *c, listing *files, failure *why);
 
 #endif

@@ -23,6 +23,7 @@ struct pminus1 {
     const job_kind *kind;
     uint32_t exponent;
     bounds bounds;
+    uint64_t above; /* stage 2 takes the primes after it */
     stage1_result stage1;
     test_result stage2; /* its length is 0 unless it has run */
     factor_search *first, *second;
@@ -172,7 +173,8 @@ run_outcome pminus1_run(const claim *c, const job_input *input, const run_option
     if (!ready.pays) return RUN_FINISHED;
 
     pminus1 *p = allocate(1, sizeof *p);
-    *p = (pminus1){c->kind, c->exponent, ready.bounds, .first = NULL};
+    *p = (pminus1){c->kind, c->exponent, ready.bounds,
+                   .above = bounds_stage2_above(&input->factoring, ready.bounds)};
     mpz_init(p->stage1.value);
     stage_setting setting = {c, input, observer, *run, why};
     setting.options.engine = ready.budget.request;
@@ -207,6 +209,10 @@ bool pminus1_result(const pminus1 *p, test_result *result, failure *why) {
                             .verdict = {.b1 = p->bounds.b1, .b2 = counts_stage2 ? p->bounds.b2 : 0},
                             .length = counts_stage2 ? p->stage2.length : p->stage1.length,
                             .history = p->stage1.history};
+    if (counts_stage2 && p->above > p->bounds.b1) {
+        result->verdict.b2_start = p->above + 1;
+        result->verdict.has_gap = true;
+    }
     history_add(&result->history, &p->stage2.history);
     snprintf(result->verdict.factors, sizeof result->verdict.factors, "%s", search_factors(last));
     return search_check(p->first, why) && search_check(last, why);

@@ -10,6 +10,7 @@ typedef struct {
     stage2_method method;
     bool keeps_stage1;
     bool only_if_it_pays; /* where the bounds are left open */
+    double share_tested;  /* of the test that a factor would save: what is done already */
 } pminus1_options;
 
 typedef struct {

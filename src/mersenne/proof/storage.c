@@ -134,13 +134,40 @@ bool storage_reserve(const proof_storage *storage, const point_store *points, ui
     return reserved;
 }
 
-uint64_t storage_bytes_elsewhere(uint32_t exponent) {
+point_store storage_noted_points(uint32_t exponent) {
     path noted;
-    return read_note(where_file(&(claim){.folder = test_folder(exponent)}).text, &noted,
-                     &(failure){0}) &&
-                   noted.text[0] && !folder_is_current(noted.text)
-               ? folder_bytes(points_in(noted.text, exponent).folder.text)
-               : 0;
+    const bool is_elsewhere = read_note(where_file(&(claim){.folder = test_folder(exponent)}).text,
+                                        &noted, &(failure){0}) &&
+                              noted.text[0] && !folder_is_current(noted.text);
+    return points_in(is_elsewhere ? noted.text : NULL, exponent);
+}
+
+static bool is_in_own_folder(const point_store *points) {
+    return strcmp(points->folder.text, points_in(NULL, points->exponent).folder.text) == 0;
+}
+
+uint64_t storage_bytes_elsewhere(uint32_t exponent) {
+    const point_store points = storage_noted_points(exponent);
+    return is_in_own_folder(&points) ? 0 : folder_bytes(points.folder.text);
+}
+
+/* A kill may have left a draft among them. */
+static bool list_points(const point_store *points, listing *files, failure *why) {
+    if (file_exists(reserved_file(points).text)) listing_add(files, reserved_file(points).text);
+    return folder_find(points->folder.text, "", (const char *[]){"#", ".cllucas-#.tmp", NULL},
+                       files, why);
+}
+
+bool storage_list(const claim *c, listing *files, failure *why) {
+    const point_store points = storage_noted_points(c->exponent);
+    if (file_exists(where_file(c).text)) listing_add(files, where_file(c).text);
+    return name_is_link(points.folder.text) || name_is_link(path_folder(points.folder.text).text) ||
+           list_points(&points, files, why);
+}
+
+void storage_remove_empty_folders(const point_store *points) {
+    folder_remove_if_empty(points->folder.text);
+    folder_remove_if_empty(path_folder(points->folder.text).text);
 }
 
 bool storage_clear(const proof_storage *storage, const claim *c, failure *why) {
@@ -151,11 +178,9 @@ bool storage_clear(const proof_storage *storage, const claim *c, failure *why) {
     if (!file_remove(where_file(c).text, why)) return false;
     for (size_t i = 0; i < COUNT_OF(parents); i++) {
         const point_store points = points_in(parents[i], c->exponent);
-        if (!file_exists(points.folder.text) && !file_exists(reserved_file(&points).text)) continue;
-        if (!folder_remove_all(points.folder.text, why) ||
-            !file_remove(reserved_file(&points).text, why))
-            return false;
-        folder_remove_if_empty(path_folder(points.folder.text).text);
+        listing files = {0};
+        if (!list_points(&points, &files, why) || !files_remove(&files, why)) return false;
+        storage_remove_empty_folders(&points);
     }
     return true;
 }

@@ -29,8 +29,16 @@ typedef struct {
 bool storage_reserve(const proof_storage *storage, const point_store *points, uint32_t power,
                      bool may_lower, reservation *made, failure *why);
 
+/* Where the test's note says that its points are; or in its own folder. */
+point_store storage_noted_points(uint32_t exponent);
+
 /* Of the points that are not in the test's own folder. */
 uint64_t storage_bytes_elsewhere(uint32_t exponent);
+
+/* Adds the test's points and its notes of them. It follows no link. */
+bool storage_list(const claim *c, listing *files, failure *why);
+
+void storage_remove_empty_folders(const point_store *points);
 
 /* Removes the test's points, wherever they are. */
 bool storage_clear(const proof_storage *storage, const claim *c, failure *why);

@@ -57,7 +57,8 @@ static step await_check(runner *r) {
         progress now = runner_progress(r);
         now.activity = r->good.kind->check_name;
         runner_show(r, &now);
-        if (!stop_sleep(fmin(0.1, 0.001 + (clock_seconds() - r->last_check) / 8)))
+        if (runner_is_called_away(r) ||
+            !stop_sleep(fmin(0.1, 0.001 + (clock_seconds() - r->last_check) / 8)))
             return STEP_STOPPED;
     }
     return finish_check(r);

@@ -150,10 +150,9 @@ static step accept_snapshot(loop *l) {
     return STEP_DONE;
 }
 
-static bool should_make_way(const runner *r) {
+static bool should_make_way(runner *r) {
     const job_kind *kind = r->good.kind;
-    return (r->observer->on_stretch && r->observer->on_stretch(r->observer->context)) ||
-           (kind->is_superfluous && kind->is_superfluous(kind));
+    return runner_is_called_away(r) || (kind->is_superfluous && kind->is_superfluous(kind));
 }
 
 static step run_loop(loop *l) {

@@ -50,6 +50,9 @@ typedef struct {
     void (*on_report)(void *context, const progress *now, const interim *residue);
     bool (*on_save)(void *context, const test_state *saved); /* true to make way for other work */
     bool (*on_stretch)(void *context);                       /* the same, several times a second */
+
+    /* The run is ending, and its last save has failed. True, after a wait, to try that again. */
+    bool (*on_unsaved)(void *context, const failure *why);
 } run_observer;
 
 #endif

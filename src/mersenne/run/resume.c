@@ -37,6 +37,7 @@ step runner_resume(runner *r) {
     const uint32_t p = r->start.exponent;
     r->start.shift = (uint32_t)(options->shift == CHOOSE_FOR_ME ? 1 + host_random() % (p - 1)
                                                                 : (uint64_t)options->shift);
+    if (!checkpoints_adopt_copies(r->claim, &r->start, r->why)) return STEP_FAILED;
     const checkpoint_outcome found = checkpoints_load(
         r->claim, &r->start, (checkpoint_query){.at_most = UINT32_MAX}, &r->good, r->why);
     if (found == CHECKPOINT_FAILED) return STEP_FAILED;

@@ -2,11 +2,11 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/stop.h"
 #include "engine/residue.h"
 #include "mersenne/run/checks.h"
 #include "mersenne/run/iterate.h"
 #include "mersenne/run/resume.h"
-#include "mersenne/store/checkpoints.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -64,6 +64,20 @@ static step judge_directly(uint32_t exponent, verdict *v) {
     return STEP_DONE;
 }
 
+/* The state is on the host by now, so it can wait for the disk with the device free. No wait brings
+ * back a lost point or a lost claim. */
+static bool save_before_leaving(runner *r) {
+    const run_observer *observer = r->observer;
+    failure unsaved;
+    while (!saver_flush(&r->saver, &unsaved)) {
+        fail(r->why, "the work since the last checkpoint is not saved: %s", unsaved.text);
+        if (!observer->on_unsaved || saver_has_lost_point(&r->saver, &unsaved) ||
+            !claim_check(r->claim, &unsaved) || !observer->on_unsaved(observer->context, r->why))
+            return false;
+    }
+    return true;
+}
+
 run_outcome run_test(const claim *c, const job_kind *kind, const job_input *input,
                      const run_options *options, const run_observer *observer, test_result *result,
                      failure *why) {
@@ -82,9 +96,11 @@ run_outcome run_test(const claim *c, const job_kind *kind, const job_input *inpu
     step outcome = !job_start(&r.start, kind, input, why) ? STEP_FAILED
                    : c->exponent % 2 == 0 ? judge_directly(c->exponent, &result->verdict)
                                           : run_to_the_end(&r, result);
-    failure unsaved;
-    if (!saver_flush(&r.saver, &unsaved) && (outcome == STEP_STOPPED || outcome == STEP_MADE_WAY)) {
-        fail(why, "the work since the last checkpoint is not saved: %s", unsaved.text);
+    engine_close(r.engine);
+    if (outcome == STEP_STOPPED && r.is_called_away && !stop_requested()) outcome = STEP_MADE_WAY;
+    if (outcome != STEP_STOPPED && outcome != STEP_MADE_WAY) {
+        saver_flush(&r.saver, &(failure){0});
+    } else if (!save_before_leaving(&r)) {
         outcome = STEP_FAILED;
     }
     if (outcome == STEP_STOPPED && r.good.iteration != options->stop_after)
@@ -93,7 +109,6 @@ run_outcome run_test(const claim *c, const job_kind *kind, const job_input *inpu
 
     background_check_discard(r.check);
     saver_close(&r.saver);
-    engine_close(r.engine);
     state_clear(&r.start);
     state_clear(&r.good);
     switch (outcome) {
@@ -102,8 +117,4 @@ run_outcome run_test(const claim *c, const job_kind *kind, const job_input *inpu
     case STEP_MADE_WAY: return RUN_MADE_WAY;
     default: return RUN_FAILED;
     }
-}
-
-bool run_clean_up(const claim *c, const proof_storage *points, failure *why) {
-    return checkpoints_clear(c, why) && (!c->kind->has_proof || storage_clear(points, c, why));
 }

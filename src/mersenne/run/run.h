@@ -24,7 +24,4 @@ run_outcome run_test(const claim *c, const job_kind *kind, const job_input *inpu
                      const run_options *options, const run_observer *observer, test_result *result,
                      failure *why);
 
-/* Removes a test's checkpoints and proof points, once its result is safe. */
-bool run_clean_up(const claim *c, const proof_storage *points, failure *why);
-
 #endif

@@ -71,8 +71,18 @@ static void show_activity(void *context, const char *activity, double fraction) 
     runner_show(context, &now);
 }
 
+bool runner_is_called_away(runner *r) {
+    const run_observer *observer = r->observer;
+    r->is_called_away =
+        r->is_called_away || (observer->on_stretch && observer->on_stretch(observer->context));
+    return r->is_called_away;
+}
+
+static bool is_called_away(void *r) { return runner_is_called_away(r); }
+
 computation runner_computation(runner *r) {
-    return (computation){.engine = r->engine, .show = show_activity, .context = r};
+    return (computation){
+        .engine = r->engine, .show = show_activity, .is_called_away = is_called_away, .context = r};
 }
 
 void runner_report(runner *r, uint32_t iteration) {

@@ -19,6 +19,7 @@ struct runner {
     test_state start; /* iteration 0 */
     test_state good;  /* the latest with no known fault; its history is always up to date */
     bool good_is_verified;
+    bool is_called_away;
     point_store points;
     saver saver;
     double last_save;
@@ -50,5 +51,6 @@ progress runner_progress(runner *r);
 void runner_show(const runner *r, const progress *now);
 void runner_report(runner *r, uint32_t iteration); /* with `last_stretch` */
 computation runner_computation(runner *r);
+bool runner_is_called_away(runner *r); /* whether the observer has asked it to make way */
 
 #endif

@@ -36,22 +36,24 @@ static int by_age(const void *a, const void *b) {
     return x->verified - y->verified;
 }
 
-static bool list_files(const claim *c, const char *ending, listing *files, failure *why) {
-    return folder_list(c->folder.text, label_of("%s-", c->kind->file_prefix).text, ending, files,
+static bool list_files(const claim *c, listing *files, failure *why) {
+    return folder_list(c->folder.text, label_of("%s-", c->kind->file_prefix).text, ".ckpt", files,
                        why);
+}
+
+/* Returns whether the name is the usual one. */
+static bool read_name(const claim *c, const char *name, entry *e) {
+    *e = (entry){(uint32_t)strtoul(strchr(name, '-') + 1, NULL, 10),
+                 strstr(name, "-verified") != NULL};
+    return strcmp(file_of(c, *e).text, path_of("%s/%s", c->folder.text, name).text) == 0;
 }
 
 static bool take_inventory(const claim *c, inventory *found, failure *why) {
     listing files;
-    const bool listed = list_files(c, ".ckpt", &files, why);
+    const bool listed = list_files(c, &files, why);
     *found = (inventory){allocate(files.count, sizeof(entry)), 0};
-    for (size_t i = 0; i < files.count; i++) {
-        const char *name = files.names[i];
-        const entry e = {(uint32_t)strtoul(strchr(name, '-') + 1, NULL, 10),
-                         strstr(name, "-verified") != NULL};
-        if (strcmp(file_of(c, e).text, path_of("%s/%s", c->folder.text, name).text) == 0)
-            found->entries[found->count++] = e;
-    }
+    for (size_t i = 0; i < files.count; i++)
+        found->count += read_name(c, files.names[i], &found->entries[found->count]);
     listing_free(&files);
     qsort(found->entries, found->count, sizeof(entry), by_age);
     return listed;
@@ -112,6 +114,37 @@ static checkpoint_outcome load_entry(const claim *c, const test_state *start, en
     return set_aside(file.text, "damaged", why) ? CHECKPOINT_NONE : CHECKPOINT_FAILED;
 }
 
+static bool adopt(const claim *c, const test_state *start, const char *file, failure *why) {
+    test_state copy;
+    state_init(&copy);
+    const record_outcome outcome = checkpoint_read(file, start, &copy, why);
+    const path usual = file_of(c, (entry){copy.iteration, false});
+    state_clear(&copy);
+    if (outcome == RECORD_DAMAGED) log_note("not using a copy: %s", why->text);
+    if (outcome != RECORD_READ || file_exists(usual.text)) return outcome != RECORD_REFUSED;
+    log_note("taking %s as the checkpoint %s", file, usual.text);
+    return file_rename(file, usual.text, why);
+}
+
+bool checkpoints_adopt_copies(const claim *c, const test_state *start, failure *why) {
+    listing files;
+    bool adopted = list_files(c, &files, why);
+    for (size_t i = 0; adopted && i < files.count; i++) {
+        if (!read_name(c, files.names[i], &(entry){0}))
+            adopted = adopt(c, start, path_of("%s/%s", c->folder.text, files.names[i]).text, why);
+    }
+    listing_free(&files);
+    return adopted;
+}
+
+uint32_t checkpoints_latest(const claim *c) {
+    inventory found;
+    take_inventory(c, &found, &(failure){0}); /* whoever loads one will hear of a failure */
+    const uint32_t latest = found.count ? found.entries[found.count - 1].iteration : 0;
+    free(found.entries);
+    return latest;
+}
+
 checkpoint_outcome checkpoints_load(const claim *c, const test_state *start, checkpoint_query query,
                                     test_state *state, failure *why) {
     inventory found;
@@ -143,13 +176,12 @@ bool checkpoints_keep_evidence(const claim *c, const test_state *state, failure 
     return checkpoint_write(file.text, c->staging.text, state, why);
 }
 
+bool checkpoints_list(const claim *c, listing *files, failure *why) {
+    return folder_find(c->folder.text, c->kind->file_prefix,
+                       (const char *[]){CHECKPOINT_NAMES(""), NULL}, files, why);
+}
+
 bool checkpoints_clear(const claim *c, failure *why) {
-    listing files;
-    bool cleared = list_files(c, "", &files, why);
-    for (size_t i = 0; cleared && i < files.count; i++) {
-        if (strstr(files.names[i], ".ckpt"))
-            cleared = file_remove(path_of("%s/%s", c->folder.text, files.names[i]).text, why);
-    }
-    listing_free(&files);
-    return cleared;
+    listing files = {0};
+    return checkpoints_list(c, &files, why) && files_remove(&files, why);
 }

@@ -51,10 +51,15 @@ static bool read_once(const char *file, queue_text *queue, failure *why) {
     const bool is_open_ended = *size > queue->start && !is_ending(data[*size - 1]);
     queue->is_being_written = shared_file_has_writer(file) ||
                               (is_open_ended && !shared_file_is_quiet(file, QUIET_SECONDS));
-    while (queue->is_being_written && *size > queue->start && !is_ending(data[*size - 1]))
-        data[--*size] = '\0';
+    for (; queue->is_being_written && *size > queue->start && !is_ending(data[*size - 1]); --*size)
+        queue->unfinished_size++;
     queue->has_lone_returns = has_lone_returns(queue->contents);
     return true;
+}
+
+void queue_text_keep_last_line(queue_text *queue) {
+    queue->contents.size += queue->unfinished_size;
+    queue->unfinished_size = 0;
 }
 
 bool queue_text_read(const char *file, queue_text *queue, failure *why) {

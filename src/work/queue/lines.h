@@ -19,6 +19,7 @@ typedef struct {
     /* Someone has the file open, or its last line has no ending yet. That line is then left out,
      * and more may be missing. */
     bool is_being_written;
+    size_t unfinished_size; /* of the line that is left out */
 } queue_text;
 
 typedef struct {
@@ -30,6 +31,9 @@ typedef struct {
 /* A missing file is an empty queue. */
 bool queue_text_read(const char *file, queue_text *queue, failure *why);
 void queue_text_free(queue_text *queue);
+
+/* For a reader who runs nothing: puts the unfinished last line back. */
+void queue_text_keep_last_line(queue_text *queue);
 
 /* Begin with a zeroed line. */
 bool queue_next_line(const queue_text *queue, queue_line *line);

@@ -36,6 +36,17 @@ static bool find_merging(const char *file, path *name, failure *why) {
     return listed;
 }
 
+bool merge_list_waiting(const char *file, listing *waiting, failure *why) {
+    path merging;
+    if (!find_merging(file, &merging, why)) return false;
+    if (merging.text[0]) listing_add(waiting, merging.text);
+    for (size_t i = 0; i < COUNT_OF(ADD_ENDINGS); i++) {
+        const path add_file = add_file_name(file, ADD_ENDINGS[i]);
+        if (file_exists(add_file.text)) listing_add(waiting, add_file.text);
+    }
+    return true;
+}
+
 uint64_t merge_version(const char *file) {
     failure ignored; /* said when the queue is loaded */
     path merging;

@@ -13,6 +13,9 @@ path merge_rescue_name(const char *file);
 
 path merge_add_name(const char *file);
 
+/* Adds the names of the files whose lines are on their way into the queue, the soonest first. */
+bool merge_list_waiting(const char *file, listing *waiting, failure *why);
+
 /* Changes with every change to a file that waits to be merged; 0 if there is none. */
 uint64_t merge_version(const char *file);
 

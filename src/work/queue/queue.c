@@ -32,6 +32,7 @@ void queue_close(queue *q) {
     }
     failed_jobs_close(&q->failed);
     reported_free(&q->reported);
+    factored_free(&q->factored);
     json_decref(q->unusable);
     json_decref(q->named);
     free(q->preamble.text.data);
@@ -54,11 +55,12 @@ static failure about_line(const queue *q, queue_line line, const char *cause) {
     return said;
 }
 
-static bool has_start_file(const assignment *job, failure *why) {
+static bool has_start_file(queue *q, const assignment *job, failure *why) {
     const path start = job->kind->input_file(job->exponent);
     if (!file_exists(start.text)) return fail_job(why, "its start file %s is missing", start.text);
-    return !shared_file_has_writer(start.text) ||
-           fail_job(why, "its start file %s is still being written", start.text);
+    if (!shared_file_has_writer(start.text)) return true;
+    q->growing_file = start;
+    return fail_job(why, "its start file %s may still be being written", start.text);
 }
 
 typedef enum { NOT_A_JOB, NEVER_READY, NOT_YET_READY, READY } readiness;
@@ -71,7 +73,7 @@ static readiness examine(queue *q, queue_line line, assignment *job, bool needs_
     if (meaning == LINE_COMMENT) return NOT_A_JOB;
     const bool is_unusable = meaning == LINE_UNUSABLE;
     if (is_unusable || (job->kind->input_file && !claim_has_result(job->kind, job->exponent) &&
-                        !reported_has(&q->reported, job) && !has_start_file(job, why))) {
+                        !reported_has(&q->reported, job) && !has_start_file(q, job, why))) {
         if (set_add(is_unusable ? q->unusable : q->named, line.text) && q->names_bad_lines)
             log_note("%s; line skipped and kept", about_line(q, line, why->text).text);
         return is_unusable ? NEVER_READY : NOT_YET_READY;
@@ -107,6 +109,12 @@ static bool may_be_mixed(const queue *q, const queue_text *text) {
     return text->is_being_written && !shared_file_is_quiet(q->file.text, OVERWRITING_SECONDS);
 }
 
+static void update_factors(queue *q) {
+    factored_watch(&q->factored, q->results_file.text);
+    q->watch_results(&q->factored);
+    q->has_new_factor = factored_update(&q->factored) || q->has_new_factor;
+}
+
 static bool load(queue *q, queue_text *text, failure *why) {
     q->loaded_version = queue_file_version(q->file.text);
     q->last_look = clock_seconds();
@@ -114,24 +122,42 @@ static bool load(queue *q, queue_text *text, failure *why) {
     if (!queue_file_load(q->file.text, text, &q->is_settled, why)) return false;
     if (may_be_mixed(q, text)) text->contents.size = 0;
     if (!reported_update(&q->reported, q->results_file.text, why)) return false;
+    update_factors(q);
     if (text->contents.size > 0) survey(q, text);
     return true;
 }
 
 /* A result that is still being delivered takes its own line away. */
 static bool is_delivered(const queue *q, const assignment *job) {
-    return reported_has(&q->reported, job) && !claim_has_result(job->kind, job->exponent);
+    return (reported_has(&q->reported, job) || factored_ends(&q->factored, job)) &&
+           !claim_has_result(job->kind, job->exponent);
 }
 
 static bool is_stale(void *context, const assignment *job, size_t line_number) {
     queue *q = context;
     if (!is_delivered(q, job)) return false;
     const label key = assignment_key(job, true);
-    if (!json_object_get(q->named, key.text))
+    if (json_object_get(q->named, key.text)) return true;
+    json_object_set_new(q->named, key.text, json_true());
+    if (reported_has(&q->reported, job)) {
         log_note("%s:%zu: assignment %s already has its result in %s, and is not run again",
                  q->file.text, line_number, job->id, q->results_file.text);
-    json_object_set_new(q->named, key.text, json_true());
+    } else {
+        log_note("%s:%zu: M%" PRIu32
+                 " has the factor %.200s, so its %s test is removed from the queue",
+                 q->file.text, line_number, job->exponent, factored_ends(&q->factored, job),
+                 job->kind->name);
+    }
     return true;
+}
+
+static void remove_stale_lines(queue *q, const queue_text *text) {
+    failure why;
+    if (text->is_being_written) return;
+    const shared_outcome outcome = queue_file_remove_all(q->file.text, text, is_stale, q, &why);
+    if (outcome == SHARED_FAILED) log_note("%s", why.text);
+    q->has_new_factor = q->has_new_factor && outcome == SHARED_CHANGED;
+    q->is_settled = false;
 }
 
 static void add_stuck(const queue *q, stuck_lines *stuck, queue_line line, const failure *why) {
@@ -196,6 +222,7 @@ static bool take_line(queue *q, search *s, queue_line line, failure *why) {
 static queue_outcome find_job(queue *q, search *s, bool certs_only, failure *why) {
     find_preamble(q, s->text);
     q->stuck = q->preamble.stuck;
+    q->growing_file.text[0] = '\0';
     s->otherwise = s->text->is_being_written ? QUEUE_BEING_WRITTEN : QUEUE_EMPTY;
     for (int certs = 1; certs >= certs_only; certs--) {
         for (queue_line line = q->preamble.last; queue_next_line(s->text, &line);) {
@@ -203,6 +230,8 @@ static queue_outcome find_job(queue *q, search *s, bool certs_only, failure *why
                 return s->claimed == LOCK_TAKEN ? QUEUE_JOB : QUEUE_UNCLAIMED_JOB;
         }
     }
+    if (q->growing_file.text[0] && !shared_file_is_quiet(q->growing_file.text, QUIET_SECONDS + 1))
+        expect(s, QUEUE_BEING_WRITTEN);
     return s->otherwise;
 }
 
@@ -238,12 +267,7 @@ static queue_outcome take_with_lock(queue *q, queue_text *text, assignment *job,
     search s = {.text = text, .job = job, .claim = c};
     if (!load(q, text, why)) return QUEUE_FAILED;
     const queue_outcome outcome = claim_unreported_job(q, &s, why);
-    if (s.has_stale_lines && !text->is_being_written) {
-        failure unremoved;
-        if (queue_file_remove_all(q->file.text, text, is_stale, q, &unremoved) == SHARED_FAILED)
-            log_note("%s", unremoved.text);
-        q->is_settled = false;
-    }
+    if (s.has_stale_lines || q->has_new_factor) remove_stale_lines(q, text);
     if (outcome != QUEUE_EMPTY && outcome != QUEUE_WAITING) return outcome;
     if (merge_is_coming(q->file.text, QUIET_SECONDS + 1) || merge_has_writer(q->file.text))
         return QUEUE_BEING_WRITTEN;
@@ -282,7 +306,24 @@ bool queue_has_urgent_job(queue *q) {
     return urgent;
 }
 
+/* The glance at the file starts the wait for it to be quiet, where only time can tell. */
+bool queue_factor_ends(queue *q, const assignment *job) {
+    file_lock lock;
+    failure ignored; /* whatever is wrong will be said when the job ends */
+    shared_file_is_quiet(q->file.text, 0);
+    update_factors(q);
+    if (q->has_new_factor && !shared_file_has_writer(q->file.text) &&
+        shared_lock_try(&lock, q->file.text, &ignored) == LOCK_TAKEN) {
+        queue_text text;
+        if (load(q, &text, &ignored)) remove_stale_lines(q, &text);
+        lock_release(&lock);
+        queue_text_free(&text);
+    }
+    return factored_ends(&q->factored, job) != NULL;
+}
+
 bool queue_is_active(const queue *q) {
-    return !shared_file_is_quiet(q->file.text, QUIET_SECONDS + 1) ||
+    return !shared_file_is_quiet(q->growing_file.text, QUIET_SECONDS + 1) ||
+           !shared_file_is_quiet(q->file.text, QUIET_SECONDS + 1) ||
            merge_is_coming(q->file.text, QUIET_SECONDS + 1);
 }

@@ -3,6 +3,7 @@
 #define CLLUCAS_WORK_QUEUE_QUEUE_H
 
 #include "mersenne/store/claim.h"
+#include "work/queue/factored.h"
 #include "work/queue/failed_jobs.h"
 #include "work/queue/queue_file.h"
 #include "work/queue/reported.h"
@@ -17,10 +18,14 @@ typedef struct {
     path file, results_file;
     bool names_bad_lines; /* one worker does so for all */
     void (*on_set_aside)(const void *context, const failure *why);
+    void (*watch_results)(factored_set *factored); /* those of other processes */
     const void *context;
 
     failed_jobs failed;
     reported_set reported;
+    factored_set factored;
+    bool has_new_factor;      /* whose tests may still be in the file */
+    path growing_file;        /* a start file that was being written in the last search */
     json_t *unusable, *named; /* sets of lines */
     uint64_t surveyed_version, loaded_version;
     bool is_settled;
@@ -56,7 +61,11 @@ queue_outcome queue_take(queue *q, assignment *job, claim *c, failure *why);
 /* Whether a Cert job could start now. Cheap, and never waits. */
 bool queue_has_urgent_job(queue *q);
 
-/* Whether the queue or its .add file has changed of late. */
+/* Whether a factor has made this job needless. The lines of all such tests are removed. It reads
+ * the results files, and never waits. */
+bool queue_factor_ends(queue *q, const assignment *job);
+
+/* Whether the queue, its .add file or a start file has changed of late. */
 bool queue_is_active(const queue *q);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/stop.h"
 #include "work/queue/merge.h"
 #include "work/queue/recent.h"
 
@@ -12,6 +13,7 @@ enum { MOST_ROUNDS = 50 };
 
 /* How long another program may take from finding a file by its name to having it open. */
 static const double OPENING_SECONDS = 0.25, OPENING_SECONDS_AT_EXIT = 0.02;
+static const double QUIET_POLL_SECONDS = 0.1;
 
 uint64_t queue_file_version(const char *file) { return file_version(file) + merge_version(file); }
 
@@ -19,7 +21,7 @@ static bool watch_displaced_lines(const char *file, failure *why) {
     const path copy = shared_file_displaced_copy(file);
     if (!file_exists(copy.text)) return true;
     queue_text lines = {0};
-    const bool is_watched = shared_file_is_quiet(copy.text, QUIET_SECONDS) ||
+    const bool is_watched = file_time(file) > file_time(copy.text) + QUIET_SECONDS ||
                             (queue_text_read(copy.text, &lines, why) ? recent_add(file, &lines, why)
                                                                      : is_refusal(why->blame));
     queue_text_free(&lines);
@@ -85,12 +87,25 @@ static bool append_to_add_file(const char *file, bytes lines, failure *why) {
     return appended;
 }
 
-bool queue_file_add(const char *file, bytes lines, failure *why) {
+/* Where only time can tell that a file is complete, it gets that time. */
+static void await_quiet(const char *file) {
+    queue_text text;
+    if (!queue_text_read(file, &text, &(failure){0})) return;
+    const bool is_doubtful = text.is_being_written && disk_ask_for_writer(file) != WRITER;
+    while (is_doubtful && file_version(file) == text.version &&
+           !shared_file_is_quiet(file, QUIET_SECONDS) && stop_sleep(QUIET_POLL_SECONDS))
+        continue;
+    queue_text_free(&text);
+}
+
+bool queue_file_add(const char *file, bytes lines, path *taken_by, failure *why) {
     file_lock lock;
+    await_quiet(file);
     if (!shared_lock_wait(&lock, file, why)) return false;
     const shared_outcome outcome = append_to_queue(file, lines, why);
     if (outcome == SHARED_DONE) queue_file_tidy(file, why);
     lock_release(&lock);
+    *taken_by = outcome == SHARED_DONE ? path_of("%s", file) : merge_add_name(file);
     return outcome == SHARED_DONE ||
            (outcome == SHARED_CHANGED && append_to_add_file(file, lines, why));
 }
@@ -162,9 +177,10 @@ shared_outcome queue_file_remove_all(const char *file, const queue_text *queue, 
     }
     char *text = text_end(&kept);
     const shared_outcome outcome =
-        forgotten ? queue_rewrite(file, queue, (bytes_view){text, kept.size},
-                                  queue_span(queue, from, queue->contents.size), why)
-                  : SHARED_FAILED;
+        !forgotten             ? SHARED_FAILED
+        : from == queue->start ? SHARED_DONE
+                               : queue_rewrite(file, queue, (bytes_view){text, kept.size},
+                                               queue_span(queue, from, queue->contents.size), why);
     free(text);
     return outcome;
 }

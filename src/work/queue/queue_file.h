@@ -8,8 +8,9 @@
 /* Changes with every change to the file or its .add file; 0 if neither exists. */
 uint64_t queue_file_version(const char *file);
 
-/* Adds whole lines at the end; or if someone is writing the file, to its .add file. */
-bool queue_file_add(const char *file, bytes lines, failure *why);
+/* Adds whole lines at the end; or if someone is writing the file, to its .add file. `taken_by` is
+ * set to the one that has them. */
+bool queue_file_add(const char *file, bytes lines, path *taken_by, failure *why);
 
 /* The functions below need the file's shared lock. */
 

@@ -1,6 +1,5 @@
 #include "work/queue/recent.h"
 
-#include "base/clock.h"
 #include "base/json_file.h"
 #include "base/log.h"
 #include "base/memory.h"
@@ -26,7 +25,7 @@ bool recent_add(const char *file, const queue_text *added, failure *why) {
         for (char *tab = text; (tab = strchr(tab, '\t'));) *tab = ' ';
         json_object_set_new(
             list, assignment_key(&job, true).text,
-            json_pack("{so sf}", "line", json_printable(text), "time", clock_calendar_seconds()));
+            json_pack("{so sf}", "line", json_printable(text), "time", file_time(file)));
         free(text);
     }
     const bool written = json_file_write(list_file(file).text, list, why);
@@ -44,23 +43,25 @@ bool recent_forget(const char *file, const assignment *job, failure *why) {
     return written;
 }
 
-/* Writes the lines that are missing, and drops from the list what needs watching no longer. */
+/* Writes the lines that are missing, and drops from the list what needs watching no longer. The
+ * times are all those of the queue's own saves, and so of one clock. */
 static size_t review(json_t *list, const char *file, const queue_text *queue,
                      text_builder *missing) {
     /* Some editors move the file away while they save, so its absence says nothing yet. */
     const bool is_doubtful = queue->version && !shared_file_is_our_own(queue->version);
     json_t *present = is_doubtful ? queue_job_keys(queue) : NULL, *entry = NULL;
-    const double now = clock_calendar_seconds(), saved = file_time(file);
+    const double saved = file_time(file);
+    const bool has_aged = shared_file_is_quiet(list_file(file).text, QUIET_SECONDS);
     const char *key = NULL;
     void *next = NULL;
     size_t count = 0;
     json_object_foreach_safe(list, next, key, entry) {
         const bool is_missing = present && !json_object_get(present, key);
-        if ((is_missing ? saved : now) > json_number_in(entry, "time") + QUIET_SECONDS) {
+        if (saved > json_number_in(entry, "time") + QUIET_SECONDS || (has_aged && !is_missing)) {
             json_object_del(list, key);
         } else if (is_missing) {
             text_add(missing, "%s\n", json_text_in(entry, "line"));
-            json_object_set_new(entry, "time", json_real(now));
+            json_object_set_new(entry, "time", json_real(saved));
             count++;
         }
     }

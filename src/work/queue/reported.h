@@ -1,16 +1,16 @@
-/* The assignments whose ids have a result in a results file, of ours or of another program. */
+/* The jobs that have a result in a results file, of ours or of another program. */
 #ifndef CLLUCAS_WORK_QUEUE_REPORTED_H
 #define CLLUCAS_WORK_QUEUE_REPORTED_H
 
 #include "work/queue/assignment.h"
+#include "work/queue/results_file.h"
 
 #include <jansson.h>
 
-/* Begin with a zeroed one. */
+/* The assignments whose ids have one. Begin with a zeroed set. */
 typedef struct {
     json_t *keys;
-    uint64_t size_read;
-    bytes last_read; /* the last bytes, which tell that the file is still the same one */
+    results_reader reader;
 } reported_set;
 
 /* Reads what the file has gained since the last call. */
@@ -18,5 +18,14 @@ bool reported_update(reported_set *set, const char *results_file, failure *why);
 bool reported_has(const reported_set *set, const assignment *job);
 bool reported_has_factoring(const reported_set *set, const assignment *job); /* of a test */
 void reported_free(reported_set *set);
+
+/* Whether one job has its result: under its id; or if it has none, after the first `offset` bytes.
+ */
+bool reported_since(const char *results_file, uint64_t offset, const assignment *job,
+                    bool *is_reported, failure *why);
+
+/* Whether any P-1 of this exponent reports bounds that are at least these. */
+bool reported_bounds(const char *results_file, uint32_t exponent, uint64_t b1, uint64_t b2,
+                     bool *is_reported, failure *why);
 
 #endif

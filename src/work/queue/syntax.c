@@ -22,6 +22,8 @@ enum {
 enum { USUAL_B2_TO_B1 = 100 };
 #define FIRST_TESTS_SAVED 1.3
 
+#define FACTORS_ADVICE "known factors go in double quotes, or after --factors in a command"
+
 /* What is left of a line's fields once the id and the length are taken out. */
 typedef struct {
     const char *text[MAX_FIELDS];
@@ -35,12 +37,36 @@ static bool starts_with(const char *text, const char *prefix) {
     return strncasecmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static void cut_comment(char *line) {
+size_t line_size_before_comment(const char *line) {
     static const char *const OPENERS[] = {"#", "//", "\\\\"};
+    size_t size = strlen(line);
     for (size_t i = 0; i < COUNT_OF(OPENERS); i++) {
-        char *comment = strstr(line, OPENERS[i]);
-        if (comment) *comment = '\0';
+        const char *comment = strstr(line, OPENERS[i]);
+        if (comment) size = SMALLER(size, (size_t)(comment - line));
     }
+    return size;
+}
+
+/* Leaves out the spaces round each factor. */
+static void copy_factors(char *list, assignment *job) {
+    char *to = job->factors;
+    for (bool first = true; list; first = false)
+        to += sprintf(to, "%s%s", first ? "" : ",", trim(strsep(&list, ",")));
+}
+
+static bool check_factors(const assignment *job, failure *why) {
+    return job->kind->takes_factors
+               ? factors_check(job->factors, job->exponent, why)
+               : fail_input(why, "only a PRP test or P-1 can take known factors");
+}
+
+bool assignment_set_factors(assignment *job, const char *list, failure *why) {
+    char copy[MAX_LINE_BYTES];
+    if (strlen(list) >= sizeof copy)
+        return fail_input(why, "the known factors are longer than %d bytes", MAX_LINE_BYTES - 1);
+    snprintf(copy, sizeof copy, "%s", list);
+    copy_factors(copy, job);
+    return check_factors(job, why);
 }
 
 static bool take_factors(char *fields, assignment *job, failure *why) {
@@ -49,14 +75,8 @@ static bool take_factors(char *fields, assignment *job, failure *why) {
     char *closing = strchr(opening + 1, '"');
     if (!closing || closing[1 + strspn(closing + 1, ", \t")])
         return fail_input(why, "known factors must be one quoted list at the end");
-    char *to = job->factors;
-    for (char *rest = opening + 1; rest <= closing;) {
-        const size_t size = strcspn(rest, ",\"");
-        rest[size] = '\0';
-        to += sprintf(to, "%s%s", rest == opening + 1 ? "" : ",", trim(rest));
-        rest += size + 1;
-    }
-    *opening = '\0';
+    *opening = *closing = '\0';
+    copy_factors(opening + 1, job);
     return true;
 }
 
@@ -71,6 +91,7 @@ static bool take_id(const char *field, assignment *job) {
 
 /* Prime95's FFT2=4M or FFT=4M, or CUDALucas's 4096K. */
 static bool take_length(char *field, assignment *job) {
+    if (job->least_length) return false;
     char *equals = strchr(field, '=');
     if (equals)
         return starts_with(field, "FFT") && parse_length(trim(equals + 1), &job->least_length);
@@ -87,6 +108,8 @@ static bool split_fields(char *fields, assignment *job, numbers *rest, failure *
         if ((first && fields && is_word(field, "0")) || take_id(field, job) ||
             take_length(field, job))
             continue;
+        if (starts_with(field, "FFT"))
+            return fail_input(why, "'%.40s' is not valid, or is a second length", field);
         if (first && fields && (strlen(field) > 16 || field[strspn(field, "0123456789")]))
             return fail_input(why, "'%.40s' is not an id, which is 32 hex digits or N/A", field);
         if (rest->count == MAX_FIELDS) return fail_input(why, "it has too many fields");
@@ -123,9 +146,21 @@ static bool read_factored_bits(const char *field, assignment *job, failure *why)
 }
 
 static bool read_tests_saved(const char *field, assignment *job, failure *why) {
-    job->factoring.tests_saved = fmin(strtod(field, NULL), MOST_TESTS_SAVED);
-    return (*field && !field[strspn(field, "0123456789.")]) ||
+    char *end = NULL;
+    job->factoring.tests_saved = fmin(strtod(field, &end), MOST_TESTS_SAVED);
+    return (*field && !*end && !field[strspn(field, "0123456789.")]) ||
            fail_input(why, "'%.40s' is not valid as the tests saved", field);
+}
+
+/* A shell drops the quotes round known factors, which then look like more fields. No field from
+ * `first` on has any other reason to divide the number. */
+static bool check_for_bare_factor(numbers fields, size_t first, const assignment *job,
+                                  failure *why) {
+    const char *last = fields.text[fields.count - 1];
+    return fields.count <= first || job->factors[0] ||
+           !factors_check(last, job->exponent, &(failure){0}) ||
+           fail_input(why, "its last field, %.80s, is a factor of the number; " FACTORS_ADVICE,
+                      last);
 }
 
 static void note_owing_field(numbers fields, const char *field, assignment *job) {
@@ -171,9 +206,9 @@ static bool read_ll(numbers fields, assignment *job, failure *why) {
 /* p alone, or 1,2,p,-1 [, factored bits, tests saved [, base, residue type]]; 0 is the default. */
 static bool read_prp(numbers fields, assignment *job, failure *why) {
     if (fields.count == 1) return exponent_parse(fields.text[0], &job->exponent, why);
-    if (!read_mersenne(fields, job, why)) return false;
-    if (fields.count > 8)
-        return fail_input(why, "it has too many fields; known factors need quotes");
+    if (!read_mersenne(fields, job, why) || !check_for_bare_factor(fields, 4, job, why))
+        return false;
+    if (fields.count > 8) return fail_input(why, "it has too many fields; " FACTORS_ADVICE);
     for (; fields.count < 8; fields.count++) fields.text[fields.count] = "0";
 
     uint64_t base = 0, type = 0;
@@ -195,6 +230,8 @@ static bool read_prp(numbers fields, assignment *job, failure *why) {
 
 static bool read_cert(numbers fields, assignment *job, failure *why) {
     uint64_t squarings = 0;
+    if (job->factoring.b1 || job->factoring.b2 || job->has_bad_bounds)
+        return fail_input(why, "a Cert has no P-1; drop the bounds in front of it");
     if (!read_mersenne(fields, job, why)) return false;
     if (fields.count != 5 || !parse_whole(fields.text[4], &squarings) || squarings == 0 ||
         squarings > job->exponent || job->exponent == 2)
@@ -204,8 +241,10 @@ static bool read_cert(numbers fields, assignment *job, failure *why) {
     return true;
 }
 
-/* 1,2,p,-1, factored bits, tests saved; or p, factored bits, whether a first test is done. */
+/* 1,2,p,-1 [, factored bits [, tests saved]]; or p [, factored bits, whether a first test is done].
+ */
 static bool read_pfactor(numbers fields, assignment *job, failure *why) {
+    if (fields.count == 1) return exponent_parse(fields.text[0], &job->exponent, why);
     if (fields.count == 3) {
         uint64_t is_tested = 0;
         const bool is_valid =
@@ -215,11 +254,14 @@ static bool read_pfactor(numbers fields, assignment *job, failure *why) {
         job->factoring.tests_saved = is_tested ? 1 : FIRST_TESTS_SAVED;
         return is_valid;
     }
-    return read_mersenne(fields, job, why) &&
-           (fields.count == 6 ||
-            fail_input(why, "a Pfactor line ends with the bits factored and the tests saved, as in "
-                            "1,2,p,-1,77,1; known factors need quotes")) &&
-           read_factored_bits(fields.text[4], job, why) &&
+    if (!read_mersenne(fields, job, why) || !check_for_bare_factor(fields, 4, job, why))
+        return false;
+    if (fields.count > 6)
+        return fail_input(why,
+                          "a Pfactor line ends with the bits factored and the tests saved, as in "
+                          "1,2,p,-1,77,1; " FACTORS_ADVICE);
+    for (; fields.count < 6; fields.count++) fields.text[fields.count] = "0";
+    return read_factored_bits(fields.text[4], job, why) &&
            read_tests_saved(fields.text[5], job, why);
 }
 
@@ -228,19 +270,24 @@ static bool read_pminus1(numbers fields, assignment *job, failure *why) {
     factoring_request *request = &job->factoring;
     if (request->b1 || request->b2)
         return fail_input(why, "a Pminus1 line has its own bounds; drop those in front of it");
-    if (!read_mersenne(fields, job, why)) return false;
+    if (!read_mersenne(fields, job, why) || !check_for_bare_factor(fields, 6, job, why))
+        return false;
     if (fields.count < 6 || fields.count > 8)
         return fail_input(why, "a Pminus1 line goes 1,2,p,-1,B1,B2, and perhaps the bits factored "
-                               "and B2's start; known factors need quotes");
+                               "and B2's start; " FACTORS_ADVICE);
     for (; fields.count < 8; fields.count++) fields.text[fields.count] = "0";
     if (!b1_parse(fields.text[4], &request->b1, why) ||
         !b2_parse(fields.text[5], &request->b2, why) ||
         !read_factored_bits(fields.text[6], job, why))
         return false;
     if (request->b2 == 0) request->b2 = USUAL_B2_TO_B1 * request->b1;
-    return (parse_count(fields.text[7], &request->b2_start) && request->b2_start <= MOST_B2) ||
-           fail_input(why, "'%.40s' is not valid as B2's start; known factors need quotes",
-                      fields.text[7]);
+    if (!parse_count(fields.text[7], &request->b2_start))
+        return fail_input(why, "'%.40s' is not valid as B2's start", fields.text[7]);
+    return request->b2_start < request->b2 ||
+           fail_input(why,
+                      "B2's start, %.40s, is not below B2, %" PRIu64
+                      ", so stage 2 would try no prime",
+                      fields.text[7], request->b2);
 }
 
 /* B1=n, B2=n or both */
@@ -250,6 +297,8 @@ static bool read_bounds(char *bounds_text, factoring_request *request, failure *
         const char *name = trim(strsep(&value, "="));
         if (!value || !(is_word(name, "B1") || is_word(name, "B2")))
             return fail_input(why, "the bounds in front must be as in B1=500000,B2=30000000;");
+        if (is_word(name, "B1") ? request->b1 : request->b2)
+            return fail_input(why, "the bounds in front give %s twice", name);
         if (!(is_word(name, "B1") ? b1_parse(trim(value), &request->b1, why)
                                   : b2_parse(trim(value), &request->b2, why)))
             return false;
@@ -259,7 +308,7 @@ static bool read_bounds(char *bounds_text, factoring_request *request, failure *
 
 static bool starts_with_bounds(const char *line) {
     return (starts_with(line, "B1") || starts_with(line, "B2")) &&
-           line[2 + strspn(line + 2, " \t")] == '=' && strchr(line, ';');
+           line[2 + strspn(line + 2, " \t")] == '=';
 }
 
 typedef struct {
@@ -291,8 +340,12 @@ static const line_form *form_of(const char *keyword, failure *why) {
 /* `line` is what is left of the text at `start`. */
 static bool read_job(const char *start, char *line, assignment *job, failure *why) {
     job->kind = &LL_JOB; /* of a bare exponent */
-    if (starts_with_bounds(line))
+    if (starts_with_bounds(line)) {
         job->has_bad_bounds = !read_bounds(strsep(&line, ";"), &job->factoring, why);
+        if (!line || !*(line = trim(line)))
+            return fail_input(why, "its bounds need a ; and a job after them; in a command, put "
+                                   "the whole line in quotes");
+    }
     char *fields = strchr(line, '=');
     if (!fields && isdigit((unsigned char)*line)) return exponent_parse(line, &job->exponent, why);
     if (!fields)
@@ -310,10 +363,7 @@ static bool read_job(const char *start, char *line, assignment *job, failure *wh
         !form->read(rest, job, why))
         return false;
 
-    if (!job->factors[0]) return true;
-    if (!job->kind->takes_factors)
-        return fail_input(why, "only a PRP test or P-1 can take known factors");
-    return factors_check(job->factors, job->exponent, why);
+    return !job->factors[0] || check_factors(job, why);
 }
 
 line_meaning assignment_parse(bytes_view line, assignment *job, failure *why) {
@@ -325,7 +375,7 @@ line_meaning assignment_parse(bytes_view line, assignment *job, failure *why) {
     make_spaces_plain(copy);
     char *text = copy + byte_order_marks(copy); /* as where two files were joined */
     const bool has_text = *trim(text) != '\0';
-    cut_comment(text);
+    text[line_size_before_comment(text)] = '\0';
     text = trim(text);
     if (*text == ';' || *text == '[' || (!*text && (has_text || is_whole))) return LINE_COMMENT;
     if (!is_whole) {

@@ -1,0 +1,17 @@
+/* A check or a timing covers every device that -d names. */
+#ifndef CLLUCAS_CLI_EACH_DEVICE_H
+#define CLLUCAS_CLI_EACH_DEVICE_H
+
+#include "cli/invocation.h"
+
+/* `request` is the user's, with one device. */
+typedef bool device_check(const invocation *run, engine_request request, void *context,
+                          failure *why);
+
+/* With several devices, one that fails does not hold up the next, each gets a verdict at the end,
+ * and the whole fails if any does. A check that `uses_engine` runs only once on GMP, which has no
+ * device. */
+bool check_each_device(const invocation *run, bool uses_engine, device_check *check, void *context,
+                       failure *why);
+
+#endif
