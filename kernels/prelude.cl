@@ -31,6 +31,12 @@ __attribute__((noinline)) static void EXPECT(bool fact) {
 #define EXPECT(fact) (void)0
 #endif
 
+// Marks `count` values at `address` as a place where the tests flip bits. They bring their own
+// definition (tests/faults/sites.cl).
+#ifndef FAULT_SITE
+#define FAULT_SITE(site, address, count) (void)0
+#endif
+
 // Unrolled loop over i < count. The literal bound lets it unroll before `count` is known.
 #define EACH(i, count) _Pragma("unroll") for (uint i = 0; i < MAX_RADIX; i++) if (i < (count))
 

@@ -32,10 +32,14 @@ INLINE uint high_half(double x) { return halves(x).y; }
 // Weights multiply as the numbers of their words add, and are halved when they reach 2. Each comes
 // as (weight, inverse). Only word 0 has a weight within 10^-9 of 1, 2 or `long_below`, and its
 // factors are exact, so rounding cannot sway a comparison.
+INLINE uint halvings_of(double2 a, double2 b) { // 0 or 1
+    return opaque_uint(high_half(a.x * b.x) / TWO_HIGH);
+}
+
 INLINE double2 join_weights(double2 a, double2 b) {
     const double2 product = a * b;
     const uint2 weight = halves(product.x), inverse = halves(product.y);
-    const uint halvings = opaque_uint(weight.y / TWO_HIGH); // 0 or 1
+    const uint halvings = halvings_of(a, b);
     return (double2)(from_halves(weight.x, weight.y - halvings * EXPONENT_UNIT),
                      from_halves(inverse.x, inverse.y + halvings * EXPONENT_UNIT));
 }
@@ -59,29 +63,32 @@ INLINE double round_word(double x, word_scale scale, monitor *seen) {
     return nearest;
 }
 
-// Leaves a digit within half the base of zero, and returns the carry: word = digit + carry * base.
-INLINE double split_word(double word, word_scale scale, double *carry) {
-    *carry = fma(word, scale.inverse_base, ROUNDER) - ROUNDER;
-    return fma(*carry, -scale.base, word);
+// The whole number of bases that is nearest to a word.
+INLINE double carry_out_of(double word, word_scale scale) {
+    return fma(word, scale.inverse_base, ROUNDER) - ROUNDER;
 }
 
-// Converts an output of the inverse transform into two digits and the carry that leaves them.
-// The multiplier is 1 or 3. It comes after the rounding, and so adds no round-off.
-INLINE number take_digits(number x, word_scale first, word_scale second, int multiplier,
-                          double *carry, monitor *seen) {
-    const double2 words =
+// Converts an output of the inverse transform into two words, less the carry that leaves them. That
+// is so large that the second will be a digit, once the first has passed on its own carry. The
+// multiplier is 1 or 3. It comes after the rounding, and so adds no round-off.
+INLINE number release_carry(number x, word_scale first, word_scale second, int multiplier,
+                            double *carry, monitor *seen) {
+    double2 words =
         (double)multiplier * (double2)(round_word(x.x, first, seen), round_word(x.y, second, seen));
-    const double low = compute_now(split_word(words.x, first, carry));
-    return (number)(low, compute_now(split_word(words.y + *carry, second, carry)));
+    FAULT_SITE(IN_WORD, &words, 1);
+    *carry = carry_out_of(fma(words.x, first.inverse_base, words.y), second);
+    return (number)(compute_now(words.x), compute_now(fma(*carry, -second.base, words.y)));
 }
 
-INLINE number subtract_from_digits(number digits, double2 amount) { return digits - amount; }
+INLINE number subtract_from_words(number words, double2 amount) { return words - amount; }
 
-// Adds a carry to a pair of digits. What the first cannot hold stays in the second: about
-// sqrt(WORDS) / 6, which the least allowed word size keeps well below the base.
-INLINE number absorb_carry(number digits, double carry, word_scale first) {
-    const double digit = split_word(digits.x + carry, first, &carry);
-    return (number)(digit, digits.y + carry);
+// Adds a carry to those two words, and makes them digits. `inner` gets all that has passed from the
+// first to the second. The first ends within half its base of zero. The second also keeps what the
+// first could not hold of the new carry: about sqrt(WORDS) / 6, which the least allowed word size
+// keeps well below the base.
+INLINE number absorb_carry(number words, double carry, word_scale first, double *inner) {
+    *inner = carry_out_of(words.x + carry, first);
+    return (number)(fma(*inner, -first.base, words.x + carry), words.y + *inner);
 }
 
 INLINE number weigh(number digits, word_scale first, word_scale second) {

@@ -12,16 +12,19 @@ INLINE uint take_ticket(local uint *ticket, volatile global device_status *statu
 }
 
 GROUP_KERNEL void fused_columns(global part2 *data, global const twiddle *twiddles,
-                                global const part2 *weights, word_sizes sizes,
+                                global const part2 *weights, word_sizes sizes, step_factors steps,
+                                global const int *factors, global device_sums *sum_log, uint entry,
                                 volatile global part *mailbox,
                                 volatile global device_status *status, adjustment adjust,
                                 uint parity) {
     local part2 tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
     local uint ticket;
+    local int band_sums[2];
     const uint task = COLUMN_RESIDENT ? column_task_in_wave(0) : take_ticket(&ticket, status);
-    const column_job job = {written_spectrum(data), twiddles, weights, sizes, tile, tables};
+    const sum_job check = start_sums(steps.of, factors, band_sums, sum_log);
+    const column_job job = {written_spectrum(data), twiddles, weights, sizes, check, tile, tables};
     const band b = open_band(job, task % BANDS);
-    const carry_exchange exchange = {mailbox, parity, status};
+    const carry_exchange exchange = {mailbox, parity, entry, status};
     local uint worst;
     monitor seen = start_monitor(&worst);
 

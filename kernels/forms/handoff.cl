@@ -11,10 +11,11 @@
 #define COLUMN_TASKS (ALL_BANDS_AT_ONCE ? BANDS : BANDS + 1)
 #define COLUMN_WAVES DIVIDE_UP(COLUMN_TASKS, CONCURRENT_GROUPS)
 
-// How one iteration's carries travel.
+// How one iteration's carries travel, and where their sums go.
 typedef struct {
     volatile global part *mailbox;
     uint parity; // of the iteration
+    uint entry;  // its own in the log of sums
     volatile global device_status *status;
 } carry_exchange;
 
@@ -57,6 +58,7 @@ INLINE void await_carries(band b, carry_exchange exchange, uint sender) {
     while (!try_carries(b, carries, box_of(exchange, sender)) &&
            keep_waiting(&tries, exchange.status))
         continue;
+    FAULT_SITE(IN_MAILBOX, carries, EDGE_ROWS);
     EACH_EDGE_ROW(j, i, b) *carry_cell(b, i, 0) = unseal_carry(carries[j]);
 }
 
@@ -69,7 +71,7 @@ INLINE void column_task(band b, number *x, uint task, uint next_task, carry_exch
     if (COLUMN_PREFETCH)
         prefetch_bytes((global const part *)box_of(exchange, before).rows, HEIGHT * sizeof(part),
                        b.fft.thread, THREADS);
-    spectrum_to_digits(b, x, adjust, seen);
+    spectrum_to_words(b, x, adjust, seen);
     stagger(task, CONCURRENT_GROUPS, COLUMN_STAGGER);
     if (!repeats) publish_carries(b, exchange);
     sync_threads(LANES); // no thread may wait while one that runs in step has yet to publish
@@ -82,7 +84,8 @@ INLINE void column_task(band b, number *x, uint task, uint next_task, carry_exch
     if (COLUMN_RESIDENT) sync_threads(LANES);
     let_stores_arrive(FOR_CARRIES);
     if (finishes) await_carries(b, exchange, before);
-    digits_to_spectrum(b, x, finishes);
+    words_to_spectrum(b, x, finishes);
+    log_band_sums(b, exchange.entry);
 }
 
 // The last wave is dealt one further on, so that the group that began band 0 is the one to finish

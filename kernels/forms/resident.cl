@@ -16,16 +16,22 @@ typedef struct {
     part2 of[COLUMN_FIRST];
 } step_weights;
 
-// The passes begin with the rows. `adjust` and `parity` are those of the first iteration.
+// The passes begin with the rows. `entry`, `adjust` and `parity` are those of the first iteration.
 GROUP_KERNEL void resident_iterations(global part2 *data, global const twiddle *column_twiddles,
                                       global const part2 *weights, word_sizes sizes,
+                                      step_factors steps, global const int *factors,
+                                      global device_sums *sum_log, uint entry,
                                       volatile global part *mailbox,
                                       volatile global device_status *status, adjustment adjust,
                                       uint parity, global const twiddle *row_twiddles, uint passes,
-                                      step_weights steps) {
+                                      step_weights weights_of_steps) {
     local part2 memory[COLUMN_ROOM > ROW_ROOM ? COLUMN_ROOM : ROW_ROOM], tables[COLUMN_TABLE_ROOM];
-    column_job job = {{first_place(data), status}, column_twiddles, weights, sizes, memory, tables};
-    if (COLUMN_FIRST <= 16) job.steps = steps.of; // with a larger radix, the table is faster
+    local int band_sums[2];
+    const sum_job check = start_sums(steps.of, factors, band_sums, sum_log);
+    column_job job = {
+        {first_place(data), status}, column_twiddles, weights, sizes, check, memory, tables};
+    // With a larger radix, the table is faster.
+    if (COLUMN_FIRST <= 16) job.steps = weights_of_steps.of;
     local uint worst;
     monitor seen = start_monitor(&worst);
     ASSUME(status != 0);
@@ -43,11 +49,14 @@ GROUP_KERNEL void resident_iterations(global part2 *data, global const twiddle *
         let_stores_arrive(FOR_ROWS);
         row_pass(memory, job.data, row_twiddles);
         if (2 * done + 1 == passes) break;
-        const carry_exchange exchange = {mailbox, (parity + done) % 2, status};
+        const carry_exchange exchange = {mailbox, (parity + done) % 2,
+                                         entry + done * SUMS_PER_ENTRY, status};
         let_stores_arrive(FOR_COLUMNS);
         column_pass(job, exchange, adjust, &seen);
         sync_group(); // the row pass uses the same local memory
         adjust = after_squaring(adjust);
+        FAULT_SITE(IN_SHIFT, &adjust, 1);
+        FAULT_SITE(IN_LOOP_COUNT, &done, 1);
     }
     report(seen, &worst, status);
 }

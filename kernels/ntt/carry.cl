@@ -27,9 +27,11 @@ typedef struct {
 typedef long stored_digit;
 typedef long2 stored_digits;
 
+INLINE uint halvings_of(ulong2 a, ulong2 b) { return (uint)a.x + (uint)b.x >= WORDS; }
+
 INLINE ulong2 join_weights(ulong2 a, ulong2 b) {
     const uint sum = (uint)a.x + (uint)b.x;
-    const float2 wrap = sum < WORDS ? (float2)(1, 1) : (float2)(0.5f, 2);
+    const float2 wrap = halvings_of(a, b) ? (float2)(0.5f, 2) : (float2)(1, 1);
     return (ulong2)(min(sum, sum - WORDS), as_ulong(as_float2(a.y) * as_float2(b.y) * wrap));
 }
 
@@ -110,31 +112,37 @@ INLINE ulong split_word(long_word word, word_scale scale, ulong *carry) {
     return digit;
 }
 
-// Converts an output of the inverse transform into two digits and the carry that leaves them.
-// The multiplier is 1, or with no estimate 3. It comes after the two residues are joined, and so
-// takes no range.
-LONG_FUNCTION number take_digits(number x, word_scale first, word_scale second, int multiplier,
-                                 ulong *carry, monitor *seen) {
-    const ulong low = split_word(
-        multiple_of(recover_word(x.large.x, x.small.x, x.estimate.x, first, seen), multiplier),
-        first, carry);
-    long_word next =
-        multiple_of(recover_word(x.large.y, x.small.y, x.estimate.y, second, seen), multiplier);
-    next.low += (long)*carry;
-    return digits_of(compute_now(low), compute_now(split_word(next, second, carry)));
+// Converts an output of the inverse transform into two digits and the carry that leaves them. The
+// small part is free until the next weighting, and keeps the carry between the two for the exact
+// check. The multiplier is 1, or with no estimate 3. It comes after the two residues are joined,
+// and so takes no range.
+LONG_FUNCTION number release_carry(number x, word_scale first, word_scale second, int multiplier,
+                                   ulong *carry, monitor *seen) {
+    ulong inner;
+    long_word word =
+        multiple_of(recover_word(x.large.x, x.small.x, x.estimate.x, first, seen), multiplier);
+    FAULT_SITE(IN_WORD, &word, 1);
+    const ulong low = split_word(word, first, &inner);
+    word = multiple_of(recover_word(x.large.y, x.small.y, x.estimate.y, second, seen), multiplier);
+    word.low += (long)inner;
+    FAULT_SITE(IN_WORD, &word, 1);
+    return number_of(compute_now(low), compute_now(split_word(word, second, carry)),
+                     halves(inner).x, halves(inner).y, 0);
 }
 
-INLINE number subtract_from_digits(number digits, ulong2 amount) {
-    digits.large -= amount;
-    return digits;
+INLINE number subtract_from_words(number words, ulong2 amount) {
+    words.large -= amount;
+    return words;
 }
 
-// Adds a carry to a pair of digits. What the first cannot hold stays in the second: about
-// sqrt(WORDS) / 6, which the least allowed word size keeps well below the base.
-INLINE number absorb_carry(number digits, ulong carry, word_scale first) {
-    const long_word word = {(long)(digits.large.x + carry), 0};
+// Adds a carry to those two digits. `inner` gets all that has passed from the first to the second.
+// What the first cannot hold of the new carry stays in the second: about sqrt(WORDS) / 6, which the
+// least allowed word size keeps well below the base.
+INLINE number absorb_carry(number words, ulong carry, word_scale first, ulong *inner) {
+    const long_word word = {(long)(words.large.x + carry), 0};
     const ulong digit = split_word(word, first, &carry);
-    return digits_of(digit, digits.large.y + carry);
+    *inner = from_halves(words.small.x, words.small.y) + carry;
+    return digits_of(digit, words.large.y + carry);
 }
 
 INLINE ulong weigh_large(long digit, word_scale scale) {

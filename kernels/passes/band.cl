@@ -10,16 +10,31 @@
 
 typedef struct {
     word_scale first, second;
+    part2 factors; // the step's part of those words' factors in the exact check (sums.cl)
 } element_scale;
+
+// Those parts, which are the same for all threads. As a kernel's argument they need no load.
+typedef struct {
+    part of[COLUMN_FIRST];
+} step_factors;
+
+// What the exact check needs.
+typedef struct {
+    const part *steps;
+    global const int *factors; // for each position in a row, and then for each row
+    local int *of_band;        // its two sums so far
+    global device_sums *log;
+} sum_job;
 
 // What the column pass needs, whatever the band.
 typedef struct {
     spectrum data;
     global const twiddle *twiddles;
-    // A word's weight has three factors: for every STEP_ROWS'th row, for the rows between those,
-    // and for the positions in a row. Each is 1 where word 0 lies.
+    // A word's weight has three factors: for each number of steps of STEP_ROWS rows from word 0,
+    // for the rows within a step, and for the positions in a row. Each is 1 where word 0 lies.
     global const part2 *weights;
     word_sizes sizes;
+    sum_job sums;
     local part2 *tile;
     local part2 *tables; // the weights of those rows and of one band's words, then the twiddles
     const element_scale *scales; // of this thread's elements, if it keeps them in registers
@@ -86,24 +101,36 @@ INLINE uint own_step(band b, uint i) {
 INLINE uint own_row(band b, uint i) { return row_at_step(b, own_step(b, i)); }
 INLINE uint own_element(band b, uint i) { return own_row(b, i) * SPAN + own_column(b); }
 
-// The weights of the two words of this thread's top element.
+// The weights of the two words of input 0 of this thread's butterfly. Input i is i steps further.
 typedef struct {
     part2 first, second;
+    uint2 halvings; // in joining the row's factor with each position's
 } element_weights;
+
+INLINE part2 own_row_weight(band b) {
+    const part2 within_step = b.job.tables[COLUMN_FIRST + row_at_step(b, 0)];
+    const uint first_step = FIRST_WORD / (WORDS / COLUMN_FIRST);
+    const uint steps = (own_step(b, 0) + COLUMN_FIRST - first_step) % COLUMN_FIRST;
+    return LAYERS > 1 ? join_weights(b.job.tables[steps], within_step) : within_step;
+}
 
 INLINE element_weights own_weights(band b) {
     local const part2 *words = b.job.tables + ROW_WEIGHTS + 2 * own_lane(b);
-    const part2 row = b.job.tables[COLUMN_FIRST + row_at_step(b, 0)];
-    const element_weights weights = {join_weights(row, words[0]), join_weights(row, words[1])};
+    const part2 row = own_row_weight(b);
+    const element_weights weights = {join_weights(row, words[0]),
+                                     join_weights(row, words[1]),
+                                     {halvings_of(row, words[0]), halvings_of(row, words[1])}};
     return weights;
 }
 
 INLINE element_scale own_scale(band b, element_weights own, uint i) {
     if (KEEPS_INVARIANTS && b.job.scales) return b.job.scales[i];
-    const part2 step = b.job.steps ? b.job.steps[i] : b.job.tables[own_step(b, i)];
-    const bool is_top = LAYERS == 1 && i == 0;
+    const part2 step = b.job.steps ? b.job.steps[i] : b.job.tables[i];
+    const part factor = b.job.sums.steps[i];
     const element_scale scale = {
-        scale_of_word(is_top ? own.first : join_weights(step, own.first), b.job.sizes),
-        scale_of_word(is_top ? own.second : join_weights(step, own.second), b.job.sizes)};
+        scale_of_word(i == 0 ? own.first : join_weights(step, own.first), b.job.sizes),
+        scale_of_word(i == 0 ? own.second : join_weights(step, own.second), b.job.sizes),
+        {halve_factor(factor, i == 0 ? 0 : halvings_of(step, own.first)),
+         halve_factor(factor, i == 0 ? 0 : halvings_of(step, own.second))}};
     return scale;
 }

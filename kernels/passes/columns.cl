@@ -1,10 +1,11 @@
 // The column pass, in two halves:
 //
-//     spectrum_to_digits   inverse FFT, unweight, round, split into digits and carries
-//     digits_to_spectrum   add the carries, weight, forward FFT
+//     spectrum_to_words   inverse FFT, unweight, round, take out the carries
+//     words_to_spectrum   add the carries, sum for the exact check, weight, forward FFT
 //
-// Between them each band needs the carries of the one before. registers.cl hands those on through
-// memory and a second launch, and forms/handoff.cl within the launch.
+// Between them each band needs the carries of the one before.
+// registers.cl hands those on through memory and a second launch, and forms/handoff.cl within the
+// launch.
 
 // Starts the first loads into x, so that the caller can do other work while they are under way.
 INLINE void start_band(band b, number *x) { start_last_stage(b.fft, x, b.data, SPAN); }
@@ -37,8 +38,8 @@ INLINE void add_estimate_sweep(band b, number *x) {
     EACH(i, COLUMN_FIRST) x[i] = join_sweeps(x[i], y[i]);
 }
 
-// From start_band to digits in x and carries in the cells.
-INLINE void spectrum_to_digits(band b, number *x, adjustment adjust, monitor *seen) {
+// From start_band to words in x and carries in the cells.
+INLINE void spectrum_to_words(band b, number *x, adjustment adjust, monitor *seen) {
     inverse_columns(b, x);
     if (HAS_ESTIMATE_SWEEP) add_estimate_sweep(b, x);
     sync_threads(LANES);
@@ -48,16 +49,19 @@ INLINE void spectrum_to_digits(band b, number *x, adjustment adjust, monitor *se
             const element_scale scale = own_scale(b, own, i);
             part carry;
             x[i] =
-                take_digits(x[i], scale.first, scale.second, multiplier_of(adjust), &carry, seen);
+                release_carry(x[i], scale.first, scale.second, multiplier_of(adjust), &carry, seen);
+            FAULT_SITE(IN_CARRY, &carry, 1);
             *own_cell(b, i, 1) = carry;
         }
+        FAULT_SITE(IN_WORD, x, COLUMN_FIRST);
+        FAULT_SITE(IN_SHIFT, &adjust, 1);
         // The "- 2" falls to one thread of one band. Its digit may come out a bit too long, which
         // is harmless.
         if (top_element(b) == adjust.word / 2 % (WORDS / 2 / COLUMN_FIRST)) {
             adjust.word = compute_uint_now(adjust.word);
             EACH(i, COLUMN_FIRST)
                 if (own_element(b, i) == adjust.word / 2)
-                    x[i] = subtract_from_digits(x[i], amount_of(adjust));
+                    x[i] = subtract_from_words(x[i], amount_of(adjust));
         }
     }
     sync_threads(LANES);
@@ -78,16 +82,30 @@ INLINE void forward_columns(band b, const number *weighted, uint sweep, bool is_
     }
 }
 
-// From digits in x and carries in the cells to the spectrum, which is stored if `is_wanted`.
-INLINE void digits_to_spectrum(band b, number *x, bool is_wanted) {
+// Lets a carry enter an element's words, which leaves their digits.
+INLINE number words_to_digits(number words, part carry, element_scale scale, thread_sums *sums) {
+    part inner;
+    number digits = absorb_carry(words, carry, scale.first, &inner);
+    FAULT_SITE(IN_DIGIT, &digits, 1);
+    sum_carries(sums, carry, inner, scale);
+    return digits;
+}
+
+// From words in x and carries in the cells to the spectrum. That is stored, and the sums are
+// added to the band's, if `is_wanted`.
+INLINE void words_to_spectrum(band b, number *x, bool is_wanted) {
     sync_threads(LANES);
     if (holds_words(b)) {
+        thread_sums sums = start_thread_sums(b);
         const element_weights own = own_weights(b);
         EACH(i, COLUMN_FIRST) {
             const element_scale scale = own_scale(b, own, i);
-            x[i] = weigh(absorb_carry(x[i], *own_cell(b, i, 0), scale.first), scale.first,
-                         scale.second);
+            number digits = words_to_digits(x[i], *own_cell(b, i, 0), scale, &sums);
+            sum_digits(&sums, digits, scale);
+            FAULT_SITE(IN_DIGIT, &digits, 1);
+            x[i] = weigh(digits, scale.first, scale.second);
         }
+        add_to_band(b, sums, own, is_wanted);
     }
     sync_threads(LANES);
     // The estimates need few registers, and so go first, while the other parts wait.

@@ -3,6 +3,9 @@
 // A register is a pair of integer digits for each element, followed by the carries [band][row]
 // that have yet to enter each band. No group waits for another here, so these two kernels are
 // also how the portable plan gets from one squaring to the next.
+//
+// On the way to a register only the carries are summed for the exact check. The digits are summed
+// when they leave it again, for a spectrum or for the host.
 
 INLINE global long *pending_carries(global stored_digits *value) {
     return (global long *)(value + WORDS / 2);
@@ -10,10 +13,14 @@ INLINE global long *pending_carries(global stored_digits *value) {
 
 GROUP_KERNEL void columns_to_register(global stored_digits *value, global part2 *data,
                                       global const twiddle *twiddles, global const part2 *weights,
-                                      word_sizes sizes, adjustment adjust,
+                                      word_sizes sizes, step_factors steps,
+                                      global const int *factors, global device_sums *sum_log,
+                                      uint entry, adjustment adjust,
                                       volatile global device_status *status) {
     local part2 tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
-    const column_job job = {written_spectrum(data), twiddles, weights, sizes, tile, tables};
+    local int band_sums[2];
+    const sum_job check = start_sums(steps.of, factors, band_sums, sum_log);
+    const column_job job = {written_spectrum(data), twiddles, weights, sizes, check, tile, tables};
     const band b = open_band(job, get_group_id(0));
     number x[MAX_RADIX];
     local uint worst;
@@ -23,26 +30,33 @@ GROUP_KERNEL void columns_to_register(global stored_digits *value, global part2 
     copy_column_tables(b);
     await_column_tables();
     prefetch_after_band(job.data, b.index + CONCURRENT_GROUPS);
-    spectrum_to_digits(b, x, adjust, &seen);
+    spectrum_to_words(b, x, adjust, &seen);
     global long *outgoing = pending_carries(value) + (b.index + 1) % BANDS * HEIGHT;
     EACH_EDGE_ROW(j, i, b)
         outgoing[row_in_next_band(b, row_at_step(b, i))] = carry_to_integer(*carry_cell(b, i, 0));
     if (holds_words(b)) {
+        thread_sums sums = start_thread_sums(b);
         const element_weights own = own_weights(b);
         EACH(i, COLUMN_FIRST) {
             const part carry = own_lane(b) ? *own_cell(b, i, 0) : 0;
-            value[own_element(b, i)] =
-                digits_to_integers(absorb_carry(x[i], carry, own_scale(b, own, i).first), &seen);
+            value[own_element(b, i)] = digits_to_integers(
+                words_to_digits(x[i], carry, own_scale(b, own, i), &sums), &seen);
         }
+        add_to_band(b, sums, own, true);
     }
     report(seen, &worst, status);
+    log_band_sums(b, entry);
 }
 
 GROUP_KERNEL void register_to_columns(global stored_digits *value, global part2 *data,
                                       global const twiddle *twiddles, global const part2 *weights,
-                                      word_sizes sizes) {
+                                      word_sizes sizes, step_factors steps,
+                                      global const int *factors, global device_sums *sum_log,
+                                      uint entry) {
     local part2 tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
-    const column_job job = {written_spectrum(data), twiddles, weights, sizes, tile, tables};
+    local int band_sums[2];
+    const sum_job check = start_sums(steps.of, factors, band_sums, sum_log);
+    const column_job job = {written_spectrum(data), twiddles, weights, sizes, check, tile, tables};
     const band b = open_band(job, BANDS - 1 - get_group_id(0)); // the latest is still in the cache
     number x[MAX_RADIX];
 
@@ -54,5 +68,6 @@ GROUP_KERNEL void register_to_columns(global stored_digits *value, global part2 
     }
     copy_column_tables(b);
     await_column_tables();
-    digits_to_spectrum(b, x, true);
+    words_to_spectrum(b, x, true);
+    log_band_sums(b, entry);
 }

@@ -27,12 +27,14 @@
     do {                                                                                           \
         APPLY_TWIDDLES(radix, x, w, trivial, multiply, multiply_conjugate);                        \
         dft(radix, x);                                                                             \
+        FAULT_SITE(AFTER_BUTTERFLY, x, radix);                                                     \
     } while (0)
 
 #define INVERSE_BUTTERFLY(radix, x, w, trivial)                                                    \
     do {                                                                                           \
         inverse_dft(radix, x);                                                                     \
         APPLY_TWIDDLES(radix, x, w, trivial, multiply_conjugate, multiply);                        \
+        FAULT_SITE(AFTER_BUTTERFLY, x, radix);                                                     \
     } while (0)
 
 // For an array that some threads never fill. Left unset, it would hold its registers in every pass.
@@ -46,6 +48,7 @@ INLINE void outermost_dft(number *x, direction way) {
 #else
     way == FORWARD ? dft(COLUMN_FIRST, x) : inverse_dft(COLUMN_FIRST, x);
 #endif
+    FAULT_SITE(AFTER_BUTTERFLY, x, COLUMN_FIRST);
 }
 
 INLINE void forward_first(axis a, number *x, uint item) {

@@ -61,6 +61,7 @@ INLINE strided_slots last_stage_slots(axis a, uint block, uint lane) {
 
 INLINE void gather(uint radix, number *x, strided_slots from) {
     EACH(i, radix) x[i] = read_slot(slot_of(from, i), from.sweep);
+    FAULT_SITE(IN_TILE, x, radix);
 }
 
 INLINE void scatter(uint radix, const number *x, strided_slots to) {

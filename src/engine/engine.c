@@ -19,6 +19,7 @@ bool engine_report_check(const engine *e, engine_report report, failure *why) {
     case ENGINE_INVALID_DATA: return fail_device(why, "the data turned to NaN");
     case ENGINE_BAD_TRANSFER:
         return fail_device(why, "a transfer to or from the device was corrupt");
+    case ENGINE_WRONG_SUM: return fail_device(why, "the exact check failed");
     case ENGINE_WAIT_EXPIRED: return fail(why, "a work group waited too long for another");
     case ENGINE_LOST: break;
     }

@@ -2,7 +2,10 @@
  *
  * Operations are queued, and return as soon as the queue is short enough. They report nothing:
  * the next `collect` or `wait` says whether everything before it went well. After any cause but
- * ENGINE_FINE, the registers hold nothing of value. */
+ * ENGINE_FINE, the registers hold nothing of value.
+ *
+ * Unless the request skips it, an exact check spans all from `load` to `collect`. Of the other two
+ * reports, it leaves out the last product in each register. */
 #ifndef CLLUCAS_ENGINE_ENGINE_H
 #define CLLUCAS_ENGINE_ENGINE_H
 
@@ -22,6 +25,7 @@ typedef enum {
     ENGINE_OVERFLOW,
     ENGINE_INVALID_DATA, /* NaN or infinity */
     ENGINE_BAD_TRANSFER,
+    ENGINE_WRONG_SUM,    /* the exact check has failed */
     ENGINE_WAIT_EXPIRED, /* no hardware error; open the engine again with `never_wait` */
     ENGINE_LOST,         /* final; `why` has the details */
 } engine_cause;
@@ -29,7 +33,7 @@ typedef enum {
 typedef struct {
     engine_cause cause;
     double roundoff;      /* the worst since the last report */
-    uint64_t fingerprint; /* of a snapshot's data, which tells whether an error came again alike */
+    uint64_t fingerprint; /* of a snapshot and its sums: tells whether an error came again alike */
 } engine_report;
 
 typedef struct engine engine;

@@ -1,3 +1,5 @@
+/* Its exact check is casting out nines, with q for nine: if x y = k M + z, then that holds modulo q
+ * too. Each value's remainder is kept from when it was made or loaded. */
 #include "engine/gmp_engine.h"
 
 #include "base/clock.h"
@@ -8,24 +10,54 @@
 #include <stdlib.h>
 
 typedef struct {
+    mpz_t value;
+    small_residue remainder;
+} held;
+
+typedef struct {
     engine public;
-    mpz_t registers[ENGINE_REGISTERS], snapshots[ENGINE_SNAPSHOTS], two;
-    mpz_t *slots;
+    held registers[ENGINE_REGISTERS], snapshots[ENGINE_SNAPSHOTS], scratch;
+    held *slots;
     uint32_t slot_count;
+    bool checks, has_miscomputed; /* since the last report */
+    small_residue modulus;
 } gmp_engine;
 
 static gmp_engine *own(engine *e) { return (gmp_engine *)e; }
 
-static void load(engine *e, unsigned reg, const mpz_t value) {
-    mpz_set(own(e)->registers[reg], value);
+/* Reduces x, whose remainder must be as expected. */
+static void reduce(engine *public, held *x, int64_t expected) {
+    gmp_engine *e = own(public);
+    if (!e->checks) {
+        residue_reduce(x->value, public->exponent);
+        return;
+    }
+    const small_residue quotient = residue_divide(x->value, public->exponent);
+    x->remainder = mod_q(expected - quotient * e->modulus);
+    e->has_miscomputed |= integer_mod_q(x->value) != x->remainder;
 }
 
-static void copy(engine *e, unsigned reg, unsigned from) { load(e, reg, own(e)->registers[from]); }
+static void assign(held *to, const held *from) {
+    mpz_set(to->value, from->value);
+    to->remainder = from->remainder;
+}
+
+static void load(engine *e, unsigned reg, const mpz_t value) {
+    own(e)->registers[reg].remainder = integer_mod_q(value);
+    mpz_set(own(e)->registers[reg].value, value);
+}
+
+static void copy(engine *e, unsigned reg, unsigned from) {
+    assign(&own(e)->registers[reg], &own(e)->registers[from]);
+}
+
+static void multiply_held(engine *e, held *x, const held *y) {
+    mpz_mul(x->value, x->value, y->value);
+    reduce(e, x, x->remainder * y->remainder);
+}
 
 static void multiply(engine *e, unsigned reg, unsigned factor) {
-    mpz_ptr x = own(e)->registers[reg];
-    mpz_mul(x, x, own(e)->registers[factor]);
-    residue_reduce(x, e->exponent);
+    multiply_held(e, &own(e)->registers[reg], &own(e)->registers[factor]);
 }
 
 /* One pause of the host, or the short values at the start of a test, must not sway it much. */
@@ -41,117 +73,131 @@ static void square(engine *e, unsigned reg, uint32_t times) {
 }
 
 static void square_minus_two(engine *e, unsigned reg, uint32_t times, uint32_t shift) {
-    mpz_ptr x = own(e)->registers[reg], two = own(e)->two;
+    held *x = &own(e)->registers[reg];
+    mpz_ptr two = own(e)->scratch.value;
+    subtrahend expected = subtrahend_at(shift, e->exponent, 1);
     const double start = clock_seconds();
     for (uint32_t i = 0; i < times; i++) {
         shift = shift_after_squarings(shift, 1, e->exponent);
-        multiply(e, reg, reg);
         mpz_set_ui(two, 0);
         mpz_setbit(two, shift + 1);
-        mpz_sub(x, x, two);
-        residue_reduce(x, e->exponent);
+        mpz_mul(x->value, x->value, x->value);
+        mpz_sub(x->value, x->value, two);
+        reduce(e, x, x->remainder * x->remainder - subtrahend_after_squaring(&expected));
     }
     learn_speed(e, start, times);
 }
 
 static void square_and_triple(engine *e, unsigned reg, uint32_t times, const mpz_t bits) {
-    mpz_ptr x = own(e)->registers[reg];
+    held *x = &own(e)->registers[reg];
     const double start = clock_seconds();
     for (uint32_t i = times; i-- > 0;) {
-        mpz_mul(x, x, x);
-        if (mpz_tstbit(bits, i)) mpz_mul_ui(x, x, 3);
-        residue_reduce(x, e->exponent);
+        const int triples = mpz_tstbit(bits, i);
+        mpz_mul(x->value, x->value, x->value);
+        if (triples) mpz_mul_ui(x->value, x->value, 3);
+        reduce(e, x, x->remainder * x->remainder * (triples ? 3 : 1));
     }
     learn_speed(e, start, times);
 }
 
 static void store(engine *e, uint32_t slot, unsigned reg) {
-    mpz_set(own(e)->slots[slot], own(e)->registers[reg]);
+    assign(&own(e)->slots[slot], &own(e)->registers[reg]);
 }
 
 static void multiply_by_stored(engine *e, unsigned reg, uint32_t factor, uint32_t less,
                                uint32_t kept) {
-    mpz_ptr x = own(e)->registers[reg];
-    mpz_t difference;
-    mpz_init_set(difference, own(e)->slots[factor]);
-    if (less != NO_SLOT) mpz_sub(difference, difference, own(e)->slots[less]);
+    held *difference = &own(e)->scratch;
+    assign(difference, &own(e)->slots[factor]);
+    if (less != NO_SLOT) {
+        mpz_sub(difference->value, difference->value, own(e)->slots[less].value);
+        difference->remainder = mod_q(difference->remainder - own(e)->slots[less].remainder);
+    }
     if (kept != NO_SLOT) store(e, kept, reg);
-    mpz_mul(x, x, difference);
-    residue_reduce(x, e->exponent);
-    mpz_clear(difference);
+    multiply_held(e, &own(e)->registers[reg], difference);
 }
 
 static void convolve(engine *e, const convolution *c) {
-    mpz_t *slots = own(e)->slots, sum, both;
-    mpz_inits(sum, both, NULL);
+    held *slots = own(e)->slots, *sum = &own(e)->scratch;
+    mpz_t both;
+    mpz_init(both);
     for (uint32_t k = 0; k < c->count; k++) {
         const uint32_t *middle = c->sequence + k + c->reach;
-        mpz_mul(sum, slots[c->taps[0]], slots[*middle]);
+        mpz_mul(sum->value, slots[c->taps[0]].value, slots[*middle].value);
+        int64_t expected = slots[c->taps[0]].remainder * slots[*middle].remainder;
         for (uint32_t i = 1; i <= c->reach; i++) {
-            mpz_add(both, slots[middle[i]], slots[*(middle - i)]);
-            mpz_addmul(sum, slots[c->taps[i]], both);
+            const held *tap = &slots[c->taps[i]], *ahead = &slots[middle[i]],
+                       *behind = &slots[*(middle - i)];
+            mpz_add(both, ahead->value, behind->value);
+            mpz_addmul(sum->value, tap->value, both);
+            expected += tap->remainder * (ahead->remainder + behind->remainder);
         }
-        residue_reduce(sum, e->exponent);
-        mpz_set(slots[c->outputs[k]], sum);
+        reduce(e, sum, expected);
+        assign(&slots[c->outputs[k]], sum);
     }
-    mpz_clears(sum, both, NULL);
+    mpz_clear(both);
 }
 
 static void recall(engine *e, unsigned reg, uint32_t output) {
-    load(e, reg, own(e)->slots[output]);
+    assign(&own(e)->registers[reg], &own(e)->slots[output]);
 }
 
 static void snapshot(engine *e, unsigned slot, unsigned reg) {
-    mpz_set(own(e)->snapshots[slot], own(e)->registers[reg]);
+    assign(&own(e)->snapshots[slot], &own(e)->registers[reg]);
 }
 
 static engine_report wait(engine *e) {
-    (void)e;
-    return (engine_report){.cause = ENGINE_FINE};
+    const engine_report report = {.cause =
+                                      own(e)->has_miscomputed ? ENGINE_WRONG_SUM : ENGINE_FINE};
+    own(e)->has_miscomputed = false;
+    return report;
 }
 
 static engine_report collect(engine *e, unsigned slot, mpz_t value) {
-    mpz_swap(value, own(e)->snapshots[slot]);
+    held *taken = &own(e)->snapshots[slot];
+    mpz_swap(value, taken->value);
+    own(e)->has_miscomputed |= own(e)->checks && integer_mod_q(value) != taken->remainder;
     return wait(e);
 }
 
 static engine_report read_window(engine *e, unsigned slot, uint32_t first_bit, mpz_t bits) {
-    residue_shift(bits, own(e)->snapshots[slot], e->exponent - first_bit, e->exponent);
+    residue_shift(bits, own(e)->snapshots[slot].value, e->exponent - first_bit, e->exponent);
     mpz_fdiv_r_2exp(bits, bits, WINDOW_BITS);
     return wait(e);
 }
 
+static void for_each_value(gmp_engine *e, void (*action)(mpz_ptr)) {
+    for (size_t i = 0; i < ENGINE_REGISTERS; i++) action(e->registers[i].value);
+    for (size_t i = 0; i < ENGINE_SNAPSHOTS; i++) action(e->snapshots[i].value);
+    for (size_t i = 0; i < e->slot_count; i++) action(e->slots[i].value);
+    action(e->scratch.value);
+}
+
 static void close_engine(engine *e) {
-    for (size_t i = 0; i < ENGINE_REGISTERS; i++) mpz_clear(own(e)->registers[i]);
-    for (size_t i = 0; i < ENGINE_SNAPSHOTS; i++) mpz_clear(own(e)->snapshots[i]);
-    for (size_t i = 0; i < own(e)->slot_count; i++) mpz_clear(own(e)->slots[i]);
+    for_each_value(own(e), mpz_clear);
     free(own(e)->slots);
-    mpz_clear(own(e)->two);
     free(e);
 }
 
-engine *gmp_engine_open(uint32_t exponent) {
-    static const engine_ops ops = {load,     copy,        square,  square_minus_two,
+engine *gmp_engine_open(const engine_request *request) {
+    static const engine_ops OPS = {load,     copy,        square,  square_minus_two,
                                    multiply, snapshot,    collect, read_window,
                                    wait,     close_engine};
+    static const factoring_ops FACTORING_OPS = {square_and_triple, store, multiply_by_stored,
+                                                convolve, recall};
+    const uint32_t p = request->exponent;
     gmp_engine *e = allocate(1, sizeof *e);
-    e->public = (engine){.ops = &ops, .exponent = exponent, .squaring_seconds = 5e-9 * exponent};
+    *e = (gmp_engine){.public = {.ops = &OPS,
+                                 .factoring = request->slots ? &FACTORING_OPS : NULL,
+                                 .exponent = p,
+                                 .squaring_seconds = 5e-9 * p},
+                      .slots = allocate(request->slots, sizeof *e->slots),
+                      .slot_count = request->slots,
+                      .checks = !request->skips_check,
+                      .modulus = mersenne_mod_q(p)};
     e->public.about = (engine_description){.kind = ENGINE_GMP,
-                                           .length = DIVIDE_UP(exponent, GMP_NUMB_BITS),
+                                           .length = DIVIDE_UP(p, GMP_NUMB_BITS),
                                            .device = {"the CPU"},
                                            .plan = {"gmp"}};
-    for (size_t i = 0; i < ENGINE_REGISTERS; i++) mpz_init(e->registers[i]);
-    for (size_t i = 0; i < ENGINE_SNAPSHOTS; i++) mpz_init(e->snapshots[i]);
-    mpz_init(e->two);
-    return &e->public;
-}
-
-engine *gmp_engine_open_to_factor(uint32_t exponent, uint32_t slots) {
-    static const factoring_ops ops = {square_and_triple, store, multiply_by_stored, convolve,
-                                      recall};
-    gmp_engine *e = own(gmp_engine_open(exponent));
-    e->public.factoring = &ops;
-    e->slots = allocate(slots, sizeof *e->slots);
-    for (; e->slot_count < slots; e->slot_count++) mpz_init(e->slots[e->slot_count]);
+    for_each_value(e, mpz_init);
     return &e->public;
 }

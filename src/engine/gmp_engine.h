@@ -2,9 +2,9 @@
 #ifndef CLLUCAS_ENGINE_GMP_ENGINE_H
 #define CLLUCAS_ENGINE_GMP_ENGINE_H
 
-#include "engine/engine.h"
+#include "engine/request.h"
 
-engine *gmp_engine_open(uint32_t exponent);
-engine *gmp_engine_open_to_factor(uint32_t exponent, uint32_t slots);
+/* Of the request, only the exponent, the slots and `skips_check` matter. */
+engine *gmp_engine_open(const engine_request *request);
 
 #endif

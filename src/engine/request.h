@@ -22,6 +22,7 @@ typedef struct {
     bool never_wait;   /* no work group may wait for another; overrides `plan` */
     bool is_brief;     /* so few squarings follow that a quick build matters more than speed */
     bool only_squares; /* then the engine may lack `multiply` */
+    bool skips_check;  /* of each product, since a Gerbicz check covers them */
     uint32_t polite;   /* let the device go idle after this many squarings at most */
     bool recheck;      /* compare with GMP even if this plan has passed before */
     bool strict;       /* fail if a plan miscomputes, rather than try a safer one */

@@ -13,17 +13,26 @@ void residue_modulus(mpz_t modulus, uint32_t p) {
     mpz_sub_ui(modulus, modulus, 1);
 }
 
-void residue_reduce(mpz_t x, uint32_t p) {
+static small_residue reduce(mpz_t x, uint32_t p, bool wants_quotient) {
+    int64_t quotient = 0;
     mpz_t high;
     mpz_init(high);
     while (mpz_sgn(x) < 0 || mpz_sizeinbase(x, 2) > p) { /* 2^p = 1 */
         mpz_fdiv_q_2exp(high, x, p);
         mpz_fdiv_r_2exp(x, x, p);
         mpz_add(x, x, high);
+        if (wants_quotient) quotient += integer_mod_q(high);
     }
-    if (mpz_scan0(x, 0) == p) mpz_set_ui(x, 0);
+    if (mpz_scan0(x, 0) == p) {
+        mpz_set_ui(x, 0);
+        quotient++;
+    }
     mpz_clear(high);
+    return mod_q(quotient);
 }
+
+void residue_reduce(mpz_t x, uint32_t p) { reduce(x, p, false); }
+small_residue residue_divide(mpz_t x, uint32_t p) { return reduce(x, p, true); }
 
 void integer_add(mpz_t x, int64_t small) {
     if (small < 0) {
@@ -38,14 +47,18 @@ void residue_add(mpz_t x, int64_t small, uint32_t p) {
     residue_reduce(x, p);
 }
 
-void residue_shift(mpz_t result, const mpz_t x, uint32_t bits, uint32_t p) {
+/* x 2^bits = wrapped M + result */
+bool residue_shift(mpz_t result, const mpz_t x, uint32_t bits, uint32_t p) {
+    const int64_t product = integer_mod_q(x) * root_of_two_power(1, bits);
     mpz_t wrapped;
     mpz_init(wrapped);
     mpz_fdiv_q_2exp(wrapped, x, p - bits);
     mpz_fdiv_r_2exp(result, x, p - bits);
     mpz_mul_2exp(result, result, bits);
     mpz_add(result, result, wrapped);
+    const int64_t multiple = integer_mod_q(wrapped) * mersenne_mod_q(p);
     mpz_clear(wrapped);
+    return mod_q(product - multiple) == integer_mod_q(result);
 }
 
 uint32_t shift_after_squarings(uint32_t shift, uint32_t squarings, uint32_t p) {

@@ -3,6 +3,7 @@
 #define CLLUCAS_ENGINE_RESIDUE_H
 
 #include "base/files.h"
+#include "engine/check_prime.h"
 
 #include <gmp.h>
 
@@ -17,11 +18,13 @@ void residue_modulus(mpz_t modulus, uint32_t p);
 
 /* Brings any integer into 0 <= x < M. */
 void residue_reduce(mpz_t x, uint32_t p);
+small_residue residue_divide(mpz_t x, uint32_t p); /* and returns the quotient modulo q */
 
 void residue_add(mpz_t x, int64_t small, uint32_t p);
 
-/* result = x * 2^bits, a rotation within p bits, for bits <= p. */
-void residue_shift(mpz_t result, const mpz_t x, uint32_t bits, uint32_t p);
+/* result = x * 2^bits, a rotation within p bits, for bits <= p. False if it fails the exact check.
+ */
+bool residue_shift(mpz_t result, const mpz_t x, uint32_t bits, uint32_t p);
 
 /* The shift of a value after `squarings` more: shift * 2^squarings mod p. */
 uint32_t shift_after_squarings(uint32_t shift, uint32_t squarings, uint32_t p);

@@ -18,7 +18,7 @@ bool job_start(test_state *state, const job_kind *kind, const job_input *input, 
 void register_load(cursor *c, unsigned index, const mpz_t value, uint32_t shift) {
     mpz_t shifted;
     mpz_init(shifted);
-    if (shift) residue_shift(shifted, value, shift, c->engine->exponent);
+    if (shift && !residue_shift(shifted, value, shift, c->engine->exponent)) c->is_misloaded = true;
     c->engine->ops->load(c->engine, c->reg + index, shift ? shifted : value);
     c->shifts[index] = shift;
     mpz_clear(shifted);
@@ -26,8 +26,11 @@ void register_load(cursor *c, unsigned index, const mpz_t value, uint32_t shift)
 
 engine_report register_collect(const cursor *c, unsigned index, mpz_t value) {
     const uint32_t p = c->engine->exponent;
-    const engine_report report = c->engine->ops->collect(c->engine, index, value);
-    if (report.cause == ENGINE_FINE) residue_shift(value, value, p - c->shifts[index], p);
+    const uint32_t shift = c->shifts[index];
+    engine_report report = c->engine->ops->collect(c->engine, index, value);
+    if (report.cause == ENGINE_FINE &&
+        (c->is_misloaded || (shift && !residue_shift(value, value, p - shift, p))))
+        report.cause = ENGINE_WRONG_SUM;
     return report;
 }
 
@@ -52,7 +55,7 @@ engine_report worse_report(engine_report first, engine_report second) {
 }
 
 cursor cursor_load(engine *e, unsigned reg, const test_state *state) {
-    cursor c = {state->kind, e, reg, state->block, state->iteration, {0}};
+    cursor c = {state->kind, e, reg, state->block, state->iteration, {0}, false};
     c.kind->load(&c, state);
     return c;
 }

@@ -14,6 +14,7 @@ struct cursor {
     unsigned reg; /* the first of its registers, which holds the value */
     uint32_t block, iteration;
     uint32_t shifts[CURSOR_REGISTERS];
+    bool is_misloaded; /* a value's shifting has failed the exact check */
 };
 
 /* The state at iteration 0. */

@@ -37,7 +37,7 @@ typedef struct {
 /* How a phase of a run ended. */
 typedef enum {
     STEP_DONE,
-    STEP_RETRY, /* something went wrong and was rolled back: go on from the last good state */
+    STEP_RETRY, /* go on from the last good state, on a new engine */
     STEP_STOPPED,
     STEP_MADE_WAY,
     STEP_FAILED, /* see the runner's `why` */
@@ -78,7 +78,7 @@ struct job_kind {
     bool (*check_on_host)(const test_state *state);
     bool (*check_on_device)(computation *work, const test_state *state, const test_state *start);
     uint32_t (*check_interval)(const test_state *state);
-    const char *fault_advice; /* said after the first hardware error of a run */
+    bool skips_exact_check; /* of each product, since its own check covers them all */
 
     /* Saving (docs/formats.md). */
     const char *file_prefix;

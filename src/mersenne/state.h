@@ -16,6 +16,7 @@ typedef enum {
     ERROR_TRANSFER,
     ERROR_CHECK,        /* Jacobi or Gerbicz */
     ERROR_DISAGREEMENT, /* of two runs side by side */
+    ERROR_WRONG_SUM,    /* the exact check of each product */
     ERROR_KINDS,
 } error_kind;
 

@@ -8,7 +8,9 @@
 
 uint32_t result_error_code(const job_kind *kind, const test_history *history) {
     const uint32_t *errors = history->errors;
-    return SMALLER(errors[ERROR_CHECK] + errors[ERROR_DISAGREEMENT], 15) << kind->check_error_bit |
+    const uint32_t failed_checks =
+        errors[ERROR_CHECK] + errors[ERROR_DISAGREEMENT] + errors[ERROR_WRONG_SUM];
+    return SMALLER(failed_checks, 15) << kind->check_error_bit |
            SMALLER(errors[ERROR_ROUNDOFF], 63) << 8 | SMALLER(errors[ERROR_ZERO], 1) << 14 |
            SMALLER(errors[ERROR_INVALID_DATA] + errors[ERROR_TRANSFER], 15) << 16 |
            SMALLER(errors[ERROR_REPEATED_ROUNDOFF], 63) << 24;
@@ -19,11 +21,10 @@ static json_t *error_counts(const job_kind *kind, const test_history *history) {
     const struct {
         const char *name;
         uint32_t count;
-    } rare[] = {{"Roundoff", errors[ERROR_ROUNDOFF]},
-                {"zero", errors[ERROR_ZERO]},
-                {"invalid-data", errors[ERROR_INVALID_DATA]},
-                {"transfer", errors[ERROR_TRANSFER]},
-                {"twin", errors[ERROR_DISAGREEMENT]}};
+    } rare[] = {
+        {"Roundoff", errors[ERROR_ROUNDOFF]},         {"zero", errors[ERROR_ZERO]},
+        {"invalid-data", errors[ERROR_INVALID_DATA]}, {"transfer", errors[ERROR_TRANSFER]},
+        {"twin", errors[ERROR_DISAGREEMENT]},         {"exact-check", errors[ERROR_WRONG_SUM]}};
     json_t *counts = json_object();
     json_put(counts, kind->check_key, json_integer(errors[ERROR_CHECK]));
     for (size_t i = 0; i < COUNT_OF(rare); i++) {

@@ -21,7 +21,7 @@ static faulty_engine *own(engine *e) { return (faulty_engine *)e; }
 static bool strikes(fault_place place) {
     const uint32_t count = ++planned.counts[place];
     if (place != planned.place || !planned.at || count < planned.at) return false;
-    if (planned.cured_by_reopening && planned.openings > 1) return false;
+    if (planned.cured_by_length && planned.last_request.least_length) return false;
     return planned.period ? (count - planned.at) % planned.period == 0 : count == planned.at;
 }
 
@@ -160,7 +160,8 @@ static engine *open_faulty(const engine_request *request, failure *why) {
         return NULL;
     }
     faulty_engine *e = allocate(1, sizeof *e);
-    e->inner = gmp_engine_open_to_factor(request->exponent, request->slots);
+    e->inner = gmp_engine_open(&(engine_request){
+        .exponent = request->exponent, .slots = request->slots, .skips_check = true});
     e->public = *e->inner;
     e->public.ops = &ops;
     e->public.factoring = &factoring;

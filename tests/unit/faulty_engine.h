@@ -29,7 +29,7 @@ typedef struct {
     engine_cause cause;
     uint32_t at;     /* strikes at this operation of its place, counted from 1 */
     uint32_t period; /* and, unless this is 0, so often ever after */
-    bool cured_by_reopening;
+    bool cured_by_length;
     engine_kind witness;            /* that the engine offers */
     const failure *witness_failure; /* why it cannot be opened, or NULL */
     bool is_erratic;                /* no two reports have the same fingerprint */

@@ -47,7 +47,7 @@ static void assert_same(engine *const pair[2], unsigned reg) {
 /* Odd and even runs, on alternating registers, with loads between them as in a rollback. */
 static void run_random_operations(engine *e, int count) {
     const uint32_t p = e->exponent;
-    engine *const pair[] = {e, gmp_engine_open(p)};
+    engine *const pair[] = {e, gmp_engine_open(&(engine_request){.exponent = p})};
     mpz_t value;
     mpz_init(value);
     for (int step = -REGISTERS; step < count; step++) {
@@ -129,7 +129,8 @@ static void every_word_size_is_exact(void **state) {
 
 static void the_two_is_subtracted_at_every_shift(void **state) {
     const uint32_t p = 10007;
-    engine *const pair[] = {open_tested(p, 0, NULL), gmp_engine_open(p)};
+    engine *const pair[] = {open_tested(p, 0, NULL),
+                            gmp_engine_open(&(engine_request){.exponent = p})};
     mpz_t value;
     mpz_init(value);
     residue_random(value, p, random_bits());
@@ -190,7 +191,8 @@ static void outputs_that_outgrow_the_transform_are_noticed(void **state) {
 static void no_data_goes_wrong_up_to_the_proven_limit(void **state) {
     const uint32_t words = length_for(tested, 10007);
     const uint32_t p = prime_at_or_below((uint32_t)(words * tested->proven_bits_per_word(words)));
-    engine *const pair[] = {open_tested(p, words, NULL), gmp_engine_open(p)};
+    engine *const pair[] = {open_tested(p, words, NULL),
+                            gmp_engine_open(&(engine_request){.exponent = p})};
     assert_false(pair[0]->about.can_lengthen);
     mpz_t value;
     mpz_init(value);
@@ -247,7 +249,8 @@ static void fill_slots(engine *const pair[2], uint32_t count) {
 
 /* The outputs take the place of the sequence, as in a sweep. */
 static void run_factoring_operations(engine *e) {
-    engine *const pair[] = {e, gmp_engine_open_to_factor(e->exponent, SLOTS)};
+    engine *const pair[] = {
+        e, gmp_engine_open(&(engine_request){.exponent = e->exponent, .slots = SLOTS})};
     uint32_t slots[SLOTS];
     mpz_t bits;
     mpz_init(bits);
@@ -305,8 +308,9 @@ static void the_headroom_suffices_for_long_sums(void **state) {
         failure why;
         const engine_request request = {
             .kind = tested->kind, .exponent = p, .length = words, .slots = 1900, .terms = terms};
-        engine *const pair[] = {engine_open(&request, &why),
-                                gmp_engine_open_to_factor(p, request.slots)};
+        engine *const pair[] = {
+            engine_open(&request, &why),
+            gmp_engine_open(&(engine_request){.exponent = p, .slots = request.slots})};
         assert_succeeds(pair[0], why);
         fill_slots(pair, terms + reach + 1);
         for (uint32_t i = 0; i < COUNT_OF(slots); i++) slots[i] = i;
@@ -333,7 +337,8 @@ static void tripling_is_stable_at_the_least_word_size(void **state) {
     failure why;
     const engine_request request = {
         .kind = tested->kind, .exponent = p, .length = words, .slots = LEAST_SLOTS};
-    engine *const pair[] = {engine_open(&request, &why), gmp_engine_open_to_factor(p, LEAST_SLOTS)};
+    engine *const pair[] = {engine_open(&request, &why), gmp_engine_open(&(engine_request){
+                                                             .exponent = p, .slots = LEAST_SLOTS})};
     assert_succeeds(pair[0], why);
     fill_slots(pair, 1);
     mpz_t ones;

@@ -72,7 +72,7 @@ static void stage_1_has_the_published_exponent_and_product(void **state) {
                     why);
     assert_int_equal(mpz_sizeinbase(stage.exponent, 2), 1449);
     s.block = 100;
-    engine *e = gmp_engine_open_to_factor(1061, STAGE1_SLOTS);
+    engine *e = gmp_engine_open(&(engine_request){.exponent = 1061, .slots = STAGE1_SLOTS});
     cursor c = cursor_load(e, 0, &s);
     cursor_advance(&c, 1500);
     cursor_snapshot(&c, true);
@@ -129,7 +129,8 @@ static void run_stage_2(uint32_t p, const sweep *shape, const mpz_t x, uint32_t 
     assert_succeeds(job_start(s, &stage.kind, &(job_input){.exponent = p}, &why), why);
     const uint32_t ends[] = {1 + random_below(last_step), last_step};
     for (size_t i = 0; i < COUNT_OF(ends) && s->iteration < last_step; i++) {
-        computation work = {.engine = gmp_engine_open_to_factor(p, sweep_slots(shape))};
+        computation work = {.engine = gmp_engine_open(
+                                &(engine_request){.exponent = p, .slots = sweep_slots(shape)})};
         stage.kind.build_tables(&work, s);
         cursor c = cursor_load(work.engine, 0, s);
         while (c.iteration < ends[i]) cursor_advance(&c, 1 + random_below(ends[i] - c.iteration));

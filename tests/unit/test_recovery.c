@@ -110,9 +110,8 @@ static void an_engine_that_gives_only_zeros_confirms_nothing(void **state) {
 
 /* The first error and its retry are alike in size and place, but not in their data. */
 static void roundoff_counts_as_repeatable_only_if_it_is_the_same(void **state) {
-    planned =
-        (fault_plan){AT_SQUARING,       REPORT, ENGINE_ROUNDOFF, 500, 1, .cured_by_reopening = true,
-                     .is_erratic = true};
+    planned = (fault_plan){
+        AT_SQUARING, REPORT, ENGINE_ROUNDOFF, 500, 1, .cured_by_length = true, .is_erratic = true};
     const test_result result = finish(&LL_JOB, P, faulty_options());
     assert_int_equal(result.verdict.res64, LL_RESIDUE);
     assert_int_equal(result_error_code(&LL_JOB, &result.history), 0x00000300);
@@ -153,8 +152,7 @@ static void repeated_roundoff_moves_to_a_longer_length_for_good(void **state) {
     run_options options = faulty_options();
     test_result result;
     failure why;
-    planned =
-        (fault_plan){AT_SQUARING, REPORT, ENGINE_ROUNDOFF, 500, 1, .cured_by_reopening = true};
+    planned = (fault_plan){AT_SQUARING, REPORT, ENGINE_ROUNDOFF, 500, 1, .cured_by_length = true};
     options.stop_after = 1000;
     assert_int_equal(run_faulty(&LL_JOB, P, &options, &result, &why), RUN_STOPPED);
     const uint32_t longer = planned.last_request.least_length;

@@ -28,11 +28,12 @@ typedef struct {
     double timed_seconds;
 } self_test;
 
-static engine *open_row(self_test *t, engine_kind kind, uint32_t exponent, uint32_t length,
-                        failure *why) {
+static engine *open_row(self_test *t, engine_kind kind, const job_kind *job, uint32_t exponent,
+                        uint32_t length, failure *why) {
     engine_request request = t->request;
     request.kind = kind;
     request.exponent = exponent;
+    request.skips_check = job->skips_exact_check;
     request.length = request.kind == ENGINE_GMP ? 0 : length;
     return engine_open(&request, why);
 }
@@ -73,13 +74,13 @@ static void check_sequence(self_test *t, engine_kind kind, known_residue row,
     state_init(&exact);
     bool right = true;
     if (!row.source) {
-        engine *other = open_row(t, reference, row.exponent, 0, &why);
+        engine *other = open_row(t, reference, row.kind, row.exponent, 0, &why);
         right = other && run_first_iterations(other, row.kind, row.iteration, &exact,
                                               &(measurement){0}, &why);
         row.res64 = residue_low_bits(exact.residues[VALUE]);
         engine_close(other);
     }
-    engine *e = right ? open_row(t, kind, row.exponent, 0, &why) : NULL;
+    engine *e = right ? open_row(t, kind, row.kind, row.exponent, 0, &why) : NULL;
     right = e && run_first_iterations(e, row.kind, row.iteration, &found, &m, &why);
     if (right && (residue_low_bits(found.residues[VALUE]) != row.res64 ||
                   (!row.source && mpz_cmp(found.residues[VALUE], exact.residues[VALUE]) != 0))) {
@@ -100,7 +101,7 @@ static void check_length(self_test *t, engine_kind kind, uint32_t length) {
         t->scope.engines.device.is_gpu ? GPU_ROUNDOFF_SECONDS : CPU_ROUNDOFF_SECONDS;
     failure why;
     measurement m = {0};
-    engine *e = open_row(t, kind, exponent, length, &why);
+    engine *e = open_row(t, kind, &LL_JOB, exponent, length, &why);
     const bool right = e && engine_measure(e, seconds, iterations, &m, &why);
     end_row(t, t->request.hybrid ? "hybrid" : "random", exponent, e, m, "gmp", right ? NULL : &why);
 }

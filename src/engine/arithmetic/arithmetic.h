@@ -4,6 +4,7 @@
 
 #include "base/text_builder.h"
 #include "engine/arithmetic/roots.h"
+#include "engine/check_prime.h"
 #include "engine/description.h"
 
 /* The kernels' part2, whose meaning depends on the arithmetic. */
@@ -75,6 +76,8 @@ typedef struct arithmetic {
     /* The weight 2^(phase / words). A word has one factor that `undoes_scaling` of the inverse. */
     part_pair (*weight)(uint32_t phase, uint32_t words, bool undoes_scaling);
     part_pair (*word_sizes)(uint32_t exponent, uint32_t words);
+
+    uint64_t (*step_factor)(small_residue factor); /* doubled, as the kernels' sums.cl takes it */
 
     double (*roundoff)(uint32_t as_in_status);
 } arithmetic;

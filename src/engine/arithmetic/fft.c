@@ -22,13 +22,22 @@ static double max_bits_per_word(uint32_t words) { return 24.56 - 0.282 * log2(wo
  * Unpacking the bins brings a little more. */
 static double headroom_bits(uint32_t terms) { return log2(terms * (1.3 + terms / 200.0)) / 4; }
 
+/* An output is normal with a deviation of at most 0.265 sqrt(N) 4^b (ntt.c), and its carry is at
+ * most 2^-b of it. A thread adds up `terms` carries, each times a factor below q. Their sum must
+ * stay exact out to 9.1 deviations, which one in 10^19 exceeds. */
+static bool has_large_carries(uint32_t words, uint32_t terms) {
+    const double carry = 0.265 * sqrt(words) * exp2(max_bits_per_word(words));
+    return 9.1 * carry * CHECK_PRIME * sqrt(terms) >= 0x1p53;
+}
+
 static void write_source(const arithmetic *numbers, text_builder *out, uint32_t words,
                          uint32_t outermost_radix, uint32_t radix_set) {
-    (void)numbers, (void)words, (void)outermost_radix;
+    (void)numbers;
+    source_define(out, "HAS_LARGE_CARRIES", has_large_carries(words, outermost_radix));
     source_include(out, "fft/complex.cl");
     butterflies_write(out, radix_set, DOUBLE_PRECISION);
     source_include(out, "inverse.cl vendor/hints.cl vendor/memory.cl monitor.cl");
-    source_include(out, "fft/elements.cl fft/carry.cl");
+    source_include(out, "fft/elements.cl fft/carry.cl fft/sums.cl");
 }
 
 static void fill_twiddles(const arithmetic *numbers, void *table, const root_index *roots,
@@ -50,6 +59,10 @@ static part_pair weight(uint32_t phase, uint32_t words, bool undoes_scaling) {
 static part_pair word_sizes(uint32_t exponent, uint32_t words) {
     const uint32_t long_words = exponent % words, short_bits = exponent / words;
     return (part_pair){.real = {exp2((long_words - 0.5) / words), exp2(short_bits)}};
+}
+
+static uint64_t step_factor(small_residue factor) {
+    return (part_pair){.real = {2.0 * centred_mod_q(factor)}}.whole[0];
 }
 
 static double roundoff(uint32_t high_half) {
@@ -101,5 +114,6 @@ const arithmetic FFT_ARITHMETIC = {
     .fill_twiddles = fill_twiddles,
     .weight = weight,
     .word_sizes = word_sizes,
+    .step_factor = step_factor,
     .roundoff = roundoff,
 };

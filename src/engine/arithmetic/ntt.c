@@ -89,7 +89,7 @@ static unsigned butterfly_instructions(uint32_t radix) {
                .row_round = 4500,                                                                  \
                .launch = 9500},                                                                    \
     .write_source = ntt_write_source, .fill_twiddles = ntt_fill_twiddles, .weight = ntt_weight,    \
-    .word_sizes = ntt_word_sizes
+    .word_sizes = ntt_word_sizes, .step_factor = ntt_step_factor
 
 const arithmetic NTT_ARITHMETIC = {
     NTT_FIELDS(24, 1),

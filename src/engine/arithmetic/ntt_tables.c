@@ -166,7 +166,7 @@ void ntt_write_source(const arithmetic *numbers, text_builder *out, uint32_t wor
     source_include(out, "ntt/parts.cl vendor/hints.cl vendor/memory.cl monitor.cl");
     source_include(out, "ntt/m61.cl ntt/m31.cl ntt/numbers.cl");
     write_sixteenths(out);
-    source_include(out, "ntt/butterflies.cl inverse.cl ntt/elements.cl ntt/carry.cl");
+    source_include(out, "ntt/butterflies.cl inverse.cl ntt/elements.cl ntt/carry.cl ntt/sums.cl");
     if (layers > 1) write_layers(out, words, layers, outermost_radix);
 }
 
@@ -181,4 +181,8 @@ part_pair ntt_weight(uint32_t phase, uint32_t words, bool undoes_scaling) {
 
 part_pair ntt_word_sizes(uint32_t exponent, uint32_t words) {
     return (part_pair){.whole = {exponent % words, exponent / words}};
+}
+
+uint64_t ntt_step_factor(small_residue factor) {
+    return 2 * (uint64_t)(factor | mod_q(factor << 32) << 32);
 }

@@ -10,5 +10,6 @@ void ntt_fill_twiddles(const arithmetic *numbers, void *table, const root_index 
                        size_t count);
 part_pair ntt_weight(uint32_t phase, uint32_t words, bool undoes_scaling);
 part_pair ntt_word_sizes(uint32_t exponent, uint32_t words);
+uint64_t ntt_step_factor(small_residue factor);
 
 #endif

@@ -23,6 +23,8 @@ typedef struct {
     void *image;
     device_status *status;
     cl_uint2 challenge; /* kernels/device/checksum.cl */
+    size_t sum_pages;   /* of the log, which its balance waits for */
+    balance balance;
     cl_event mark;
 } transfer;
 
@@ -31,6 +33,7 @@ typedef struct {
     session session;
     transform transform;
     spectrum_store store;
+    ledger *ledger; /* NULL if the request skips the exact check */
     pacer pacer;
     size_t register_bytes;
     cl_mem registers[ENGINE_REGISTERS]; /* each made on first use, as are the transfers */
@@ -80,6 +83,8 @@ static void load(engine *public, unsigned reg, const mpz_t value) {
     cl_mem buffer = register_buffer(e, reg);
     if (!prepare_transfer(e, &e->upload, true)) return;
     words_from_residue(e->transform.layout, e->upload.image, value);
+    if (e->ledger)
+        ledger_load(e->ledger, reg, words_sum(e->transform.layout, e->upload.image, value));
     session_write(&e->session, buffer, e->upload.image, e->register_bytes);
     e->upload.mark = session_mark(&e->session);
     add_device_checksum(e, buffer, e->register_bytes, checksum_of(e, e->upload.image));
@@ -88,6 +93,7 @@ static void load(engine *public, unsigned reg, const mpz_t value) {
 static void copy(engine *public, unsigned reg, unsigned from) {
     device_engine *e = own(public);
     if (reg == from) return;
+    ledger_copy(e->ledger, reg, from);
     session_copy(&e->session, register_buffer(e, reg), register_buffer(e, from), e->register_bytes);
 }
 
@@ -105,10 +111,12 @@ static void run_squarings(device_engine *e, squaring_run run, uint32_t times) {
 }
 
 static void square(engine *e, unsigned reg, uint32_t times) {
+    ledger_square(own(e)->ledger, reg, times);
     run_squarings(own(e), (squaring_run){.reg = register_buffer(own(e), reg)}, times);
 }
 
 static void square_minus_two(engine *e, unsigned reg, uint32_t times, uint32_t shift) {
+    ledger_square_minus_two(own(e)->ledger, reg, times, shift);
     const squaring_run run = {
         .reg = register_buffer(own(e), reg), .minus_two = true, .shift = shift};
     run_squarings(own(e), run, times);
@@ -116,45 +124,54 @@ static void square_minus_two(engine *e, unsigned reg, uint32_t times, uint32_t s
 
 static void multiply(engine *public, unsigned reg, unsigned factor) {
     device_engine *e = own(public);
+    ledger_multiply(e->ledger, reg, factor);
     transform_multiply(&e->transform, register_buffer(e, reg), register_buffer(e, factor));
     pacer_add_piece(&e->pacer, MULTIPLY_STEPS);
 }
 
 static void square_and_triple(engine *e, unsigned reg, uint32_t times, const mpz_t bits) {
+    ledger_square_and_triple(own(e)->ledger, reg, times, bits);
     const squaring_run run = {
         .reg = register_buffer(own(e), reg), .triplings = bits, .bits_left = times};
     run_squarings(own(e), run, times);
 }
 
 static void store(engine *e, uint32_t slot, unsigned reg) {
+    ledger_store(own(e)->ledger, slot, reg);
     store_put(&own(e)->store, slot, register_buffer(own(e), reg));
     pacer_add_piece(&own(e)->pacer, 1);
 }
 
 static void multiply_by_stored(engine *e, unsigned reg, uint32_t factor, uint32_t less,
                                uint32_t kept) {
+    ledger_multiply_by_stored(own(e)->ledger, reg, factor, less, kept);
     store_multiply(&own(e)->store, register_buffer(own(e), reg), factor, less, kept);
     pacer_add_piece(&own(e)->pacer, MULTIPLY_STEPS);
 }
 
 static void convolve(engine *e, const convolution *c) {
+    ledger_convolve(own(e)->ledger, c);
     store_convolve(&own(e)->store, c, &own(e)->pacer);
 }
 
 static void recall(engine *e, unsigned reg, uint32_t output) {
+    ledger_recall(own(e)->ledger, reg, output);
     store_recall(&own(e)->store, register_buffer(own(e), reg), output);
     pacer_add_piece(&own(e)->pacer, 1);
 }
 
-/* Reads a register, unless that is NULL, and then the status. Zeros, ones or an earlier answer
- * cannot pass for the device's, since they would not fit this challenge. */
-static void start_reading(device_engine *e, transfer *t, cl_mem reg) {
-    if (!prepare_transfer(e, t, reg != NULL)) return;
+/* Reads the log of sums, the register if it is wanted, and then the status. Zeros, ones or an
+ * earlier answer cannot pass for the device's, since they would not fit this challenge. */
+static void start_reading(device_engine *e, transfer *t, unsigned reg, bool with_image) {
+    cl_mem buffer = register_buffer(e, reg);
+    if (!prepare_transfer(e, t, with_image)) return;
+    sum_log_settle(&e->transform.sums, t->sum_pages); /* its last balance, if nobody wanted that */
+    ledger_balance(e->ledger, reg, &t->balance);
+    t->sum_pages = sum_log_send(&e->transform.sums);
     const uint64_t challenge = host_random();
     t->challenge = (cl_uint2){{(cl_uint)challenge, (cl_uint)(challenge >> 32)}};
-    add_device_checksum(e, reg ? reg : e->transform.data, reg ? e->register_bytes : 0,
-                        t->challenge);
-    if (reg) session_read(&e->session, t->image, reg, e->register_bytes);
+    add_device_checksum(e, buffer, with_image ? e->register_bytes : 0, t->challenge);
+    if (with_image) session_read(&e->session, t->image, buffer, e->register_bytes);
     session_read(&e->session, t->status, e->transform.status, sizeof *t->status);
     session_clear(&e->session, e->transform.status, 0, sizeof *t->status);
     t->mark = session_mark(&e->session);
@@ -162,11 +179,12 @@ static void start_reading(device_engine *e, transfer *t, cl_mem reg) {
 
 static void snapshot(engine *public, unsigned slot, unsigned reg) {
     device_engine *e = own(public);
-    start_reading(e, &e->snapshots[slot], register_buffer(e, reg));
+    start_reading(e, &e->snapshots[slot], reg, true);
 }
 
 static engine_report judge(device_engine *e, transfer *t) {
     session_await(&e->session, &t->mark, 0);
+    sum_log_settle(&e->transform.sums, t->sum_pages);
     if (e->session.failed) {
         e->public.why = e->session.why;
         return (engine_report){.cause = ENGINE_LOST};
@@ -182,15 +200,20 @@ static engine_report judge(device_engine *e, transfer *t) {
     const engine_cause cause = !isfinite(roundoff)                ? ENGINE_INVALID_DATA
                                : roundoff > ENGINE_ROUNDOFF_LIMIT ? ENGINE_ROUNDOFF
                                : status.overflow                  ? ENGINE_OVERFLOW
+                               : t->balance.mismatch              ? ENGINE_WRONG_SUM
                                                                   : ENGINE_FINE;
-    return (engine_report){cause, fmin(roundoff, 0.5), (uint64_t)sums.s[1] << 32 | sums.s[0]};
+    return (engine_report){cause, fmin(roundoff, 0.5),
+                           ((uint64_t)sums.s[1] << 32 | sums.s[0]) ^ t->balance.mismatch};
 }
 
 static engine_report collect(engine *public, unsigned slot, mpz_t value) {
     device_engine *e = own(public);
-    const engine_report report = judge(e, &e->snapshots[slot]);
-    if (report.cause == ENGINE_FINE)
-        words_to_residue(e->transform.layout, value, e->snapshots[slot].image);
+    transfer *t = &e->snapshots[slot];
+    engine_report report = judge(e, t);
+    if (report.cause != ENGINE_FINE) return report;
+    words_to_residue(e->transform.layout, value, t->image);
+    if (e->ledger && words_sum(e->transform.layout, t->image, value) != t->balance.sum)
+        report.cause = ENGINE_WRONG_SUM;
     return report;
 }
 
@@ -205,7 +228,7 @@ static engine_report read_window(engine *public, unsigned slot, uint32_t first_b
 
 static engine_report wait(engine *public) {
     device_engine *e = own(public);
-    start_reading(e, &e->status_only, NULL);
+    start_reading(e, &e->status_only, 0, false);
     pacer_drain(&e->pacer);
     return judge(e, &e->status_only);
 }
@@ -219,6 +242,7 @@ static void close_engine(engine *public) {
     store_close(&e->store);
     transform_close(&e->transform);
     session_close(&e->session);
+    ledger_close(e->ledger);
     free(e);
 }
 
@@ -288,7 +312,10 @@ static device_engine *create(const engine_request *request, const device_info *d
     program_open(&built, &e->session, source, source_options(plan, limits).text);
     free(source);
     e->public.about.is_newly_built = !built.is_cached;
-    transform_open(&e->transform, &e->session, plan, limits, request->exponent, built, kernels);
+    if (limits->checks_sums)
+        e->ledger = ledger_open(request->exponent, plan_length(plan), request->slots);
+    transform_open(&e->transform, &e->session, plan, limits, request->exponent, built, kernels,
+                   e->ledger);
     if (request->slots) store_open(&e->store, &e->transform, limits, request->slots);
     e->register_bytes = layout_register_bytes(e->transform.layout);
     e->pacer =
@@ -296,15 +323,16 @@ static device_engine *create(const engine_request *request, const device_info *d
     return e;
 }
 
-engine *device_engine_start(const engine_request *request, const device_info *device,
-                            const plan_limits *limits, const device_plan *plan,
-                            engine_report *report, failure *why) {
+static engine *start(const engine_request *request, const device_info *device,
+                     const plan_limits *limits, const device_plan *plan, bool *has_passed_before,
+                     engine_report *report, failure *why) {
     /* A length that was forced too short is checked on an exponent that it can hold. */
     engine_request checked = *request;
     checked.exponent = length_exponent_at_most(plan->numbers, plan_length(plan), request->exponent);
     device_engine *e = create(&checked, device, limits, plan);
     bool ready = !e->session.failed || fail(why, "%s", e->session.why.text);
-    if (ready && (request->recheck || !checked_program_is(&e->transform.program)))
+    *has_passed_before = ready && checked_program_is(&e->transform.program);
+    if (ready && (request->recheck || !*has_passed_before))
         ready = check_against_gmp(e, report, why);
     if (ready && checked.exponent != request->exponent) {
         close_engine(&e->public);
@@ -312,8 +340,22 @@ engine *device_engine_start(const engine_request *request, const device_info *de
     }
     if (ready) {
         session_clear(&e->session, register_buffer(e, 0), 0, e->register_bytes);
+        ledger_load(e->ledger, 0, 0);
         if (measure_speed(e, report, why)) return &e->public;
     }
     close_engine(&e->public);
     return NULL;
+}
+
+/* If a program that has passed before miscomputes once, that says nothing against its plan. */
+engine *device_engine_start(const engine_request *request, const device_info *device,
+                            const plan_limits *limits, const device_plan *plan,
+                            engine_report *report, failure *why) {
+    bool has_passed_before = false;
+    engine *e = start(request, device, limits, plan, &has_passed_before, report, why);
+    if (e || !has_passed_before || request->strict || why->blame != BLAME_DEVICE ||
+        report->cause == ENGINE_LOST)
+        return e;
+    log_note("%s while the engine started; starting it again", why->text);
+    return start(request, device, limits, plan, &has_passed_before, report, why);
 }

@@ -85,6 +85,7 @@ static void define_device(text_builder *out, const device_plan *plan, const plan
         {"CAPS_REGISTERS", limits->caps_registers}, /* the compiler takes a limit on them */
         {"MAX_WAIT_TRIES", limits->is_gpu ? GPU_WAIT_TRIES : CPU_WAIT_TRIES},
         {"SAVES_BUILD_TIME", !limits->is_gpu && plan_length(plan) <= LONGEST_WITH_CALLS},
+        {"CHECKS_SUMS", limits->checks_sums}, /* whether the exact check is built in */
         {"CHECKS_RANGES", limits->checks_ranges}};
     define_all(out, "", constants, COUNT_OF(constants));
 }
@@ -125,7 +126,8 @@ static void include_passes(text_builder *out, const device_plan *plan, kernel_se
     source_include(out, "transform/spectrum.cl transform/axis.cl transform/squads.cl "
                         "transform/tile.cl transform/twiddles.cl transform/stages.cl");
     source_include(out, "passes/pairs.cl passes/prefetch.cl passes/adjustment.cl passes/band.cl "
-                        "passes/cells.cl passes/columns.cl passes/row_stages.cl passes/rows.cl");
+                        "passes/cells.cl passes/sums.cl passes/columns.cl");
+    source_include(out, "passes/row_stages.cl passes/rows.cl");
     if (kernels >= TESTING_KERNELS) source_include(out, "passes/multiply.cl");
     source_include(out, "device/checksum.cl");
     if (kernels >= SQUARING_KERNELS || plan->form == PLAN_PORTABLE)
@@ -153,7 +155,7 @@ char *source_of_plan(const device_plan *plan, const plan_limits *limits, kernel_
     text_builder *out = &source;
     const uint32_t radix_set = define_constants(out, plan, limits);
     source_define(out, "FACTORS", kernels == FACTORING_KERNELS);
-    source_include(out, "prelude.cl status.h");
+    source_include(out, "prelude.cl status.h sums.h");
     plan->numbers->write_source(plan->numbers, out, plan_length(plan), plan->columns.stages.first,
                                 radix_set);
     include_passes(out, plan, kernels);

@@ -1,6 +1,7 @@
 #include "engine/device/transform.h"
 
 #include "base/memory.h"
+#include "engine/device/weights.h"
 #include "engine/residue.h"
 #include "kernels/status.h"
 
@@ -45,12 +46,22 @@ static cl_mem upload_weights(transform *t) {
     return buffer;
 }
 
+static cl_mem upload_factors(transform *t) {
+    const size_t count = factor_table_count(t->layout);
+    int32_t *table = allocate(count, sizeof *table);
+    factor_table_fill(t->layout, table);
+    step_factors_fill(t->layout, t->plan.columns.stages.first, t->step_factors);
+    cl_mem buffer = session_buffer(t->session, count * sizeof *table, table);
+    free(table);
+    return buffer;
+}
+
 static cl_kernel kernel(transform *t, const char *name) {
     return program_kernel(&t->program, t->session, name);
 }
 
 void transform_open(transform *t, session *s, const device_plan *plan, const plan_limits *limits,
-                    uint32_t exponent, program built, kernel_set kernels) {
+                    uint32_t exponent, program built, kernel_set kernels, ledger *l) {
     const word_layout layout = layout_of(plan, exponent);
     *t = (transform){.session = s,
                      .plan = *plan,
@@ -69,6 +80,8 @@ void transform_open(transform *t, session *s, const device_plan *plan, const pla
     t->column_twiddles = upload_twiddles(t, COLUMN_PASS, plan->columns, 1, 1);
     t->row_twiddles = upload_twiddles(t, ROW_PASS, plan->rows, rows, plan_row_records(plan));
     t->weights = upload_weights(t);
+    t->factors = upload_factors(t);
+    sum_log_open(&t->sums, s, layout.bands, l);
     t->data = session_buffer(s, plan_spectrum_bytes(&t->plan), NULL);
     t->status = session_buffer(s, sizeof(device_status), NULL);
 
@@ -93,21 +106,33 @@ void transform_open(transform *t, session *s, const device_plan *plan, const pla
     }
 }
 
-void transform_close(transform *t) { program_close(&t->program); }
+void transform_close(transform *t) {
+    sum_log_close(&t->sums);
+    program_close(&t->program);
+}
 
 #define RUN(t, name, groups, ...)                                                                  \
     LAUNCH((t)->session, (t)->kernels.name, groups, (t)->plan.threads, __VA_ARGS__)
 
-#define COLUMN_TABLES(t)                                                                           \
-    ARGUMENT((t)->column_twiddles), ARGUMENT((t)->weights), ARGUMENT((t)->sizes)
+#define FOR_EACH_STEP(t, array)                                                                    \
+    ((bytes_view){(t)->array, (t)->plan.columns.stages.first * sizeof *(t)->array})
 
-static void register_to_columns(transform *t, cl_mem reg, cl_mem spectrum) {
-    RUN(t, to_columns, t->layout.bands, ARGUMENT(reg), ARGUMENT(spectrum), COLUMN_TABLES(t));
+/* What every column pass takes. `entry` is in the log of sums. */
+#define COLUMN_ARGUMENTS(t, entry)                                                                 \
+    ARGUMENT((t)->column_twiddles), ARGUMENT((t)->weights), ARGUMENT((t)->sizes),                  \
+        FOR_EACH_STEP(t, step_factors), ARGUMENT((t)->factors), ARGUMENT((t)->sums.buffer),        \
+        ARGUMENT(entry)
+
+static uint32_t next_entry(transform *t) { return sum_log_reserve(&t->sums, 1); }
+
+static void register_to_columns(transform *t, cl_mem reg, cl_mem spectrum, uint32_t entry) {
+    RUN(t, to_columns, t->layout.bands, ARGUMENT(reg), ARGUMENT(spectrum),
+        COLUMN_ARGUMENTS(t, entry));
 }
 
-static void columns_to_register(transform *t, cl_mem reg, adjustment adjust) {
-    RUN(t, to_register, t->layout.bands, ARGUMENT(reg), ARGUMENT(t->data), COLUMN_TABLES(t),
-        ARGUMENT(adjust), ARGUMENT(t->status));
+static void columns_to_register(transform *t, cl_mem reg, adjustment adjust, uint32_t entry) {
+    RUN(t, to_register, t->layout.bands, ARGUMENT(reg), ARGUMENT(t->data),
+        COLUMN_ARGUMENTS(t, entry), ARGUMENT(adjust), ARGUMENT(t->status));
 }
 
 static void middle_pass(transform *t, cl_kernel direction, cl_mem spectrum) {
@@ -117,10 +142,10 @@ static void middle_pass(transform *t, cl_kernel direction, cl_mem spectrum) {
 }
 
 static void resident_passes(transform *t, uint32_t passes, adjustment adjust, uint32_t tag) {
-    RUN(t, resident, t->resident_groups, ARGUMENT(t->data), COLUMN_TABLES(t), ARGUMENT(t->mailbox),
-        ARGUMENT(t->status), ARGUMENT(adjust), ARGUMENT(tag), ARGUMENT(t->row_twiddles),
-        ARGUMENT(passes),
-        ((bytes_view){t->step_weights, t->plan.columns.stages.first * sizeof(part_pair)}));
+    const uint32_t entry = sum_log_reserve(&t->sums, passes / 2);
+    RUN(t, resident, t->resident_groups, ARGUMENT(t->data), COLUMN_ARGUMENTS(t, entry),
+        ARGUMENT(t->mailbox), ARGUMENT(t->status), ARGUMENT(adjust), ARGUMENT(tag),
+        ARGUMENT(t->row_twiddles), ARGUMENT(passes), FOR_EACH_STEP(t, step_weights));
 }
 
 static void square_spectrum(transform *t) {
@@ -154,7 +179,7 @@ void transform_begin(transform *t, squaring_run *run) {
     if (t->slab_counts)
         session_clear(t->session, t->slab_counts, 0, plan_slabs(&t->plan) * sizeof(cl_uint));
     run->tag = 0;
-    register_to_columns(t, run->reg, t->data);
+    register_to_columns(t, run->reg, t->data, next_entry(t));
 }
 
 static void square_resident(transform *t, squaring_run *run, uint32_t times) {
@@ -164,7 +189,8 @@ static void square_resident(transform *t, squaring_run *run, uint32_t times) {
 
 void transform_square(transform *t, squaring_run *run, uint32_t times) {
     if (t->plan.form == PLAN_RESIDENT) {
-        const uint32_t most = run->triplings ? MOST_TRIPLINGS : times;
+        const uint32_t most =
+            SMALLER(run->triplings ? MOST_TRIPLINGS : times, sum_log_most_entries(&t->sums));
         for (uint32_t done = 0; done < times; done += most)
             square_resident(t, run, SMALLER(most, times - done));
         return;
@@ -175,29 +201,30 @@ void transform_square(transform *t, squaring_run *run, uint32_t times) {
     for (uint32_t i = 0; i < times; i++) {
         const adjustment adjust = advance(t, run, 1);
         square_spectrum(t);
+        const uint32_t entry = next_entry(t);
         if (t->plan.form != PLAN_PORTABLE) {
-            RUN(t, fused, column_groups, ARGUMENT(t->data), COLUMN_TABLES(t), ARGUMENT(t->mailbox),
-                ARGUMENT(t->status), ARGUMENT(adjust), ARGUMENT(run->tag));
+            RUN(t, fused, column_groups, ARGUMENT(t->data), COLUMN_ARGUMENTS(t, entry),
+                ARGUMENT(t->mailbox), ARGUMENT(t->status), ARGUMENT(adjust), ARGUMENT(run->tag));
         } else {
-            columns_to_register(t, run->reg, adjust);
-            register_to_columns(t, run->reg, t->data);
+            columns_to_register(t, run->reg, adjust, entry);
+            register_to_columns(t, run->reg, t->data, entry);
         }
     }
 }
 
 void transform_square_and_end(transform *t, squaring_run *run) {
     square_spectrum(t);
-    columns_to_register(t, run->reg, advance(t, run, 1));
+    columns_to_register(t, run->reg, advance(t, run, 1), next_entry(t));
 }
 
 void transform_to_rows(transform *t, cl_mem reg, cl_mem spectrum) {
-    register_to_columns(t, reg, spectrum);
+    register_to_columns(t, reg, spectrum, next_entry(t));
     middle_pass(t, t->kernels.middle_forward, spectrum);
 }
 
 void transform_from_rows(transform *t, cl_mem reg) {
     middle_pass(t, t->kernels.middle_inverse, t->data);
-    columns_to_register(t, reg, (adjustment){0});
+    columns_to_register(t, reg, (adjustment){0}, next_entry(t));
 }
 
 void transform_multiply(transform *t, cl_mem reg, cl_mem factor) {

@@ -3,6 +3,7 @@
 #define CLLUCAS_ENGINE_DEVICE_TRANSFORM_H
 
 #include "engine/device/source.h"
+#include "engine/device/sum_log.h"
 #include "engine/device/words.h"
 #include "fft/butterflies.h"
 #include "opencl/program.h"
@@ -12,6 +13,7 @@ typedef struct {
     device_plan plan;
     word_layout layout;
     part_pair step_weights[MAX_FIRST_RADIX]; /* kernels/forms/resident.cl */
+    uint64_t step_factors[MAX_FIRST_RADIX];  /* kernels/passes/band.cl */
     part_pair sizes;
     uint32_t resident_groups, pipeline_tasks;
     program program;
@@ -20,16 +22,18 @@ typedef struct {
         cl_kernel middle_forward, middle_inverse, fused, pipeline, resident;
     } kernels;
     cl_mem data, factor; /* the spectra; `factor` is made by the first multiplication */
-    cl_mem column_twiddles, middle_twiddles, row_twiddles, weights;
+    cl_mem column_twiddles, middle_twiddles, row_twiddles, weights, factors;
     cl_mem status, mailbox, slab_counts;
+    sum_log sums;
 } transform;
 
 /* The device memory that a plan takes, with so many registers. */
 uint64_t transform_bytes(const device_plan *plan, uint32_t registers);
 
-/* Takes over the program, which has those `kernels`. Failures go to the session. */
+/* Takes over the program, which has those `kernels`. Failures go to the session, and the sums of
+ * the exact check to the ledger, which may be NULL. */
 void transform_open(transform *t, session *s, const device_plan *plan, const plan_limits *limits,
-                    uint32_t exponent, program built, kernel_set kernels);
+                    uint32_t exponent, program built, kernel_set kernels, ledger *l);
 void transform_close(transform *t);
 
 /* A run of squarings on one register. Between its steps the value stays transformed. */

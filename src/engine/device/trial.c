@@ -48,7 +48,7 @@ trial_result trial_time(const session *shared, const device_plan *plan, const pl
     session_open_beside(&s, shared);
     transform_open(&t, &s, plan, limits,
                    length_exponent_at_most(plan->numbers, plan_length(plan), exponent),
-                   (program){.handle = built}, TIMING_KERNELS);
+                   (program){.handle = built}, TIMING_KERNELS, NULL);
     squaring_run run = {.minus_two = true};
     if (plan->form == PLAN_PORTABLE)
         run.reg = session_buffer(&s, layout_register_bytes(t.layout), NULL);

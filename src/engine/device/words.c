@@ -159,29 +159,44 @@ void words_to_window(word_layout layout, mpz_t window, const void *image, uint32
     mpz_clear(term);
 }
 
-static part_pair factor_of_word(word_layout layout, uint64_t word, bool undoes_scaling) {
-    const uint64_t phase = word * (layout.words - layout.exponent % layout.words) % layout.words;
-    return layout.numbers->weight((uint32_t)phase, layout.words, undoes_scaling);
-}
+/* With s(j) the bit at which word j starts, its factor in the check is u(j) = 2^s(j) / r^(p j). A
+ * pending carry has left the word before, and so counts r^p times that.
+ *
+ * The sum with the plain factors 2^s(j) is the value plus some k (2^p - 1), and its lowest 64 bits
+ * give k. Both sums go by Horner's rule, which leaves them divided by the factor of word n. */
+small_residue words_sum(word_layout layout, const void *image, const mpz_t value) {
+    const bool wide = has_wide_digits(layout);
+    const uint32_t run = band_words(layout), p = layout.exponent;
+    size_walk walk = first_size(layout);
+    const small_residue r_to_p = root_of_two_power(layout.words, p);
+    small_residue plain_step[2], step[2]; /* for a short word and a long one */
+    for (uint32_t is_long = 0; is_long < 2; is_long++) {
+        plain_step[is_long] = root_of_two_power(1, -(int64_t)(walk.short_bits + is_long));
+        step[is_long] = mod_q(plain_step[is_long] * r_to_p);
+    }
 
-/* For `count` positions, `stride` apart. They count from word 0's, so that its weight is exact. */
-static part_pair *fill_factors(word_layout layout, uint32_t count, uint32_t stride,
-                               bool undoes_scaling, part_pair *table) {
-    const uint64_t origin = layout.first_word / stride % count * stride;
-    for (uint64_t i = 0; i < count; i++)
-        *table++ = factor_of_word(layout, i * stride + layout.words - origin, undoes_scaling);
-    return table;
-}
-
-size_t weight_table_count(word_layout layout, uint32_t first_radix) {
-    return first_radix + layout.height / first_radix + layout.words / layout.height;
-}
-
-void weight_table_fill(word_layout layout, uint32_t first_radix, part_pair *table) {
-    const uint32_t row_words = layout.words / layout.height, places = layout.height / first_radix;
-    table = fill_factors(layout, first_radix, places * row_words, false, table);
-    table = fill_factors(layout, places, row_words, false, table);
-    fill_factors(layout, row_words, 1, true, table);
+    int64_t sum = 0, plain_sum = 0;
+    uint64_t lowest_bits = 0;
+    for (uint32_t word = 0, start = 0; word < layout.words;) {
+        uint32_t position = position_of(layout, word);
+        const uint32_t end = SMALLER(word + run - position % run, layout.words);
+        const int64_t carry = pending_carry(layout, image, position);
+        sum += mod_q(mod_q(carry) * r_to_p);
+        plain_sum += mod_q(carry);
+        if (start < 64) lowest_bits += (uint64_t)carry << start;
+        for (; word < end; word++) {
+            const int64_t digit = get_digit(image, position++, wide);
+            const uint32_t bits = next_size(&walk), is_long = bits - walk.short_bits;
+            sum = (sum + digit % CHECK_PRIME) * step[is_long] % CHECK_PRIME;
+            plain_sum = (plain_sum + digit % CHECK_PRIME) * plain_step[is_long] % CHECK_PRIME;
+            if (start < 64) lowest_bits += (uint64_t)digit << start;
+            start += bits;
+        }
+    }
+    const small_residue k = mod_q((int64_t)(residue_low_bits(value) - lowest_bits));
+    const small_residue modulus = mersenne_mod_q(p);
+    const bool agrees = mod_q(plain_sum * (modulus + 1) - k * modulus) == integer_mod_q(value);
+    return agrees ? mod_q(sum) : NO_SUM;
 }
 
 adjustment minus_two_at(word_layout layout, uint32_t shift) {

@@ -10,6 +10,7 @@
 #ifndef CLLUCAS_ENGINE_DEVICE_WORDS_H
 #define CLLUCAS_ENGINE_DEVICE_WORDS_H
 
+#include "engine/check_prime.h"
 #include "engine/plan/plan.h"
 
 #include <gmp.h>
@@ -32,9 +33,8 @@ void words_to_residue(word_layout layout, mpz_t value, const void *image);
 void words_to_window(word_layout layout, mpz_t window, const void *image, uint32_t first_bit,
                      uint32_t count);
 
-/* The table that kernels/passes/band.cl describes. */
-size_t weight_table_count(word_layout layout, uint32_t first_radix);
-void weight_table_fill(word_layout layout, uint32_t first_radix, part_pair *table);
+/* The sum that the exact check keeps for a register, or NO_SUM if its words do not make `value`. */
+small_residue words_sum(word_layout layout, const void *image, const mpz_t value);
 
 /* As in kernels/passes/adjustment.cl. */
 typedef struct {

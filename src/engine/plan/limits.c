@@ -68,7 +68,8 @@ plan_limits limits_of(const device_info *device, const engine_request *request) 
             device->is_gpu && device->nvidia_generation < 70 ? OTHERS_REGISTER_NEED : 1,
         .max_first_radix = max_first_radix(device),
         .suits_parts_apart = suits_parts_apart(device),
-        .memory = {USUAL_UNIT_BANDWIDTH * device->cores, USUAL_CACHE_BYTES}};
+        .memory = {USUAL_UNIT_BANDWIDTH * device->cores, USUAL_CACHE_BYTES},
+        .checks_sums = !request->skips_check};
 }
 
 /* Registers are dealt out in eights, to warps that each live in one quarter of a unit. */

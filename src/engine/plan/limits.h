@@ -17,6 +17,7 @@ typedef struct {
     uint32_t max_first_radix;
     bool suits_parts_apart;
     memory_speed memory;
+    bool checks_sums;   /* the kernels make the sums of the exact check */
     bool checks_ranges; /* for the tests: a value outside its stated range ends the program */
 } plan_limits;
 

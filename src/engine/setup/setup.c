@@ -73,9 +73,7 @@ bool engine_options_find(const engine_request *request, engine_options *options,
 }
 
 engine *engine_open(const engine_request *request, failure *why) {
-    if (uses_gmp(request))
-        return request->slots ? gmp_engine_open_to_factor(request->exponent, request->slots)
-                              : gmp_engine_open(request->exponent);
+    if (uses_gmp(request)) return gmp_engine_open(request);
     const engine_request named = with_named_kind(request);
     device_info device;
     if (!open_request_check(&named, NULL, why) || !find_device(request, &device, why)) return NULL;

@@ -52,7 +52,7 @@ static step approach_end(runner *r, const test_state *earlier, uint32_t steps,
     steps = SMALLER(steps, last - earlier->iteration);
     step outcome = run_again(r, r->engine, earlier, last - steps, NULL, near_end);
     if (outcome != STEP_DONE) return outcome;
-    engine *host = gmp_engine_open(earlier->exponent);
+    engine *host = gmp_engine_open(&(engine_request){.exponent = earlier->exponent});
     test_state end;
     state_init(&end);
     outcome = run_again(r, host, near_end, last, &r->good, &end);
@@ -91,9 +91,8 @@ static step reproduce(runner *r, const test_state *earlier, const test_state *ne
         log_note("the last %" PRIu32 " iterations came out the same with --engine %s",
                  r->good.iteration - earlier->iteration, engine_kind_name(r->witness));
 
-    /* The witness may stay for the proof, but more iterations need the faster engine back. */
-    r->witness = ENGINE_AUTOMATIC;
-    return outcome != STEP_RETRY || runner_open_engine(r) ? outcome : STEP_FAILED;
+    r->witness = ENGINE_AUTOMATIC; /* it stays for the proof, but a retry has the faster engine */
+    return outcome;
 }
 
 step confirm_prime(runner *r) {

@@ -90,8 +90,6 @@ const job_kind LL_JOB = {
     .is_plausible = is_plausible,
     .check_name = "Jacobi check",
     .check_on_host = jacobi_passes,
-    .fault_advice = "this device makes errors, and the Jacobi check misses half of the silent "
-                    "ones; --ll-check twin catches them all, at half the speed",
 
     .file_prefix = "ll",
     .stored_number = 0,

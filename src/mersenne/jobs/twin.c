@@ -42,6 +42,5 @@ const job_kind *twin_ll_job(void) {
     twin.load = load;
     twin.collect = collect;
     twin.low_bits = low_bits;
-    twin.fault_advice = NULL;
     return &twin;
 }

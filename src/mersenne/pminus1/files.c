@@ -12,13 +12,17 @@
 
 #define KEPT_START "stage1-"
 
+/* Stage 1 has no exact check, so its counts of errors end before that one. */
+enum { ERROR_COUNTS = ERROR_WRONG_SUM };
+_Static_assert(ERROR_COUNTS + 1 == ERROR_KINDS, "a new kind of error needs a new format version");
+
 enum {
     B1,
     LENGTH,
     LEAST_LENGTH,
     SECONDS,
     FIRST_ERROR_COUNT,
-    FIELD_COUNT = FIRST_ERROR_COUNT + ERROR_KINDS
+    FIELD_COUNT = FIRST_ERROR_COUNT + ERROR_COUNTS
 };
 
 static const size_t FIELD_COUNTS[] = {11};
@@ -103,7 +107,7 @@ bool stage1_result_write(const claim *c, const char *file, const stage1_result *
                                     [LENGTH] = result->length,
                                     [LEAST_LENGTH] = result->history.least_length,
                                     [SECONDS] = (uint32_t)result->history.seconds};
-    memcpy(fields + FIRST_ERROR_COUNT, result->history.errors, sizeof result->history.errors);
+    memcpy(fields + FIRST_ERROR_COUNT, result->history.errors, ERROR_COUNTS * sizeof *fields);
     return claim_check(c, why) && record_write(file, c->staging.text, result_format(c), fields,
                                                (mpz_srcptr[]){result->value}, why);
 }
@@ -121,7 +125,7 @@ bool stage1_result_read(const claim *c, const char *file, uint64_t b1, stage1_re
         result->length = fields[LENGTH];
         result->history =
             (test_history){.least_length = fields[LEAST_LENGTH], .seconds = fields[SECONDS]};
-        memcpy(result->history.errors, fields + FIRST_ERROR_COUNT, sizeof result->history.errors);
+        memcpy(result->history.errors, fields + FIRST_ERROR_COUNT, ERROR_COUNTS * sizeof *fields);
         return true;
     }
     if (outcome == RECORD_READ) fail(why, "%s holds no result for the B1 in its name", file);

@@ -20,6 +20,7 @@ static bool measure(const claim *c, const job_input *input, const run_options *r
     engine_request request = b->request;
     request.registers = STAGE1_REGISTERS;
     request.slots = LEAST_SLOTS;
+    request.skips_check = true; /* so that stage 1 finds its kernels built */
     request.squarings_ahead = bounds_rough_squarings(input->exponent, &input->factoring);
     if (observer->on_progress)
         observer->on_progress(observer->context, &(progress){c->kind, c->exponent, 0, 1,

@@ -3,7 +3,7 @@
 #include "engine/residue.h"
 #include "mersenne/pminus1/primes.h"
 
-static const uint32_t CHECK_PRIME = 4294967291; /* above any B1 and any p */
+static const uint32_t PRODUCT_MODULUS = 4294967291; /* above any B1 and any p */
 
 /* A prime comes once for each k with prime^k <= B1. */
 static void multiply_primorials(mpz_t e, uint32_t p, uint64_t b1) {
@@ -24,7 +24,7 @@ static uint64_t remainder_by_sieve(uint32_t p, uint64_t from, uint64_t b1) {
     prime_walk walk = primes_between(2, b1);
     for (uint64_t q = 0; (q = primes_next(&walk));)
         remainder =
-            remainder * (prime_power_within(q, b1) / prime_power_within(q, from)) % CHECK_PRIME;
+            remainder * (prime_power_within(q, b1) / prime_power_within(q, from)) % PRODUCT_MODULUS;
     primes_close(&walk);
     return remainder;
 }
@@ -36,7 +36,7 @@ bool smooth_exponent(mpz_t e, uint32_t p, uint64_t from, uint64_t b1, failure *w
     multiply_primorials(earlier, p, from);
     mpz_divexact(e, e, earlier);
     mpz_clear(earlier);
-    return mpz_fdiv_ui(e, CHECK_PRIME) == remainder_by_sieve(p, from, b1) ||
+    return mpz_fdiv_ui(e, PRODUCT_MODULUS) == remainder_by_sieve(p, from, b1) ||
            fail(why, "the exponent of P-1's stage 1 came out differently in two ways; test this "
                      "machine's processor and memory");
 }

@@ -186,7 +186,7 @@ static step run_loop(loop *l) {
     if (l->make_way) return STEP_MADE_WAY;
     log_note("trying the faster plan again");
     r->slow_plan.is_in_use = false;
-    return runner_open_engine(r) ? STEP_RETRY : STEP_FAILED;
+    return STEP_RETRY;
 }
 
 /* Once there are new tables, no later check could tell that the old ones were corrupt. */

@@ -13,31 +13,19 @@ static bool may_retry(runner *r, failure_streak *streak, uint32_t iteration, con
                        what, iteration, MOST_RETRIES, r->claim->folder.text);
 }
 
-static step retry_from_good(runner *r, uint32_t iteration, const char *what, bool reopen) {
+static step retry_from_good(runner *r, uint32_t iteration, const char *what) {
     runner_save(r);
     if (!may_retry(r, &r->faults, iteration, what)) return STEP_FAILED;
     log_note("%s by iteration %" PRIu32 "; going back to iteration %" PRIu32, what, iteration,
              r->good.iteration);
-    if (reopen) return runner_open_engine(r) ? STEP_RETRY : STEP_FAILED;
-    /* Whatever was queued after the fault is spoilt too, and must not count against the retry. */
-    const engine_report queued = r->engine->ops->wait(r->engine);
-    if (queued.cause != ENGINE_LOST) return STEP_RETRY;
-    engine_report_check(r->engine, queued, r->why);
-    return STEP_FAILED;
-}
-
-static void advise_after_hardware_error(runner *r) {
-    if (r->good.kind->fault_advice && !r->has_advised) log_note("%s", r->good.kind->fault_advice);
-    r->has_advised = true;
+    return STEP_RETRY;
 }
 
 static step after_hardware_error(runner *r, error_kind error, uint32_t iteration,
                                  const char *what) {
     r->good.history.errors[error]++;
     roundoff_end_series(&r->roundoffs);
-    const step outcome = retry_from_good(r, iteration, what, false);
-    if (outcome == STEP_RETRY) advise_after_hardware_error(r);
-    return outcome;
+    return retry_from_good(r, iteration, what);
 }
 
 step runner_after_fault(runner *r, engine_report report, uint32_t iteration) {
@@ -45,15 +33,11 @@ step runner_after_fault(runner *r, engine_report report, uint32_t iteration) {
     if (engine_report_check(r->engine, report, &fault)) return STEP_DONE;
     switch (report.cause) {
     case ENGINE_ROUNDOFF:
-    case ENGINE_OVERFLOW: {
+    case ENGINE_OVERFLOW:
+    case ENGINE_WRONG_SUM:
         if (r->faults.count == 0) roundoff_end_series(&r->roundoffs);
-        const bool lengthen = roundoff_needs_length(&r->roundoffs, report, iteration,
-                                                    &r->engine->about, &r->good.history);
-        const step outcome = retry_from_good(r, iteration, fault.text, lengthen);
-        if (lengthen && outcome == STEP_RETRY)
-            log_note("moved to the longer length %s", length_text(r->engine->about.length).text);
-        return outcome;
-    }
+        roundoff_count(&r->roundoffs, report, iteration, &r->engine->about, &r->good.history);
+        return retry_from_good(r, iteration, fault.text);
     case ENGINE_INVALID_DATA:
         return after_hardware_error(r, ERROR_INVALID_DATA, iteration, fault.text);
     case ENGINE_BAD_TRANSFER: return after_hardware_error(r, ERROR_TRANSFER, iteration, fault.text);
@@ -61,7 +45,7 @@ step runner_after_fault(runner *r, engine_report report, uint32_t iteration) {
         r->slow_plan.is_in_use = true;
         log_note("switching to a plan that never waits, for a while; another program may be using "
                  "the device");
-        return retry_from_good(r, iteration, fault.text, true);
+        return retry_from_good(r, iteration, fault.text);
     default:
         runner_save(r);
         fail_device(r->why,
@@ -121,7 +105,6 @@ step runner_after_failed_check(runner *r, const char *check, uint32_t iteration)
     if (!may_retry(r, &r->failed_checks, iteration, what.text)) return STEP_FAILED;
     log_note("%s at iteration %" PRIu32 "; going back to iteration %" PRIu32, what.text, iteration,
              r->good.iteration);
-    advise_after_hardware_error(r);
     return STEP_RETRY;
 }
 

@@ -18,12 +18,14 @@ void streak_note_passed(failure_streak *streak, uint32_t iteration);
 typedef struct {
     uint32_t at_this_length;
     uint32_t in_series, iteration; /* those of one stretch, and the place of the last */
+    uint32_t wrong_sums;           /* among them */
     engine_report last;            /* which a retry may bring again */
 } roundoff_record;
 
-/* Counts a round-off error in the history, and says whether it is time for a longer transform. */
-bool roundoff_needs_length(roundoff_record *record, engine_report report, uint32_t iteration,
-                           const engine_description *about, test_history *history);
+/* Counts an error that may be round-off in the history, and raises its least length when it is time
+ * for a longer transform. */
+void roundoff_count(roundoff_record *record, engine_report report, uint32_t iteration,
+                    const engine_description *about, test_history *history);
 void roundoff_end_series(roundoff_record *record);
 
 /* After a wait has expired, the run goes on with a plan that never waits. */

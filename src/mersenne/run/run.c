@@ -34,6 +34,15 @@ static step conclude(runner *r, test_result *result) {
     return STEP_DONE;
 }
 
+/* A fault may have been in a table or in the kernels' code, so each retry has a new engine. */
+static bool renew_engine(runner *r) {
+    const bool lengthens = r->engine->about.length < r->good.history.least_length;
+    if (!runner_open_engine(r)) return false;
+    if (lengthens && r->engine->about.length >= r->good.history.least_length)
+        log_note("moved to the longer length %s", length_text(r->engine->about.length).text);
+    return true;
+}
+
 static step run_to_the_end(runner *r, test_result *result) {
     step outcome = runner_resume(r);
     if (outcome != STEP_DONE) return outcome;
@@ -50,8 +59,8 @@ static step run_to_the_end(runner *r, test_result *result) {
     do {
         outcome = runner_iterate(r, stops_early ? stop_after : last);
         if (outcome == STEP_DONE) outcome = stops_early ? stop_early(r) : conclude(r, result);
-    } while (outcome == STEP_RETRY);
-    return outcome;
+    } while (outcome == STEP_RETRY && renew_engine(r));
+    return outcome == STEP_RETRY ? STEP_FAILED : outcome;
 }
 
 /* No test applies to an even exponent: Lucas's theorem says so, and 3 divides 2^2 - 1. */

@@ -16,6 +16,7 @@ bool runner_open_engine(runner *r) {
     request.squarings_ahead = SMALLER(stop_after, r->start.last_iteration) - r->good.iteration;
     request.registers = r->start.kind->engine_registers;
     request.only_squares = r->start.kind->only_squares;
+    request.skips_check = request.skips_check || r->start.kind->skips_exact_check;
     request.never_wait = request.never_wait || r->slow_plan.is_in_use;
     if (r->witness != ENGINE_AUTOMATIC) request = witness_request(request, r->witness);
 

@@ -36,7 +36,6 @@ struct runner {
     failure_streak faults, failed_checks;
     roundoff_record roundoffs;
     slow_plan slow_plan;
-    bool has_advised;
 
     /* Progress. */
     double timed_until; /* the history counts the time up to here */

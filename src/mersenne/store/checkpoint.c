@@ -22,8 +22,8 @@ enum {
     FIELD_COUNT = FIRST_ERROR_COUNT + ERROR_KINDS,
 };
 
-static const size_t FIELD_COUNTS[] = {17, 18};
-_Static_assert(FIELD_COUNT == 18, "a new field needs a new format version");
+static const size_t FIELD_COUNTS[] = {17, 18, 19};
+_Static_assert(FIELD_COUNT == 19, "a new field needs a new format version");
 
 static record_format format_of(const test_state *state, size_t version) {
     return (record_format){"CLLUCCKP", (uint32_t)version, state->exponent, FIELD_COUNTS,

@@ -72,8 +72,9 @@ static const char *read_cudalucas(bytes file, test_state *state) {
     state->history.seconds = word_at(trailer, 4) * 32768e-6;
     if (state->shift >= p || !residue_from_bytes(state->residues[VALUE], file.data, p))
         return "it is damaged";
-    residue_shift(state->residues[VALUE], state->residues[VALUE], p - state->shift, p);
-    return NULL;
+    const bool is_sound =
+        residue_shift(state->residues[VALUE], state->residues[VALUE], p - state->shift, p);
+    return is_sound ? NULL : "undoing its shift failed the exact check";
 }
 
 /* p, the length n, the next iteration, then n weighted digits as doubles. */
