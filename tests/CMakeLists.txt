@@ -35,6 +35,12 @@ endforeach()
 
 target_link_libraries(test_fft_library PRIVATE PkgConfig::FFTW)
 
+target_sources(test_kernel_faults PRIVATE faults/planter.c)
+set_source_files_properties(
+  faults/planter.c
+  PROPERTIES COMPILE_DEFINITIONS FAULTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/faults"
+             OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/faults/sites.cl)
+
 # A locale that writes a decimal comma, as a caller of the library may have.
 add_custom_command(TARGET test_fft_library POST_BUILD COMMAND localedef -i de_DE -f ISO-8859-1 ./de_DE)
 set_property(TEST unit/test_fft_library APPEND PROPERTY ENVIRONMENT LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
@@ -74,4 +80,5 @@ endforeach()
 
 # The longest start first.
 set_tests_properties(program/test_devices program/test_other_cards program/test_dead_devices
-                     unit/test_fft_library unit/test_engine unit/test_radices PROPERTIES COST 100)
+                     unit/test_fft_library unit/test_engine unit/test_radices unit/test_kernel_faults
+                     PROPERTIES COST 100)

@@ -77,6 +77,7 @@ INLINE number release_carry(number x, word_scale first, word_scale second, int m
         (double)multiplier * (double2)(round_word(x.x, first, seen), round_word(x.y, second, seen));
     FAULT_SITE(IN_WORD, &words, 1);
     *carry = carry_out_of(fma(words.x, first.inverse_base, words.y), second);
+    if (SHORT_OF_REGISTERS) words.x = fma(0.0, *carry, words.x); // lets it change registers here
     return (number)(compute_now(words.x), compute_now(fma(*carry, -second.base, words.y)));
 }
 

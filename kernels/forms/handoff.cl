@@ -73,6 +73,7 @@ INLINE void column_task(band b, number *x, uint task, uint next_task, carry_exch
                        b.fft.thread, THREADS);
     spectrum_to_words(b, x, adjust, seen);
     stagger(task, CONCURRENT_GROUPS, COLUMN_STAGGER);
+    if (SHORT_OF_REGISTERS) b.fft.thread = thread_index(); // so no address is kept from before
     if (!repeats) publish_carries(b, exchange);
     sync_threads(LANES); // no thread may wait while one that runs in step has yet to publish
     // Any earlier, this would hold up the carries, and come at the same time in all groups.

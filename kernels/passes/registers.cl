@@ -35,14 +35,14 @@ GROUP_KERNEL void columns_to_register(global stored_digits *value, global part2 
     EACH_EDGE_ROW(j, i, b)
         outgoing[row_in_next_band(b, row_at_step(b, i))] = carry_to_integer(*carry_cell(b, i, 0));
     if (holds_words(b)) {
-        thread_sums sums = start_thread_sums(b);
+        thread_sums sums = {0, 0};
         const element_weights own = own_weights(b);
         EACH(i, COLUMN_FIRST) {
             const part carry = own_lane(b) ? *own_cell(b, i, 0) : 0;
             value[own_element(b, i)] = digits_to_integers(
                 words_to_digits(x[i], carry, own_scale(b, own, i), &sums), &seen);
         }
-        add_to_band(b, sums, own, true);
+        add_to_band(b, sums, own);
     }
     report(seen, &worst, status);
     log_band_sums(b, entry);

@@ -12,16 +12,7 @@
 // second.
 typedef struct {
     part2 digits, carries;
-    int2 word_factors; // of their positions in the row
-    int row_factor;
 } thread_sums;
-
-// The loads have time to arrive while the terms are added.
-INLINE thread_sums start_thread_sums(band b) {
-    const thread_sums sums = {0, 0, ((global const int2 *)b.job.sums.factors)[own_column(b)],
-                              b.job.sums.factors[2 * SPAN + own_row(b, 0)]};
-    return sums;
-}
 
 // The carry that has entered an element, and the one that has passed on within it.
 INLINE void sum_carries(thread_sums *sums, part carry, part inner, element_scale scale) {
@@ -58,10 +49,11 @@ INLINE sum_job start_sums(const part *steps, global const int *factors, local in
 }
 
 // A group has at most 1024 threads, so a band's sums stay within 2^30.
-INLINE void add_to_band(band b, thread_sums sums, element_weights own, bool is_wanted) {
+INLINE void add_to_band(band b, thread_sums sums, element_weights own) {
     if (!CHECKS_SUMS) return;
-    const int2 words = (2 * sums.word_factors) >> convert_int2(own.halvings);
-    const int row = is_wanted ? sums.row_factor : 0;
+    const int2 positions = ((global const int2 *)b.job.sums.factors)[own_column(b)];
+    const int2 words = (2 * positions) >> convert_int2(own.halvings);
+    const int row = b.job.sums.factors[2 * SPAN + own_row(b, 0)];
     const int2 factors = (int2)(reduce_sum((long)words.x * row), reduce_sum((long)words.y * row));
     atomic_add(b.job.sums.of_band, apply_factors(sums.digits, factors));
     atomic_add(b.job.sums.of_band + 1, apply_factors(sums.carries, factors));
