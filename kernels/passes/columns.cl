@@ -96,7 +96,7 @@ INLINE number words_to_digits(number words, part carry, element_scale scale, thr
 INLINE void words_to_spectrum(band b, number *x, bool is_wanted) {
     sync_threads(LANES);
     if (holds_words(b)) {
-        thread_sums sums = {0, 0};
+        thread_sums sums = NO_SUMS;
         const element_weights own = own_weights(b);
         EACH(i, COLUMN_FIRST) {
             const element_scale scale = own_scale(b, own, i);
@@ -105,7 +105,8 @@ INLINE void words_to_spectrum(band b, number *x, bool is_wanted) {
             FAULT_SITE(IN_DIGIT, &digits, 1);
             x[i] = weigh(digits, scale.first, scale.second);
         }
-        if (is_wanted) add_to_band(b, sums, own);
+        // NVIDIA's compiler gains by a branch here, but PoCL 3.1 would miscompile it.
+        if (is_wanted || !PTX_GENERATION) add_to_band(b, is_wanted ? sums : NO_SUMS, own);
     }
     sync_threads(LANES);
     // The estimates need few registers, and so go first, while the other parts wait.

@@ -35,7 +35,7 @@ GROUP_KERNEL void columns_to_register(global stored_digits *value, global part2 
     EACH_EDGE_ROW(j, i, b)
         outgoing[row_in_next_band(b, row_at_step(b, i))] = carry_to_integer(*carry_cell(b, i, 0));
     if (holds_words(b)) {
-        thread_sums sums = {0, 0};
+        thread_sums sums = NO_SUMS;
         const element_weights own = own_weights(b);
         EACH(i, COLUMN_FIRST) {
             const part carry = own_lane(b) ? *own_cell(b, i, 0) : 0;

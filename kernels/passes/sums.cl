@@ -14,6 +14,8 @@ typedef struct {
     part2 digits, carries;
 } thread_sums;
 
+#define NO_SUMS ((thread_sums){0, 0})
+
 // The carry that has entered an element, and the one that has passed on within it.
 INLINE void sum_carries(thread_sums *sums, part carry, part inner, element_scale scale) {
     sums->carries.x = add_carry_term(sums->carries.x, carry, scale.factors.x);

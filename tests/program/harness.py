@@ -238,3 +238,7 @@ class Folder:
         """Not one that resumes a job and is still preparing its kernels, with no speed yet."""
         workers = [w for w in self.status()["workers"] if w["alive"] and w["job"]]
         return [w for w in workers if w["job"]["iteration"] and w["job"]["iteration_seconds"]]
+
+
+def version_of(checkpoint):
+    return int.from_bytes(checkpoint.read_bytes()[8:12], "little")

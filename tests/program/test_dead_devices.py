@@ -106,11 +106,11 @@ def test_a_dead_device_passes_no_check(folder, how):
 
 @pytest.mark.slow
 def test_an_engine_that_miscomputes_is_not_done_without(folder, own_cache):
-    broken = {"DEVICE_MISCOMPILE": "+ *carry, second", **own_cache}
+    broken = {"DEVICE_MISCOMPILE": "+ *inner);", **own_cache}
     done = folder.run(1279, "--engine", "ntt", status=1, **broken)
     assert "--engine fft fails here" in done.stderr
     assert folder.results() == []
-    assert "differs from GMP" in folder.run(1279, "--plan", "portable", status=1, **broken).stderr
+    assert "exact check" in folder.run(1279, "--plan", "portable", status=1, **broken).stderr
 
 
 @pytest.mark.parametrize("check", ["-r", "--memtest", "--fft-test"])

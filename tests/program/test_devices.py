@@ -188,8 +188,9 @@ def test_a_cached_program_is_checked_unless_it_has_passed(folder, own_cache):
 
 @pytest.mark.slow
 def test_a_kernel_that_miscomputes_does_no_work(folder, own_cache):
-    broken = {"DEVICE_MISCOMPILE": "+ *carry, second", **own_cache}
-    assert "differs from GMP" in folder.run(1279, *FFT, status=1, **broken).stderr
+    broken = {"DEVICE_MISCOMPILE": "+ *inner);", **own_cache}
+    assert "the exact check failed" in folder.run(1279, *FFT, status=1, **broken).stderr
+    assert "differs from GMP" in folder.run(1279, *FFT, "--prp", status=1, **broken).stderr
     assert "FAILED" in folder.run("--self-test=64", *FFT, status=1, **broken).stdout
     assert not list((folder / "cache/cllucas").glob("*.bin"))
     assert folder.results() == []
@@ -204,7 +205,7 @@ def test_a_planned_fault_strikes_at_the_same_iteration_on_any_machine(folder):
 @pytest.mark.parametrize(
     ("fault", "count", "counter"),
     [
-        ("DEVICE_ZERO", 5000, "zero"),
+        ("DEVICE_ZERO", 5000, "exact-check"),
         ("DEVICE_NAN", 5000, "invalid-data"),
         ("DEVICE_BAD_READ", 3, "transfer"),
         ("DEVICE_BAD_WRITE", 1, "transfer"),

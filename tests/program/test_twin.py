@@ -1,18 +1,13 @@
 """--ll-check twin, through the real program."""
 
 import shutil
-import struct
 
 import pytest
-from harness import ROOT, ll_residue
+from harness import ROOT, ll_residue, version_of
 
 P = 9697
 TWIN = ["--ll-check", "twin"]
 FFT = ["--engine", "fft"]
-
-
-def version_of(checkpoint):
-    return struct.unpack_from("<I", checkpoint.read_bytes(), 8)[0]
 
 
 @pytest.mark.parametrize("engine", ["fft", "ntt", "gmp"])
@@ -33,26 +28,18 @@ def test_the_setting_serves_a_queue_and_confirms_a_prime(folder):
     assert "use jacobi or twin" in folder.run(P, "--ll-check", "both", status=2).stderr
 
 
-def test_a_disagreement_is_rolled_back_and_counted(folder):
+def test_the_exact_check_still_covers_both_runs(folder):
     folder.run(P, *FFT, "--iterations", 1)
     done = folder.run(P, *FFT, *TWIN, "-c", 1000, "--iterations", 4000, DEVICE_ZERO=2500)
-    assert "the two runs disagreed by iteration 2000; going back to iteration 1000" in done.stderr
-    assert "--ll-check" not in done.stderr
-    assert version_of(folder.checkpoints(P)[-1]) == 2
+    assert "the exact check failed by iteration 2000; going back to iteration 1000" in done.stderr
     assert ll_residue(P) in folder.run(P).stdout
-    assert folder.results()[0]["errors"] == {"Jacobi": 0, "twin": 1}
-
-
-def test_a_hardware_error_brings_the_suggestion_once(folder):
-    folder.run(P, *FFT, "--iterations", 1)
-    done = folder.run(P, *FFT, "-c", 1000, DEVICE_ZERO=2500, DEVICE_NAN=7000)
-    assert done.stderr.count("going back") == 2
-    assert done.stderr.count("--ll-check twin") == 1
+    assert folder.results()[0]["errors"] == {"Jacobi": 0, "exact-check": 1}
 
 
 def test_a_checkpoint_of_format_2_opens(folder):
     shutil.copytree(ROOT / "tests/samples/format-2", folder.path, dirs_exist_ok=True)
-    done = folder.run(P)
+    done = folder.run(P, "--iterations", 5000)
     assert f"resuming the LL test of M{P} at iteration 4000" in done.stderr
-    assert ll_residue(P) in done.stdout
+    assert version_of(folder.checkpoints(P)[-1]) == 2
+    assert ll_residue(P) in folder.run(P).stdout
     assert folder.results()[0]["errors"]["twin"] == 1

@@ -5,7 +5,7 @@ import cmath
 from harness import ROOT
 
 PAGE = (ROOT / "docs/transform.md").read_text().replace("\N{MINUS SIGN}", "-")
-P, N, X = 37, 4, 98765432109
+P, N, X, Q = 37, 4, 98765432109, 47
 M = 2**P - 1
 STARTS = [-(-P * j // N) for j in range(N + 1)]
 
@@ -24,8 +24,12 @@ def dft(values, sign):
     return [sum(v * root ** (j * k) for j, v in enumerate(values)) for k in range(n)]
 
 
+def bits_of(j):
+    return STARTS[j + 1] - STARTS[j]
+
+
 def split(word, j):
-    bits = STARTS[j + 1] - STARTS[j]
+    bits = bits_of(j)
     carry = (word + 2 ** (bits - 1)) >> bits
     return word - (carry << bits), carry
 
@@ -59,16 +63,37 @@ def test_one_squaring():
     assert_row("Rounded", words)
     carries = [""] * N
     for j in range(0, N, 2):
-        words[j], carry = split(words[j], j)
-        words[j + 1], carries[j + 1] = split(words[j + 1] + carry, j + 1)
-    assert_row("Split", words)
+        _, carries[j + 1] = split(words[j + 1] + (words[j] >> bits_of(j)), j + 1)
+        words[j + 1] -= carries[j + 1] << bits_of(j + 1)
     assert_row("Carry out", carries)
+    assert_row("What is left", words)
+    entered = [0] * N
     for j in range(0, N, 2):
-        words[j], carry = split(words[j] + carries[j - 1], j)
-        words[j + 1] += carry
-    assert_row("Carried", words)
+        entered[j] = carries[j - 1]
+        words[j], entered[j + 1] = split(words[j] + entered[j], j)
+        words[j + 1] += entered[j + 1]
+    assert_row("Carry in", entered)
+    assert_row("New digit", words)
     assert value_of(words) == X * X % M
     assert f"make {X * X % M}," in PAGE
+    assert_the_exact_check(digits, entered, words)
+
+
+def assert_the_exact_check(digits, entered, new_digits):
+    r = pow(2, pow(N, -1, (Q - 1) // 2), Q)
+    phases = [N * STARTS[j] - P * j for j in range(N)]
+    factors = [pow(r, phase, Q) for phase in phases]
+    assert_row("Phase", phases)
+    assert_row("Factor", factors)
+    a, k, new_a = (
+        sum(value * factor for value, factor in zip(row, factors, strict=True)) % Q
+        for row in (digits, entered, new_digits)
+    )
+    c = (1 - r**P) % Q
+    assert (a * a + c * k) % Q == new_a
+    assert f"q = {Q}, which has r = {r} and 1 - r^p = {c}" in PAGE
+    assert f"A = {a}, K = {k} and A' = {new_a}" in PAGE
+    assert f"{a}² + {c} · {k} = {a * a + c * k}" in PAGE
 
 
 def test_the_layers():

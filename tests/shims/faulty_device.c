@@ -25,6 +25,7 @@
 #include <CL/cl_ext.h>
 
 #include "../../kernels/status.h"
+#include "../../kernels/sums.h"
 
 #include <dlfcn.h>
 #include <math.h>
@@ -261,6 +262,12 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
                                         event_wait_list, event);
 }
 
+static bool is_log_of_sums(cl_mem buffer) {
+    size_t size = 0;
+    clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
+    return size == SUM_LOG_SIZE * sizeof(device_sums);
+}
+
 cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
                            size_t offset, size_t size, void *ptr, cl_uint num_events_in_wait_list,
                            const cl_event *event_wait_list, cl_event *event) {
@@ -272,7 +279,8 @@ cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_boo
         return CL_SUCCESS;
     }
     blocking_read = blocking_read || dies_as("previous");
-    const bool struck = size >= LEAST_REGISTER_BYTES && ++reads == setting("DEVICE_BAD_READ");
+    const bool struck = size >= LEAST_REGISTER_BYTES && !is_log_of_sums(buffer) &&
+                        ++reads == setting("DEVICE_BAD_READ");
     const cl_int code =
         REAL(clEnqueueReadBuffer)(command_queue, buffer, blocking_read || struck, offset, size, ptr,
                                   num_events_in_wait_list, event_wait_list, event);

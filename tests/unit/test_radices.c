@@ -43,6 +43,17 @@ static void three_axes_agree_with_gmp(void **state) {
     check_plan("portable:32x1:3.2.4x4:5.2.3x2:4.1.2x2");
 }
 
+static void bands_that_need_two_sums_agree_with_gmp(void **state) {
+    check_plan("portable:8x1:2.1.2x1:4.4.4x2:4.2.4x1");
+}
+
+/* With the most terms: a length just short of having its carries reduced, and one beyond. */
+static void the_largest_sums_stay_exact(void **state) {
+    if (!is_thorough()) skip();
+    check_plan("portable:512x1:20.8.4x4:6.2.4x8:8.4.4x1");
+    check_plan("portable:512x1:20.8.4x4:8.2.4x8:8.4.4x1");
+}
+
 static void four_stages_agree_with_gmp(void **state) {
     if (!is_thorough()) skip(); /* the tiles in two rounds have four as well */
     check_plan("portable:32x1:20.2.2x2:2.2.2.2x1");
@@ -82,6 +93,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_radix_agrees_with_gmp),
         cmocka_unit_test(three_axes_agree_with_gmp),
+        cmocka_unit_test(bands_that_need_two_sums_agree_with_gmp),
+        cmocka_unit_test(the_largest_sums_stay_exact),
         cmocka_unit_test(four_stages_agree_with_gmp),
         cmocka_unit_test(every_exact_radix_agrees_with_gmp),
         cmocka_unit_test(tiles_in_two_rounds_agree_with_gmp),

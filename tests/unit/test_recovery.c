@@ -34,6 +34,7 @@ static void noticed_faults_are_rolled_back_and_counted(void **state) {
                  {REPORT, ENGINE_OVERFLOW, 0x100},
                  {REPORT, ENGINE_INVALID_DATA, 0x10000},
                  {REPORT, ENGINE_BAD_TRANSFER, 0x10000},
+                 {REPORT, ENGINE_WRONG_SUM, 0x10},
                  {REPORT, ENGINE_WAIT_EXPIRED, 0}};
     const uint32_t places[] = {1, 199, 200, 201, 1102, 2100, P - 4, P - 3};
     const size_t step = is_brief() ? 5 : 1; /* which still meets every case and every place */
@@ -45,6 +46,7 @@ static void noticed_faults_are_rolled_back_and_counted(void **state) {
                                    places[i / COUNT_OF(cases)]};
             const test_result result = finish(kind, P, faulty_options());
             assert_int_equal(planned.strikes, 1);
+            assert_true(planned.openings > 1); /* the fault may have been in a table */
             assert_int_equal(result.verdict.res64, kind == &LL_JOB ? LL_RESIDUE : PRP_RESIDUE);
             if (kind == &LL_JOB)
                 assert_int_equal(result_error_code(kind, &result.history), cases[c].error_code);
@@ -115,6 +117,23 @@ static void roundoff_counts_as_repeatable_only_if_it_is_the_same(void **state) {
     const test_result result = finish(&LL_JOB, P, faulty_options());
     assert_int_equal(result.verdict.res64, LL_RESIDUE);
     assert_int_equal(result_error_code(&LL_JOB, &result.history), 0x00000300);
+}
+
+static void a_wrong_sum_that_comes_again_alike_is_roundoff(void **state) {
+    planned = (fault_plan){AT_SQUARING, REPORT, ENGINE_WRONG_SUM, 500, 1, .cured_by_length = true};
+    const test_result result = finish(&LL_JOB, P, faulty_options());
+    assert_int_equal(result.verdict.res64, LL_RESIDUE);
+    assert_true(planned.last_request.least_length > 0);
+    assert_int_equal(result_error_code(&LL_JOB, &result.history), 0x02000200);
+}
+
+static void wrong_sums_that_differ_are_the_hardware_however_many(void **state) {
+    planned = (fault_plan){AT_SQUARING, REPORT, ENGINE_WRONG_SUM, 500, 700, .is_erratic = true};
+    const test_result result = finish(&LL_JOB, P, faulty_options());
+    assert_int_equal(result.verdict.res64, LL_RESIDUE);
+    assert_int_equal(planned.last_request.least_length, 0);
+    assert_in_range(planned.strikes, 3, 15);
+    assert_int_equal(result_error_code(&LL_JOB, &result.history), planned.strikes << 4);
 }
 
 static void the_fast_plan_is_tried_again_after_an_expired_wait(void **state) {
@@ -283,6 +302,7 @@ static void each_of_the_last_prp_iterations_is_checked(void **state) {
         const test_result result = finish(&PRP_JOB, P, options);
         assert_int_equal(result.verdict.res64, PRP_RESIDUE);
         assert_int_equal(result_error_code(&PRP_JOB, &result.history), 0x100000);
+        assert_int_equal(planned.openings, 2);
     }
 }
 
@@ -296,6 +316,8 @@ int main(void) {
         IN_SCRATCH_FOLDER(a_witness_that_miscomputes_leaves_no_result),
         IN_SCRATCH_FOLDER(an_engine_that_gives_only_zeros_confirms_nothing),
         IN_SCRATCH_FOLDER(roundoff_counts_as_repeatable_only_if_it_is_the_same),
+        IN_SCRATCH_FOLDER(a_wrong_sum_that_comes_again_alike_is_roundoff),
+        IN_SCRATCH_FOLDER(wrong_sums_that_differ_are_the_hardware_however_many),
         IN_SCRATCH_FOLDER(the_fast_plan_is_tried_again_after_an_expired_wait),
         IN_SCRATCH_FOLDER(a_failing_device_does_not_cost_the_proof),
         IN_SCRATCH_FOLDER(a_late_fault_costs_one_interval),
