@@ -10,10 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool write_plan(const card *c, device_plan plan, failure *why) {
-    const plan_limits limits = card_limits(c);
-    const label file = label_of("%s-%s%s.cl", c->target, plan.numbers->plan_prefix,
-                                length_text(plan_length(&plan)).text);
+static bool write_program(const card *c, device_plan plan, bool checks_sums, failure *why) {
+    plan_limits limits = card_limits(c);
+    limits.checks_sums = checks_sums;
+    const label file = label_of("%s-%s%s-%s.cl", c->target, plan.numbers->plan_prefix,
+                                length_text(plan_length(&plan)).text, checks_sums ? "ll" : "prp");
     char *source = source_of_plan(&plan, &limits, SQUARING_KERNELS);
     const bool written =
         file_replace_unsynced(file.text, (bytes_view){source, strlen(source)}, why);
@@ -26,6 +27,11 @@ static bool write_plan(const card *c, device_plan plan, failure *why) {
     const bool printed = json_dumpf(about, stdout, 0) == 0 && puts("") >= 0;
     json_decref(about);
     return written && (printed || fail(why, "cannot print"));
+}
+
+/* With the exact check, and without. */
+static bool write_plan(const card *c, device_plan plan, failure *why) {
+    return write_program(c, plan, true, why) && write_program(c, plan, false, why);
 }
 
 int main(void) {
