@@ -62,7 +62,13 @@ def time_prpll(arguments: argparse.Namespace, exponent: int, folder: str) -> flo
 
 def measure(arguments: argparse.Namespace, exponent: int) -> Timing:
     with tempfile.TemporaryDirectory() as folder:
-        command = [str(arguments.cllucas.resolve()), "--benchmark", str(exponent), "--json"]
+        command = [
+            str(arguments.cllucas.resolve()),
+            "--benchmark",
+            str(exponent),
+            "--prp",
+            "--json",
+        ]
         [row] = json.loads(run(command + shlex.split(arguments.options), folder))
         floor = (
             BYTES_MOVED_PER_WORD[row["engine"]] * row["fft_length"] / (arguments.bandwidth * 1e3)

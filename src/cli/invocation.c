@@ -108,8 +108,8 @@ static bool read_pminus1(const choices *chosen, pminus1_options *options, failur
 }
 
 static bool check_combination(const choices *chosen, failure *why) {
-    if (chosen->prp && !chosen->exponent && !chosen->add)
-        return fail_input(why, "--prp goes with -e; in a queue, write PRP=1,2,p,-1");
+    if (chosen->prp && !chosen->exponent && !chosen->add && !chosen->benchmark)
+        return fail_input(why, "--prp goes with -e or --benchmark; in a queue, write PRP=1,2,p,-1");
     if (chosen->ll && (chosen->prp || chosen->pminus1 || (!chosen->exponent && !chosen->add)))
         return fail_input(why, "-ll goes with an exponent, and with no other kind of job");
     if (chosen->json && !chosen->status && !chosen->benchmark)

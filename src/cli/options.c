@@ -50,7 +50,7 @@ const option_spec OPTIONS[] = {
     COMMAND("as-plan-timer", 0, as_plan_timer, NULL, NULL),
     COMMAND("as-builder", 0, as_builder, NULL, NULL),
 
-    SWITCH("prp", 0, prp, FLAG_ONLY, "with -e, a PRP test in place of Lucas-Lehmer"),
+    SWITCH("prp", 0, prp, FLAG_ONLY, "with -e or --benchmark, PRP in place of Lucas-Lehmer"),
     SWITCH("pminus1", 0, pminus1, FLAG_ONLY, "with -e, seek a factor by the P-1 method"),
     TEXT("b1", 0, b1, "N", FLAG_ONLY, "P-1's first bound, such as 5e5 or 500K (the best)"),
     TEXT("b2", 0, b2, "N", FLAG_ONLY, "P-1's second bound, or 0 for no stage 2 (the best)"),

@@ -60,11 +60,14 @@ typedef struct {
     test_history history;
 } ending;
 
+/* The right value is worked out once for all the runs that share it. */
 typedef struct {
-    uint32_t iterations;
+    uint32_t exponent, iterations;
     mpz_t value;
     ending ending;
 } watch;
+
+static watch watched;
 
 static bool watch_save(void *context, const test_state *saved) {
     watch *w = context;
@@ -83,21 +86,22 @@ static ending run_ll(const subject *s, uint32_t iterations, bool skips_check, de
                                  .save_every = 22,
                                  .save_seconds = 1e9,
                                  .host_check_seconds = 1e9};
-    watch w = {iterations};
     claim c;
     failure why;
-    mpz_init(w.value);
-    value_by_definition(w.value, &LL_JOB, s->exponent, iterations);
+    if (watched.exponent != s->exponent || watched.iterations != iterations)
+        value_by_definition(watched.value, &LL_JOB, s->exponent, iterations);
+    watched.exponent = s->exponent;
+    watched.iterations = iterations;
+    watched.ending = (ending){0};
     expect_fault(fault);
     assert_int_equal(claim_try(&c, &LL_JOB, s->exponent, &why), LOCK_TAKEN);
     assert_succeeds(run_test(&c, &LL_JOB, &(job_input){.exponent = s->exponent}, &options,
-                             &(run_observer){&w, .on_save = watch_save}, &(test_result){0},
+                             &(run_observer){&watched, .on_save = watch_save}, &(test_result){0},
                              &why) == RUN_STOPPED &&
                         checkpoints_clear(&c, &why),
                     why);
     claim_release(&c);
-    mpz_clear(w.value);
-    return w.ending;
+    return watched.ending;
 }
 
 typedef struct {
@@ -272,6 +276,7 @@ int main(int argc, char **argv) {
         IN_SCRATCH_FOLDER(no_fault_in_stage_2_loses_a_factor),
     };
     planter_use_own_cache();
+    mpz_init(watched.value);
     faults_for_each = is_thorough() ? 1000 : 40;
     if (argc == 4) {
         subjects[0] = (subject){argv[1], (uint32_t)strtoul(argv[2], NULL, 10), true};

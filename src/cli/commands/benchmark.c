@@ -110,6 +110,7 @@ bool command_tune(invocation *run, failure *why) {
 }
 
 static bool time_device(const invocation *run, engine_request request, void *rows, failure *why) {
+    request.skips_check = run->chosen.prp;
     bool fine = check_all(run, &request, why);
     measurement m = {0};
     for (size_t i = 0; fine && i < exponent_count(run) &&
