@@ -88,8 +88,9 @@ INLINE number subtract_from_words(number words, double2 amount) { return words -
 // first could not hold of the new carry: about sqrt(WORDS) / 6, which the least allowed word size
 // keeps well below the base.
 INLINE number absorb_carry(number words, double carry, word_scale first, double *inner) {
-    *inner = carry_out_of(words.x + carry, first);
-    return (number)(fma(*inner, -first.base, words.x + carry), words.y + *inner);
+    const double word = words.x + carry;
+    *inner = carry_out_of(word, first);
+    return (number)(fma(*inner, -first.base, word), words.y + *inner);
 }
 
 INLINE number weigh(number digits, word_scale first, word_scale second) {

@@ -105,11 +105,11 @@ def test_a_damaged_checkpoint_is_set_aside(folder, damage):
 def test_a_newer_format_is_left_alone(folder):
     folder.run(P, "--iterations", 500)
     newest = folder.checkpoints(P)[-1]
-    newer = sealed(b"CLLUCCKP" + struct.pack("<I", 3) + newest.read_bytes()[12:-4])
+    newer = sealed(b"CLLUCCKP" + struct.pack("<I", 99) + newest.read_bytes()[12:-4])
     newest.write_bytes(newer)
-    assert "format version 3" in folder.run(P, status=1).stderr
+    assert "format version 99" in folder.run(P, status=1).stderr
     folder.queue(f"Test={P}", "Test=127")
-    assert "format version 3" in folder.run().stderr
+    assert "format version 99" in folder.run().stderr
     assert [result["exponent"] for result in folder.results()] == [127]
     assert newest.read_bytes() == newer
 

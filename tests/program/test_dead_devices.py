@@ -106,7 +106,7 @@ def test_a_dead_device_passes_no_check(folder, how):
 
 @pytest.mark.slow
 def test_an_engine_that_miscomputes_is_not_done_without(folder, own_cache):
-    broken = {"DEVICE_MISCOMPILE": "+ *inner);", **own_cache}
+    broken = {"DEVICE_MISCOMPILE": "+ carry;\n    *inner", **own_cache}
     done = folder.run(1279, "--engine", "ntt", status=1, **broken)
     assert "--engine fft fails here" in done.stderr
     assert folder.results() == []

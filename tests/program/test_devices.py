@@ -188,7 +188,7 @@ def test_a_cached_program_is_checked_unless_it_has_passed(folder, own_cache):
 
 @pytest.mark.slow
 def test_a_kernel_that_miscomputes_does_no_work(folder, own_cache):
-    broken = {"DEVICE_MISCOMPILE": "+ *inner);", **own_cache}
+    broken = {"DEVICE_MISCOMPILE": "+ carry;\n    *inner", **own_cache}
     assert "the exact check failed" in folder.run(1279, *FFT, status=1, **broken).stderr
     assert "differs from GMP" in folder.run(1279, *FFT, "--prp", status=1, **broken).stderr
     assert "FAILED" in folder.run("--self-test=64", *FFT, status=1, **broken).stdout

@@ -229,6 +229,15 @@ def test_the_stored_samples_open(folder):
     assert folder.lines() == []
 
 
+def test_the_sample_of_bounds_2_and_owners_opens(folder):
+    shutil.copytree(ROOT / "tests/samples/pminus1-2", folder.path, dirs_exist_ok=True)
+    assert "it is unfinished" in folder.run("--clean").stdout
+    command = [2207, "--pminus1", "--engine", "gmp", "--b1", 777, "--device-memory", 0.01]
+    said = folder.run(*command).stderr
+    assert "with B1 = 777 and B2 = 77777" in said and "resuming P-1 stage 1" in said
+    assert folder.results()[0]["status"] == "F"
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_stage_2_shows_progress_stops_and_resumes(folder, method):
     command = ["-e", 44497, "--pminus1", "--b1", 100, "--b2", "1e8", "--stage2", method]
