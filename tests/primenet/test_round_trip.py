@@ -46,8 +46,9 @@ def prp_assignment(p):
 
 def prepare(folder, tmp_path, server, knows_us=True):
     script = copy_of_autoprimenet(tmp_path, knows_us)
-    done = folder.run("--setup-primenet", script, "--user", "ann", **TWO_DEVICES)
-    assert ("WARNING" in done.stderr) != knows_us
+    command = ["--setup-primenet", script, "--user", "ann"]
+    done = folder.run(*command, status=0 if knows_us else 1, **TWO_DEVICES)
+    assert ("does not know the name cllucas" in done.stderr) != knows_us
     contact(server, script, folder)  # the first only registers
     return script
 
