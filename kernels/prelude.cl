@@ -5,13 +5,23 @@
 // known to the compiler wherever they are used: loops unroll, arrays become registers, and an `if`
 // on a constant costs nothing.
 
+// The compiler for AMD's older cards under Windows may lack this, or the builtin that it asks
+// about.
+#ifndef __has_builtin
+#define __has_builtin(name) 0
+#endif
+
 // Oclgrind can run neither an assumption nor what inlining leaves behind.
 #if defined __SPIR__ && !defined __OPTIMIZE__
 #define INLINE static
 #define ASSUME(fact)
 #else
 #define INLINE static inline __attribute__((always_inline))
+#if __has_builtin(__builtin_assume)
 #define ASSUME(fact) __builtin_assume(fact)
+#else
+#define ASSUME(fact) (void)0
+#endif
 #endif
 
 // On a CPU, the shortest lengths would take longer to build than to test if these were inlined too.
@@ -39,6 +49,9 @@ __attribute__((noinline)) static void EXPECT(bool fact) {
 
 // Unrolled loop over i < count. The literal bound lets it unroll before `count` is known.
 #define EACH(i, count) _Pragma("unroll") for (uint i = 0; i < MAX_RADIX; i++) if (i < (count))
+
+// The same over the numbers that a thread holds between two stages (transform/tile.cl).
+#define EACH_HELD(i, count) _Pragma("unroll") for (uint i = 0; i < MOST_HELD; i++) if (i < (count))
 
 // Shares `count` items among `threads` threads, of which this one is number `thread`.
 #define EACH_ITEM(item, count, thread, threads)                                                    \

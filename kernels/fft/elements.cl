@@ -38,14 +38,37 @@ INLINE number load_element(place from, uint sweep) { return load_coherent(from);
 INLINE void store_element(place to, number x, uint sweep) { store_coherent(to, x); }
 INLINE void prefetch_elements(place from) { prefetch_line(from); }
 
-// Where it is in a group's tile.
-typedef local number *slot;
+// Where it is in a group's tile, if that is whole, and if it is cut.
+typedef struct {
+    local number *whole;
+    local part *piece;
+} slot;
 
-INLINE slot first_slot(local part2 *memory, uint rest_start) { return memory; }
-INLINE slot slot_after(slot start, uint count) { return start + count; }
-INLINE number read_slot(slot from, uint sweep) { return *from; }
-INLINE void write_slot(slot to, number x, uint sweep) { *to = x; }
-INLINE local part *parts_of(slot s) { return (local part *)s; }
+INLINE slot first_slot(local part2 *memory, uint rest_start) {
+    const slot start = {memory, (local part *)memory};
+    return start;
+}
+
+INLINE slot slot_after(slot start, uint count) {
+    const slot next = {start.whole + count, start.piece + count};
+    return next;
+}
+
+INLINE number read_slot(slot from, uint sweep) { return *from.whole; }
+INLINE void write_slot(slot to, number x, uint sweep) { *to.whole = x; }
+INLINE local part *parts_of(slot s) { return (local part *)s.whole; }
+
+// A cut tile takes the real part and then the imaginary part.
+#define SLOT_PIECES 2
+
+INLINE bool has_several_pieces(uint sweep) { return true; }
+INLINE bool takes_piece(uint sweep, uint piece) { return true; }
+INLINE local part *piece_in(slot s) { return s.piece; }
+INLINE part piece_of(number x, uint piece, uint sweep) { return piece ? x.y : x.x; }
+
+INLINE number with_piece(number x, uint piece, part value, uint sweep) {
+    return piece ? (number)(x.x, value) : (number)(value, x.y);
+}
 
 // For a tag.
 INLINE double with_low_bits(double x, uint mask, uint bits) {

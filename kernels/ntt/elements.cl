@@ -133,3 +133,22 @@ INLINE void write_slot(slot to, number x, uint sweep) {
 }
 
 INLINE local part *parts_of(slot s) { return (local part *)s.large; }
+
+// A cut tile takes the large part's x, then its y, and then the rest.
+#define SLOT_PIECES 3
+
+INLINE bool has_several_pieces(uint sweep) { return takes_large(sweep); }
+INLINE bool takes_piece(uint sweep, uint piece) { return piece < 2 || takes_rest(sweep); }
+INLINE local part *piece_in(slot s) { return s.rest; }
+
+INLINE part piece_of(number x, uint piece, uint sweep) {
+    return piece == 0 ? x.large.x : piece == 1 ? x.large.y : rest_of(x, sweep);
+}
+
+INLINE number with_piece(number x, uint piece, part value, uint sweep) {
+    return join_parts((ulong2)(piece == 0 ? value : x.large.x, piece == 1 ? value : x.large.y),
+                      piece == 2          ? value
+                      : takes_rest(sweep) ? rest_of(x, sweep)
+                                          : 0,
+                      sweep);
+}

@@ -9,13 +9,13 @@
 // The next band after the last is band 0, one row further down; the last row wraps round to the
 // first because 2^p = 1.
 
-// The slots of a row's lanes have room for two sets of cells, which is enough for both rounds.
-// Neighbouring threads use different sets, which avoids conflicts.
+// Unless the tile is cut, the slots of a row's lanes have room for two sets of cells. Neighbouring
+// threads use different sets, which avoids conflicts.
 INLINE local part *carry_cell(band b, uint step, uint lane) {
     const strided_slots slots = first_stage_slots(b.fft, b.fft.thread - own_lane(b));
-    const uint share = round_share(b.fft.shape), round = COLUMN_ROUNDS > 1 && step >= share;
-    const uint set = (8 % LANES == 0 ? b.fft.thread / 8 % 2 : 0) ^ round;
-    const slot row = slot_after(slots.start, (step - round * share) * slots.stride);
+    const slot row = slot_after(slots.start, step * slots.stride);
+    if (is_cut(b.fft)) return piece_in(row) + lane;
+    const uint set = 8 % LANES == 0 ? b.fft.thread / 8 % 2 : 0;
     return parts_of(row) + set * LANES + lane;
 }
 

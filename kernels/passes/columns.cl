@@ -12,20 +12,16 @@ INLINE void start_band(band b, number *x) { start_last_stage(b.fft, x, b.data, S
 
 // From start_band back through all the stages.
 INLINE void inverse_columns(band b, number *x) {
-    number held[MAX_RADIX];
-    CLEAR_NUMBERS(COLUMN_FIRST, held);
-    EACH_ROUND(b.fft) {
-        if (b.fft.round > 0 && holds_words(b)) end_round(b.fft, held, b.fft.thread);
-        if (b.fft.round > 0) start_band(b, x);
-        if (COLUMN_ROUNDS > 1) sync_group();
-        finish_last_stage(b.fft, x, b.data, SPAN);
-        await_copies();
-        inner_stages(b.fft, INVERSE);
-    }
+    number held[MOST_HELD], y[MAX_RADIX];
+    const axis a = holding(b.fft, held);
+    CLEAR_NUMBERS(COLUMN_FIRST, y);
+    finish_last_stage(a, x, b.data, SPAN);
+    await_copies();
+    inverse_inner_stages(a);
     const uint last_sweep = HAS_ESTIMATE_SWEEP ? ESTIMATE_SWEEP : MAIN_SWEEP;
     if (COLUMN_STAGGERS_WARPS && b.fft.sweep == last_sweep) stagger_warps(TO_CARRIES);
-    if (holds_words(b)) inverse_first(b.fft, held, b.fft.thread);
-    EACH(i, COLUMN_FIRST) x[i] = held[i];
+    if (holds_words(b)) inverse_first(a, y, a.thread);
+    EACH(i, COLUMN_FIRST) x[i] = y[i];
 }
 
 // The same again for the estimates, while the other parts wait in x.
@@ -69,17 +65,13 @@ INLINE void spectrum_to_words(band b, number *x, adjustment adjust, monitor *see
 
 // One sweep through all the forward stages.
 INLINE void forward_columns(band b, const number *weighted, uint sweep, bool is_wanted) {
-    number x[MAX_RADIX];
-    b.fft.sweep = sweep;
+    number held[MOST_HELD], x[MAX_RADIX];
+    axis a = holding(b.fft, held);
+    a.sweep = sweep;
     EACH(i, COLUMN_FIRST) x[i] = weighted[i];
-    if (holds_words(b)) forward_first(b.fft, x, b.fft.thread);
-    EACH_ROUND(b.fft) {
-        if (b.fft.round > 0) swap_rounds(b.fft.shape, x);
-        if (b.fft.round > 0 && holds_words(b)) begin_round(b.fft, x, b.fft.thread);
-        inner_stages(b.fft, FORWARD);
-        if (is_wanted) store_last_stage(b.fft, b.data, SPAN);
-        if (COLUMN_ROUNDS > 1) sync_group();
-    }
+    if (holds_words(b)) forward_first(a, x, a.thread);
+    forward_inner_stages(a);
+    if (is_wanted) store_last_stage(a, b.data, SPAN);
 }
 
 // Lets a carry enter an element's words, which leaves their digits.

@@ -17,7 +17,7 @@ INLINE void middle_sweep(direction way, uint frequency, uint index, uint sweep, 
     sync_group();
     if (way == INVERSE) {
         finish_last_stage(a, x, band, ROW_LENGTH);
-        inner_stages(a, INVERSE);
+        inverse_inner_stages(a);
     }
     EACH_ITEM(item, first_stage_items(s), a.thread, THREADS) {
         const strided_elements column = {first_position(s, item, 0) * ROW_LENGTH +
@@ -32,7 +32,7 @@ INLINE void middle_sweep(direction way, uint frequency, uint index, uint sweep, 
         }
     }
     if (way == FORWARD) {
-        inner_stages(a, FORWARD);
+        forward_inner_stages(a);
         store_last_stage(a, band, ROW_LENGTH);
     }
 }

@@ -1,47 +1,33 @@
 // The row pass for a product of two different numbers.
 
-// How many of the last stage's items a thread has in one round.
-#define ROW_ITEMS                                                                                  \
-    DIVIDE_UP(DIVIDE_UP(ROW_FIRST / ROW_ROUNDS, ROW_THREADS / ROW_SQUAD) * ROW_INNER, ROW_SQUAD)
-
-// Which of those a block is.
-INLINE uint rank_of_block(axis a, uint block) {
-    return (block - squad_start(a, ROW_INNER)) / ROW_SQUAD;
-}
+// The turns that a thread takes in the last stage.
+#define LAST_ROW_TURNS                                                                             \
+    DIVIDE_UP(DIVIDE_UP(ROW_FIRST, ROW_THREADS / ROW_SQUAD) * ROW_INNER, ROW_SQUAD)
 
 // The tile holds one factor at a time, so the other's spectrum waits in private memory.
 INLINE void multiply_sweep(row_pair pair, spectrum data, spectrum factor) {
-    axis a = pair.fft;
-    number held[MAX_RADIX];
+    const axis a = pair.fft;
     twiddle w[MAX_RADIX];
-    bins x, y[ROW_ROUNDS][ROW_ITEMS];
+    bins x, y[LAST_ROW_TURNS];
 
-    load_rows(pair, held, factor);
-    EACH_ROUND(a) {
-        start_row_round(a, held, pair.frequency, factor);
-        EACH_SQUAD_ITEM(block, a, ROW_INNER) {
-            get_last_twiddles(a, w, block);
-            get_bins(a, &y[a.round][rank_of_block(a, block)], w, block);
-        }
-        sync_group();
+    load_rows(pair, factor);
+    EACH_OWN_ITEM(block, a, LAST_STAGE) {
+        get_last_twiddles(a, w, block);
+        get_bins(a, &y[turn], w, block);
     }
-    load_rows(pair, held, data);
-    EACH_ROUND(a) {
-        start_row_round(a, held, pair.frequency, data);
-        EACH_SQUAD_ITEM(block, a, ROW_INNER) {
-            get_last_twiddles(a, w, block);
-            get_bins(a, &x, w, block);
-            put_product(a, &x, &y[a.round][rank_of_block(a, block)], w, block);
-        }
-        inner_stages(a, INVERSE);
+    sync_group();
+    load_rows(pair, data);
+    EACH_OWN_ITEM(block, a, LAST_STAGE) {
+        get_last_twiddles(a, w, block);
+        get_bins(a, &x, w, block);
+        put_product(a, &x, &y[turn], w, block);
     }
-    store_rows(pair, held, data);
+    store_rows(pair, data);
 }
 
 GROUP_KERNEL void multiply_rows(global part2 *data, global part2 *factor,
                                 global const twiddle *twiddles) {
     local part2 memory[ROW_ROOM];
-    const uint frequency = pair_in_task(get_group_id(0));
-    IN_EACH_SWEEP(sweep, multiply_sweep(open_rows(frequency, sweep, memory, twiddles),
-                                        written_spectrum(data), written_spectrum(factor)));
+    IN_EACH_SWEEP(pair, pair_in_task(get_group_id(0)), memory, twiddles,
+                  multiply_sweep(pair, written_spectrum(data), written_spectrum(factor)));
 }

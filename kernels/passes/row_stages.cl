@@ -7,35 +7,40 @@
 typedef struct {
     axis fft;
     uint frequency; // of the first lane; a team that is not needed has PAIRS or more
+    uint team;      // also fills what would be padding (axis.cl)
 } row_pair;
 
-INLINE row_pair open_rows(uint frequency, uint sweep, local part2 *memory,
+INLINE row_pair open_rows(uint frequency, uint sweep, local part2 *memory, number *held,
                           global const twiddle *twiddles) {
     const axis_shape shape = AXIS_SHAPE(ROW, 2);
     const uint thread = thread_index(), team = thread / ROW_THREADS;
     const axis fft = open_axis(shape, thread % ROW_THREADS, sweep, memory + team * TEAM_ROOM,
                                record_of(shape, twiddles, min(frequency, PAIRS - 1u)));
-    const row_pair pair = {fft, frequency};
+    const row_pair pair = {holding(fft, held), frequency, team};
     return pair;
 }
 
 // The rows' first sweep, which is the one that prefetches and staggers.
 #define FIRST_ROW_SWEEP (ROW_APART ? LARGE_SWEEP : MAIN_SWEEP)
 
-// Runs `statement` for each of the rows' sweeps. Unlike a loop, this surely leaves each a constant.
-#define IN_EACH_SWEEP(sweep, statement)                                                            \
+// Runs `statement` with a `pair` for each of the rows' sweeps. Unlike a loop, this surely leaves
+// each sweep a constant.
+#define IN_SWEEP(sweep, pair, frequency, memory, twiddles, statement)                              \
     do {                                                                                           \
-        uint sweep = FIRST_ROW_SWEEP;                                                              \
+        number held[MOST_HELD];                                                                    \
+        const row_pair pair = open_rows(frequency, sweep, memory, held, twiddles);                 \
         statement;                                                                                 \
-        sweep = REST_SWEEP;                                                                        \
-        if (ROW_APART) statement;                                                                  \
-        sweep = ESTIMATE_SWEEP;                                                                    \
-        if (HAS_ESTIMATE_SWEEP) statement;                                                         \
     } while (0)
 
-// With two rounds a thread has just one item, half of whose outputs wait in its registers.
-#define HAS_ONE_FIRST_ITEM(a)                                                                      \
-    (ROW_ROUNDS > 1 || runs_once(first_stage_items((a).shape), ROW_THREADS))
+#define IN_EACH_SWEEP(pair, frequency, memory, twiddles, statement)                                \
+    do {                                                                                           \
+        IN_SWEEP(FIRST_ROW_SWEEP, pair, frequency, memory, twiddles, statement);                   \
+        if (ROW_APART) IN_SWEEP(REST_SWEEP, pair, frequency, memory, twiddles, statement);         \
+        if (HAS_ESTIMATE_SWEEP)                                                                    \
+            IN_SWEEP(ESTIMATE_SWEEP, pair, frequency, memory, twiddles, statement);                \
+    } while (0)
+
+INLINE bool is_needed(row_pair pair) { return pair.frequency < PAIRS; }
 
 // Items alternate between the two lanes.
 INLINE strided_elements first_stage_elements(row_pair pair, uint item) {
@@ -54,9 +59,10 @@ INLINE void await_twiddles(void) {
 // short of registers, NVIDIA's compiler would then put off the loads until after that wait.
 #define LOADS_END_FIRST (STREAMING && GROUPS_PER_UNIT == 1)
 
-// The first forward stage.
-INLINE void load_rows(row_pair pair, number *x, spectrum data) {
+// From memory through all the forward stages but the last.
+INLINE void load_rows(row_pair pair, spectrum data) {
     const axis a = pair.fft;
+    number x[MAX_RADIX];
     const uint items = pair.frequency < PAIRS ? first_stage_items(a.shape) : 0;
     // The squad must have done with the twiddles of the task before. With the parts apart, this
     // sweep's slots overlap other threads' of the last, so the whole team must have done.
@@ -70,26 +76,17 @@ INLINE void load_rows(row_pair pair, number *x, spectrum data) {
     if (!LOADS_END_FIRST) await_twiddles();
     if (a.thread < items) finish_loading(x, data, first_stage_elements(pair, a.thread), BY_COLUMNS);
     if (LOADS_END_FIRST) await_twiddles();
-    EACH_ITEM(item, items, a.thread, ROW_THREADS) {
-        if (first_stage_items(a.shape) > ROW_THREADS && item != a.thread) {
-            start_loading(x, data, first_stage_elements(pair, item));
-            finish_loading(x, data, first_stage_elements(pair, item), BY_COLUMNS);
+    if (is_needed(pair)) EACH_OWN_ITEM(item, a, FIRST_STAGE) {
+            if (first_stage_items(a.shape) > ROW_THREADS && item != a.thread) {
+                start_loading(x, data, first_stage_elements(pair, item));
+                finish_loading(x, data, first_stage_elements(pair, item), BY_COLUMNS);
+            }
+            EACH(i, ROW_FIRST) x[i] = conjugate_if(x[i], item % 2);
+            forward_first(a, x, item);
         }
-        EACH(i, ROW_FIRST) x[i] = conjugate_if(x[i], item % 2);
-        forward_first(a, x, item);
-        if (HAS_ONE_FIRST_ITEM(a)) break;
-    }
-}
-
-// From the first stage to all but the last of this round. Before the second round, the results of
-// the first change places with the half that has waited in x.
-INLINE void start_row_round(axis a, number *x, uint frequency, spectrum data) {
-    if (a.round > 0 && a.thread < first_stage_items(a.shape)) {
-        end_round(a, x, a.thread);
-        begin_round(a, x, a.thread);
-    }
-    inner_stages(a, FORWARD);
-    if (a.round == 0 && a.sweep == FIRST_ROW_SWEEP) prefetch_after_pair(data, frequency, a);
+    if (a.sweep == FIRST_ROW_SWEEP) stagger(pair.frequency, CONCURRENT_TEAMS, ROW_STAGGER);
+    forward_inner_stages(a);
+    if (a.sweep == FIRST_ROW_SWEEP) prefetch_after_pair(data, pair.frequency, a);
 }
 
 // A row that is its own mirror is stored once.
@@ -102,12 +99,13 @@ INLINE void store_in_row(place to, number y, uint item, uint sweep) {
 }
 
 // Each element leaves while the next is multiplied by its twiddle.
-INLINE void store_first_stage(row_pair pair, number *x, spectrum data, uint item) {
+INLINE void store_first_stage(row_pair pair, spectrum data, uint item) {
     // Otherwise the addresses would wait in registers since the loads.
     if (!KEEPS_INVARIANTS) item = compute_uint_now(item);
     if (!is_stored(pair, item % 2)) return;
     const strided_elements elements = first_stage_elements(pair, item);
-    end_round(pair.fft, x, item);
+    number x[MAX_RADIX];
+    gather(pair.fft, FIRST_STAGE, x, item, 0);
     inverse_dft(ROW_FIRST, x);
     const uint middle = ROW_FIRST / 2;
     store_in_row(element_of(data, elements, middle), tighten(x[0]), item, elements.sweep);
@@ -122,12 +120,9 @@ INLINE void store_first_stage(row_pair pair, number *x, spectrum data, uint item
     }
 }
 
-// The first stage's inverse.
-INLINE void store_rows(row_pair pair, number *x, spectrum data) {
-    const axis a = pair.fft;
-    EACH_ITEM(item, pair.frequency < PAIRS ? first_stage_items(a.shape) : 0, a.thread,
-              ROW_THREADS) {
-        store_first_stage(pair, x, data, item);
-        if (HAS_ONE_FIRST_ITEM(a)) break;
-    }
+// From the last stage back through all the others to memory.
+INLINE void store_rows(row_pair pair, spectrum data) {
+    inverse_inner_stages(pair.fft);
+    if (is_needed(pair))
+        EACH_OWN_ITEM(item, pair.fft, FIRST_STAGE) store_first_stage(pair, data, item);
 }

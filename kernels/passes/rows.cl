@@ -34,27 +34,21 @@ INLINE void put_product(axis a, bins *x, const bins *y, const twiddle *w, uint b
 
 // One sweep of a pair: loaded, transformed, squared, transformed back and stored.
 INLINE void square_sweep(row_pair pair, spectrum data) {
-    axis a = pair.fft;
-    number held[MAX_RADIX];
-    load_rows(pair, held, data);
-    if (a.sweep == FIRST_ROW_SWEEP) stagger(pair.frequency, CONCURRENT_TEAMS, ROW_STAGGER);
-    EACH_ROUND(a) {
-        start_row_round(a, held, pair.frequency, data);
-        EACH_SQUAD_ITEM(block, a, ROW_INNER) {
-            twiddle w[MAX_RADIX];
-            bins x;
-            get_last_twiddles(a, w, block);
-            get_bins(a, &x, w, block);
-            put_product(a, &x, &x, w, block);
-        }
-        inner_stages(a, INVERSE);
+    const axis a = pair.fft;
+    load_rows(pair, data);
+    EACH_OWN_ITEM(block, a, LAST_STAGE) {
+        twiddle w[MAX_RADIX];
+        bins x;
+        get_last_twiddles(a, w, block);
+        get_bins(a, &x, w, block);
+        put_product(a, &x, &x, w, block);
     }
-    store_rows(pair, held, data);
+    store_rows(pair, data);
 }
 
 INLINE void square_pair(uint frequency, local part2 *memory, spectrum data,
                         global const twiddle *twiddles) {
-    IN_EACH_SWEEP(sweep, square_sweep(open_rows(frequency, sweep, memory, twiddles), data));
+    IN_EACH_SWEEP(pair, frequency, memory, twiddles, square_sweep(pair, data));
 }
 
 #if !PIPELINED && !RESIDENT_GROUPS

@@ -88,111 +88,95 @@ INLINE void pack_bins(bins *x, uint i, twiddle t, real_bins real) {
     x->mirror[i] = eighth_of(difference_of(even, odd));
 }
 
-// The blocks of this round. A team that is not needed has none.
-#define EACH_STORED_BLOCK(block, a, pair)                                                          \
-    EACH_ITEM(block, (pair).frequency < PAIRS ? squad_end(a, ROW_INNER) : 0,                       \
-              squad_start(a, ROW_INNER), ROW_SQUAD)
+// A team that is not needed has no blocks.
+#define EACH_STORED_BLOCK(block, pair)                                                             \
+    EACH_OWN_ITEM(block, (pair).fft, LAST_STAGE) if (is_needed(pair))
 
 INLINE void store_sweep(row_pair pair, spectrum data, stored_pair stored, uint slot) {
-    axis a = pair.fft;
-    number held[MAX_RADIX];
-    load_rows(pair, held, data);
-    EACH_ROUND(a) {
-        start_row_round(a, held, pair.frequency, data);
-        EACH_STORED_BLOCK(block, a, pair) {
-            twiddle w[MAX_RADIX];
-            bins x;
-            get_last_twiddles(a, w, block);
-            get_bins(a, &x, w, block);
-            EACH(i, ROW_LAST) {
-                const bin_place at = place_of_bins(stored, a, block, i);
-                store_bins(at, slot, unpack_bins(&x, i, at.t));
-            }
+    const axis a = pair.fft;
+    load_rows(pair, data);
+    EACH_STORED_BLOCK(block, pair) {
+        twiddle w[MAX_RADIX];
+        bins x;
+        get_last_twiddles(a, w, block);
+        get_bins(a, &x, w, block);
+        EACH(i, ROW_LAST) {
+            const bin_place at = place_of_bins(stored, a, block, i);
+            store_bins(at, slot, unpack_bins(&x, i, at.t));
         }
-        sync_group();
     }
+    sync_group();
 }
 
 GROUP_KERNEL void rows_to_store(global part2 *data, global const twiddle *twiddles,
                                 STORE_PARAMETERS, uint slot) {
     local part2 memory[ROW_ROOM];
     const uint frequency = pair_in_task(get_group_id(0));
-    IN_EACH_SWEEP(sweep, store_sweep(open_rows(frequency, sweep, memory, twiddles),
-                                     written_spectrum(data), OPEN_STORE(frequency), slot));
+    IN_EACH_SWEEP(pair, frequency, memory, twiddles,
+                  store_sweep(pair, written_spectrum(data), OPEN_STORE(frequency), slot));
 }
 
 // Multiplies by the difference of two stored spectra, and stores the other factor on the way.
 // `less` and `kept` may be NO_SLOT.
 INLINE void multiply_sweep_by_stored(row_pair pair, spectrum data, stored_pair stored, uint factor,
                                      uint less, uint kept) {
-    axis a = pair.fft;
-    number held[MAX_RADIX];
-    load_rows(pair, held, data);
-    EACH_ROUND(a) {
-        start_row_round(a, held, pair.frequency, data);
-        EACH_STORED_BLOCK(block, a, pair) {
-            twiddle w[MAX_RADIX];
-            bins x;
-            get_last_twiddles(a, w, block);
-            get_bins(a, &x, w, block);
-            EACH(i, ROW_LAST) {
-                const bin_place at = place_of_bins(stored, a, block, i);
-                real_bins y = load_bins(at, factor), real = unpack_bins(&x, i, at.t);
-                if (less != NO_SLOT) {
-                    const real_bins other = load_bins(at, less);
-                    y.plus = difference_of(y.plus, other.plus);
-                    y.minus = difference_of(y.minus, other.minus);
-                }
-                if (kept != NO_SLOT) store_bins(at, kept, real);
-                real.plus = multiply(real.plus, as_twiddle(y.plus));
-                real.minus = multiply(real.minus, as_twiddle(y.minus));
-                pack_bins(&x, i, at.t, real);
+    const axis a = pair.fft;
+    load_rows(pair, data);
+    EACH_STORED_BLOCK(block, pair) {
+        twiddle w[MAX_RADIX];
+        bins x;
+        get_last_twiddles(a, w, block);
+        get_bins(a, &x, w, block);
+        EACH(i, ROW_LAST) {
+            const bin_place at = place_of_bins(stored, a, block, i);
+            real_bins y = load_bins(at, factor), real = unpack_bins(&x, i, at.t);
+            if (less != NO_SLOT) {
+                const real_bins other = load_bins(at, less);
+                y.plus = difference_of(y.plus, other.plus);
+                y.minus = difference_of(y.minus, other.minus);
             }
-            put_bins(a, &x, w, block);
+            if (kept != NO_SLOT) store_bins(at, kept, real);
+            real.plus = multiply(real.plus, as_twiddle(y.plus));
+            real.minus = multiply(real.minus, as_twiddle(y.minus));
+            pack_bins(&x, i, at.t, real);
         }
-        inner_stages(a, INVERSE);
+        put_bins(a, &x, w, block);
     }
-    store_rows(pair, held, data);
+    store_rows(pair, data);
 }
 
 GROUP_KERNEL void multiply_rows_by_stored(global part2 *data, global const twiddle *twiddles,
                                           STORE_PARAMETERS, uint factor, uint less, uint kept) {
     local part2 memory[ROW_ROOM];
     const uint frequency = pair_in_task(get_group_id(0));
-    IN_EACH_SWEEP(sweep, multiply_sweep_by_stored(open_rows(frequency, sweep, memory, twiddles),
-                                                  written_spectrum(data), OPEN_STORE(frequency),
-                                                  factor, less, kept));
+    IN_EACH_SWEEP(pair, frequency, memory, twiddles,
+                  multiply_sweep_by_stored(pair, written_spectrum(data), OPEN_STORE(frequency),
+                                           factor, less, kept));
 }
 
 // For a slot that a convolution has filled.
 INLINE void restore_sweep(row_pair pair, spectrum data, stored_pair stored, uint slot) {
-    axis a = pair.fft;
-    number held[MAX_RADIX];
-    CLEAR_NUMBERS(ROW_FIRST, held);
+    const axis a = pair.fft;
     copy_twiddles(a);
     await_copies();
-    EACH_ROUND(a) {
-        if (a.round > 0 && a.thread < first_stage_items(a.shape)) end_round(a, held, a.thread);
-        sync_group();
-        EACH_STORED_BLOCK(block, a, pair) {
-            twiddle w[MAX_RADIX];
-            bins x;
-            get_last_twiddles(a, w, block);
-            EACH(i, ROW_LAST) {
-                const bin_place at = place_of_bins(stored, a, block, i);
-                pack_bins(&x, i, at.t, load_bins(at, slot));
-            }
-            put_bins(a, &x, w, block);
+    sync_group();
+    EACH_STORED_BLOCK(block, pair) {
+        twiddle w[MAX_RADIX];
+        bins x;
+        get_last_twiddles(a, w, block);
+        EACH(i, ROW_LAST) {
+            const bin_place at = place_of_bins(stored, a, block, i);
+            pack_bins(&x, i, at.t, load_bins(at, slot));
         }
-        inner_stages(a, INVERSE);
+        put_bins(a, &x, w, block);
     }
-    store_rows(pair, held, data);
+    store_rows(pair, data);
 }
 
 GROUP_KERNEL void store_to_rows(global part2 *data, global const twiddle *twiddles,
                                 STORE_PARAMETERS, uint slot) {
     local part2 memory[ROW_ROOM];
     const uint frequency = pair_in_task(get_group_id(0));
-    IN_EACH_SWEEP(sweep, restore_sweep(open_rows(frequency, sweep, memory, twiddles),
-                                       written_spectrum(data), OPEN_STORE(frequency), slot));
+    IN_EACH_SWEEP(pair, frequency, memory, twiddles,
+                  restore_sweep(pair, written_spectrum(data), OPEN_STORE(frequency), slot));
 }

@@ -12,17 +12,19 @@
 // 0 is the middle one, except in the columns' first stage (stages.cl).
 //
 // After the first stage, the blocks of one k1 are a transform of their own. So the later stages can
-// be shared out among squads (squads.cl). And the tile need not hold all the k1 at once. It can
-// take them in two rounds, while the other half waits in the registers of the first stage's
-// threads. Or it can take the parts of the numbers apart, in a sweep for each (ntt/elements.cl).
+// be shared out among squads (squads.cl).
+//
+// A tile may be too small for the numbers, and then takes them in parts (tile.cl).
 
 enum { COLUMN_PASS, MIDDLE_PASS, ROW_PASS };
+enum { FIRST_STAGE, SECOND_STAGE, THIRD_STAGE, LAST_STAGE };
 
 typedef struct {
     uint first, second, third, last; // the radices; the inner two may be 1
     uint lanes;
     uint pitch;   // from one line to the next: its size, padded against bank conflicts
-    uint rounds;  // 1 or 2
+    uint swizzle; // the bits of a slot's number that are swizzled instead (tile.cl)
+    uint parts;   // in which a number goes through the tile; 1 if it goes whole
     uint threads; // that share this tile
     uint squad;   // threads in each: some warps, or all
     uint pass;    // COLUMN_PASS, MIDDLE_PASS or ROW_PASS
@@ -33,41 +35,50 @@ typedef struct {
 #define AXIS_SHAPE(PASS, lanes)                                                                    \
     {                                                                                              \
         PASS##_FIRST, PASS##_SECOND, PASS##_THIRD, PASS##_LAST, lanes, PASS##_PITCH,               \
-            PASS##_ROUNDS, PASS##_THREADS, PASS##_SQUAD, PASS##_PASS, PASS##_THIRD_TWIDDLES,       \
-            PASS##_LAST_TWIDDLES, PASS##_FIRST_TWIDDLES                                            \
+            PASS##_SWIZZLE, PASS##_PARTS, PASS##_THREADS, PASS##_SQUAD, PASS##_PASS,               \
+            PASS##_THIRD_TWIDDLES, PASS##_LAST_TWIDDLES, PASS##_FIRST_TWIDDLES                     \
     }
 
 // With padding between the fields, or a size that is no multiple of 16 bytes, NVIDIA's compiler
 // would keep this in memory.
 typedef struct {
     axis_shape shape;
-    uint thread, round;
+    uint thread;
     uint sweep; // which parts of the numbers it takes (ntt/elements.cl)
     slot tile;
     global const twiddle *record;
     local part2 *copies; // of the record
+    number *held;        // MOST_HELD numbers, for a tile that cannot keep them (tile.cl)
 } axis;
 
 INLINE bool is_outermost(axis_shape s) { return s.pass == COLUMN_PASS; } // no axis comes before it
-INLINE bool is_apart(axis_shape s) { return s.pass == ROW_PASS && ROW_APART; }
 INLINE uint inner_blocks(axis_shape s) { return s.second * s.third; }
 INLINE uint axis_blocks(axis_shape s) { return s.first * inner_blocks(s); }
 INLINE uint block_size(axis_shape s) { return s.last * s.lanes; }
 INLINE uint line_size(axis_shape s) { return s.third * block_size(s); }
 INLINE uint first_stage_items(axis_shape s) { return inner_blocks(s) * block_size(s); }
-INLINE uint round_share(axis_shape s) { return s.first / s.rounds; } // of the k1
-INLINE uint squad_share(axis_shape s) { return DIVIDE_UP(round_share(s), s.threads / s.squad); }
+INLINE uint squad_share(axis_shape s) { return DIVIDE_UP(s.first, s.threads / s.squad); } // of k1
+
+INLINE uint stage_radix(axis_shape s, uint stage) {
+    if (stage == FIRST_STAGE) return s.first;
+    return stage == SECOND_STAGE ? s.second : stage == THIRD_STAGE ? s.third : s.last;
+}
+
+// The numbers in one item. An item of the rows' last stage has the butterflies of both lanes.
+INLINE uint item_size(axis_shape s, uint stage) {
+    return stage_radix(s, stage) * (s.pass == ROW_PASS && stage == LAST_STAGE ? 2 : 1);
+}
+
+// Whether a slot has room for just one of the 64-bit pieces that a number has in this sweep.
+INLINE bool is_cut(axis a) { return a.shape.parts == SLOT_PIECES && has_several_pieces(a.sweep); }
 
 INLINE axis open_axis(axis_shape s, uint thread, uint sweep, local part2 *memory,
                       global const twiddle *record) {
-    const uint slots = round_share(s) * s.second * s.pitch;
-    const slot tile = first_slot(memory, is_apart(s) ? 0 : slots);
-    const axis a = {s, thread, 0, sweep, tile, record, memory + slots};
+    const uint slots = s.first * s.second * s.pitch;
+    const slot tile = first_slot(memory, s.parts > 1 ? 0 : slots);
+    const axis a = {s, thread, sweep, tile, record, memory + DIVIDE_UP(slots, s.parts)};
     return a;
 }
-
-#define EACH_ROUND(a)                                                                              \
-    _Pragma("unroll 1") for ((a).round = 0; (a).round < (a).shape.rounds; (a).round++)
 
 // Which input of a butterfly the `index`th of its elements in the matrix is (stages.cl).
 INLINE uint from_middle(uint index, uint radix) { return (index + radix - radix / 2) % radix; }

@@ -1,28 +1,83 @@
-// Which thread takes which item of the stages after the first.
+// Which thread takes which item of each stage.
 //
-// The threads form squads that each take some k1, and so need no barrier but their own until they
-// are back at the first stage.
+// All threads share the first stage. For the later ones they form squads that each take some k1,
+// and so need no barrier but their own until they are back at the first stage.
 
-// A stage has `each` items for every k1. This thread's in this round run from its start to its end,
-// `squad` apart.
-INLINE uint squad_start(axis a, uint each) {
+// The items that a later stage has for every k1.
+INLINE uint items_each(axis_shape s, uint stage) {
+    return first_stage_items(s) / item_size(s, stage);
+}
+
+// A run of items is shared out among so many threads, each of which takes one in each turn.
+INLINE uint run_threads(axis_shape s, uint stage) {
+    return stage == FIRST_STAGE ? s.threads : s.squad;
+}
+
+INLINE uint run_items(axis_shape s, uint stage) {
+    return stage == FIRST_STAGE ? first_stage_items(s) : squad_share(s) * items_each(s, stage);
+}
+
+INLINE uint turns_in(axis_shape s, uint stage) {
+    return DIVIDE_UP(run_items(s, stage), run_threads(s, stage));
+}
+
+INLINE uint item_in_turn(axis a, uint stage, uint turn) {
+    const uint threads = run_threads(a.shape, stage);
+    const uint run = stage == FIRST_STAGE ? 0 : a.thread / threads;
+    return run * run_items(a.shape, stage) + a.thread % threads + turn * threads;
+}
+
+// Whether an item from item_in_turn is still within this thread's run.
+INLINE bool is_own_item(axis a, uint stage, uint item) {
     const axis_shape s = a.shape;
-    const uint k1 = a.round * round_share(s) + a.thread / s.squad * squad_share(s);
-    return k1 * each + a.thread % s.squad;
+    if (stage == FIRST_STAGE) return item < first_stage_items(s);
+    return item < min((a.thread / s.squad + 1) * squad_share(s), s.first) * items_each(s, stage);
 }
 
-INLINE uint squad_end(axis a, uint each) {
+// Where the items come out even, the compiler should know that no thread is ever idle.
+INLINE bool has_item(axis a, uint stage, uint turn) {
     const axis_shape s = a.shape;
-    const uint in_round = min((a.thread / s.squad + 1) * squad_share(s), round_share(s));
-    return (a.round * round_share(s) + in_round) * each;
+    const bool is_even = run_items(s, stage) % run_threads(s, stage) == 0 &&
+                         (stage == FIRST_STAGE || s.first % (s.threads / s.squad) == 0);
+    return turn < turns_in(s, stage) &&
+           (is_even || is_own_item(a, stage, item_in_turn(a, stage, turn)));
 }
 
-INLINE bool has_one_item(axis a, uint each) {
-    return runs_once(squad_share(a.shape) * each, a.shape.squad);
+// With a cut tile (tile.cl), a thread holds the numbers of all its items, and an array stays in
+// registers only if every index is a constant. So each turn works on the numbers at the front, and
+// then sends them to the back. After the last turn all are in order again, which is why a thread
+// goes through every turn even if it has no item. Unrolling makes those moves free, but with many
+// numbers the code would outgrow the cache for instructions.
+INLINE uint unrolled_turns(axis a, uint stage) {
+    const uint turns = turns_in(a.shape, stage);
+    return is_cut(a) && turns * item_size(a.shape, stage) <= MOST_UNROLLED ? turns : 1;
 }
 
-// The loop over those items.
-#define EACH_SQUAD_ITEM(item, a, each)                                                             \
-    _Pragma("unroll 1") for (uint item = squad_start(a, each), goes_on = true;                     \
-                             goes_on && item < squad_end(a, each);                                 \
-                             item += (a).shape.squad, goes_on = !has_one_item(a, each))
+// Ends the `nth` of the turns that are unrolled together.
+INLINE void end_turn(axis a, uint stage, uint nth) {
+    if (!is_cut(a) || nth >= unrolled_turns(a, stage)) return;
+    const uint size = item_size(a.shape, stage), count = turns_in(a.shape, stage) * size;
+    number before[MOST_HELD];
+    EACH_HELD(i, count) before[i] = a.held[i];
+    EACH_HELD(i, count) a.held[i] = before[(i + size) % count];
+}
+
+INLINE bool takes_turn(axis a, uint stage, uint turn, uint item) {
+    if (is_cut(a)) return turn < turns_in(a.shape, stage);
+    return (turn == 0 || !runs_once(run_items(a.shape, stage), run_threads(a.shape, stage))) &&
+           is_own_item(a, stage, item);
+}
+
+// The loop over this thread's items of a stage. Its body may read `turn`.
+// clang-format off
+#define EACH_OWN_ITEM(item, a, stage)                                                              \
+    _Pragma("unroll 1")                                                                            \
+    for (uint turns_done = 0, next_item = item_in_turn(a, stage, 0);                               \
+         takes_turn(a, stage, turns_done, next_item);                                              \
+         turns_done += unrolled_turns(a, stage),                                                   \
+         next_item += unrolled_turns(a, stage) * run_threads((a).shape, stage))                    \
+        _Pragma("unroll")                                                                          \
+        for (uint nth = 0, turn = turns_done, item = next_item; nth < MOST_TURNS;                  \
+             end_turn(a, stage, nth++), turn++, item += run_threads((a).shape, stage))             \
+            if (nth < unrolled_turns(a, stage) && (!is_cut(a) || has_item(a, stage, turn)))
+// clang-format on

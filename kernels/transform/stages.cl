@@ -41,6 +41,13 @@
 #define CLEAR_NUMBERS(count, x)                                                                    \
     EACH(i, count) x[i] = zero()
 
+// Moves x[by] to the front, and what was before it to the end.
+INLINE void rotate_numbers(uint count, number *x, uint by) {
+    number before[MAX_RADIX];
+    EACH(i, count) before[i] = x[i];
+    EACH(i, count) x[i] = before[(i + by) % count];
+}
+
 // The first stage of all, which has no twiddles.
 INLINE void outermost_dft(number *x, direction way) {
 #if LAYERS > 1
@@ -58,11 +65,11 @@ INLINE void forward_first(axis a, number *x, uint item) {
         rotate_numbers(a.shape.first, x, a.shape.first / 2);
         FORWARD_BUTTERFLY(a.shape.first, x, first_twiddles(a), false);
     }
-    begin_round(a, x, item);
+    scatter(a, FIRST_STAGE, x, item, 0);
 }
 
 INLINE void inverse_first(axis a, number *x, uint item) {
-    end_round(a, x, item);
+    gather(a, FIRST_STAGE, x, item, 0);
     if (is_outermost(a.shape)) {
         outermost_dft(x, INVERSE);
     } else {
@@ -71,32 +78,23 @@ INLINE void inverse_first(axis a, number *x, uint item) {
     }
 }
 
-// The second stage or the third. Each butterfly belongs to a set that shares its twiddles:
-//
-//     stage    a set for each    a butterfly's slots are
-//     second   k1                a line apart
-//     third    line              a block apart
-//
-// The second's twiddles are trivial if k1 only says which layer it is.
-INLINE void inner_stage(axis a, bool is_third, direction way) {
+// The second stage or the third. The second's twiddles are trivial if k1 only says which layer it
+// is.
+INLINE void inner_stage(axis a, uint stage, direction way) {
     const axis_shape s = a.shape;
-    const uint radix = is_third ? s.third : s.second;
-    const uint set_size = (is_third ? 1 : s.third) * block_size(s);
-    const bool trivial = is_outermost(s) && s.first == LAYERS && !is_third;
-    EACH_SQUAD_ITEM(item, a, (is_third ? s.second : s.third) * block_size(s)) {
-        const uint set = item / set_size;
-        const strided_slots slots = slots_at(a, is_third ? set : set * s.second, item % set_size,
-                                             is_third ? block_size(s) : s.pitch);
-        twiddle_list w =
-            later_twiddles(a) + (is_third ? s.third_twiddles : 0) + set * twiddle_count(radix);
+    const uint radix = stage_radix(s, stage);
+    const bool trivial = is_outermost(s) && s.first == LAYERS && stage == SECOND_STAGE;
+    EACH_OWN_ITEM(item, a, stage) {
+        twiddle_list w = later_twiddles(a) + (stage == THIRD_STAGE ? s.third_twiddles : 0) +
+                         item / set_size(s, stage) * twiddle_count(radix);
         number x[MAX_RADIX];
-        gather(radix, x, slots);
+        gather(a, stage, x, item, 0);
         if (way == FORWARD) {
             FORWARD_BUTTERFLY(radix, x, w, trivial);
         } else {
             INVERSE_BUTTERFLY(radix, x, w, trivial);
         }
-        scatter(radix, x, slots);
+        scatter(a, stage, x, item, 0);
     }
 }
 
@@ -108,30 +106,40 @@ INLINE bool staggers_warps(axis a) {
     return is_marked && a.sweep != ESTIMATE_SWEEP;
 }
 
-// All the inner stages, with the barriers on either side. Only the one next to the first stage is
-// for more than a squad.
-INLINE void inner_stages(axis a, direction way) {
+// From the first stage's outputs to the last stage's inputs.
+INLINE void forward_inner_stages(axis a) {
     const axis_shape s = a.shape;
-    sync_threads(way == FORWARD || s.second == 1 ? s.threads : s.squad);
+    exchange(a, FIRST_STAGE, s.second > 1 ? SECOND_STAGE : LAST_STAGE);
     if (s.second == 1) return;
-    if (way == FORWARD && staggers_warps(a))
-        stagger_warps(is_outermost(s) ? TO_STORES : TO_PRODUCTS);
-    if (s.third > 1) {
-        inner_stage(a, way == INVERSE, way);
-        sync_threads(s.squad);
-    }
-    inner_stage(a, way == FORWARD && s.third > 1, way);
-    sync_threads(way == FORWARD ? s.squad : s.threads);
+    if (staggers_warps(a)) stagger_warps(is_outermost(s) ? TO_STORES : TO_PRODUCTS);
+    inner_stage(a, SECOND_STAGE, FORWARD);
+    exchange(a, SECOND_STAGE, s.third > 1 ? THIRD_STAGE : LAST_STAGE);
+    if (s.third == 1) return;
+    inner_stage(a, THIRD_STAGE, FORWARD);
+    exchange(a, THIRD_STAGE, LAST_STAGE);
 }
 
-INLINE void forward_last(axis a, number *x, const twiddle *w, uint block, uint lane) {
-    gather(a.shape.last, x, last_stage_slots(a, block, lane));
+INLINE void inverse_inner_stages(axis a) {
+    const axis_shape s = a.shape;
+    if (s.third > 1) {
+        exchange(a, LAST_STAGE, THIRD_STAGE);
+        inner_stage(a, THIRD_STAGE, INVERSE);
+    }
+    if (s.second > 1) {
+        exchange(a, s.third > 1 ? THIRD_STAGE : LAST_STAGE, SECOND_STAGE);
+        inner_stage(a, SECOND_STAGE, INVERSE);
+    }
+    exchange(a, s.second > 1 ? SECOND_STAGE : LAST_STAGE, FIRST_STAGE);
+}
+
+INLINE void forward_last(axis a, number *x, const twiddle *w, uint item, uint butterfly) {
+    gather(a, LAST_STAGE, x, item, butterfly);
     FORWARD_BUTTERFLY(a.shape.last, x, w, false);
 }
 
-INLINE void inverse_last(axis a, number *x, const twiddle *w, uint block, uint lane) {
+INLINE void inverse_last(axis a, number *x, const twiddle *w, uint item, uint butterfly) {
     INVERSE_BUTTERFLY(a.shape.last, x, w, false);
-    scatter(a.shape.last, x, last_stage_slots(a, block, lane));
+    scatter(a, LAST_STAGE, x, item, butterfly);
 }
 
 // The last stage for lanes that lie side by side in global memory, `stride` from one frequency to
@@ -145,31 +153,31 @@ INLINE strided_elements last_stage_elements(axis a, uint item, uint stride) {
 
 INLINE void store_last_stage(axis a, spectrum band, uint stride) {
     const axis_shape s = a.shape;
-    EACH_SQUAD_ITEM(item, a, inner_blocks(s) * s.lanes) {
+    EACH_OWN_ITEM(item, a, LAST_STAGE) {
         number x[MAX_RADIX];
         twiddle w[MAX_RADIX];
         get_last_twiddles(a, w, item / s.lanes);
-        forward_last(a, x, w, item / s.lanes, item % s.lanes);
+        forward_last(a, x, w, item, 0);
         store_elements(x, band, last_stage_elements(a, item, stride), BY_COLUMNS);
     }
 }
 
 // The inverse comes in two calls, between which the first loads into x are under way.
 INLINE void start_last_stage(axis a, number *x, spectrum band, uint stride) {
-    const uint each = inner_blocks(a.shape) * a.shape.lanes;
+    const uint item = item_in_turn(a, LAST_STAGE, 0);
     CLEAR_NUMBERS(a.shape.last, x);
-    if (squad_start(a, each) < squad_end(a, each))
-        start_loading(x, band, last_stage_elements(a, squad_start(a, each), stride));
+    if (is_own_item(a, LAST_STAGE, item))
+        start_loading(x, band, last_stage_elements(a, item, stride));
 }
 
 INLINE void finish_last_stage(axis a, number *x, spectrum band, uint stride) {
     const axis_shape s = a.shape;
-    const uint each = inner_blocks(s) * s.lanes;
     // Whether the registers have room for the next item to be on its way too.
     const bool has_room = s.last * sizeof(number) <= 128;
-    EACH_SQUAD_ITEM(item, a, each) {
+    EACH_OWN_ITEM(item, a, LAST_STAGE) {
         const bool has_next =
-            squad_share(s) * each > s.squad && item + s.squad < squad_end(a, each);
+            is_cut(a) ? has_item(a, LAST_STAGE, turn + 1)
+                      : turns_in(s, LAST_STAGE) > 1 && is_own_item(a, LAST_STAGE, item + s.squad);
         twiddle w[MAX_RADIX];
         number next[MAX_RADIX];
         CLEAR_NUMBERS(s.last, next);
@@ -177,7 +185,7 @@ INLINE void finish_last_stage(axis a, number *x, spectrum band, uint stride) {
             start_loading(next, band, last_stage_elements(a, item + s.squad, stride));
         get_last_twiddles(a, w, item / s.lanes);
         finish_loading(x, band, last_stage_elements(a, item, stride), BY_ROWS);
-        inverse_last(a, x, w, item / s.lanes, item % s.lanes);
+        inverse_last(a, x, w, item, 0);
         if (has_next && !has_room)
             start_loading(next, band, last_stage_elements(a, item + s.squad, stride));
         EACH(i, s.last) x[i] = next[i];

@@ -8,20 +8,19 @@
 //
 // With a third radix, only whole lines are padded.
 //
-// With the parts apart, the large ones alone may fill local memory, and leave no room for padding.
-// So that tile is swizzled instead: the lowest bits of each slot's number are XORed with those of
-// its i2.
-
-// The bits that are swizzled. Local memory serves eight slots at once if they differ modulo 8.
-INLINE uint swizzle_mask(axis_shape s) {
-    const uint least = s.second < s.pitch ? s.second : s.pitch;
-    return is_apart(s) ? (least - 1) % 8 : 0;
-}
+// Where local memory is short, a number goes through the tile in parts. The rows of the exact
+// engine can take its large part and the rest in a sweep each (ntt/elements.cl). Otherwise, or
+// besides, the tile is cut: a slot has room for just one piece of 64 bits. The numbers then stay in
+// the threads' registers, and the tile only serves to exchange them between one stage and the next,
+// a piece at a time.
+//
+// Rows that go in sweeps may fill local memory exactly, and leave no room for padding. So their
+// tile is swizzled instead: the lowest bits of each slot's number are XORed with those of its i2.
 
 // The slots that one butterfly reads and writes.
 typedef struct {
     slot start;
-    uint stride, sweep;
+    uint stride;
     uint pitch, mask;
     uint swizzled_bits; // of the first slot's number, which `start` leaves out
 } strided_slots;
@@ -29,10 +28,9 @@ typedef struct {
 // `line` is k1 * second + i2.
 INLINE strided_slots slots_at(axis a, uint line, uint offset, uint stride) {
     const axis_shape s = a.shape;
-    const uint mask = swizzle_mask(s);
-    line -= a.round * round_share(s) * s.second;
+    const uint mask = s.swizzle;
     const slot start = slot_after(slot_after(a.tile, line * s.pitch), offset & ~mask);
-    const strided_slots slots = {start, stride, a.sweep, s.pitch, mask, (offset ^ line) & mask};
+    const strided_slots slots = {start, stride, s.pitch, mask, (offset ^ line) & mask};
     return slots;
 }
 
@@ -43,48 +41,103 @@ INLINE slot slot_of(strided_slots s, uint i) {
     return slot_after(slot_after(s.start, s.swizzled_bits ^ step_bits), step & ~s.mask);
 }
 
-// The same in either round. Items follow the matrix, so each later index is renumbered here.
+// Items follow the matrix, so each later index is renumbered here.
 INLINE strided_slots first_stage_slots(axis a, uint item) {
     const axis_shape s = a.shape;
-    a.round = 0;
     const uint block = from_middle(item / block_size(s) % s.third, s.third);
     const uint in_block = (item + from_middle(0, s.last) * s.lanes) % block_size(s);
     return slots_at(a, from_middle(item / line_size(s), s.second), block * block_size(s) + in_block,
                     s.second * s.pitch);
 }
 
-INLINE strided_slots last_stage_slots(axis a, uint block, uint lane) {
+// In the second stage and the third, each butterfly belongs to a set that shares its twiddles:
+//
+//     stage    a set for each    a butterfly's slots are
+//     second   k1                a line apart
+//     third    line              a block apart
+INLINE uint set_size(axis_shape s, uint stage) {
+    return stage == THIRD_STAGE ? block_size(s) : line_size(s);
+}
+
+INLINE strided_slots inner_stage_slots(axis a, uint stage, uint item) {
     const axis_shape s = a.shape;
+    const uint set = item / set_size(s, stage), offset = item % set_size(s, stage);
+    return stage == THIRD_STAGE ? slots_at(a, set, offset, block_size(s))
+                                : slots_at(a, set * s.second, offset, s.pitch);
+}
+
+// An item is one lane of a block, or in the rows a whole block.
+INLINE strided_slots last_stage_slots(axis a, uint item, uint butterfly) {
+    const axis_shape s = a.shape;
+    const uint block = s.pass == ROW_PASS ? item : item / s.lanes;
+    const uint lane = s.pass == ROW_PASS ? butterfly : item % s.lanes;
     const uint line = s.third == 1 ? block : block / inner_blocks(s) * s.second + block % s.second;
     return slots_at(a, line, block / s.second % s.third * block_size(s) + lane, s.lanes);
 }
 
-INLINE void gather(uint radix, number *x, strided_slots from) {
-    EACH(i, radix) x[i] = read_slot(slot_of(from, i), from.sweep);
+// `butterfly` is 0, except for the second lane in the rows' last stage.
+INLINE strided_slots stage_slots(axis a, uint stage, uint item, uint butterfly) {
+    if (stage == FIRST_STAGE) return first_stage_slots(a, item);
+    if (stage == LAST_STAGE) return last_stage_slots(a, item, butterfly);
+    return inner_stage_slots(a, stage, item);
+}
+
+// These take a butterfly's numbers from where they wait between stages, and put them back.
+INLINE void gather(axis a, uint stage, number *x, uint item, uint butterfly) {
+    const uint radix = stage_radix(a.shape, stage);
+    const strided_slots from = stage_slots(a, stage, item, butterfly);
+    EACH(i, radix)
+        x[i] = is_cut(a) ? a.held[butterfly * radix + i] : read_slot(slot_of(from, i), a.sweep);
     FAULT_SITE(IN_TILE, x, radix);
 }
 
-INLINE void scatter(uint radix, const number *x, strided_slots to) {
-    EACH(i, radix) write_slot(slot_of(to, i), x[i], to.sweep);
+INLINE void scatter(axis a, uint stage, const number *x, uint item, uint butterfly) {
+    const uint radix = stage_radix(a.shape, stage);
+    const strided_slots to = stage_slots(a, stage, item, butterfly);
+    EACH(i, radix) {
+        if (is_cut(a)) {
+            a.held[butterfly * radix + i] = x[i];
+        } else {
+            write_slot(slot_of(to, i), x[i], a.sweep);
+        }
+    }
 }
 
-// Moves x[by] to the front, and what was before it to the end.
-INLINE void rotate_numbers(uint count, number *x, uint by) {
-    number before[MAX_RADIX];
-    EACH(i, count) before[i] = x[i];
-    EACH(i, count) x[i] = before[(i + by) % count];
+// Where a cut tile has a piece of the `i`th number that this thread holds for a stage.
+INLINE local part *held_slot(axis a, uint stage, uint i) {
+    const uint size = item_size(a.shape, stage), radix = stage_radix(a.shape, stage);
+    const uint item = item_in_turn(a, stage, i / size);
+    return piece_in(slot_of(stage_slots(a, stage, item, i % size / radix), i % radix));
 }
 
-// Of a first-stage butterfly's outputs x, those of the current round come first. This moves the
-// other round's there.
-INLINE void swap_rounds(axis_shape s, number *x) { rotate_numbers(s.first, x, round_share(s)); }
-
-// These take a round's share of a first-stage item to the tile, and back from it.
-INLINE void begin_round(axis a, const number *x, uint item) {
-    scatter(round_share(a.shape), x, first_stage_slots(a, item));
+INLINE bool holds(axis a, uint stage, uint i) {
+    return has_item(a, stage, i / item_size(a.shape, stage));
 }
 
-INLINE void end_round(axis a, number *x, uint item) {
-    gather(round_share(a.shape), x, first_stage_slots(a, item));
-    swap_rounds(a.shape, x);
+// Hands the numbers on from the threads of one stage to those of the next. Only those next to the
+// first stage go beyond their squad.
+INLINE void exchange(axis a, uint from, uint to) {
+    const uint threads = run_threads(a.shape, min(from, to));
+    if (!is_cut(a)) {
+        sync_threads(threads);
+        return;
+    }
+    _Pragma("unroll") for (uint piece = 0; piece < SLOT_PIECES; piece++) {
+        if (!takes_piece(a.sweep, piece)) continue;
+        // A thread writes the first piece where it last read, which no other can be reading.
+        if (piece > 0) sync_threads(threads);
+        EACH_HELD(i, MOST_HELD)
+        if (holds(a, from, i)) *held_slot(a, from, i) = piece_of(a.held[i], piece, a.sweep);
+        sync_threads(threads);
+        EACH_HELD(i, MOST_HELD)
+        a.held[i] =
+            with_piece(a.held[i], piece, holds(a, to, i) ? *held_slot(a, to, i) : 0, a.sweep);
+    }
+}
+
+// Gives an axis the registers in which its numbers wait, should its tile be cut.
+INLINE axis holding(axis a, number *held) {
+    EACH_HELD(i, MOST_HELD) held[i] = zero();
+    a.held = held;
+    return a;
 }

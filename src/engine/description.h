@@ -15,6 +15,8 @@ typedef struct {
     uint32_t length;       /* of the transform, in words; GMP reports its 64-bit limbs */
     bool can_lengthen;     /* a request with a greater `least_length` can succeed */
     bool is_makeshift;     /* a faster plan was passed over because a wait expired */
+    bool never_waits;      /* its plan has no waits that could expire */
+    bool has_settled;      /* on such a plan for good, since the device's waits keep expiring */
     bool is_newly_built;   /* its kernels were not in the cache */
     uint64_t device_bytes; /* once all the registers that were asked for are in use */
     uint64_t traffic_bytes; /* to and from device memory in a squaring, if no cache helps */

@@ -20,6 +20,7 @@ typedef struct {
     uint32_t max_local_memory;
     bool plain_opencl; /* use nothing that is particular to the device's maker */
     bool never_wait;   /* no work group may wait for another; overrides `plan` */
+    bool wait_expired; /* one did in the engine before this, which counts against the device */
     bool is_brief;     /* so few squarings follow that a quick build matters more than speed */
     bool only_squares; /* then the engine may lack `multiply` */
     bool skips_check;  /* of each product, since a Gerbicz check covers them */

@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { KIB = 1024, USUAL_UNIT_LANES = 64, INTEL_UNIT_LANES = 8 };
+enum { KIB = 1024, USUAL_UNIT_LANES = 64, INTEL_UNIT_LANES = 8, HOPPER = 90 };
 
 /* Reads one property, unless an earlier one failed. */
 static void ask(cl_device_id id, cl_device_info property, size_t size, void *value, cl_int *code) {
@@ -44,12 +44,27 @@ static label uuid(cl_device_id id, const char *extensions, cl_int *code) {
                     hex.text + 16, hex.text + 20);
 }
 
-/* NVIDIA reports 48 KiB, but a kernel's own arrays may fill the unit, less 1 KiB for each group. */
+/* Before Volta, this leaves out the few bytes that the driver adds to each group's. */
 static uint64_t nvidia_unit_local_memory(unsigned generation) {
-    if (generation >= 90 && generation < 120) return 228 * KIB;
+    if (generation >= HOPPER && generation < 120) return 228 * KIB;
     if (generation == 80 || generation == 87) return 164 * KIB;
     if (generation >= 86) return 100 * KIB;
-    return generation == 75 ? 64 * KIB : 96 * KIB;
+    if (generation >= 70) return generation == 75 ? 64 * KIB : 96 * KIB;
+    return generation >= 50 ? 63 * KIB : 48 * KIB;
+}
+
+/* NVIDIA reports 48 KiB, and its assembler refuses more except for the targets that suit one chip
+ * alone. Only for Hopper is the driver known to choose such a target, sm_90a. A kernel may then
+ * fill the unit, less 1 KiB.
+ *
+ * AMD's units have 64 KiB for each 64 lanes, even where the driver gives a group only 32. */
+void device_infer_local_memory(device_info *device) {
+    device->local_memory = device->unit_local_memory = device->promised_local_memory;
+    if (device->nvidia_generation)
+        device->unit_local_memory = nvidia_unit_local_memory(device->nvidia_generation);
+    if (device->nvidia_generation == HOPPER) device->local_memory = device->unit_local_memory - KIB;
+    if (device->is_gpu && device->maker == MAKER_AMD)
+        device->unit_local_memory = (uint64_t)device->lanes / LARGER(device->cores, 1) * KIB;
 }
 
 static void describe_nvidia(device_info *device, cl_int *code) {
@@ -57,24 +72,19 @@ static void describe_nvidia(device_info *device, cl_int *code) {
     ASK(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, major, code);
     ASK(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, minor, code);
     device->nvidia_generation = 10 * major + minor;
-    if (major >= 7) {
-        device->unit_local_memory = nvidia_unit_local_memory(device->nvidia_generation);
-        device->local_memory = device->unit_local_memory - KIB;
-    } else if (major >= 5) {
-        device->unit_local_memory = 64 * KIB;
-    }
 }
 
-/* These two only refine the choice of a plan, so a driver may refuse their questions.
- * RDNA's unit has twice the lanes of GCN's, and local memory for two of the largest groups. */
+/* These two only refine a name and the choice of a plan, so a driver may refuse their questions.
+ * AMD's names a device after its chip, as gfx1030. RDNA's unit has twice the lanes of GCN's. */
 static void describe_amd(device_info *device) {
+    const label board = ask_text(device->id, CL_DEVICE_BOARD_NAME_AMD, &(cl_int){CL_SUCCESS});
+    if (board.text[0]) device->name = label_of("%s (%s)", board.text, device->name.text);
+
     cl_int code = CL_SUCCESS;
     cl_uint simds = 0, width = 0;
     ASK(device->id, CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD, simds, &code);
     ASK(device->id, CL_DEVICE_SIMD_WIDTH_AMD, width, &code);
-    if (code != CL_SUCCESS || simds * width <= USUAL_UNIT_LANES) return;
-    device->lanes *= 2;
-    device->unit_local_memory *= 2;
+    if (code == CL_SUCCESS && simds * width > USUAL_UNIT_LANES) device->lanes *= 2;
 }
 
 static void describe_intel(device_info *device) {
@@ -120,8 +130,7 @@ bool device_describe(cl_device_id id, device_info *device, failure *why) {
     ASK(id, CL_DEVICE_MAX_WORK_GROUP_SIZE, device->max_threads, &code);
     ASK(id, CL_DEVICE_GLOBAL_MEM_SIZE, device->memory, &code);
     ASK(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->max_buffer, &code);
-    ASK(id, CL_DEVICE_LOCAL_MEM_SIZE, device->local_memory, &code);
-    device->unit_local_memory = device->promised_local_memory = device->local_memory;
+    ASK(id, CL_DEVICE_LOCAL_MEM_SIZE, device->promised_local_memory, &code);
     device->is_gpu = (type & CL_DEVICE_TYPE_GPU) && !(type & CL_DEVICE_TYPE_CPU);
     device->is_integrated = device->is_gpu && shares_memory;
     device->cores = device->compute_units;
@@ -134,5 +143,6 @@ bool device_describe(cl_device_id id, device_info *device, failure *why) {
     if (device->is_gpu && strstr(extensions, "cl_intel_device_attribute_query"))
         describe_intel(device);
     describe_driver(device, &code);
+    device_infer_local_memory(device);
     return cl_succeeded(code, "read a device's properties", why);
 }

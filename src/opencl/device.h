@@ -32,6 +32,10 @@ typedef struct {
     uint64_t unit_local_memory;     /* for all the groups on one compute unit */
 } device_info;
 
+/* Fills in the local memory that a group and a unit really have, from what the driver reports.
+ * device_describe does this; it is apart for the tests of cards that are not at hand. */
+void device_infer_local_memory(device_info *device);
+
 bool device_describe(cl_device_id id, device_info *device, failure *why);
 
 #endif

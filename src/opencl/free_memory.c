@@ -12,7 +12,9 @@
  * every other program needs the host's memory. */
 static const double FREE_SHARE = 0.9, SHARE_BESIDE_A_DISPLAY = 0.5, HOST_SHARE = 0.25;
 
-/* The answer is in KiB: all that is free, and then the largest piece. */
+/* The answer is in KiB: all that is free, and then the largest piece. Under Windows it may count
+ * what other programs hold as free. No sockets are listed there, so half the memory is the limit.
+ */
 static bool ask_amd(const device_info *device, uint64_t *free_bytes) {
     size_t answer[2] = {0};
     const cl_int code =

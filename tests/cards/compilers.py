@@ -7,7 +7,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-TOOLS = Path(os.environ["CLLUCAS_TOOLS"])
+COMPILERS = Path(os.environ["CLLUCAS_COMPILERS"])
+DEBIAN_LIBRARIES = COMPILERS / "debian/usr/lib/x86_64-linux-gnu"
 
 
 @dataclass
@@ -15,6 +16,7 @@ class Kernel:
     name: str
     registers: int
     spilled_bytes: int  # for each thread
+    local_bytes: int
     groups: int  # that fit in a unit
 
 
@@ -35,7 +37,7 @@ def divide_up(a, b):
 
 
 def nvidia_ptx(source, generation):
-    library = ctypes.CDLL(str(next(TOOLS.glob("nvvm/files/**/libnvidia-nvvm.so.4"))))
+    library = ctypes.CDLL(str(next(DEBIAN_LIBRARIES.glob("**/libnvidia-nvvm.so.4"))))
     log, ptx = ctypes.c_char_p(), ctypes.c_char_p()
     options = f"-cl-nv-arch sm_{min(generation, 90)} -cl-nv-cstd=CL1.2 -nv-m64"
     failed = library.NvCliCompileProgram(
@@ -52,35 +54,31 @@ def nvidia_ptx(source, generation):
 
 def nvidia(file, about):
     generation = number(r"(\d+)", about["target"])
-    ptx = nvidia_ptx(file.read_bytes(), generation)
-    # On its own the assembler refuses arrays above 48 KiB. Their size does not affect the code.
-    arrays = r"(\.shared .*\.b8 (\w+?)_\$_\w+)\[(\d+)\]"
-    sizes = [(kernel, int(size)) for _, kernel, size in re.findall(arrays, ptx)]
-    shrunk = file.with_suffix(".ptx")
-    shrunk.write_text(re.sub(arrays, r"\1[16]", ptx))
-    cap = number(r"maxrregcount=(\d+)", about["options"])
+    ptx = file.with_suffix(".ptx")
+    ptx.write_text(nvidia_ptx(file.read_bytes(), generation))
+    cap = number(r"maxrregcount=(\d+)", about["options"], 255)
     log = run(
-        TOOLS / "cuda/bin/ptxas",
-        *("-v", f"-arch={about['target']}", f"-maxrregcount={cap}", "-o", os.devnull, shrunk),
+        COMPILERS / ("cuda" if generation >= 75 else "cuda-12") / "bin/ptxas",
+        *("-v", f"-arch={about['target']}", f"-maxrregcount={cap}", "-o", os.devnull, ptx),
     )
     warps = divide_up(about["threads"], 32)
     for part in log.split("Compiling entry function '")[1:]:
         name = part.split("'")[0]
         registers = number(r"Used (\d+) registers", part)
-        local = sum(size for kernel, size in sizes if kernel == name)
-        assert local or name == "checksum"
+        local = number(r"(\d+) bytes smem", part, 0)
         by_registers = 16384 // (divide_up(registers, 8) * 8 * 32) * 4 // warps
         by_memory = about["unit_local_memory"] // (local + (1024 if generation >= 80 else 1))
         # The fewest barriers that any of these has for a unit are Blackwell's 24.
         by_barriers = 24 // max(1, number(r"used (\d+) barriers", part))
         spilled = number(r"(\d+) bytes stack frame", part)
-        yield Kernel(name, registers, spilled, min(by_registers, by_memory, by_barriers))
+        yield Kernel(name, registers, spilled, local, min(by_registers, by_memory, by_barriers))
 
 
 def amd(file, about):
-    bitcode = next(Path("/usr/lib").glob("*/amdgcn/bitcode"))
+    bitcode = next(COMPILERS.glob("debian/**/amdgcn/bitcode"))
     code = run(
-        *("clang-15", "-x", "cl", "-O3", "-target", "amdgcn-amd-amdhsa", "-S", "-o", "-", file),
+        COMPILERS / "clang/bin/clang",
+        *("-x", "cl", "-O3", "-target", "amdgcn-amd-amdhsa", "-S", "-o", "-", file),
         *(f"-mcpu={about['target']}", f"--rocm-device-lib-path={bitcode}"),
         *about["options"].split(),
     )
@@ -91,32 +89,27 @@ def amd(file, about):
         room, step = (256, 4) if lanes == 64 else (1024, 16)
         waves = 4 * (room // (divide_up(registers, step) * step))
         by_registers = waves // divide_up(about["threads"], lanes)
-        by_memory = about["unit_local_memory"] // max(1, number(r"(\d+)", part))
+        local = number(r"(\d+)", part)
+        by_memory = about["unit_local_memory"] // max(1, local)
         name = re.search(r"\.name: +(\w+)\n +\.private", part)[1]
         spilled = number(r"\.private_segment_fixed_size: +(\d+)", part)
-        yield Kernel(name, registers, spilled, min(by_registers, by_memory))
+        yield Kernel(name, registers, spilled, local, min(by_registers, by_memory))
+
+
+def ocloc(*arguments):
+    """It is built for a newer C library, and so runs on that one's loader."""
+    program = next(COMPILERS.glob("debian/usr/bin/ocloc*"))
+    loader = DEBIAN_LIBRARIES / "ld-linux-x86-64.so.2"
+    return run(loader, "--library-path", DEBIAN_LIBRARIES, program, *arguments)
 
 
 def intel(file, about):
     folder = file.with_suffix("")
-    log = run(
-        "ocloc",
-        "compile",
-        "-file",
-        file,
-        "-device",
-        about["target"],
-        "-out_dir",
-        folder,
-        "-output",
-        "code",
-        "-output_no_suffix",
-        "--format",
-        "zebin",
-        "-options",
-        "-cl-std=CL1.2",
+    ocloc(
+        *("compile", "-file", file, "-device", about["target"], "-options", about["options"]),
+        *("-out_dir", folder, "-output", "code", "-output_no_suffix", "--format", "zebin"),
     )
-    text = (folder / "code").read_bytes().decode(errors="replace")
+    text = (folder / "code.bin").read_bytes().decode(errors="replace")
     for part in text.split("kernels_misc_info")[0].split("\n  - name:")[1:]:
         name = part.split()[0]
         if name.startswith("Intel_"):
@@ -125,9 +118,10 @@ def intel(file, about):
         registers = number(r"grf_count: +(\d+)", part)
         # A core has 16 vector engines, each with 1024 registers of 32 bytes.
         by_registers = 16 * 1024 // registers // divide_up(about["threads"], lanes)
-        by_memory = about["unit_local_memory"] // number(r"slm_size: +(\d+)", part, 1)
-        spilled = number(rf"kernel {name} .* spilled around (\d+)", log, 0) * 32 // lanes
-        yield Kernel(name, registers * 8 // lanes, spilled, min(by_registers, by_memory))
+        local = number(r"slm_size: +(\d+)", part, 0)
+        by_memory = about["unit_local_memory"] // max(1, local)
+        spilled = number(r"spill_size: +(\d+)", part, 0) // lanes
+        yield Kernel(name, registers * 8 // lanes, spilled, local, min(by_registers, by_memory))
 
 
 def compile_kernels(file, about):

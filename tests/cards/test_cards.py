@@ -1,4 +1,4 @@
-"""Each card's default plans must compile as the planner expects. scripts/check-cards runs this."""
+"""Each card's programs must compile as the planner expects. scripts/check-cards runs this."""
 
 import json
 import os
@@ -18,9 +18,13 @@ TOLERATED_BYTES = 64
 
 
 @pytest.mark.parametrize("about", PLANS, ids=[about["file"] for about in PLANS])
-def test_a_default_plan_suits_its_card(about):
+def test_a_program_suits_its_card(about):
     kernels = compile_kernels(Path(FOLDER.name) / about["file"], about)
-    print(about["card"], about["plan"], *kernels, sep="\n")
-    assert {"resident_iterations", "fused_columns"} & {k.name for k in kernels}
-    assert [k for k in kernels if k.spilled_bytes > TOLERATED_BYTES] == []
+    print(about["card"], about.get("plan", ""), *kernels, sep="\n")
+    assert {"resident_iterations", "fused_columns", "step0"} & {k.name for k in kernels}
+    assert 0 < max(k.local_bytes for k in kernels) <= about["local_memory"]
     assert [k for k in kernels if k.groups < about["groups"]] == []
+    # A product of two numbers keeps one's spectrum in private memory on purpose.
+    assert [
+        k for k in kernels if k.spilled_bytes > TOLERATED_BYTES and k.name != "multiply_rows"
+    ] == []

@@ -1,50 +1,108 @@
-/* Writes the source of each card's default plans at both wavefronts into the current folder, and
- * prints a line of JSON about each. */
+/* Writes the programs that each card would build into the current folder, and prints a line of JSON
+ * about each: the default plans at both wavefronts, those of factoring, and some of the library. */
 #include "../unit/cards.h"
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "engine/arithmetic/lengths.h"
 #include "engine/device/source.h"
+#include "engine/plan/planner.h"
+#include "fft/library/description.h"
+#include "fft/library/generate.h"
+#include "fft/library/routes.h"
 
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool write_program(const card *c, device_plan plan, bool checks_sums, failure *why) {
-    plan_limits limits = card_limits(c);
-    limits.checks_sums = checks_sums;
-    const label file = label_of("%s-%s%s-%s.cl", c->target, plan.numbers->plan_prefix,
-                                length_text(plan_length(&plan)).text, checks_sums ? "ll" : "prp");
-    char *source = source_of_plan(&plan, &limits, SQUARING_KERNELS);
+enum { STAGE_2_TERMS = 64 };
+
+static const uint32_t FACTORED_EXPONENTS[] = {90000049, 140000041};
+
+/* Between them: the longest single pass, several passes, Bluestein's method, and every view. */
+static const cllucas_fft_description TRANSFORMS[] = {
+    {CLLUCAS_FFT_COMPLEX, .lengths = {4096}, .batch = 256},
+    {CLLUCAS_FFT_COMPLEX, .lengths = {1000003}},
+    {CLLUCAS_FFT_REAL, .lengths = {1920, 1080}},
+    {CLLUCAS_FFT_DCT_I, .lengths = {129, 129, 129}},
+    {CLLUCAS_FFT_PADDED_CONVOLUTION, .lengths = {1024, 1024}, .kernel_lengths = {31, 31}}};
+
+/* Takes `source` and `about`. */
+static bool write_program(const card *c, label name, char *source, json_t *about, failure *why) {
+    const plan_limits limits = card_limits(c);
+    const label file = label_of("%s-%uk-%s.cl", c->target, c->local_kib, name.text);
+    const bool is_new = !file_exists(file.text);
     const bool written =
-        file_replace_unsynced(file.text, (bytes_view){source, strlen(source)}, why);
+        !is_new || file_replace_unsynced(file.text, (bytes_view){source, strlen(source)}, why);
     free(source);
-    json_t *about =
-        json_pack("{ss ss ss ss ss si si si}", "card", c->name, "target", c->target, "file",
-                  file.text, "plan", plan_text(&plan).text, "options",
-                  source_options(&plan, &limits).text, "threads", plan.threads, "groups",
-                  plan.groups_per_unit, "unit_local_memory", limits.unit_local_memory);
-    const bool printed = json_dumpf(about, stdout, 0) == 0 && puts("") >= 0;
+    json_object_update_new(about,
+                           json_pack("{ss ss ss si si}", "card", c->name, "target", c->target,
+                                     "file", file.text, "local_memory", c->local_kib << 10,
+                                     "unit_local_memory", limits.unit_local_memory));
+    const bool printed = !is_new || (json_dumpf(about, stdout, 0) == 0 && puts("") >= 0);
     json_decref(about);
     return written && (printed || fail(why, "cannot print"));
 }
 
-/* With the exact check, and without. */
-static bool write_plan(const card *c, device_plan plan, failure *why) {
-    return write_program(c, plan, true, why) && write_program(c, plan, false, why);
+static bool write_plan(const card *c, device_plan plan, const char *use, kernel_set kernels,
+                       failure *why) {
+    plan_limits limits = card_limits(c);
+    limits.checks_sums = kernels != TESTING_KERNELS;
+    const label name =
+        label_of("%s%s-%s", plan.numbers->plan_prefix, length_text(plan_length(&plan)).text, use);
+    json_t *about = json_pack("{ss ss si si}", "plan", plan_text(&plan).text, "options",
+                              source_options(&plan, &limits).text, "threads", plan.threads,
+                              "groups", plan.groups_per_unit);
+    return write_program(c, name, source_of_plan(&plan, &limits, kernels), about, why);
+}
+
+static bool write_engine(const card *c, const arithmetic *numbers, failure *why) {
+    for (size_t i = 0; i < COUNT_OF(WAVEFRONT_EXPONENTS); i++) {
+        const device_plan plan = card_default_plan(c, numbers, WAVEFRONT_EXPONENTS[i]);
+        if (!write_plan(c, plan, "ll", SQUARING_KERNELS, why) ||
+            !write_plan(c, plan, "prp", TESTING_KERNELS, why))
+            return false;
+    }
+    const plan_limits limits = card_limits(c);
+    for (size_t i = 0; i < COUNT_OF(FACTORED_EXPONENTS); i++) {
+        const uint32_t p = FACTORED_EXPONENTS[i];
+        const engine_request request = {.exponent = p, .slots = 1, .terms = STAGE_2_TERMS};
+        const uint32_t words = length_for_sums(numbers, length_for(numbers, p), p, STAGE_2_TERMS);
+        device_plan plan;
+        if (!planner_default(numbers, words, &request, &limits, &plan))
+            return fail(why, "%s has no plan for factoring M%u", c->name, p);
+        if (!write_plan(c, plan, "pminus1", FACTORING_KERNELS, why)) return false;
+    }
+    return true;
+}
+
+static bool write_library(const card *c, cllucas_fft_precision precision, failure *why) {
+    const plan_limits limits = card_limits(c);
+    for (size_t i = 0; i < COUNT_OF(TRANSFORMS); i++) {
+        cllucas_fft_description transform = TRANSFORMS[i];
+        transform.precision = precision;
+        schedule steps;
+        schedule_start(&steps, (tile_limits){2 * (int)description_part_bytes(&transform),
+                                             (int)limits.local_memory, (int)limits.max_threads});
+        routes_add(&steps, &transform);
+        if (!steps.fits) return fail(why, "%s has no room for transform %zu", c->name, i);
+        const label name = label_of("library%zu-%s", i, precision ? "double" : "single");
+        json_t *about =
+            json_pack("{ss si si}", "options", "-cl-std=CL1.2 -w", "threads", 1, "groups", 1);
+        if (!write_program(c, name, generate_source(&steps), about, why)) return false;
+    }
+    return true;
 }
 
 int main(void) {
     failure why;
     for (const card *c = CARDS; c < CARDS + CARD_COUNT; c++) {
-        for (size_t i = 0; i < COUNT_OF(WAVEFRONT_EXPONENTS); i++) {
-            const uint32_t p = WAVEFRONT_EXPONENTS[i];
-            if (write_plan(c, card_default_plan(c, &NTT_ARITHMETIC, p), &why) &&
-                (!c->has_fp64 || write_plan(c, card_default_plan(c, &FFT_ARITHMETIC, p), &why)))
-                continue;
-            fprintf(stderr, "%s\n", why.text);
-            return EXIT_FAILURE;
-        }
+        if (write_engine(c, &NTT_ARITHMETIC, &why) && write_library(c, CLLUCAS_FFT_SINGLE, &why) &&
+            (!c->has_fp64 || (write_engine(c, &FFT_ARITHMETIC, &why) &&
+                              write_library(c, CLLUCAS_FFT_DOUBLE, &why))))
+            continue;
+        fprintf(stderr, "%s\n", why.text);
+        return EXIT_FAILURE;
     }
     return EXIT_SUCCESS;
 }

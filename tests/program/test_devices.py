@@ -114,7 +114,9 @@ def test_a_small_device(folder):
     assert "safer" not in done.stderr
     # A device that is taken to have more than it reports shows that the shim holds it to that.
     wide = ["--plan", "portable:32x1:8.2.2x8:2.1.4x1", "--iterations", 9]
-    assert "the device failed" in folder.run(9697, *wide, status=1, DEVICE_TURING=1, **small).stderr
+    assert (
+        "the device failed" in folder.run(9697, *wide, status=1, DEVICE_NVIDIA=75, **small).stderr
+    )
 
 
 def test_without_double_precision_the_exact_engine_does_everything(folder):
@@ -248,11 +250,11 @@ def test_memtest_finds_wrong_words(folder):
     [
         pytest.param(9697, "portable:16x1:4.2.2x2:2.2.4x2", marks=only_thorough),
         pytest.param(7993, "portable:8x1:3.1.2x2:2.2.2x2:2.1.2x1", marks=only_thorough),
-        (4801, "ntt-portable:8x1:2.2.2x2/2:2.2.2x1/2u"),
-        (4801, "ntt-portable:8x1:2.2.2x2:2.2.2x1a"),
+        (4801, "ntt-portable:8x1:2.2.2x2/3:2.2.2x1/3"),
+        (19211, "ntt-portable:4x1:2.2.2x1:2.4.4x1/3"),
         pytest.param(5501, "hybrid92-portable:8x1:2.2.2x2:2.2.2x1", marks=only_thorough),
         pytest.param(
-            11003, "hybrid92-portable:8x1:2.1.2x2/2:2.2.2x2:2.1.2x1/2", marks=only_thorough
+            11003, "hybrid92-portable:8x1:2.1.2x2/3:2.2.2x2:2.1.2x1/2", marks=only_thorough
         ),
         pytest.param(7993, "ntt-portable:8x1:6.1.2x2:2.1.2x2:2.1.2x1", marks=only_thorough),
     ],

@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 import signal
 from pathlib import Path
 
 import pytest
-from harness import ll_value, only_thorough, res64, wait_until
+from harness import ll_residue, ll_value, only_thorough, res64, wait_until
 
 FFT = ["--engine", "fft"]
 NTT = ["--engine", "ntt"]
@@ -14,12 +15,40 @@ GPU = {"POCL_DEVICES": "basic", "DEVICE_GPU": "basic"}
 
 
 @only_thorough
-def test_a_driver_that_refuses_large_local_memory_keeps_the_fast_form(folder, own_cache):
-    turing = {"DEVICE_TURING": 1, "DEVICE_LOCAL_MEMORY": 2048, **GPU, **own_cache}
-    done = folder.run(30011, *NTT, "--iterations", 20, **turing)
+@pytest.mark.parametrize(("generation", "refusals"), [(75, 0), (90, 1)])
+def test_a_driver_that_refuses_large_local_memory_keeps_the_fast_form(
+    folder, own_cache, generation, refusals
+):
+    card = {"DEVICE_NVIDIA": generation, "DEVICE_LOCAL_MEMORY": 2048, **GPU, **own_cache}
+    done = folder.run(30011, *NTT, "--iterations", 20, **card)
     assert res64(ll_value(30011, 20)) in done.stdout
-    assert done.stderr.count("trying a safer one") == 1
-    assert done.stderr.count("shim saw PTX") == 2
+    assert done.stderr.count("trying a safer one") == refusals
+    assert done.stderr.count("shim saw PTX") == 1 + refusals
+
+
+def test_a_radeon_goes_by_the_name_on_its_box(folder):
+    listed = folder.run("--list-devices", DEVICE_BOARD="Radeon RX 6800 XT", **GPU).stdout
+    assert "0: Radeon RX 6800 XT (basic" in listed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("first_stall", [0, 1000], ids=["at the start", "later"])
+def test_a_card_whose_waits_keep_expiring_settles_and_remembers(folder, own_cache, first_stall):
+    def run(p, *arguments):
+        card = {"DEVICE_STALL_ALWAYS": first_stall, **GPU, **own_cache}
+        done = folder.run(p, *FFT, "-c", 100, "--log-file", f"log{p}", *arguments, **card)
+        return done, done.stderr.count("waited too long")
+
+    done, expiries = run(4421)
+    assert ll_residue(4421) in done.stdout
+    assert expiries == 3
+    assert done.stderr.count("gets only plans that never wait") == 1
+    assert "another program" not in done.stderr
+
+    done, expiries = run(4441, "--iterations", 1500)
+    assert res64(ll_value(4441, 1500)) in done.stdout
+    assert expiries == 0
+    assert re.findall(r"plan (\w+):", (folder / "log4441").read_text()) == ["portable"]
 
 
 def test_a_benchmark_counts_bytes_and_passes(folder):

@@ -5,8 +5,9 @@
  * DEVICE_THREADS, DEVICE_LOCAL_MEMORY    the same, and a launch past either fails
  * DEVICE_GPU=text               a device whose name starts so calls itself a GPU
  * DEVICE_CARD=maker             it has memory of its own, and this maker's PCI number
- * DEVICE_TURING                 it claims to be NVIDIA's, but builds plain OpenCL, and refuses a
+ * DEVICE_NVIDIA=generation      it claims to be NVIDIA's, but builds plain OpenCL, and refuses a
  *                               tile larger than DEVICE_LOCAL_MEMORY
+ * DEVICE_BOARD=name             it answers AMD's question about the name on its box
  * DEVICE_BROKEN=N               device number N cannot be opened
  * DEVICE_MISCOMPILE=old         build the kernels with the first character of `old` made a -
  * DEVICE_SLOW=text              while the latest source has this text, each row pass sleeps
@@ -14,6 +15,7 @@
  * DEVICE_ZERO=N, DEVICE_NAN=N   the data is overwritten before the Nth launch
  * DEVICE_BAD_READ=N, DEVICE_BAD_WRITE=N    a bit flips in the Nth transfer of a register
  * DEVICE_STALL=N                the Nth launch reports a wait that expired
+ * DEVICE_STALL_ALWAYS=N         so does each column pass that waits, from the Nth launch on
  * DEVICE_DEATH=how:N            the device dies for good at its Nth read, write or launch
  *
  * A dead device does nothing, but says that all went well. Its reads give `zeros`, `ones`, the
@@ -65,7 +67,8 @@ static void edit_extensions(char *text) {
     if (fp64 && setting("DEVICE_NO_FP64")) *fp64 = ' ';
     if (setting("DEVICE_IDS"))
         sprintf(text + strlen(text), " cl_khr_pci_bus_info cl_khr_device_uuid");
-    if (setting("DEVICE_TURING")) sprintf(text + strlen(text), " cl_nv_device_attribute_query");
+    if (setting("DEVICE_NVIDIA")) sprintf(text + strlen(text), " cl_nv_device_attribute_query");
+    if (getenv("DEVICE_BOARD")) sprintf(text + strlen(text), " cl_amd_device_attribute_query");
 }
 
 static bool poses_as_gpu(cl_device_id device) {
@@ -78,14 +81,22 @@ static bool poses_as_gpu(cl_device_id device) {
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret) {
     const cl_uint number = number_of(device);
-    if (param_name == CL_DEVICE_UUID_KHR || param_name == CL_DEVICE_PCI_BUS_INFO_KHR) {
+    if (param_name == CL_DEVICE_UUID_KHR || param_name == CL_DEVICE_TOPOLOGY_AMD ||
+        param_name == CL_DEVICE_PCI_BUS_INFO_KHR) {
         memset(param_value, 0, param_value_size);
         ((cl_uint *)param_value)[1] = 0xa0 + number;
         return CL_SUCCESS;
     }
     if (param_name == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV ||
         param_name == CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV) {
-        *(cl_uint *)param_value = param_name == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV ? 7 : 5;
+        const cl_uint generation = (cl_uint)setting("DEVICE_NVIDIA");
+        *(cl_uint *)param_value =
+            param_name == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV ? generation / 10 : generation % 10;
+        return CL_SUCCESS;
+    }
+    const char *board = getenv("DEVICE_BOARD");
+    if (param_name == CL_DEVICE_BOARD_NAME_AMD && board) {
+        snprintf(param_value, param_value_size, "%s", board);
         return CL_SUCCESS;
     }
     const cl_int code = REAL(clGetDeviceInfo)(device, param_name, param_value_size, param_value,
@@ -120,12 +131,12 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_
 
 static bool is_slow, is_refused;
 
-static void build_as_turing(char *source) {
+static void build_as_nvidia(char *source) {
     const char *room = strstr(source, "#define ROW_ROOM ");
-    char *generation = strstr(source, "#define PTX_GENERATION 75");
+    char *generation = strstr(source, "#define PTX_GENERATION ");
     is_refused = room && 16 * strtoul(room + strlen("#define ROW_ROOM "), NULL, 10) >
                              setting("DEVICE_LOCAL_MEMORY");
-    if (!generation) return;
+    if (!generation || generation[strlen("#define PTX_GENERATION ")] == '0') return;
     fputs("shim saw PTX\n", stderr);
     memset(generation + strlen("#define PTX_GENERATION "), '0', 2);
 }
@@ -135,7 +146,7 @@ cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_i
                       void *user_data) {
     if (is_refused) return CL_BUILD_PROGRAM_FAILURE;
     return REAL(clBuildProgram)(program, num_devices, device_list,
-                                setting("DEVICE_TURING") ? "-cl-std=CL1.2 -w" : options, pfn_notify,
+                                setting("DEVICE_NVIDIA") ? "-cl-std=CL1.2 -w" : options, pfn_notify,
                                 user_data);
 }
 
@@ -147,7 +158,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     const char *slow = getenv("DEVICE_SLOW");
     is_slow = slow && strstr(source, slow);
     if (place) *place = '-';
-    if (setting("DEVICE_TURING")) build_as_turing(source);
+    if (setting("DEVICE_NVIDIA")) build_as_nvidia(source);
     fputs("shim saw a build\n", stderr);
     cl_program program = REAL(clCreateProgramWithSource)(context, count, (const char **)&source,
                                                          lengths, errcode_ret);
@@ -234,6 +245,11 @@ static bool shortens_timing(unsigned long launch) {
             setting("DEVICE_NAN") || setting("DEVICE_STALL"));
 }
 
+static void stall(cl_command_queue queue) {
+    clEnqueueFillBuffer(queue, status_buffer, &(cl_uint){1}, sizeof(cl_uint),
+                        offsetof(device_status, wait_expired), sizeof(cl_uint), 0, NULL, NULL);
+}
+
 /* Only launches of the row pass count, so that N is about the iteration. */
 cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
                               const size_t *global_work_offset, const size_t *global_work_size,
@@ -244,16 +260,16 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
     if (is_dead(is_new_launch(kernel))) return CL_SUCCESS;
     if (local_work_size && !is_within_limits(kernel, *local_work_size)) return CL_OUT_OF_RESOURCES;
     clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    if (strcmp(name, "fused_columns") == 0 && getenv("DEVICE_STALL_ALWAYS") &&
+        launches >= setting("DEVICE_STALL_ALWAYS"))
+        stall(command_queue);
     if (strcmp(name, "square_rows") == 0 || strcmp(name, "check_memory") == 0) {
         launches++;
         if (is_slow || shortens_timing(launches)) usleep(2000);
         while (launches == setting("DEVICE_HANG")) pause();
         if (launches == setting("DEVICE_ZERO")) overwrite(command_queue, 0);
         if (launches == setting("DEVICE_NAN")) overwrite(command_queue, NAN);
-        if (launches == setting("DEVICE_STALL"))
-            clEnqueueFillBuffer(command_queue, status_buffer, &(cl_uint){1}, sizeof(cl_uint),
-                                offsetof(device_status, wait_expired), sizeof(cl_uint), 0, NULL,
-                                NULL);
+        if (launches == setting("DEVICE_STALL")) stall(command_queue);
         if (setting("DEVICE_LOSE") && launches >= setting("DEVICE_LOSE"))
             return CL_OUT_OF_RESOURCES;
     }

@@ -10,9 +10,9 @@ typedef struct {
     const char *target;  /* as the maker's compiler calls it */
     unsigned generation; /* NVIDIA's */
     uint32_t units, threads;
-    uint32_t local_kib, unit_local_kib; /* for a group, and for a unit if that has more */
+    uint32_t local_kib; /* for a group, as the driver reports it */
     uint32_t gigabytes_per_second, cache_mib;
-    bool has_fp64;
+    bool has_fp64, is_rdna;
 } card;
 
 extern const card H100, CARDS[];

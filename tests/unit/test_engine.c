@@ -280,7 +280,7 @@ static void run_factoring_operations(engine *e) {
     engine_close(pair[1]);
 }
 
-/* Between them: layers, two rounds, parts apart, a third axis, idle teams, and every form. */
+/* Between them: layers, cut tiles, parts apart, a third axis, idle teams, and every form. */
 static void factoring_agrees_with_gmp(void **state) {
     const uint32_t terms = 2 * MOST_REACH + 1;
     if (tested->kind == ENGINE_FFT) {
@@ -290,9 +290,9 @@ static void factoring_agrees_with_gmp(void **state) {
             run_factoring_operations(open_to_factor(2203, terms, "resident:2x1:4.1.2x1:2.1.4x1"));
     } else {
         run_factoring_operations(
-            open_to_factor(14009, terms, "ntt-portable:32x1:3.2.2x2:4.2.2x2/2a"));
+            open_to_factor(14009, terms, "ntt-portable:4x1:3.2.2x1/3:4.2.2x2/3"));
         run_factoring_operations(
-            open_to_factor(14009, terms, "ntt-portable:32x1:3.2.2x2:4.2.2x2/2"));
+            open_to_factor(14009, terms, "ntt-portable:32x1:3.2.2x2:4.2.2x2/3"));
     }
 }
 

@@ -33,7 +33,8 @@ static subject subjects[] = {{"portable:8x1:3.1.2x2:2.1.4x1", 2113, false},
                              {"hybrid61-portable:8x1:4.1.2x2:2.1.4x1", 4903, false},
                              {"hybrid61-fused:8x1:4.1.2x2:2.1.4x1", 4903, false},
                              {"hybrid92-portable:8x1:4.1.2x2:2.1.4x1", 6883, false},
-                             {"hybrid92-fused:8x1:4.1.2x2:2.1.4x1", 6883, false}};
+                             {"hybrid92-fused:8x1:4.1.2x2:2.1.4x1", 6883, false},
+                             {"ntt-fused:8x1:4.1.2x2/3:2.1.4x1/3", 5483, false}};
 static size_t subject_count = COUNT_OF(subjects);
 static uint32_t faults_for_each;
 

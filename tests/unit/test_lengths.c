@@ -94,10 +94,21 @@ static void the_planner_alone_serves_the_exact_engine(void **state) {
                                  2 << 20, &plan));
 }
 
-static void cards_with_64_kib_make_two_passes_from_80_to_160_million(void **state) {
+static void only_hopper_is_asked_for_more_local_memory_than_it_reports(void **state) {
+    const unsigned generations[] = {35, 52, 61, 70, 75, 80, 86, 87, 89, 90, 100, 120, 130};
+    for (size_t i = 0; i < COUNT_OF(generations); i++) {
+        card c = H100;
+        c.generation = generations[i];
+        assert_int_equal(card_limits(&c).local_memory >> 10, c.generation == 90 ? 227 : 48);
+    }
+}
+
+/* Cards with 32 KiB need do so only to 160 million. So need those whose doubles are slow. */
+static void cards_make_two_passes_from_60_to_200_million(void **state) {
     for (const card *c = CARDS; c < CARDS + CARD_COUNT; c++) {
-        if (LARGER(c->local_kib, c->unit_local_kib) < 64) continue;
-        for (uint32_t p = 80000000; p <= 160000000;
+        const uint32_t last =
+            c->local_kib < 48 || tested == &FFT_ARITHMETIC ? 160000000 : 200000000;
+        for (uint32_t p = 60000000; p <= last;
              p = length_max_exponent(tested, length_for(tested, p)) + 1) {
             if (!is_thorough() && random_below(4) != 0) continue;
             const device_plan plan = card_default_plan(c, tested, p);
@@ -111,23 +122,20 @@ static void cards_with_64_kib_make_two_passes_from_80_to_160_million(void **stat
 }
 
 /* The last resort must not need every byte that a driver reports. */
-static void only_the_radeons_take_long_rows_apart(void **state) {
+static void the_last_resort_never_takes_its_rows_apart(void **state) {
     for (const card *c = CARDS; c < CARDS + CARD_COUNT; c++) {
         const plan_limits limits = card_limits(c);
-        device_plan plan = card_default_plan(c, &NTT_ARITHMETIC, 156000011);
-        assert_int_equal(plan.rows.apart, c->maker == MAKER_AMD);
-        assert_true(
-            planner_choose(plan.numbers, PLAN_PORTABLE, plan_length(&plan), &limits, &plan));
-        assert_false(plan.rows.apart);
+        device_plan plan;
+        assert_true(planner_choose(&NTT_ARITHMETIC, PLAN_PORTABLE, 4 << 20, &limits, &plan));
+        assert_false(pass_goes_apart(plan.numbers, ROW_PASS, plan.rows, plan.threads));
     }
 }
 
-/* Only PTX can pause, and only NVIDIA's cap on registers tells how many groups stay on the chip.
- * Turing's tiles take two rounds. */
+/* Only PTX can pause, and only NVIDIA's cap on registers tells how many groups stay on the chip. */
 static void only_geforces_stagger_their_warps_and_keep_their_columns_resident(void **state) {
     for (const card *c = CARDS; c < CARDS + CARD_COUNT; c++) {
         const device_plan plan = card_default_plan(c, &NTT_ARITHMETIC, 156000011);
-        const bool is_wanted = c->generation >= 80;
+        const bool is_wanted = c->generation >= 70;
         assert_int_equal(plan.columns.staggers_warps, is_wanted);
         assert_int_equal(plan.columns.is_resident, is_wanted);
         assert_int_equal(plan.rows.staggers_warps, is_wanted);
@@ -219,10 +227,11 @@ static void impossible_plans_are_refused(void **state) {
                                  "ntt-fused:64x1:14.4.4x2:4.4.4x1",
                                  "ntt-fused:64x1:4.4.4x2:3.4.4x1",
                                  "ntt-resident:64x1:4.4.4x2:4.4.4x1",
-                                 "fused:64x1:3.4.4x2/2:4.4.4x1",
-                                 "fused:32x1:4.4.4x2:4.8.4x1/2",
-                                 "fused:64x1:4.4.4x2:4.4.4x1a",
-                                 "ntt-fused:64x1:4.4.4x2a:4.4.4x1",
+                                 "fused:64x1:4.4.4x2/3:4.4.4x1",
+                                 "ntt-fused:64x1:4.4.4x2/2:4.4.4x1",
+                                 "fused:32x1:4.4.4x2:16.16.4x1/2",
+                                 "ntt-fused:64x1:4.4.4x2:4.4.4x1a",
+                                 "ntt-fused:64x1:4.4.4x2u:4.4.4x1",
                                  "fused:64x1:4.4.4x2:4.4.4x1r",
                                  "fused:64x1:4.4.4x2:4.1.4x2s:4.4.4x1",
                                  "fused:96x1:4.4.4x2w2:4.4.4x1",
@@ -271,8 +280,9 @@ int main(void) {
     const struct CMUnitTest for_both[] = {
         cmocka_unit_test(lengths_are_close_and_cover_every_exponent),
         cmocka_unit_test(every_length_has_a_plan_on_every_kind_of_device),
-        cmocka_unit_test(cards_with_64_kib_make_two_passes_from_80_to_160_million),
-        cmocka_unit_test(only_the_radeons_take_long_rows_apart),
+        cmocka_unit_test(cards_make_two_passes_from_60_to_200_million),
+        cmocka_unit_test(the_last_resort_never_takes_its_rows_apart),
+        cmocka_unit_test(only_hopper_is_asked_for_more_local_memory_than_it_reports),
         cmocka_unit_test(only_geforces_stagger_their_warps_and_keep_their_columns_resident),
         cmocka_unit_test(geforces_stagger_their_rows_at_the_lower_wavefront_too),
         cmocka_unit_test(only_short_resident_plans_are_a_single_wave),

@@ -10,8 +10,7 @@
 
 #include <string.h>
 
-static const card A100 = {
-    .generation = 80, .units = 108, .threads = 1024, .local_kib = 163, .unit_local_kib = 164};
+static const card A100 = {.generation = 80, .units = 108, .threads = 1024, .local_kib = 48};
 static const card RADEON_VII = {.maker = MAKER_AMD, .units = 60, .threads = 256, .local_kib = 64};
 
 static void compile_plan(device_plan plan, plan_limits limits, const char *target,
@@ -78,6 +77,31 @@ static void the_exact_kernels_compile_for_amd_with_no_doubles(void **state) {
     free(code.data);
 }
 
+/* As the compiler for AMD's older cards under Windows may be. */
+static void a_compiler_may_lack_assumptions(void **state) {
+    const plan_limits radeon_vii = card_limits(&RADEON_VII);
+    device_plan plan;
+    failure why;
+    assert_true(planner_choose(&NTT_ARITHMETIC, PLAN_FUSED, 1 << 10, &radeon_vii, &plan));
+    char *source = source_of_plan(&plan, &radeon_vii, TIMING_KERNELS);
+    const char *const command[] = {"clang",
+                                   "-cl-std=CL1.2",
+                                   "-w",
+                                   "-fsyntax-only",
+                                   "-nogpulib",
+                                   "-target",
+                                   "amdgcn-amd-amdhsa",
+                                   "-U__has_builtin",
+                                   "-D__builtin_assume=missing",
+                                   "kernels.cl",
+                                   NULL};
+    assert_succeeds(
+        file_replace_unsynced("kernels.cl", (bytes_view){source, strlen(source)}, &why) &&
+            process_run(command, 600, &why),
+        why);
+    free(source);
+}
+
 static void the_resident_plan_compiles_with_ptx(void **state) {
     const plan_limits a100 = card_limits(&A100);
     compile(&FFT_ARITHMETIC, PLAN_RESIDENT, 4608 << 10, a100, "nvptx64-nvidia-nvcl",
@@ -90,6 +114,7 @@ int main(void) {
         IN_SCRATCH_FOLDER(the_exact_kernels_compile_for_amd_with_no_doubles),
         IN_SCRATCH_FOLDER(no_barrier_waits_for_threads_that_do_not_exist),
         IN_SCRATCH_FOLDER(rows_shorter_than_a_cache_line_compile),
+        IN_SCRATCH_FOLDER(a_compiler_may_lack_assumptions),
         IN_SCRATCH_FOLDER(the_resident_plan_compiles_with_ptx),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -55,38 +55,45 @@ static void the_largest_sums_stay_exact(void **state) {
 }
 
 static void four_stages_agree_with_gmp(void **state) {
-    if (!is_thorough()) skip(); /* the tiles in two rounds have four as well */
+    if (!is_thorough()) skip(); /* the cut tiles have four as well */
     check_plan("portable:32x1:20.2.2x2:2.2.2.2x1");
     check_plan("portable:32x1:3.2.3.2x2:2.3.2.4x1");
 }
 
-/* The two rounds below bring an odd factor with a power of 2. */
+/* The cut tiles below bring an odd factor with a power of 2. */
 static void every_exact_radix_agrees_with_gmp(void **state) {
     check_plan("ntt-portable:32x1:7.1.2x2:2.1.2x1");
     check_plan("ntt-portable:32x1:3.2.2x2:8.1.2x2");
     if (!is_thorough()) return;
-    check_plan("hybrid61-portable:32x1:2.1.2x4:16.1.2x1/2u");
-    check_plan("hybrid92-portable:32x1:8.1.2x2/2:2.1.4x2:2.1.4x1");
+    check_plan("hybrid61-portable:32x1:2.1.2x4:16.1.2x1/3");
+    check_plan("hybrid92-portable:32x1:8.1.2x2/3:2.1.4x2:2.1.4x1");
     check_plan("ntt-portable:32x1:9.1.2x4:2.1.4x1");
     check_plan("ntt-portable:32x1:11.1.2x2:2.1.2x1");
     check_plan("ntt-portable:32x1:6.1.2x2:2.1.4x2:2.1.2x1");
     check_plan("ntt-portable:32x1:7.4.2.2x2:2.1.2x1");
-    check_plan("ntt-portable:32x1:2.1.2x4:16.1.2x1/2u");
+    check_plan("ntt-portable:32x1:2.1.2x4:16.1.2x1");
 }
 
-static void tiles_in_two_rounds_agree_with_gmp(void **state) {
+/* Threads take several turns, some of them with no item in the last, and some with none at all. */
+static void cut_tiles_agree_with_gmp(void **state) {
     check_plan(is_thorough() ? "portable:32x1:18.2.2x2/2:4.2.2.2x1/2"
-                             : "portable:32x1:6.2.2x2/2:4.2.2.2x1/2");
-    check_plan("ntt-portable:32x1:12.2.2x1/2u:4.2.2.2x1/2u");
+                             : "portable:8x1:5.2.2x2/2:3.2.2.2x1/2");
+    check_plan("ntt-portable:8x1:12.2.2x1/3:4.2.2.2x1/3");
+    if (!is_thorough()) return;
+    check_plan("portable:96x1:5.3.4x4/2w:7.5.3x1/2w");
+    check_plan("hybrid92-portable:8x1:4.2.2x2/3:4.2.2x2/3");
 }
 
-/* The first has the widest swizzle, in two teams. The others' are cut short by a small tile. */
+/* The first has a wide swizzle, in two teams, and cuts its large parts too. */
 static void parts_taken_apart_agree_with_gmp(void **state) {
-    check_plan("ntt-portable:32x1:2.1.2x2:2.8.2.2x2a");
+    check_plan("ntt-portable:16x1:2.1.2x2:2.8.2.2x2/3");
     if (!is_thorough()) return;
-    check_plan("ntt-portable:32x1:3.1.2x2:2.8.2x1a");
-    check_plan("hybrid61-portable:32x1:2.1.2x2:4.1.4x1a");
-    check_plan("hybrid92-portable:32x1:2.1.2x2:2.1.2x2:4.2.4x1/2a");
+    check_plan("ntt-portable:32x1:2.1.2x2:2.8.2.2x2/2");
+    check_plan("ntt-portable:8x1:2.1.2x2:2.16.2.4x1/2");
+    check_plan("ntt-portable:16x1:2.1.2x2:2.16.2.4x1/3");
+    check_plan("ntt-portable:32x1:3.1.2x2:2.8.2x1/2");
+    check_plan("hybrid61-portable:32x1:2.1.2x2:4.1.4x1/2");
+    check_plan("hybrid92-portable:4x1:2.1.2x2:2.1.2x2:4.2.4x1/3");
 }
 
 int main(void) {
@@ -97,7 +104,7 @@ int main(void) {
         cmocka_unit_test(the_largest_sums_stay_exact),
         cmocka_unit_test(four_stages_agree_with_gmp),
         cmocka_unit_test(every_exact_radix_agrees_with_gmp),
-        cmocka_unit_test(tiles_in_two_rounds_agree_with_gmp),
+        cmocka_unit_test(cut_tiles_agree_with_gmp),
         cmocka_unit_test(parts_taken_apart_agree_with_gmp),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

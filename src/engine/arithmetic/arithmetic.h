@@ -19,25 +19,26 @@ typedef struct {
     unsigned (*butterfly)(uint32_t radix); /* instructions for one DFT */
     double carry_stage, first_stage, inner_stage, last_stage, product_stage;
     double registers_per_number, other_registers;
+    uint32_t easily_held; /* numbers, by a thread of a cut tile */
 
     /* Nanoseconds for each of these. */
     double warp_instruction;   /* by any warp of a unit */
     double serial_instruction; /* by one thread, which a whole wave waits for */
     double spilled_instruction;
     double unshared_element; /* divided by the tiles that share a unit */
-    double group_barrier_element, unpadded_element, apart_element, streamed_element;
-    double narrow_row, streamed_row; /* a band's piece of one row */
-    double column_round, row_round;  /* a tile's second */
+    double group_barrier_element, streamed_element;
+    double apart_element;                    /* of rows that go in sweeps */
+    double cut_element, cut_barrier_element; /* of a cut tile, and the more if it has no squads */
+    double crowded_element;                  /* and more again past `easily_held` */
+    double narrow_row, streamed_row;         /* a band's piece of one row */
     double handoff, launch;
 } arithmetic_effort;
 
 /* Which options of a pass are worth the planner's while. */
 typedef struct {
-    uint32_t most_warps;       /* in a squad */
-    uint32_t most_third_radix; /* a fourth stage pays only where the radices are small */
-    uint32_t
-        most_whole_row_radix; /* a larger first radix spills, unless the rows take two rounds */
-    bool may_drop_padding;
+    uint32_t most_warps;         /* in a squad */
+    uint32_t most_third_radix;   /* a fourth stage pays only where the radices are small */
+    uint32_t most_row_radix;     /* a larger first radix spills */
     uint32_t stagger_warps_from; /* the elements in a tile for that to pay; 0 for never */
     uint32_t prefetch_from;      /* prefetching pays for data of over so many times the cache */
 } arithmetic_search;
@@ -52,7 +53,8 @@ typedef struct arithmetic {
     bool lists_column_twiddles; /* all are in the table, since multiplying two is too dear */
     bool shares_kernels;        /* several passes in one kernel run well, as the later forms need */
     uint32_t number_bytes, twiddle_bytes, digit_bytes;
-    uint32_t slot_bytes; /* what a tile holds of a number at a time */
+    uint32_t slot_pieces;   /* of 64 bits, that a whole tile holds of a number */
+    uint32_t most_unrolled; /* numbers of a thread whose code still fits the instruction cache */
 
     /* Each octave of lengths in 128ths, ending with 0. */
     const uint32_t *octave;

@@ -51,19 +51,18 @@ static double estimate_roundoff(uint32_t bits) { return (part_pair){.whole = {bi
 static unsigned butterfly_instructions(uint32_t radix) {
     static const unsigned short instructions[] = {
         [2] = 16,  [4] = 64,   [8] = 260, [16] = 1300, [3] = 130,
-        [6] = 350, [12] = 800, [7] = 760, [9] = 1400,  [11] = 2500};
+        [6] = 350, [12] = 800, [7] = 760, [9] = 1400,  [11] = 2900};
     return instructions[radix];
 }
 
 /* Integer instructions bound these kernels, about 1,600 for each element. So prefetching gains
  * little, and several passes in one kernel run slower. A hybrid does `work` times as much. */
 #define NTT_FIELDS(bytes, work)                                                                    \
-    .kind = ENGINE_NTT, .lists_column_twiddles = true, .number_bytes = (bytes), .slot_bytes = 24,  \
-    .digit_bytes = sizeof(int64_t), .product_radices = 1 << 2 | 1 << 4,                            \
+    .kind = ENGINE_NTT, .lists_column_twiddles = true, .number_bytes = (bytes), .slot_pieces = 3,  \
+    .most_unrolled = 8, .digit_bytes = sizeof(int64_t), .product_radices = 1 << 2 | 1 << 4,        \
     .search = {.most_warps = 2,                                                                    \
                .most_third_radix = 16,                                                             \
-               .most_whole_row_radix = 8,                                                          \
-               .may_drop_padding = true,                                                           \
+               .most_row_radix = 8,                                                                \
                .stagger_warps_from = 2560,                                                         \
                .prefetch_from = 2},                                                                \
     .effort = {butterfly_instructions,                                                             \
@@ -74,19 +73,20 @@ static unsigned butterfly_instructions(uint32_t radix) {
                .product_stage = 270,                                                               \
                .registers_per_number = 5.75,                                                       \
                .other_registers = 60,                                                              \
+               .easily_held = 8,                                                                   \
                .warp_instruction = 0.107 * (work),                                                 \
                .serial_instruction = 0.56 * (work),                                                \
                .spilled_instruction = 0.28,                                                        \
                .unshared_element = 1.35 * (bytes) / 24,                                            \
                .group_barrier_element = 0.055,                                                     \
-               .unpadded_element = 0.07,                                                           \
+               .cut_element = 0.08,                                                                \
+               .cut_barrier_element = 0.3,                                                         \
+               .crowded_element = 0.55,                                                            \
                .apart_element = 0.45,                                                              \
                .streamed_element = 1.4 * (bytes) / 24,                                             \
                .narrow_row = 3.3,                                                                  \
                .streamed_row = 4.7,                                                                \
                .handoff = 1700,                                                                    \
-               .column_round = 6500,                                                               \
-               .row_round = 4500,                                                                  \
                .launch = 9500},                                                                    \
     .write_source = ntt_write_source, .fill_twiddles = ntt_fill_twiddles, .weight = ntt_weight,    \
     .word_sizes = ntt_word_sizes, .step_factor = ntt_step_factor

@@ -299,6 +299,7 @@ static device_engine *create(const engine_request *request, const device_info *d
         .witness = other_kind(plan->numbers->kind, device),
         .length = plan_length(plan),
         .can_lengthen = length_safer_than(plan->numbers, plan_length(plan), request->exponent) != 0,
+        .never_waits = plan->form == PLAN_PORTABLE,
         .device_bytes = transform_bytes(plan, request->registers) +
                         STORE_PIECES * store_piece_bytes(plan, request->slots),
         .traffic_bytes = plan_traffic(plan),

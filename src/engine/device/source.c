@@ -34,11 +34,13 @@ static uint32_t define_pass(text_builder *out, const device_plan *plan, pass_kin
         {"SECOND", r.second},
         {"THIRD", r.third},
         {"LAST", r.last},
-        {"WIDTH", pass.width},   /* the columns, or pairs of rows, that a group takes at once */
-        {"ROUNDS", pass.rounds}, /* in which the tile takes them */
+        {"WIDTH", pass.width}, /* the columns, or pairs of rows, that a group takes at once */
+        {"PARTS", pass.parts}, /* in which a number goes through the tile */
         {"THREADS", pass_threads(kind, pass, plan->threads)}, /* that share a tile */
         {"SQUAD", pass_squad(kind, pass, plan->threads)},     /* threads in one */
-        {"PITCH", pass_pitch(kind, pass)}, /* slots from one line of the tile to the next */
+        {"PITCH", pass_pitch(plan->numbers, kind, pass,
+                             plan->threads)}, /* slots from one line to the next */
+        {"SWIZZLE", pass_swizzle(plan->numbers, kind, pass, plan->threads)}, /* a mask of bits */
         {"ROOM", pass_room(plan->numbers, kind, pass, plan->threads)}, /* local memory, in part2 */
         {"PREFETCH", pass.prefetch},      /* whether it fetches the next task into the cache */
         {"STAGGER", 1000 * pass.stagger}, /* the cycles over which the groups start */
@@ -82,12 +84,18 @@ static void define_device(text_builder *out, const device_plan *plan, const plan
     const constant constants[] = {
         {"PTX_GENERATION", limits->ptx_generation}, /* as 90 for sm_90; 0 for plain OpenCL C */
         {"AMD_ASSEMBLY", limits->amd_assembly},     /* whether the kernels may use it */
+        {"INTEL_FENCES", limits->intel_fences},     /* likewise */
         {"CAPS_REGISTERS", limits->caps_registers}, /* the compiler takes a limit on them */
         {"MAX_WAIT_TRIES", limits->is_gpu ? GPU_WAIT_TRIES : CPU_WAIT_TRIES},
         {"SAVES_BUILD_TIME", !limits->is_gpu && plan_length(plan) <= LONGEST_WITH_CALLS},
         {"CHECKS_SUMS", limits->checks_sums}, /* whether the exact check is built in */
         {"CHECKS_RANGES", limits->checks_ranges}};
     define_all(out, "", constants, COUNT_OF(constants));
+}
+
+static thread_load held_load(const device_plan *plan, pass_kind kind, pass_shape pass) {
+    return pass_is_cut(plan->numbers, pass) ? pass_load(kind, pass, plan->threads)
+                                            : (thread_load){1, 1};
 }
 
 /* Returns the set of all the passes' radices. */
@@ -100,8 +108,14 @@ static uint32_t define_constants(text_builder *out, const device_plan *plan,
     define_geometry(out, plan, limits);
     define_device(out, plan, limits);
 
+    const thread_load columns = held_load(plan, COLUMN_PASS, plan->columns),
+                      rows = held_load(plan, ROW_PASS, plan->rows);
     const constant constants[] = {
-        {"THREADS", plan->threads}, /* in a group */
+        /* The most numbers that a thread holds for a cut tile, and the items that they make. */
+        {"MOST_HELD", LARGER(columns.numbers, rows.numbers)},
+        {"MOST_TURNS", LARGER(columns.turns, rows.turns)},
+        {"MOST_UNROLLED", plan->numbers->most_unrolled}, /* numbers, for the turns to be unrolled */
+        {"THREADS", plan->threads},                      /* in a group */
         {"GROUPS_PER_UNIT", plan->groups_per_unit},
         {"CONCURRENT_GROUPS", groups}, /* on the chip at once; their tasks make a wave */
         {"RESIDENT_GROUPS", plan->form == PLAN_RESIDENT ? groups : 0},
@@ -110,7 +124,8 @@ static uint32_t define_constants(text_builder *out, const device_plan *plan,
         {"PIPELINED", plan->form == PLAN_PIPELINED},
         {"STREAMING", plan_is_streaming(plan, limits)}, /* the data is too large for the cache */
         {"MAX_RADIX", largest_radix(radix_set)},        /* the size of a butterfly's arrays */
-        {"ROW_APART", plan->rows.apart}, /* the rows take a number's parts one at a time */
+        /* Whether the rows take a number's large part and the rest in a sweep each. */
+        {"ROW_APART", pass_goes_apart(plan->numbers, ROW_PASS, plan->rows, plan->threads)},
         {"COLUMN_RESIDENT", plan->columns.is_resident}, /* a group takes band after band */
         {"COLUMN_TABLE_ROOM", column_table_room(plan->numbers, plan->columns)},
         /* Whether groups copy the twiddles to local memory, and whether the columns' are all in
@@ -165,6 +180,7 @@ char *source_of_plan(const device_plan *plan, const plan_limits *limits, kernel_
 }
 
 label source_options(const device_plan *plan, const plan_limits *limits) {
+    if (limits->doubles_registers) return label_of("-cl-std=CL1.2 -w -cl-intel-256-GRF-per-thread");
     if (!limits->caps_registers) return label_of("-cl-std=CL1.2 -w");
     return label_of("-cl-std=CL1.2 -w -cl-nv-maxrregcount=%u",
                     thread_registers(limits, plan->threads, plan->groups_per_unit));

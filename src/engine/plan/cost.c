@@ -10,8 +10,9 @@ static const double CACHED_TRIP_SAVING = 0.5;
 static const double SLABS_UNDER_WAY = 4, CROWDED_WORD = 0.4;
 static const double PIPELINED_TASK = 1000; /* waiting for a count, and adding to it */
 static const double EXPOSED_WORK = 0.3;    /* the share that slow memory does not hide */
-static const double STAGGERED_ROWS = 0.95; /* their time, as a share of the unstaggered */
+static const double STAGGERED_PASS = 0.95; /* its time, as a share of the unstaggered */
 static const double EXTRA_TRIP_MARGIN = 1.6;
+static const double LARGE_PART_SHARE = 2.0 / 3; /* of a number's registers */
 
 typedef struct {
     double warp_instructions, serial_instructions;
@@ -38,8 +39,8 @@ static task_effort effort_of(const cost_setting *setting, pass_kind kind, pass_s
     const bool rows = kind == ROW_PASS;
     const uint32_t lanes = rows ? 2 : shape.width,
                    threads = pass_threads(kind, shape, setting->threads);
-    const uint32_t squad = pass_squad(kind, shape, setting->threads),
-                   outputs = r.first / shape.rounds;
+    const uint32_t squad = pass_squad(kind, shape, setting->threads);
+    const uint32_t outputs = r.first;
     const uint32_t share = DIVIDE_UP(outputs, threads / squad);
 
     task_effort effort = {0, 0};
@@ -49,11 +50,11 @@ static task_effort effort_of(const cost_setting *setting, pass_kind kind, pass_s
     const uint32_t inner[] = {r.second, r.third};
     for (size_t i = 0; i < COUNT_OF(inner) && inner[i] > 1; i++) {
         add_stage(&effort, outputs, share, inner[1 - i] * r.last * lanes, squad,
-                  shape.rounds * stage_instructions(of, inner[i], of->inner_stage));
+                  stage_instructions(of, inner[i], of->inner_stage));
     }
     add_stage(&effort, outputs, share, inner_blocks(r) * (rows ? 1 : lanes), squad,
-              shape.rounds * (rows ? 2 * stage_instructions(of, r.last, of->product_stage)
-                                   : stage_instructions(of, r.last, of->last_stage)));
+              rows ? 2 * stage_instructions(of, r.last, of->product_stage)
+                   : stage_instructions(of, r.last, of->last_stage));
     effort.warp_instructions *= rows ? shape.width : 1;
     return effort;
 }
@@ -61,19 +62,34 @@ static task_effort effort_of(const cost_setting *setting, pass_kind kind, pass_s
 static double share_spilled(const cost_setting *setting, pass_kind kind, pass_shape shape) {
     const arithmetic_effort *of = &setting->numbers->effort;
     const radices r = shape.stages;
-    const uint32_t waiting = r.first - r.first / shape.rounds;
-    const uint32_t later = LARGER(LARGER(r.second, r.third), r.last) + waiting;
-    const double held_share =
-        shape.apart ? (double)sizeof(part_pair) / setting->numbers->slot_bytes : 1;
-    const double per_number = of->registers_per_number * held_share;
-    const double in_stage = per_number * LARGER(r.first, later) + of->other_registers;
-    const double in_product = per_number * (3 * r.last + waiting) + of->other_registers / 2;
-    const double in_last = per_number * (2 * r.last + waiting) + of->other_registers / 2;
+    const uint32_t held =
+        pass_is_cut(setting->numbers, shape) ? pass_load(kind, shape, setting->threads).numbers : 0;
+    const uint32_t largest = LARGER(LARGER(r.first, r.second), LARGER(r.third, r.last));
+    const double per_number =
+        of->registers_per_number *
+        (pass_goes_apart(setting->numbers, kind, shape, setting->threads) ? LARGE_PART_SHARE : 1);
+    const double in_stage = per_number * LARGER(largest, held) + of->other_registers;
+    const double in_product =
+        per_number * (LARGER(2 * r.last, held) + r.last) + of->other_registers / 2;
+    const double in_last = per_number * (LARGER(r.last, held) + r.last) + of->other_registers / 2;
     const double needed =
-        fmax(in_stage, kind == ROW_PASS ? in_product : in_last) * setting->limits->register_need;
+        fmax(in_stage, kind == ROW_PASS ? in_product : in_last) *
+        (held ? setting->limits->cut_register_need : setting->limits->register_need);
     return fmax(0,
                 1 - thread_registers(setting->limits, setting->threads, setting->groups_per_unit) /
                         needed);
+}
+
+/* What each element costs for going through the tile in parts. */
+static double parts_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) {
+    const arithmetic *numbers = setting->numbers;
+    const arithmetic_effort *of = &numbers->effort;
+    const double apart =
+        pass_goes_apart(numbers, kind, shape, setting->threads) ? of->apart_element : 0;
+    if (!pass_is_cut(numbers, shape)) return apart;
+    const bool is_crowded = pass_load(kind, shape, setting->threads).numbers > of->easily_held;
+    return apart + of->cut_element + (shape.warps ? 0 : of->cut_barrier_element) +
+           (is_crowded ? of->crowded_element : 0);
 }
 
 double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) {
@@ -106,18 +122,16 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
 
     double task =
         effort.warp_instructions * (of->warp_instruction + of->spilled_instruction * spilled) +
-        tile *
-            (of->unshared_element / sharers + (shape.warps ? 0 : of->group_barrier_element) +
-             (shape.unpadded ? of->unpadded_element : 0) + (shape.apart ? of->apart_element : 0));
+        tile * (of->unshared_element / sharers + (shape.warps ? 0 : of->group_barrier_element) +
+                parts_cost(setting, kind, shape));
     if (!rows) task += trips * length * (of->narrow_row / shape.width + of->streamed_row * missed);
     if (shares_trip)
         task += (kind == MIDDLE_PASS ? 2 : 1) * PIPELINED_TASK / setting->groups_per_unit;
     const double wave = effort.serial_instructions * of->serial_instruction +
-                        (kind == COLUMN_PASS ? of->handoff : 0) +
-                        (shape.rounds - 1) * (rows ? of->row_round : of->column_round);
+                        (kind == COLUMN_PASS ? of->handoff : 0);
     const double trip = of->streamed_element * missed * tasks * tile / units +
                         (setting->form == PLAN_RESIDENT ? 0 : of->launch);
-    const double work = (rows && shape.staggers_warps ? STAGGERED_ROWS : 1) *
+    const double work = (shape.staggers_warps ? STAGGERED_PASS : 1) *
                         (unit_tasks * task + waves * wave + trips * trip);
     const double transfer = 1e9 * trips * 2 * missed * spectrum_bytes / memory.bytes_per_second;
     return fmax(work, transfer + EXPOSED_WORK * work);

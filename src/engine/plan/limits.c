@@ -3,9 +3,11 @@
 #include "base/memory.h"
 #include "fft/butterflies.h"
 
+enum { MOST_REGISTERS = 255, INTEL_REGISTERS = 128 };
 enum { UNIT_REGISTERS = 65536, USUAL_CACHE_BYTES = 20 << 20, RADEON_LOCAL_MEMORY = 64 << 10 };
 
-static const double USUAL_UNIT_BANDWIDTH = 21e9, OTHERS_REGISTER_NEED = 1.35;
+static const double USUAL_UNIT_BANDWIDTH = 21e9, OTHERS_REGISTER_NEED = 1.35,
+                    OTHERS_CUT_REGISTER_NEED = 1.75;
 
 plan_limits limits_as_promised(const device_info *device, plan_limits limits) {
     limits.local_memory = (uint32_t)SMALLER(limits.local_memory, device->promised_local_memory);
@@ -14,14 +16,16 @@ plan_limits limits_as_promised(const device_info *device, plan_limits limits) {
 
 plan_limits limits_as_plain(plan_limits limits) {
     limits.ptx_generation = 0;
-    limits.amd_assembly = limits.caps_registers = false;
+    limits.amd_assembly = limits.intel_fences = limits.caps_registers = false;
+    if (limits.doubles_registers) limits.max_registers = INTEL_REGISTERS;
+    limits.doubles_registers = false;
     return limits;
 }
 
 /* Intel's cores and RDNA's units have twice the usual number. */
 static uint32_t unit_registers(const device_info *device) {
     const bool is_rdna =
-        device->maker == MAKER_AMD && device->unit_local_memory > device->local_memory;
+        device->maker == MAKER_AMD && device->unit_local_memory > RADEON_LOCAL_MEMORY;
     return is_rdna || device->maker == MAKER_INTEL ? 2 * UNIT_REGISTERS : UNIT_REGISTERS;
 }
 
@@ -34,10 +38,11 @@ static uint32_t max_first_radix(const device_info *device) {
     return is_before_volta(device) ? 18 : MAX_FIRST_RADIX;
 }
 
-/* Intel's compiler spills in such rows. Before Volta, the few bytes that NVIDIA's driver adds to a
- * tile of 32 KiB may leave a unit no room for a second. */
-static bool suits_parts_apart(const device_info *device) {
-    return device->is_gpu && device->maker != MAKER_INTEL && !is_before_volta(device);
+/* As on the cards that have this limit for a group. A GeForce with 48 KiB or a Radeon has room in a
+ * unit for two such groups, and a card that allows more has room for one. */
+static uint64_t usual_unit_local_memory(uint64_t local) {
+    if (local > RADEON_LOCAL_MEMORY) return local + 1024;
+    return SMALLER(2 * local + 4096, 2 * RADEON_LOCAL_MEMORY);
 }
 
 plan_limits limits_of(const device_info *device, const engine_request *request) {
@@ -47,12 +52,16 @@ plan_limits limits_of(const device_info *device, const engine_request *request) 
     uint64_t unit_local = device->unit_local_memory;
     if (request->plain_opencl) local = SMALLER(local, device->promised_local_memory);
     if (request->max_local_memory) {
-        /* As on real cards: a Radeon's unit holds two of its largest groups, a GeForce's one. */
         local = SMALLER(device->local_memory, request->max_local_memory);
-        unit_local = SMALLER(unit_local,
-                             local <= RADEON_LOCAL_MEMORY ? 2 * RADEON_LOCAL_MEMORY : local + 1024);
+        unit_local = SMALLER(unit_local, usual_unit_local_memory(local));
     }
     const size_t threads = request->max_threads ? request->max_threads : SIZE_MAX;
+    const bool is_intels = device->is_gpu && device->maker == MAKER_INTEL &&
+                           device->has_makers_driver && !request->plain_opencl;
+    /* With the usual number an Arc's compiler spills hundreds of bytes. Not all integrated GPUs
+     * have the choice. */
+    const bool doubles_registers = is_intels && !device->is_integrated;
+    const bool needs_more_registers = device->is_gpu && device->nvidia_generation < 70;
     return (plan_limits){
         .units = device->cores,
         .max_threads = (uint32_t)SMALLER(device->max_threads, threads),
@@ -61,13 +70,15 @@ plan_limits limits_of(const device_info *device, const engine_request *request) 
         .ptx_generation = use_ptx ? device->nvidia_generation : 0,
         .is_gpu = device->is_gpu,
         .amd_assembly = device->is_gpu && device->maker == MAKER_AMD && !request->plain_opencl,
+        .intel_fences = is_intels,
         .caps_registers = device->nvidia_generation > 0,
-        .max_registers = device->maker == MAKER_INTEL ? 128 : 255,
+        .max_registers =
+            device->maker == MAKER_INTEL && !doubles_registers ? INTEL_REGISTERS : MOST_REGISTERS,
+        .doubles_registers = doubles_registers,
         .unit_registers = unit_registers(device),
-        .register_need =
-            device->is_gpu && device->nvidia_generation < 70 ? OTHERS_REGISTER_NEED : 1,
+        .register_need = needs_more_registers ? OTHERS_REGISTER_NEED : 1,
+        .cut_register_need = needs_more_registers ? OTHERS_CUT_REGISTER_NEED : 1,
         .max_first_radix = max_first_radix(device),
-        .suits_parts_apart = suits_parts_apart(device),
         .memory = {USUAL_UNIT_BANDWIDTH * device->cores, USUAL_CACHE_BYTES},
         .checks_sums = !request->skips_check};
 }

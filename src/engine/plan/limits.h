@@ -10,12 +10,13 @@ typedef struct {
     uint32_t local_memory, unit_local_memory;
     uint32_t ptx_generation; /* 0 for plain OpenCL C */
     bool is_gpu;
-    bool amd_assembly;
+    bool amd_assembly, intel_fences;        /* what only these makers' own compilers take */
     bool caps_registers;                    /* the compiler takes a limit on each thread's */
     uint32_t max_registers, unit_registers; /* that one thread can have, and a whole unit */
-    double register_need; /* what the same code takes, compared with a recent GeForce */
+    bool doubles_registers; /* Intel's compiler is asked to, which halves a unit's threads */
+    /* What the same code takes compared with a recent GeForce, with a whole tile and a cut one. */
+    double register_need, cut_register_need;
     uint32_t max_first_radix;
-    bool suits_parts_apart;
     memory_speed memory;
     bool checks_sums;   /* the kernels make the sums of the exact check */
     bool checks_ranges; /* for the tests: a value outside its stated range ends the program */

@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+enum { MOST_HELD = 32 }; /* numbers, by one thread; no GPU has the registers for more */
+
 /* Twiddles that stay in global memory need the first-level cache to themselves at any length. */
 bool plan_is_streaming(const device_plan *plan, const plan_limits *limits) {
     return limits->ptx_generation && (!plan->numbers->has_local_twiddles ||
@@ -136,28 +138,38 @@ bool pass_has_radices(const arithmetic *numbers, pass_kind kind, radices r) {
            (kind == ROW_PASS ? numbers->product_radices : others) >> r.last & 1;
 }
 
-const char *pass_fault(pass_kind kind, pass_shape pass, uint32_t threads) {
-    const radices r = pass.stages;
+static uint32_t first_stage_items(pass_kind kind, pass_shape pass) {
+    return inner_blocks(pass.stages) * pass.stages.last * (kind == ROW_PASS ? 2 : pass.width);
+}
+
+static const char *parts_fault(const arithmetic *numbers, pass_kind kind, pass_shape pass,
+                               uint32_t threads) {
+    if (pass.parts == 1) return NULL;
+    if (kind == MIDDLE_PASS) return "the middle pass takes its numbers whole";
+    if (pass.parts > numbers->slot_pieces) return "this engine's numbers have only two parts";
+    if (!pass_is_cut(numbers, pass))
+        return kind == ROW_PASS ? NULL : "this engine's columns take the mark /3, and not /2";
+    return pass_load(kind, pass, threads).numbers > MOST_HELD
+               ? "a thread would hold too many numbers; give the tile more threads"
+               : NULL;
+}
+
+const char *pass_fault(const arithmetic *numbers, pass_kind kind, pass_shape pass,
+                       uint32_t threads) {
     const uint32_t sharing = pass_threads(kind, pass, threads);
-    const uint32_t first_items = inner_blocks(r) * r.last * (kind == ROW_PASS ? 2 : pass.width);
     if (kind == ROW_PASS && threads % pass.width != 0)
         return "the rows' width must divide the threads";
-    if (pass.apart && kind != ROW_PASS) return "only the rows can take the parts apart";
     if (pass.is_resident && kind != COLUMN_PASS) return "only the columns take the mark r";
     if (pass.staggers_warps && kind == MIDDLE_PASS)
         return "the middle pass does not take the mark s";
-    if (pass.rounds > 1 && (kind == MIDDLE_PASS || r.first % pass.rounds != 0))
-        return "two rounds are for the columns or the rows, and need an even first radix";
-    if (kind == COLUMN_PASS && sharing < first_items)
+    if (kind == COLUMN_PASS && sharing < first_stage_items(kind, pass))
         return "the columns' first stage needs a thread for each butterfly";
-    if (pass.rounds > 1 && sharing < first_items)
-        return "with two rounds, the first stage needs a thread for each butterfly";
     if (sharing % pass_squad(kind, pass, threads) != 0)
         return "a pass by warps needs a multiple of 32 threads, or of 64 for w2";
     /* Those would need numbered barriers of another size at the same time. */
     if (pass.warps > 1 && pass.width > (kind == ROW_PASS ? 1 : WARP_THREADS))
         return "w2 cannot go with so great a width";
-    return NULL;
+    return parts_fault(numbers, kind, pass, threads);
 }
 
 record_layout pass_record(const arithmetic *numbers, pass_kind kind, radices stages,
@@ -175,14 +187,54 @@ uint32_t pass_squad(pass_kind kind, pass_shape pass, uint32_t threads) {
     return pass.warps ? pass.warps * WARP_THREADS : pass_threads(kind, pass, threads);
 }
 
-/* Local memory serves eight pieces of 16 bytes at once if their places differ modulo 8. In the last
- * stage, neighbouring threads take `in_step` lanes from each of several blocks. */
-uint32_t pass_pitch(pass_kind kind, pass_shape pass) {
+bool pass_is_cut(const arithmetic *numbers, pass_shape pass) {
+    return pass.parts == numbers->slot_pieces;
+}
+
+thread_load pass_load(pass_kind kind, pass_shape pass, uint32_t threads) {
+    const radices r = pass.stages;
+    const uint32_t sharing = pass_threads(kind, pass, threads),
+                   squad = pass_squad(kind, pass, threads);
+    const uint32_t first_items = first_stage_items(kind, pass);
+    const uint32_t squad_numbers = DIVIDE_UP(r.first, sharing / squad) * first_items;
+    const uint32_t item_sizes[] = {r.second, r.third, r.last * (kind == ROW_PASS ? 2 : 1)};
+    thread_load most = {DIVIDE_UP(first_items, sharing), DIVIDE_UP(first_items, sharing) * r.first};
+    for (size_t i = 0; i < COUNT_OF(item_sizes); i++) {
+        if (item_sizes[i] == 1) continue;
+        const uint32_t turns = DIVIDE_UP(squad_numbers / item_sizes[i], squad);
+        most =
+            (thread_load){LARGER(most.turns, turns), LARGER(most.numbers, turns * item_sizes[i])};
+    }
+    return most;
+}
+
+/* Only the rows can, since the parts meet at the columns' carries. With a cut tile it pays where a
+ * thread would otherwise run short of registers. */
+bool pass_goes_apart(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads) {
+    if (kind != ROW_PASS || !has_parts(numbers) || pass.parts == 1) return false;
+    return !pass_is_cut(numbers, pass) ||
+           pass_load(kind, pass, threads).numbers > numbers->effort.easily_held;
+}
+
+/* Local memory serves 128 bytes at once, if the slots' places differ modulo 128. */
+static uint32_t slots_at_once(const arithmetic *numbers, pass_shape pass) {
+    return pass_is_cut(numbers, pass) ? 16 : 8;
+}
+
+/* In the last stage, neighbouring threads take `in_step` lanes from each of several blocks. */
+uint32_t pass_pitch(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads) {
     const uint32_t in_step = kind == ROW_PASS ? 1 : pass.width;
     const uint32_t size =
         pass.stages.third * pass.stages.last * (kind == ROW_PASS ? 2 : pass.width);
-    const bool is_padded = !pass.unpadded && !pass.apart;
-    return is_padded && in_step < 8 && size / in_step % 2 == 0 ? size + in_step : size;
+    const bool gains = in_step < slots_at_once(numbers, pass) && size / in_step % 2 == 0;
+    return gains && !pass_goes_apart(numbers, kind, pass, threads) ? size + in_step : size;
+}
+
+uint32_t pass_swizzle(const arithmetic *numbers, pass_kind kind, pass_shape pass,
+                      uint32_t threads) {
+    if (!pass_goes_apart(numbers, kind, pass, threads)) return 0;
+    const uint32_t least = SMALLER(pass.stages.second, pass_pitch(numbers, kind, pass, threads));
+    return SMALLER(least, slots_at_once(numbers, pass)) - 1;
 }
 
 static uint32_t twiddle_room(const arithmetic *numbers, pass_kind kind, radices r,
@@ -194,9 +246,8 @@ static uint32_t twiddle_room(const arithmetic *numbers, pass_kind kind, radices 
 
 uint32_t pass_room(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads) {
     const radices r = pass.stages;
-    const uint32_t slots = r.first / pass.rounds * r.second * pass_pitch(kind, pass);
-    const uint32_t tile =
-        pass.apart ? slots : DIVIDE_UP(slots * numbers->slot_bytes, (uint32_t)sizeof(part_pair));
+    const uint32_t slots = r.first * r.second * pass_pitch(numbers, kind, pass, threads);
+    const uint32_t tile = DIVIDE_UP(slots * DIVIDE_UP(numbers->slot_pieces, pass.parts), 2);
     if (kind == COLUMN_PASS) return tile;
     const uint32_t squads = pass_threads(kind, pass, threads) / pass_squad(kind, pass, threads);
     return (tile + twiddle_room(numbers, kind, r, squads)) * (kind == ROW_PASS ? pass.width : 1);
@@ -208,8 +259,11 @@ uint32_t column_table_room(const arithmetic *numbers, pass_shape columns) {
     return weights + twiddle_room(numbers, COLUMN_PASS, r, 0);
 }
 
-/* Rows that take the parts apart have no counters, and may fill 64 KiB exactly. */
-uint32_t counter_room(pass_shape pass) { return pass.apart ? 0 : 1; }
+/* Rows that go in sweeps have no counters, and may fill 32 or 64 KiB exactly. */
+uint32_t counter_room(const arithmetic *numbers, pass_kind kind, pass_shape pass,
+                      uint32_t threads) {
+    return !pass_goes_apart(numbers, kind, pass, threads);
+}
 
 /* The resident kernel keeps the columns' tables through the row pass. */
 static uint32_t plan_room(const device_plan *plan) {
@@ -220,8 +274,9 @@ static uint32_t plan_room(const device_plan *plan) {
         plan_has_middle(plan) ? pass_room(numbers, MIDDLE_PASS, plan->middle, plan->threads) : 0;
     const uint32_t rows = pass_room(numbers, ROW_PASS, plan->rows, plan->threads) +
                           (plan->form == PLAN_RESIDENT ? tables : 0);
-    return LARGER(LARGER(columns, middle) + counter_room(plan->columns),
-                  rows + counter_room(plan->rows));
+    return LARGER(LARGER(columns, middle) +
+                      counter_room(numbers, COLUMN_PASS, plan->columns, plan->threads),
+                  rows + counter_room(numbers, ROW_PASS, plan->rows, plan->threads));
 }
 
 bool room_fits(uint32_t room, uint32_t groups_per_unit, const plan_limits *limits) {

@@ -16,9 +16,7 @@ typedef enum {
 typedef struct {
     radices stages;
     uint32_t width;      /* columns that a group takes at once; for rows, pairs */
-    uint32_t rounds;     /* in which the tile takes them (kernels/transform/axis.cl) */
-    bool unpadded;       /* the tile is smaller, at the cost of bank conflicts */
-    bool apart;          /* it takes the numbers' parts one at a time; only for the rows */
+    uint32_t parts;      /* in which a number goes through the tile (kernels/transform/tile.cl) */
     uint32_t warps;      /* that run the later stages with a barrier of their own; 0 for all */
     bool prefetch;       /* the next task's data is fetched into the cache meanwhile */
     bool staggers_warps; /* they leave a barrier one after another (kernels/vendor/stagger.cl) */
@@ -79,22 +77,40 @@ static inline pass_shape *plan_pass(device_plan *plan, pass_kind kind) {
 }
 
 bool pass_has_radices(const arithmetic *numbers, pass_kind kind, radices stages);
-const char *pass_fault(pass_kind kind, pass_shape pass, uint32_t threads); /* NULL if it has none */
+/* NULL if it has none. */
+const char *pass_fault(const arithmetic *numbers, pass_kind kind, pass_shape pass,
+                       uint32_t threads);
 record_layout pass_record(const arithmetic *numbers, pass_kind kind, radices stages,
                           uint32_t rows_before);
+
+/* Whether the tile has room for just one piece of each number, so that the threads hold the numbers
+ * from one stage to the next. */
+bool pass_is_cut(const arithmetic *numbers, pass_shape pass);
+
+/* The most items that a thread has in any one stage, and the most numbers in them. */
+typedef struct {
+    uint32_t turns, numbers;
+} thread_load;
+
+thread_load pass_load(pass_kind kind, pass_shape pass, uint32_t threads);
+
+/* Whether it takes the numbers' large parts and the rest in a sweep each
+ * (kernels/ntt/elements.cl). */
+bool pass_goes_apart(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads);
 
 /* The layout of local memory (kernels/transform/tile.cl). Room is counted in pieces of 16 bytes. */
 uint32_t pass_threads(pass_kind kind, pass_shape pass, uint32_t threads); /* that share a tile */
 uint32_t pass_squad(pass_kind kind, pass_shape pass, uint32_t threads);
-uint32_t pass_pitch(pass_kind kind, pass_shape pass);
+uint32_t pass_pitch(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads);
+uint32_t pass_swizzle(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads);
 uint32_t pass_room(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads);
 uint32_t column_table_room(const arithmetic *numbers, pass_shape columns); /* on top of that */
-uint32_t counter_room(pass_shape pass);                                    /* likewise */
+uint32_t counter_room(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads);
 bool room_fits(uint32_t room, uint32_t groups_per_unit, const plan_limits *limits);
 bool plan_fits(const device_plan *plan, const plan_limits *limits);
 
 /* [ntt-]FORM:THREADSxGROUPS:COLUMNS[:MIDDLE]:ROWS. Each pass is three or four radices, xWIDTH, then
- * perhaps /ROUNDS, u for `unpadded`, a for `apart`, w or w2 for `warps`, p for `prefetch`, s for
+ * perhaps /PARTS, w or w2 for `warps`, p for `prefetch`, s for
  * `staggers_warps`, r for `is_resident` and +STAGGER: resident:512x1:15.16.8x4wp+5:16.16.8x2wp+8.
  * A form alone parses too. It leaves `threads` 0, and without ntt- it leaves `numbers` NULL. */
 label plan_text(const device_plan *plan);

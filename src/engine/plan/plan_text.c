@@ -18,12 +18,12 @@ static label field_text(char separator, uint32_t value, uint32_t usual) {
 
 static label pass_text(pass_shape pass) {
     const radices r = pass.stages;
-    return label_of(":%u.%u%s.%ux%u%s%s%s%s%s%s%s%s", r.first, r.second,
+    return label_of(":%u.%u%s.%ux%u%s%s%s%s%s%s", r.first, r.second,
                     field_text('.', r.third, 1).text, r.last, pass.width,
-                    field_text('/', pass.rounds, 1).text, pass.unpadded ? "u" : "",
-                    pass.apart ? "a" : "", (const char *[]){"", "w", "w2"}[pass.warps],
-                    pass.prefetch ? "p" : "", pass.staggers_warps ? "s" : "",
-                    pass.is_resident ? "r" : "", field_text('+', pass.stagger, 0).text);
+                    field_text('/', pass.parts, 1).text,
+                    (const char *[]){"", "w", "w2"}[pass.warps], pass.prefetch ? "p" : "",
+                    pass.staggers_warps ? "s" : "", pass.is_resident ? "r" : "",
+                    field_text('+', pass.stagger, 0).text);
 }
 
 label plan_text(const device_plan *plan) {
@@ -65,9 +65,7 @@ static bool read_mark(const char **text, const char *mark) {
 static bool read_pass(const char **text, pass_shape *pass) {
     const bool read =
         read_radices(text, &pass->stages) && read_field(text, 'x', 1, 64, &pass->width);
-    pass->rounds = read_mark(text, "/2") ? 2 : 1;
-    pass->unpadded = read_mark(text, "u");
-    pass->apart = read_mark(text, "a");
+    pass->parts = read_mark(text, "/2") ? 2 : read_mark(text, "/3") ? 3 : 1;
     pass->warps = read_mark(text, "w2") ? 2 : read_mark(text, "w");
     pass->prefetch = read_mark(text, "p");
     pass->staggers_warps = read_mark(text, "s");
@@ -100,13 +98,11 @@ static const char *shape_fault(const device_plan *plan) {
     if (plan_length(plan) / 2 / radices_length(columns) % plan->columns.width != 0 ||
         (plan_has_middle(plan) && row_length % plan->middle.width != 0))
         return "a width does not divide the number of columns";
-    const char *fault = pass_fault(COLUMN_PASS, plan->columns, plan->threads);
-    if (!fault) fault = pass_fault(ROW_PASS, plan->rows, plan->threads);
+    const char *fault = pass_fault(plan->numbers, COLUMN_PASS, plan->columns, plan->threads);
+    if (!fault) fault = pass_fault(plan->numbers, ROW_PASS, plan->rows, plan->threads);
     if (!fault && plan_has_middle(plan))
-        fault = pass_fault(MIDDLE_PASS, plan->middle, plan->threads);
+        fault = pass_fault(plan->numbers, MIDDLE_PASS, plan->middle, plan->threads);
     if (fault) return fault;
-    if (plan->rows.apart && !has_parts(plan->numbers))
-        return "this engine's numbers have no parts to take apart";
     if (!has_form(plan->numbers, plan->form))
         return "this engine has only the portable and fused forms";
     if (plan->form == PLAN_RESIDENT && plan_has_middle(plan))
@@ -138,6 +134,11 @@ bool plan_parse(const char *text, device_plan *plan, failure *why) {
         *plan = (device_plan){.numbers = name != text ? numbers : NULL, .form = (plan_form)form};
         if (!name[name_length]) return true;
         plan->numbers = numbers;
+        if (strpbrk(name + name_length, "au"))
+            return fail_input(why,
+                              "the plan '%s' has the mark a or u, which no longer exists; write /2 "
+                              "for a, and /3 for u",
+                              text);
         if (!read_shape(name + name_length, plan)) break;
         const char *fault = shape_fault(plan);
         return !fault || fail_input(why, "the plan '%s' cannot work: %s", text, fault);

@@ -27,19 +27,14 @@ static bool suits_threads(const cost_setting *setting, pass_kind kind, pass_shap
     const uint32_t butterflies = setting->form == PLAN_PIPELINED ? 2 : 1;
     return (kind != MIDDLE_PASS ||
             inner_blocks(r) * r.last * shape.width <= butterflies * setting->threads) &&
-           !pass_fault(kind, shape, setting->threads);
+           !pass_fault(setting->numbers, kind, shape, setting->threads);
 }
 
 static bool has_room(const cost_setting *setting, pass_kind kind, pass_shape shape) {
     const uint32_t tables = kind == COLUMN_PASS ? column_table_room(setting->numbers, shape) : 0;
     return room_fits(pass_room(setting->numbers, kind, shape, setting->threads) + tables +
-                         counter_room(shape),
+                         counter_room(setting->numbers, kind, shape, setting->threads),
                      setting->groups_per_unit, setting->limits);
-}
-
-static bool is_only_for_two_rounds(const search *s, radices stages) {
-    return stages.first >
-           (s->kind == ROW_PASS ? s->setting->numbers->search.most_whole_row_radix : MAX_RADIX);
 }
 
 /* With no other group in the unit, only its own warps can overlap memory with arithmetic. Their
@@ -55,8 +50,7 @@ static bool may_stagger_warps(const search *s, pass_shape shape) {
 static bool has_long_stages(const search *s, pass_shape shape) {
     const uint32_t least = s->setting->numbers->search.stagger_warps_from;
     const uint32_t lanes = s->kind == ROW_PASS ? 2 : shape.width;
-    return least && shape.warps && shape.rounds == 1 &&
-           radices_length(shape.stages) * lanes >= least;
+    return least && shape.warps && radices_length(shape.stages) * lanes >= least;
 }
 
 static void visit_shape(const search *s, pass_shape shape) {
@@ -65,30 +59,21 @@ static void visit_shape(const search *s, pass_shape shape) {
     s->visit(s->context, shape);
 }
 
-/* Not in the portable form, which is the last resort if a driver refuses so full a tile. */
-static void visit_apart(const search *s, pass_shape shape) {
-    shape.unpadded = false;
-    shape.apart = true;
-    if (s->kind == ROW_PASS && has_parts(s->setting->numbers) &&
-        s->setting->limits->suits_parts_apart && s->setting->form == PLAN_FUSED &&
-        !is_only_for_two_rounds(s, shape.stages) && has_room(s->setting, s->kind, shape))
-        visit_shape(s, shape);
+/* The portable form is the last resort, should a driver refuse a tile that is exactly full. */
+static bool may_go_in_parts(const search *s, pass_shape shape) {
+    const cost_setting *setting = s->setting;
+    if (!setting->limits->is_gpu || setting->form == PLAN_PIPELINED) return false;
+    return setting->form != PLAN_PORTABLE ||
+           !pass_goes_apart(setting->numbers, s->kind, shape, setting->threads);
 }
 
-/* A tile gives up its padding, and then some parts or half its size, only for want of room. */
+/* A tile takes the numbers in parts only for want of room. */
 static void visit_layout(const search *s, pass_shape shape) {
-    const uint32_t most_rounds =
-        s->setting->limits->is_gpu && s->setting->form <= PLAN_FUSED ? 2 : 1;
-    for (shape.rounds = 1; shape.rounds <= most_rounds; shape.rounds++) {
-        if (!suits_threads(s->setting, s->kind, shape)) return;
-        for (int unpadded = 0; unpadded <= s->setting->numbers->search.may_drop_padding;
-             unpadded++) {
-            shape.unpadded = unpadded;
-            if (!has_room(s->setting, s->kind, shape)) continue;
-            if (shape.rounds > 1 || !is_only_for_two_rounds(s, shape.stages)) visit_shape(s, shape);
-            return;
-        }
-        if (shape.rounds == 1) visit_apart(s, shape);
+    const cost_setting *setting = s->setting;
+    for (shape.parts = 1; shape.parts <= setting->numbers->slot_pieces; shape.parts++) {
+        if (!suits_threads(setting, s->kind, shape) || !has_room(setting, s->kind, shape)) continue;
+        if (shape.parts == 1 || may_go_in_parts(s, shape)) visit_shape(s, shape);
+        if (shape.parts == 1) return;
     }
 }
 
@@ -107,7 +92,10 @@ void shapes_visit(const cost_setting *setting, pass_kind kind, uint32_t length,
                   shape_visitor *visit, void *context) {
     const search s = {setting, kind, visit, context};
     const uint32_t most_third = setting->numbers->search.most_third_radix;
-    for (uint32_t first = 2; first <= setting->limits->max_first_radix; first++) {
+    const uint32_t most_first = kind == COLUMN_PASS ? setting->limits->max_first_radix
+                                : kind == ROW_PASS  ? setting->numbers->search.most_row_radix
+                                                    : MAX_RADIX;
+    for (uint32_t first = 2; first <= most_first; first++) {
         for (uint32_t last = 2; length % first == 0 && last <= MAX_RADIX; last++) {
             for (uint32_t third = 1; third <= most_third; third *= 2) {
                 const radices stages = {first, length / (first * third * last), third, last};

@@ -208,7 +208,9 @@ static engine *try_forms(opening *o) {
         e = try_fastest_forms(o);
     }
     if (!e && !o->wish.form_given) e = try_form(o, &o->limits, PLAN_PORTABLE);
-    if (e || o->request->plan || !(o->limits.caps_registers || o->limits.amd_assembly)) return e;
+    const bool is_plain =
+        !o->limits.caps_registers && !o->limits.amd_assembly && !o->limits.intel_fences;
+    if (e || o->request->plan || is_plain) return e;
     const plan_limits plain = limits_as_plain(promised);
     return try_form(o, &plain, PLAN_PORTABLE);
 }

@@ -1,6 +1,7 @@
 #include "engine/setup/setup.h"
 
 #include "base/host.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "engine/arithmetic/hybrids.h"
 #include "engine/arithmetic/lengths.h"
@@ -11,6 +12,7 @@
 #include "engine/setup/build_ahead.h"
 #include "engine/setup/choose.h"
 #include "engine/setup/open.h"
+#include "engine/setup/timed_plans.h"
 #include "engine/setup/trial_pool.h"
 #include "opencl/choice.h"
 #include "opencl/free_memory.h"
@@ -72,12 +74,35 @@ bool engine_options_find(const engine_request *request, engine_options *options,
     return true;
 }
 
+/* A plan that the user names is tried whatever has gone before. */
+static bool has_settled(const engine_request *request, const device_info *device) {
+    static bool is_told;
+    if (request->plan || !waits_keep_expiring(device)) return false;
+    if (!is_told)
+        log_note("work groups keep waiting in vain on %s, so it gets only plans that never wait; "
+                 "--tune tries the faster ones again",
+                 device->name.text);
+    is_told = true;
+    return true;
+}
+
+static engine *open_minding_waits(engine_request request, const device_info *device, failure *why) {
+    if (request.wait_expired) waits_count_expiry(device);
+    const bool is_settled = has_settled(&request, device);
+    request.never_wait = request.never_wait || is_settled;
+    engine *e = choose_and_open(&request, device, why);
+    if (!e) return NULL;
+    if (e->about.is_makeshift && e->about.never_waits) waits_count_expiry(device);
+    e->about.has_settled = is_settled;
+    return e;
+}
+
 engine *engine_open(const engine_request *request, failure *why) {
     if (uses_gmp(request)) return gmp_engine_open(request);
     const engine_request named = with_named_kind(request);
     device_info device;
     if (!open_request_check(&named, NULL, why) || !find_device(request, &device, why)) return NULL;
-    engine *e = choose_and_open(&named, &device, why);
+    engine *e = open_minding_waits(named, &device, why);
     if (e) build_witness_ahead(&named, e, &device);
     return e;
 }
@@ -130,6 +155,7 @@ bool engine_tune(const engine_request *request, double seconds, tuning_observer 
         return fail_input(why, "tuning chooses the plan and the length; drop --plan and -f");
     if (!open_request_check(request, NULL, why) || !find_device(request, &device, why))
         return false;
+    waits_forget(&device);
     if (settled.kind == ENGINE_AUTOMATIC) settled.kind = choose_afresh(request, &device, why);
     if (settled.kind == ENGINE_AUTOMATIC ||
         !tune_on_device(&settled, &device, seconds, observer, &best, why))

@@ -1,6 +1,8 @@
 #include "engine/setup/timed_plans.h"
 
+#include "base/clock.h"
 #include "base/host.h"
+#include "base/log.h"
 #include "engine/arithmetic/hybrids.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/plan/h100.h"
@@ -10,13 +12,19 @@
 #include <string.h>
 #include <zlib.h>
 
+/* Raise this when the planner gains shapes that the remembered winners never raced against. */
+enum { MEMO_EDITION = 2 };
+
+enum { MOST_EXPIRIES = 3, DAY_SECONDS = 24 * 60 * 60 };
+
 static bool memo_file(const device_info *device, const plan_limits *limits, label subject,
                       path *file, failure *why) {
     path folder;
     if (!host_cache_folder(&folder, why)) return false;
-    const path setting = path_of("%s|%s|%" PRIu32 "|%" PRIu32 "|%" PRIu32 "|%" PRIu32,
-                                 device->name.text, device->driver.text, limits->units,
-                                 limits->max_threads, limits->local_memory, limits->ptx_generation);
+    const path setting =
+        path_of("%d|%s|%s|%" PRIu32 "|%" PRIu32 "|%" PRIu32 "|%" PRIu32, MEMO_EDITION,
+                device->name.text, device->driver.text, limits->units, limits->max_threads,
+                limits->local_memory, limits->ptx_generation);
     const unsigned long key = crc32_z(0, (const uint8_t *)setting.text, strlen(setting.text));
     *file = path_of("%s/%08lx-%s", folder.text, key, subject.text);
     return true;
@@ -103,21 +111,64 @@ static plan_limits whole_device(const device_info *device) {
     return limits_of(device, &(engine_request){0});
 }
 
-bool timed_memory_find(const device_info *device, memory_speed *speed) {
+typedef struct {
+    uint64_t first, second;
+} figures;
+
+/* Zeros if there is no such memo. */
+static figures figures_read(const device_info *device, label subject) {
     const plan_limits whole = whole_device(device);
-    label memo = memo_read(device, &whole, label_of("memory"));
-    char *cache = memo.text, *bandwidth = strsep(&cache, " ");
-    uint64_t bytes_per_second = 0, cache_bytes = 0;
-    if (!cache || !parse_whole(bandwidth, &bytes_per_second) || bytes_per_second == 0 ||
-        !parse_whole(cache, &cache_bytes) || cache_bytes == 0)
-        return false;
-    *speed = (memory_speed){(double)bytes_per_second, cache_bytes};
+    label memo = memo_read(device, &whole, subject);
+    char *second = memo.text, *first = strsep(&second, " ");
+    figures read;
+    const bool is_sound =
+        second && parse_whole(first, &read.first) && parse_whole(second, &read.second);
+    return is_sound ? read : (figures){0, 0};
+}
+
+static bool figures_write(const device_info *device, label subject, figures written, failure *why) {
+    const plan_limits whole = whole_device(device);
+    return memo_write(device, &whole, subject,
+                      label_of("%" PRIu64 " %" PRIu64, written.first, written.second).text, why);
+}
+
+bool timed_memory_find(const device_info *device, memory_speed *speed) {
+    const figures memo = figures_read(device, label_of("memory"));
+    if (!memo.first || !memo.second) return false;
+    *speed = (memory_speed){(double)memo.first, memo.second};
     return true;
 }
 
 bool timed_memory_remember(const device_info *device, memory_speed speed, failure *why) {
-    const plan_limits whole = whole_device(device);
-    return memo_write(device, &whole, label_of("memory"),
-                      label_of("%.0f %" PRIu64, speed.bytes_per_second, speed.cache_bytes).text,
-                      why);
+    const figures memo = {(uint64_t)speed.bytes_per_second, speed.cache_bytes};
+    return figures_write(device, label_of("memory"), memo, why);
+}
+
+/* The memo has a count, and the time of the first. A second card of the same model has its own. */
+static label waits_subject(const device_info *device) {
+    const char *address = device->pci_address.text;
+    return label_of("%08lx.waits", crc32_z(0, (const uint8_t *)address, strlen(address)));
+}
+
+static void waits_write(const device_info *device, figures memo) {
+    failure why;
+    if (!figures_write(device, waits_subject(device), memo, &why))
+        log_note("cannot keep count of the waits that expired: %s", why.text);
+}
+
+bool waits_keep_expiring(const device_info *device) {
+    return figures_read(device, waits_subject(device)).first >= MOST_EXPIRIES;
+}
+
+void waits_count_expiry(const device_info *device) {
+    const uint64_t now = (uint64_t)clock_calendar_seconds();
+    figures memo = figures_read(device, waits_subject(device));
+    if (memo.first >= MOST_EXPIRIES) return;
+    if (now - memo.second > DAY_SECONDS) memo = (figures){0, now};
+    memo.first++;
+    waits_write(device, memo);
+}
+
+void waits_forget(const device_info *device) {
+    if (figures_read(device, waits_subject(device)).first) waits_write(device, (figures){0, 0});
 }

@@ -22,4 +22,9 @@ bool timed_engine_remember(const device_info *device, const plan_limits *limits,
 bool timed_memory_find(const device_info *device, memory_speed *speed);
 bool timed_memory_remember(const device_info *device, memory_speed speed, failure *why);
 
+/* A device whose waits expire three times within a day is given only plans that never wait. */
+bool waits_keep_expiring(const device_info *device);
+void waits_count_expiry(const device_info *device);
+void waits_forget(const device_info *device);
+
 #endif

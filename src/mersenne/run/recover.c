@@ -42,9 +42,8 @@ step runner_after_fault(runner *r, engine_report report, uint32_t iteration) {
         return after_hardware_error(r, ERROR_INVALID_DATA, iteration, fault.text);
     case ENGINE_BAD_TRANSFER: return after_hardware_error(r, ERROR_TRANSFER, iteration, fault.text);
     case ENGINE_WAIT_EXPIRED:
-        r->slow_plan.is_in_use = true;
-        log_note("switching to a plan that never waits, for a while; another program may be using "
-                 "the device");
+        r->slow_plan.is_in_use = r->slow_plan.is_uncounted = true;
+        log_note("switching to a plan that never waits");
         return retry_from_good(r, iteration, fault.text);
     default:
         runner_save(r);

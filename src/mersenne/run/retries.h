@@ -31,6 +31,7 @@ void roundoff_end_series(roundoff_record *record);
 /* After a wait has expired, the run goes on with a plan that never waits. */
 typedef struct {
     bool is_in_use;
+    bool is_uncounted;       /* the next engine to open has yet to hear of that wait */
     uint32_t saves, returns; /* since it was taken; to the fast plan, in all */
 } slow_plan;
 

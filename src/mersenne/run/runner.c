@@ -18,6 +18,8 @@ bool runner_open_engine(runner *r) {
     request.only_squares = r->start.kind->only_squares;
     request.skips_check = request.skips_check || r->start.kind->skips_exact_check;
     request.never_wait = request.never_wait || r->slow_plan.is_in_use;
+    request.wait_expired = r->slow_plan.is_uncounted && !request.plan;
+    r->slow_plan.is_uncounted = false;
     if (r->witness != ENGINE_AUTOMATIC) request = witness_request(request, r->witness);
 
     if (saved) stop_allow_exit();
@@ -30,6 +32,7 @@ bool runner_open_engine(runner *r) {
     if (saved) stop_forbid_exit();
     r->speed = (speed_meter){0};
     if (r->engine) {
+        if (r->engine->about.has_settled) r->slow_plan.is_in_use = false;
         log_detail("M%u %s: length %s on %s, plan %s", r->start.exponent, r->start.kind->name,
                    length_text(r->engine->about.length).text, r->engine->about.device.text,
                    r->engine->about.plan.text);
