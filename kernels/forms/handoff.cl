@@ -62,30 +62,43 @@ INLINE void await_carries(band b, carry_exchange exchange, uint sender) {
     EACH_EDGE_ROW(j, i, b) *carry_cell(b, i, 0) = unseal_carry(carries[j]);
 }
 
-// All that follows start_band. If task 0 leaves its band unfinished, task BANDS repeats it.
-INLINE void column_task(band b, number *x, uint task, uint next_task, carry_exchange exchange,
-                        adjustment adjust, monitor *seen) {
-    const bool repeats = task == BANDS, finishes = task > 0 || ALL_BANDS_AT_ONCE;
-    const uint before = (b.index + BANDS - 1) % BANDS;
-    // Carries that are sent to a line already in the cache arrive sooner.
-    if (COLUMN_PREFETCH)
-        prefetch_bytes((global const part *)box_of(exchange, before).rows, HEIGHT * sizeof(part),
-                       b.fft.thread, THREADS);
-    spectrum_to_words(b, x, adjust, seen);
-    stagger(task, CONCURRENT_GROUPS, COLUMN_STAGGER);
-    if (SHORT_OF_REGISTERS) b.fft.thread = thread_index(); // so no address is kept from before
-    if (!repeats) publish_carries(b, exchange);
+INLINE uint band_before(band b) { return (b.index + BANDS - 1) % BANDS; }
+
+// Carries that are sent to a line already in the cache arrive sooner.
+INLINE void prefetch_box(band b, carry_exchange exchange) {
+    if (!COLUMN_PREFETCH) return;
+    prefetch_bytes((global const part *)box_of(exchange, band_before(b)).rows,
+                   HEIGHT * sizeof(part), b.fft.thread, THREADS);
+}
+
+// Task 0 leaves its band unfinished, unless all bands run at once. Task BANDS then repeats it.
+INLINE bool finishes_band(uint task) { return task > 0 || ALL_BANDS_AT_ONCE; }
+INLINE bool repeats_band(uint task) { return task == BANDS; }
+
+// Sends the carries in cell 0 to the next band, and puts those of the band before in their place.
+INLINE void trade_carries(band b, uint task, uint next_task, carry_exchange exchange) {
+    if (!repeats_band(task)) publish_carries(b, exchange);
     sync_threads(LANES); // no thread may wait while one that runs in step has yet to publish
-    // Any earlier, this would hold up the carries, and come at the same time in all groups.
+    // Any earlier, prefetching would hold up the carries, and come at the same time in all groups.
     prefetch_after_band(b.job.data, next_task);
     // The repeat overwrites what task 0 reads. If another group has task 0, its carries show that
     // it has read it all.
-    if (repeats && !RESIDENT_GROUPS) await_carries(b, exchange, 0);
-    // Without this, PoCL miscompiles the two waits inside the loop of column_pass.
+    if (repeats_band(task) && !RESIDENT_GROUPS) await_carries(b, exchange, 0);
+    // Without this barrier, PoCL miscompiles the two waits inside the loop of column_pass.
     if (COLUMN_RESIDENT) sync_threads(LANES);
     let_stores_arrive(FOR_CARRIES);
-    if (finishes) await_carries(b, exchange, before);
-    words_to_spectrum(b, x, finishes);
+    if (finishes_band(task)) await_carries(b, exchange, band_before(b));
+}
+
+// A band from start_band to its new spectrum: inverse FFT, carries, forward FFT.
+INLINE void column_task(band b, number *x, uint task, uint next_task, carry_exchange exchange,
+                        adjustment adjust, monitor *seen) {
+    prefetch_box(b, exchange);
+    spectrum_to_words(b, x, adjust, seen);
+    stagger(task, CONCURRENT_GROUPS, COLUMN_STAGGER);
+    if (SHORT_OF_REGISTERS) b.fft.thread = thread_index(); // so no address is kept from before
+    trade_carries(b, task, next_task, exchange);
+    words_to_spectrum(b, x, finishes_band(task));
     log_band_sums(b, exchange.entry);
 }
 

@@ -10,28 +10,17 @@ INLINE void row_pass(local part2 *memory, spectrum data, global const twiddle *t
     }
 }
 
-// The weights of every STEP_ROWS'th row, which are the same for all threads. As a kernel's argument
-// they go straight into the multiplications, with no load.
-typedef struct {
-    part2 of[COLUMN_FIRST];
-} step_weights;
-
 // The passes begin with the rows. `entry`, `adjust` and `parity` are those of the first iteration.
-GROUP_KERNEL void resident_iterations(global part2 *data, global const twiddle *column_twiddles,
-                                      global const part2 *weights, word_sizes sizes,
-                                      step_factors steps, global const int *factors,
-                                      global device_sums *sum_log, uint entry,
-                                      volatile global part *mailbox,
-                                      volatile global device_status *status, adjustment adjust,
-                                      uint parity, global const twiddle *row_twiddles, uint passes,
-                                      step_weights weights_of_steps) {
+GROUP_KERNEL void resident_iterations(
+    global part2 *data, global const twiddle *column_twiddles, global const part2 *weights,
+    word_sizes sizes, step_factors steps, global const int *factors, global device_sums *sum_log,
+    uint entry, volatile global part *mailbox, volatile global device_status *status,
+    adjustment adjust, uint parity, global const twiddle *row_twiddles, uint passes) {
     local part2 memory[COLUMN_ROOM > ROW_ROOM ? COLUMN_ROOM : ROW_ROOM], tables[COLUMN_TABLE_ROOM];
     local int band_sums[2];
     const sum_job check = start_sums(steps.of, factors, band_sums, sum_log);
     column_job job = {
         {first_place(data), status}, column_twiddles, weights, sizes, check, memory, tables};
-    // With a larger radix, the table is faster.
-    if (COLUMN_FIRST <= 16) job.steps = weights_of_steps.of;
     local uint worst;
     monitor seen = start_monitor(&worst);
     ASSUME(status != 0);

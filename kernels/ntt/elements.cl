@@ -121,14 +121,8 @@ INLINE number read_slot(slot from, uint sweep) {
                       sweep);
 }
 
-// Given two longs to store, NVIDIA's assembler would first copy them to other registers.
-INLINE uint4 quarters_of(ulong2 x) {
-    return (uint4)((uint)x.x, (uint)(x.x >> 32), (uint)x.y, (uint)(x.y >> 32));
-}
-
 INLINE void write_slot(slot to, number x, uint sweep) {
-    if (ON_NVIDIA && takes_large(sweep)) *(local uint4 *)to.large = quarters_of(x.large);
-    if (!ON_NVIDIA && takes_large(sweep)) *to.large = x.large;
+    if (takes_large(sweep)) *to.large = x.large;
     if (takes_rest(sweep)) *to.rest = rest_of(x, sweep);
 }
 

@@ -20,10 +20,7 @@ INLINE int negative31(int x) {
 // The residue that is nearest to 0.
 INLINE int centred31(int x) { return positive31(x) - (positive31(x) >> 30) * M31; }
 
-// If NVIDIA's assembler saw this M31 cancel in the next reduction, it would take more instructions.
-INLINE int add31(int a, int b) {
-    return (ON_NVIDIA ? hidden_zero() : 0u) - M31 + positive31(a) + positive31(b);
-}
+INLINE int add31(int a, int b) { return 0u - M31 + positive31(a) + positive31(b); }
 
 INLINE int subtract31(int a, int b) { return positive31(a) - positive31(b); }
 

@@ -38,7 +38,6 @@ typedef struct {
     local part2 *tile;
     local part2 *tables; // the weights of those rows and of one band's words, then the twiddles
     const element_scale *scales; // of this thread's elements, if it keeps them in registers
-    const part2 *steps;          // the weights' first factors, if they are a kernel's argument
 } column_job;
 
 // `first_column` follows from `index`, but fills what would be padding. With padding between the
@@ -125,7 +124,7 @@ INLINE element_weights own_weights(band b) {
 
 INLINE element_scale own_scale(band b, element_weights own, uint i) {
     if (KEEPS_INVARIANTS && b.job.scales) return b.job.scales[i];
-    const part2 step = b.job.steps ? b.job.steps[i] : b.job.tables[i];
+    const part2 step = b.job.tables[i];
     const part factor = b.job.sums.steps[i];
     const element_scale scale = {
         scale_of_word(i == 0 ? own.first : join_weights(step, own.first), b.job.sizes),

@@ -55,35 +55,41 @@ INLINE void await_twiddles(void) {
     sync_threads(ROW_SQUAD);
 }
 
-// The twiddles are best awaited while the data is on its way. But in the long plans, which are
-// short of registers, NVIDIA's compiler would then put off the loads until after that wait.
-#define LOADS_END_FIRST (STREAMING && GROUPS_PER_UNIT == 1)
-
-// From memory through all the forward stages but the last.
-INLINE void load_rows(row_pair pair, spectrum data) {
+// Loads this thread's first item into x, and the pair's twiddles meanwhile.
+INLINE void begin_pair(row_pair pair, number *x, spectrum data) {
     const axis a = pair.fft;
-    number x[MAX_RADIX];
-    const uint items = pair.frequency < PAIRS ? first_stage_items(a.shape) : 0;
+    const bool has_first_item = is_needed(pair) && is_own_item(a, FIRST_STAGE, a.thread);
     // The squad must have done with the twiddles of the task before. With the parts apart, this
     // sweep's slots overlap other threads' of the last, so the whole team must have done.
     sync_threads(ROW_APART ? ROW_THREADS : ROW_SQUAD);
     if (ROW_STAGGERS_WARPS && a.sweep == FIRST_ROW_SWEEP) stagger_warps(TO_LOADS);
-    // A copy that must be waited for should not hold up the loads.
+    // A copy of twiddles that must be waited for should not hold up the loads.
     if (COPIES_IN_BACKGROUND) copy_twiddles(a);
     CLEAR_NUMBERS(ROW_FIRST, x);
-    if (a.thread < items) start_loading(x, data, first_stage_elements(pair, a.thread));
+    if (has_first_item) start_loading(x, data, first_stage_elements(pair, a.thread));
     if (!COPIES_IN_BACKGROUND) copy_twiddles(a);
-    if (!LOADS_END_FIRST) await_twiddles();
-    if (a.thread < items) finish_loading(x, data, first_stage_elements(pair, a.thread), BY_COLUMNS);
-    if (LOADS_END_FIRST) await_twiddles();
-    if (is_needed(pair)) EACH_OWN_ITEM(item, a, FIRST_STAGE) {
-            if (first_stage_items(a.shape) > ROW_THREADS && item != a.thread) {
-                start_loading(x, data, first_stage_elements(pair, item));
-                finish_loading(x, data, first_stage_elements(pair, item), BY_COLUMNS);
-            }
+    await_twiddles();
+    if (has_first_item) finish_loading(x, data, first_stage_elements(pair, a.thread), BY_COLUMNS);
+}
+
+INLINE void load_item(row_pair pair, number *x, spectrum data, uint item) {
+    start_loading(x, data, first_stage_elements(pair, item));
+    finish_loading(x, data, first_stage_elements(pair, item), BY_COLUMNS);
+}
+
+// From memory through all the forward stages but the last. The second lane is conjugated (rows.cl).
+INLINE void load_rows(row_pair pair, spectrum data) {
+    axis a = pair.fft;
+    number x[MAX_RADIX];
+    begin_pair(pair, x, data);
+    if (is_needed(pair)) {
+        EACH_OWN_ITEM(item, a, FIRST_STAGE) {
+            if (turns_in(a.shape, FIRST_STAGE) > 1 && item != a.thread)
+                load_item(pair, x, data, item);
             EACH(i, ROW_FIRST) x[i] = conjugate_if(x[i], item % 2);
             forward_first(a, x, item);
         }
+    }
     if (a.sweep == FIRST_ROW_SWEEP) stagger(pair.frequency, CONCURRENT_TEAMS, ROW_STAGGER);
     forward_inner_stages(a);
     if (a.sweep == FIRST_ROW_SWEEP) prefetch_after_pair(data, pair.frequency, a);
@@ -123,6 +129,6 @@ INLINE void store_first_stage(row_pair pair, spectrum data, uint item) {
 // From the last stage back through all the others to memory.
 INLINE void store_rows(row_pair pair, spectrum data) {
     inverse_inner_stages(pair.fft);
-    if (is_needed(pair))
-        EACH_OWN_ITEM(item, pair.fft, FIRST_STAGE) store_first_stage(pair, data, item);
+    if (!is_needed(pair)) return;
+    EACH_OWN_ITEM(item, pair.fft, FIRST_STAGE) store_first_stage(pair, data, item);
 }

@@ -89,13 +89,12 @@ INLINE void pack_bins(bins *x, uint i, twiddle t, real_bins real) {
 }
 
 // A team that is not needed has no blocks.
-#define EACH_STORED_BLOCK(block, pair)                                                             \
-    EACH_OWN_ITEM(block, (pair).fft, LAST_STAGE) if (is_needed(pair))
+#define EACH_STORED_BLOCK(block, a, pair) EACH_OWN_ITEM(block, a, LAST_STAGE) if (is_needed(pair))
 
 INLINE void store_sweep(row_pair pair, spectrum data, stored_pair stored, uint slot) {
-    const axis a = pair.fft;
+    axis a = pair.fft;
     load_rows(pair, data);
-    EACH_STORED_BLOCK(block, pair) {
+    EACH_STORED_BLOCK(block, a, pair) {
         twiddle w[MAX_RADIX];
         bins x;
         get_last_twiddles(a, w, block);
@@ -120,9 +119,9 @@ GROUP_KERNEL void rows_to_store(global part2 *data, global const twiddle *twiddl
 // `less` and `kept` may be NO_SLOT.
 INLINE void multiply_sweep_by_stored(row_pair pair, spectrum data, stored_pair stored, uint factor,
                                      uint less, uint kept) {
-    const axis a = pair.fft;
+    axis a = pair.fft;
     load_rows(pair, data);
-    EACH_STORED_BLOCK(block, pair) {
+    EACH_STORED_BLOCK(block, a, pair) {
         twiddle w[MAX_RADIX];
         bins x;
         get_last_twiddles(a, w, block);
@@ -156,11 +155,11 @@ GROUP_KERNEL void multiply_rows_by_stored(global part2 *data, global const twidd
 
 // For a slot that a convolution has filled.
 INLINE void restore_sweep(row_pair pair, spectrum data, stored_pair stored, uint slot) {
-    const axis a = pair.fft;
+    axis a = pair.fft;
     copy_twiddles(a);
     await_copies();
     sync_group();
-    EACH_STORED_BLOCK(block, pair) {
+    EACH_STORED_BLOCK(block, a, pair) {
         twiddle w[MAX_RADIX];
         bins x;
         get_last_twiddles(a, w, block);

@@ -23,7 +23,6 @@ typedef struct {
     uint first, second, third, last; // the radices; the inner two may be 1
     uint lanes;
     uint pitch;   // from one line to the next: its size, padded against bank conflicts
-    uint swizzle; // the bits of a slot's number that are swizzled instead (tile.cl)
     uint parts;   // in which a number goes through the tile; 1 if it goes whole
     uint threads; // that share this tile
     uint squad;   // threads in each: some warps, or all
@@ -34,9 +33,9 @@ typedef struct {
 // From the constants of the pass whose names begin with PASS.
 #define AXIS_SHAPE(PASS, lanes)                                                                    \
     {                                                                                              \
-        PASS##_FIRST, PASS##_SECOND, PASS##_THIRD, PASS##_LAST, lanes, PASS##_PITCH,               \
-            PASS##_SWIZZLE, PASS##_PARTS, PASS##_THREADS, PASS##_SQUAD, PASS##_PASS,               \
-            PASS##_THIRD_TWIDDLES, PASS##_LAST_TWIDDLES, PASS##_FIRST_TWIDDLES                     \
+        PASS##_FIRST, PASS##_SECOND, PASS##_THIRD, PASS##_LAST, lanes, PASS##_PITCH, PASS##_PARTS, \
+            PASS##_THREADS, PASS##_SQUAD, PASS##_PASS, PASS##_THIRD_TWIDDLES,                      \
+            PASS##_LAST_TWIDDLES, PASS##_FIRST_TWIDDLES                                            \
     }
 
 // With padding between the fields, or a size that is no multiple of 16 bytes, NVIDIA's compiler
@@ -44,7 +43,8 @@ typedef struct {
 typedef struct {
     axis_shape shape;
     uint thread;
-    uint sweep; // which parts of the numbers it takes (ntt/elements.cl)
+    uint unrolled_turn; // whose numbers in `held` are meant (squads.cl)
+    uint sweep;         // which parts of the numbers it takes (ntt/elements.cl)
     slot tile;
     global const twiddle *record;
     local part2 *copies; // of the record
@@ -76,7 +76,7 @@ INLINE axis open_axis(axis_shape s, uint thread, uint sweep, local part2 *memory
                       global const twiddle *record) {
     const uint slots = s.first * s.second * s.pitch;
     const slot tile = first_slot(memory, s.parts > 1 ? 0 : slots);
-    const axis a = {s, thread, sweep, tile, record, memory + DIVIDE_UP(slots, s.parts)};
+    const axis a = {s, thread, 0, sweep, tile, record, memory + DIVIDE_UP(slots, s.parts)};
     return a;
 }
 

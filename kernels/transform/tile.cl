@@ -28,7 +28,7 @@ typedef struct {
 // `line` is k1 * second + i2.
 INLINE strided_slots slots_at(axis a, uint line, uint offset, uint stride) {
     const axis_shape s = a.shape;
-    const uint mask = s.swizzle;
+    const uint mask = s.pass == ROW_PASS ? ROW_SWIZZLE : 0;
     const slot start = slot_after(slot_after(a.tile, line * s.pitch), offset & ~mask);
     const strided_slots slots = {start, stride, s.pitch, mask, (offset ^ line) & mask};
     return slots;
@@ -82,12 +82,17 @@ INLINE strided_slots stage_slots(axis a, uint stage, uint item, uint butterfly) 
     return inner_stage_slots(a, stage, item);
 }
 
+INLINE number *held_by(axis a, uint stage, uint butterfly) {
+    return a.held + a.unrolled_turn * item_size(a.shape, stage) +
+           butterfly * stage_radix(a.shape, stage);
+}
+
 // These take a butterfly's numbers from where they wait between stages, and put them back.
 INLINE void gather(axis a, uint stage, number *x, uint item, uint butterfly) {
     const uint radix = stage_radix(a.shape, stage);
     const strided_slots from = stage_slots(a, stage, item, butterfly);
     EACH(i, radix)
-        x[i] = is_cut(a) ? a.held[butterfly * radix + i] : read_slot(slot_of(from, i), a.sweep);
+        x[i] = is_cut(a) ? held_by(a, stage, butterfly)[i] : read_slot(slot_of(from, i), a.sweep);
     FAULT_SITE(IN_TILE, x, radix);
 }
 
@@ -96,22 +101,29 @@ INLINE void scatter(axis a, uint stage, const number *x, uint item, uint butterf
     const strided_slots to = stage_slots(a, stage, item, butterfly);
     EACH(i, radix) {
         if (is_cut(a)) {
-            a.held[butterfly * radix + i] = x[i];
+            held_by(a, stage, butterfly)[i] = x[i];
         } else {
             write_slot(slot_of(to, i), x[i], a.sweep);
         }
     }
 }
 
-// Where a cut tile has a piece of the `i`th number that this thread holds for a stage.
-INLINE local part *held_slot(axis a, uint stage, uint i) {
+// Writes one piece of each number that this thread holds for a stage to its slot, or reads it.
+INLINE void move_pieces(axis a, uint stage, uint piece, bool writes) {
     const uint size = item_size(a.shape, stage), radix = stage_radix(a.shape, stage);
-    const uint item = item_in_turn(a, stage, i / size);
-    return piece_in(slot_of(stage_slots(a, stage, item, i % size / radix), i % radix));
-}
-
-INLINE bool holds(axis a, uint stage, uint i) {
-    return has_item(a, stage, i / item_size(a.shape, stage));
+    _Pragma("unroll") for (uint turn = 0; turn < MOST_TURNS; turn++) {
+        if (!has_item(a, stage, turn)) continue;
+        const uint item = item_in_turn(a, stage, turn);
+        EACH_HELD(i, size) {
+            local part *at = piece_in(slot_of(stage_slots(a, stage, item, i / radix), i % radix));
+            number *x = a.held + turn * size + i;
+            if (writes) {
+                *at = piece_of(*x, piece, a.sweep);
+            } else {
+                *x = with_piece(*x, piece, *at, a.sweep);
+            }
+        }
+    }
 }
 
 // Hands the numbers on from the threads of one stage to those of the next. Only those next to the
@@ -126,12 +138,9 @@ INLINE void exchange(axis a, uint from, uint to) {
         if (!takes_piece(a.sweep, piece)) continue;
         // A thread writes the first piece where it last read, which no other can be reading.
         if (piece > 0) sync_threads(threads);
-        EACH_HELD(i, MOST_HELD)
-        if (holds(a, from, i)) *held_slot(a, from, i) = piece_of(a.held[i], piece, a.sweep);
+        move_pieces(a, from, piece, true);
         sync_threads(threads);
-        EACH_HELD(i, MOST_HELD)
-        a.held[i] =
-            with_piece(a.held[i], piece, holds(a, to, i) ? *held_slot(a, to, i) : 0, a.sweep);
+        move_pieces(a, to, piece, false);
     }
 }
 

@@ -26,7 +26,7 @@ const size_t CARD_COUNT = COUNT_OF(CARDS);
 
 const uint32_t WAVEFRONT_EXPONENTS[] = {82589933, 90000049, 95000011, 140000041, 156000011};
 
-plan_limits card_limits(const card *c) {
+device_info card_device(const card *c) {
     device_info device = {.maker = c->maker,
                           .has_makers_driver = true,
                           .is_gpu = true,
@@ -36,6 +36,11 @@ plan_limits card_limits(const card *c) {
                           .max_threads = c->threads,
                           .promised_local_memory = c->local_kib << 10};
     device_infer_local_memory(&device);
+    return device;
+}
+
+plan_limits card_limits(const card *c) {
+    const device_info device = card_device(c);
     plan_limits limits = limits_of(&device, &(engine_request){0});
     if (c->cache_mib)
         limits.memory = (memory_speed){1e9 * c->gigabytes_per_second, c->cache_mib << 20};

@@ -21,6 +21,7 @@ extern const size_t CARD_COUNT;
 /* The lengths that both wavefronts need. */
 extern const uint32_t WAVEFRONT_EXPONENTS[5];
 
+device_info card_device(const card *c);
 plan_limits card_limits(const card *c);
 device_plan card_default_plan(const card *c, const arithmetic *numbers, uint32_t exponent);
 

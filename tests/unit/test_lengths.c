@@ -103,11 +103,13 @@ static void only_hopper_is_asked_for_more_local_memory_than_it_reports(void **st
     }
 }
 
-/* Cards with 32 KiB need do so only to 160 million. So need those whose doubles are slow. */
+/* In 32 KiB the exact engine does so to 160 million. The FFT's tiles are twice as long: it does so
+ * to 160 million in 48 KiB, and to 150 in 32. */
 static void cards_make_two_passes_from_60_to_200_million(void **state) {
     for (const card *c = CARDS; c < CARDS + CARD_COUNT; c++) {
-        const uint32_t last =
-            c->local_kib < 48 || tested == &FFT_ARITHMETIC ? 160000000 : 200000000;
+        const uint32_t last = tested == &FFT_ARITHMETIC
+                                  ? (c->local_kib < 48 ? 150000000 : 160000000)
+                                  : (c->local_kib < 48 ? 160000000 : 200000000);
         for (uint32_t p = 60000000; p <= last;
              p = length_max_exponent(tested, length_for(tested, p)) + 1) {
             if (!is_thorough() && random_below(4) != 0) continue;
@@ -147,11 +149,29 @@ static void only_geforces_stagger_their_warps_and_keep_their_columns_resident(vo
     }
 }
 
-/* Two teams of shorter rows come close in the model, but take a tenth longer on an H100. */
-static void geforces_stagger_their_rows_at_the_lower_wavefront_too(void **state) {
-    for (const card *c = CARDS; c < CARDS + CARD_COUNT; c++) {
-        for (uint32_t p = 80000000; c->generation >= 80 && p <= 95000000; p += 5000000)
-            assert_true(card_default_plan(c, &NTT_ARITHMETIC, p).rows.staggers_warps);
+/* The plans that were timed on an H100, and meet the speed that the manual gives for those limits.
+ */
+static void the_model_finds_the_fast_plans_in_little_local_memory(void **state) {
+    static const struct {
+        uint32_t kib, exponent;
+        const char *plan;
+    } cases[] = {{48, 82589933, "ntt-fused:512x1:8.8.8x8/3w2sr:8.8.8.4x1/3w2s"},
+                 {48, 90000049, "hybrid92-fused:512x1:8.8.8x8/3w2sr:8.8.8.4x1/3w2s"},
+                 {48, 147999989, "ntt-fused:512x1:8.8.4.4x4/3w2psr:8.8.8.4x1/3w2ps"},
+                 {32, 82589933, "ntt-fused:256x2:8.8.8x4/3:8.8.8.4x1/3"},
+                 {32, 147999989, "ntt-fused:256x2:8.8.4.4x2/3:8.8.8.4x1/3"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const bool is_radeon = cases[i].kib == 32;
+        const engine_request request = {.exponent = cases[i].exponent,
+                                        .max_local_memory = cases[i].kib << 10,
+                                        .max_threads = is_radeon ? 256 : 0,
+                                        .plain_opencl = is_radeon};
+        const device_info h100 = card_device(&H100);
+        const plan_limits limits = limits_of(&h100, &request);
+        device_plan plan;
+        assert_true(planner_default(&NTT_ARITHMETIC, length_for(&NTT_ARITHMETIC, request.exponent),
+                                    &request, &limits, &plan));
+        assert_string_equal(plan_text(&plan).text, cases[i].plan);
     }
 }
 
@@ -284,7 +304,7 @@ int main(void) {
         cmocka_unit_test(the_last_resort_never_takes_its_rows_apart),
         cmocka_unit_test(only_hopper_is_asked_for_more_local_memory_than_it_reports),
         cmocka_unit_test(only_geforces_stagger_their_warps_and_keep_their_columns_resident),
-        cmocka_unit_test(geforces_stagger_their_rows_at_the_lower_wavefront_too),
+        cmocka_unit_test(the_model_finds_the_fast_plans_in_little_local_memory),
         cmocka_unit_test(only_short_resident_plans_are_a_single_wave),
         cmocka_unit_test(words_add_up_to_the_value),
     };

@@ -19,7 +19,8 @@ typedef struct {
     unsigned (*butterfly)(uint32_t radix); /* instructions for one DFT */
     double carry_stage, first_stage, inner_stage, last_stage, product_stage;
     double registers_per_number, other_registers;
-    uint32_t easily_held; /* numbers, by a thread of a cut tile */
+    uint32_t easily_held;     /* numbers, by a thread of a cut tile */
+    double cut_register_need; /* a factor for such a tile, except on a recent GeForce */
 
     /* Nanoseconds for each of these. */
     double warp_instruction;   /* by any warp of a unit */

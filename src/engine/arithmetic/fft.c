@@ -100,6 +100,7 @@ const arithmetic FFT_ARITHMETIC = {
                .registers_per_number = 4,
                .other_registers = 60,
                .easily_held = 16,
+               .cut_register_need = 1.1,
                .warp_instruction = 0.34,
                .serial_instruction = 0.22,
                .spilled_instruction = 0.75,

@@ -74,6 +74,7 @@ static unsigned butterfly_instructions(uint32_t radix) {
                .registers_per_number = 5.75,                                                       \
                .other_registers = 60,                                                              \
                .easily_held = 8,                                                                   \
+               .cut_register_need = 1.3,                                                           \
                .warp_instruction = 0.107 * (work),                                                 \
                .serial_instruction = 0.56 * (work),                                                \
                .spilled_instruction = 0.28,                                                        \

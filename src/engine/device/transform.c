@@ -39,7 +39,6 @@ static cl_mem upload_weights(transform *t) {
     const uint32_t first_radix = t->plan.columns.stages.first;
     part_pair *table = allocate(weight_table_count(layout, first_radix), sizeof *table);
     weight_table_fill(layout, first_radix, table);
-    memcpy(t->step_weights, table, first_radix * sizeof *table);
     cl_mem buffer =
         session_buffer(s, weight_table_count(layout, first_radix) * sizeof *table, table);
     free(table);
@@ -114,14 +113,14 @@ void transform_close(transform *t) {
 #define RUN(t, name, groups, ...)                                                                  \
     LAUNCH((t)->session, (t)->kernels.name, groups, (t)->plan.threads, __VA_ARGS__)
 
-#define FOR_EACH_STEP(t, array)                                                                    \
-    ((bytes_view){(t)->array, (t)->plan.columns.stages.first * sizeof *(t)->array})
+static bytes_view step_factors_of(const transform *t) {
+    return (bytes_view){t->step_factors, t->plan.columns.stages.first * sizeof *t->step_factors};
+}
 
 /* What every column pass takes. `entry` is in the log of sums. */
 #define COLUMN_ARGUMENTS(t, entry)                                                                 \
     ARGUMENT((t)->column_twiddles), ARGUMENT((t)->weights), ARGUMENT((t)->sizes),                  \
-        FOR_EACH_STEP(t, step_factors), ARGUMENT((t)->factors), ARGUMENT((t)->sums.buffer),        \
-        ARGUMENT(entry)
+        step_factors_of(t), ARGUMENT((t)->factors), ARGUMENT((t)->sums.buffer), ARGUMENT(entry)
 
 static uint32_t next_entry(transform *t) { return sum_log_reserve(&t->sums, 1); }
 
@@ -145,7 +144,7 @@ static void resident_passes(transform *t, uint32_t passes, adjustment adjust, ui
     const uint32_t entry = sum_log_reserve(&t->sums, passes / 2);
     RUN(t, resident, t->resident_groups, ARGUMENT(t->data), COLUMN_ARGUMENTS(t, entry),
         ARGUMENT(t->mailbox), ARGUMENT(t->status), ARGUMENT(adjust), ARGUMENT(tag),
-        ARGUMENT(t->row_twiddles), ARGUMENT(passes), FOR_EACH_STEP(t, step_weights));
+        ARGUMENT(t->row_twiddles), ARGUMENT(passes));
 }
 
 static void square_spectrum(transform *t) {

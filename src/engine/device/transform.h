@@ -12,8 +12,7 @@ typedef struct {
     session *session;
     device_plan plan;
     word_layout layout;
-    part_pair step_weights[MAX_FIRST_RADIX]; /* kernels/forms/resident.cl */
-    uint64_t step_factors[MAX_FIRST_RADIX];  /* kernels/passes/band.cl */
+    uint64_t step_factors[MAX_FIRST_RADIX]; /* kernels/passes/band.cl */
     part_pair sizes;
     uint32_t resident_groups, pipeline_tasks;
     program program;

@@ -64,7 +64,9 @@ static double share_spilled(const cost_setting *setting, pass_kind kind, pass_sh
     const radices r = shape.stages;
     const uint32_t held =
         pass_is_cut(setting->numbers, shape) ? pass_load(kind, shape, setting->threads).numbers : 0;
-    const uint32_t largest = LARGER(LARGER(r.first, r.second), LARGER(r.third, r.last));
+    /* A DFT across layers keeps its inputs' sums and differences while its outputs build up. */
+    const uint32_t first = r.first + layers_of(setting->numbers, r.first) / 4 * 2;
+    const uint32_t largest = LARGER(LARGER(first, r.second), LARGER(r.third, r.last));
     const double per_number =
         of->registers_per_number *
         (pass_goes_apart(setting->numbers, kind, shape, setting->threads) ? LARGE_PART_SHARE : 1);
@@ -72,9 +74,9 @@ static double share_spilled(const cost_setting *setting, pass_kind kind, pass_sh
     const double in_product =
         per_number * (LARGER(2 * r.last, held) + r.last) + of->other_registers / 2;
     const double in_last = per_number * (LARGER(r.last, held) + r.last) + of->other_registers / 2;
-    const double needed =
-        fmax(in_stage, kind == ROW_PASS ? in_product : in_last) *
-        (held ? setting->limits->cut_register_need : setting->limits->register_need);
+    const double need = setting->limits->register_need;
+    const double needed = fmax(in_stage, kind == ROW_PASS ? in_product : in_last) * need *
+                          (held && need > 1 ? of->cut_register_need : 1);
     return fmax(0,
                 1 - thread_registers(setting->limits, setting->threads, setting->groups_per_unit) /
                         needed);
@@ -118,6 +120,9 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
     const double spilled = share_spilled(setting, kind, shape);
     /* With no cap, a compiler would sooner let fewer groups share the unit than spill. */
     if (spilled > 0 && !setting->limits->caps_registers && setting->groups_per_unit > 1)
+        return INFINITY;
+    /* Other makers' compilers spill far more than the excess, if a thread holds a cut tile. */
+    if (spilled > 0 && setting->limits->register_need > 1 && pass_is_cut(setting->numbers, shape))
         return INFINITY;
 
     double task =

@@ -6,8 +6,7 @@
 enum { MOST_REGISTERS = 255, INTEL_REGISTERS = 128 };
 enum { UNIT_REGISTERS = 65536, USUAL_CACHE_BYTES = 20 << 20, RADEON_LOCAL_MEMORY = 64 << 10 };
 
-static const double USUAL_UNIT_BANDWIDTH = 21e9, OTHERS_REGISTER_NEED = 1.35,
-                    OTHERS_CUT_REGISTER_NEED = 1.75;
+static const double USUAL_UNIT_BANDWIDTH = 21e9, OTHERS_REGISTER_NEED = 1.35;
 
 plan_limits limits_as_promised(const device_info *device, plan_limits limits) {
     limits.local_memory = (uint32_t)SMALLER(limits.local_memory, device->promised_local_memory);
@@ -61,7 +60,6 @@ plan_limits limits_of(const device_info *device, const engine_request *request) 
     /* With the usual number an Arc's compiler spills hundreds of bytes. Not all integrated GPUs
      * have the choice. */
     const bool doubles_registers = is_intels && !device->is_integrated;
-    const bool needs_more_registers = device->is_gpu && device->nvidia_generation < 70;
     return (plan_limits){
         .units = device->cores,
         .max_threads = (uint32_t)SMALLER(device->max_threads, threads),
@@ -76,8 +74,8 @@ plan_limits limits_of(const device_info *device, const engine_request *request) 
             device->maker == MAKER_INTEL && !doubles_registers ? INTEL_REGISTERS : MOST_REGISTERS,
         .doubles_registers = doubles_registers,
         .unit_registers = unit_registers(device),
-        .register_need = needs_more_registers ? OTHERS_REGISTER_NEED : 1,
-        .cut_register_need = needs_more_registers ? OTHERS_CUT_REGISTER_NEED : 1,
+        .register_need =
+            device->is_gpu && device->nvidia_generation < 70 ? OTHERS_REGISTER_NEED : 1,
         .max_first_radix = max_first_radix(device),
         .memory = {USUAL_UNIT_BANDWIDTH * device->cores, USUAL_CACHE_BYTES},
         .checks_sums = !request->skips_check};

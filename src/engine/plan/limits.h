@@ -14,8 +14,7 @@ typedef struct {
     bool caps_registers;                    /* the compiler takes a limit on each thread's */
     uint32_t max_registers, unit_registers; /* that one thread can have, and a whole unit */
     bool doubles_registers; /* Intel's compiler is asked to, which halves a unit's threads */
-    /* What the same code takes compared with a recent GeForce, with a whole tile and a cut one. */
-    double register_need, cut_register_need;
+    double register_need;   /* what the same code takes, compared with a recent GeForce */
     uint32_t max_first_radix;
     memory_speed memory;
     bool checks_sums;   /* the kernels make the sums of the exact check */
