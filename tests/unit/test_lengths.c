@@ -251,7 +251,6 @@ static void impossible_plans_are_refused(void **state) {
                                  "ntt-fused:64x1:4.4.4x2/2:4.4.4x1",
                                  "fused:32x1:4.4.4x2:16.16.4x1/2",
                                  "ntt-fused:64x1:4.4.4x2:4.4.4x1a",
-                                 "ntt-fused:64x1:4.4.4x2u:4.4.4x1",
                                  "fused:64x1:4.4.4x2:4.4.4x1r",
                                  "fused:64x1:4.4.4x2:4.1.4x2s:4.4.4x1",
                                  "fused:96x1:4.4.4x2w2:4.4.4x1",

@@ -27,7 +27,7 @@ typedef struct {
     double serial_instruction; /* by one thread, which a whole wave waits for */
     double spilled_instruction;
     double unshared_element; /* divided by the tiles that share a unit */
-    double group_barrier_element, streamed_element;
+    double group_barrier_element, unpadded_element, streamed_element;
     double apart_element;                    /* of rows that go in sweeps */
     double cut_element, cut_barrier_element; /* of a cut tile, and the more if it has no squads */
     double crowded_element;                  /* and more again past `easily_held` */
@@ -37,9 +37,10 @@ typedef struct {
 
 /* Which options of a pass are worth the planner's while. */
 typedef struct {
-    uint32_t most_warps;         /* in a squad */
-    uint32_t most_third_radix;   /* a fourth stage pays only where the radices are small */
-    uint32_t most_row_radix;     /* a larger first radix spills */
+    uint32_t most_warps;       /* in a squad */
+    uint32_t most_third_radix; /* a fourth stage pays only where the radices are small */
+    uint32_t most_row_radix;   /* a larger first radix spills */
+    bool may_drop_padding;
     uint32_t stagger_warps_from; /* the elements in a tile for that to pay; 0 for never */
     uint32_t prefetch_from;      /* prefetching pays for data of over so many times the cache */
 } arithmetic_search;

@@ -63,6 +63,7 @@ static unsigned butterfly_instructions(uint32_t radix) {
     .search = {.most_warps = 2,                                                                    \
                .most_third_radix = 16,                                                             \
                .most_row_radix = 8,                                                                \
+               .may_drop_padding = true,                                                           \
                .stagger_warps_from = 2560,                                                         \
                .prefetch_from = 2},                                                                \
     .effort = {butterfly_instructions,                                                             \
@@ -80,8 +81,9 @@ static unsigned butterfly_instructions(uint32_t radix) {
                .spilled_instruction = 0.28,                                                        \
                .unshared_element = 1.35 * (bytes) / 24,                                            \
                .group_barrier_element = 0.055,                                                     \
-               .cut_element = 0.08,                                                                \
-               .cut_barrier_element = 0.3,                                                         \
+               .unpadded_element = 0.07,                                                           \
+               .cut_element = 0.18,                                                                \
+               .cut_barrier_element = 0.2,                                                         \
                .crowded_element = 0.55,                                                            \
                .apart_element = 0.45,                                                              \
                .streamed_element = 1.4 * (bytes) / 24,                                             \

@@ -128,7 +128,7 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
     double task =
         effort.warp_instructions * (of->warp_instruction + of->spilled_instruction * spilled) +
         tile * (of->unshared_element / sharers + (shape.warps ? 0 : of->group_barrier_element) +
-                parts_cost(setting, kind, shape));
+                (shape.unpadded ? of->unpadded_element : 0) + parts_cost(setting, kind, shape));
     if (!rows) task += trips * length * (of->narrow_row / shape.width + of->streamed_row * missed);
     if (shares_trip)
         task += (kind == MIDDLE_PASS ? 2 : 1) * PIPELINED_TASK / setting->groups_per_unit;

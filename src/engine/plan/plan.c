@@ -227,7 +227,9 @@ uint32_t pass_pitch(const arithmetic *numbers, pass_kind kind, pass_shape pass, 
     const uint32_t size =
         pass.stages.third * pass.stages.last * (kind == ROW_PASS ? 2 : pass.width);
     const bool gains = in_step < slots_at_once(numbers, pass) && size / in_step % 2 == 0;
-    return gains && !pass_goes_apart(numbers, kind, pass, threads) ? size + in_step : size;
+    return gains && !pass.unpadded && !pass_goes_apart(numbers, kind, pass, threads)
+               ? size + in_step
+               : size;
 }
 
 uint32_t pass_swizzle(const arithmetic *numbers, pass_kind kind, pass_shape pass,

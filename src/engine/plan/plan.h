@@ -17,6 +17,7 @@ typedef struct {
     radices stages;
     uint32_t width;      /* columns that a group takes at once; for rows, pairs */
     uint32_t parts;      /* in which a number goes through the tile (kernels/transform/tile.cl) */
+    bool unpadded;       /* the tile is smaller, at the cost of bank conflicts */
     uint32_t warps;      /* that run the later stages with a barrier of their own; 0 for all */
     bool prefetch;       /* the next task's data is fetched into the cache meanwhile */
     bool staggers_warps; /* they leave a barrier one after another (kernels/vendor/stagger.cl) */
@@ -110,7 +111,7 @@ bool room_fits(uint32_t room, uint32_t groups_per_unit, const plan_limits *limit
 bool plan_fits(const device_plan *plan, const plan_limits *limits);
 
 /* [ntt-]FORM:THREADSxGROUPS:COLUMNS[:MIDDLE]:ROWS. Each pass is three or four radices, xWIDTH, then
- * perhaps /PARTS, w or w2 for `warps`, p for `prefetch`, s for
+ * perhaps /PARTS, u for `unpadded`, w or w2 for `warps`, p for `prefetch`, s for
  * `staggers_warps`, r for `is_resident` and +STAGGER: resident:512x1:15.16.8x4wp+5:16.16.8x2wp+8.
  * A form alone parses too. It leaves `threads` 0, and without ntt- it leaves `numbers` NULL. */
 label plan_text(const device_plan *plan);

@@ -18,9 +18,9 @@ static label field_text(char separator, uint32_t value, uint32_t usual) {
 
 static label pass_text(pass_shape pass) {
     const radices r = pass.stages;
-    return label_of(":%u.%u%s.%ux%u%s%s%s%s%s%s", r.first, r.second,
+    return label_of(":%u.%u%s.%ux%u%s%s%s%s%s%s%s", r.first, r.second,
                     field_text('.', r.third, 1).text, r.last, pass.width,
-                    field_text('/', pass.parts, 1).text,
+                    field_text('/', pass.parts, 1).text, pass.unpadded ? "u" : "",
                     (const char *[]){"", "w", "w2"}[pass.warps], pass.prefetch ? "p" : "",
                     pass.staggers_warps ? "s" : "", pass.is_resident ? "r" : "",
                     field_text('+', pass.stagger, 0).text);
@@ -66,6 +66,7 @@ static bool read_pass(const char **text, pass_shape *pass) {
     const bool read =
         read_radices(text, &pass->stages) && read_field(text, 'x', 1, 64, &pass->width);
     pass->parts = read_mark(text, "/2") ? 2 : read_mark(text, "/3") ? 3 : 1;
+    pass->unpadded = read_mark(text, "u");
     pass->warps = read_mark(text, "w2") ? 2 : read_mark(text, "w");
     pass->prefetch = read_mark(text, "p");
     pass->staggers_warps = read_mark(text, "s");
@@ -134,11 +135,9 @@ bool plan_parse(const char *text, device_plan *plan, failure *why) {
         *plan = (device_plan){.numbers = name != text ? numbers : NULL, .form = (plan_form)form};
         if (!name[name_length]) return true;
         plan->numbers = numbers;
-        if (strpbrk(name + name_length, "au"))
-            return fail_input(why,
-                              "the plan '%s' has the mark a or u, which no longer exists; write /2 "
-                              "for a, and /3 for u",
-                              text);
+        if (strchr(name + name_length, 'a'))
+            return fail_input(
+                why, "the plan '%s' has the mark a, which is gone; write /2 in its place", text);
         if (!read_shape(name + name_length, plan)) break;
         const char *fault = shape_fault(plan);
         return !fault || fail_input(why, "the plan '%s' cannot work: %s", text, fault);

@@ -67,13 +67,23 @@ static bool may_go_in_parts(const search *s, pass_shape shape) {
            !pass_goes_apart(setting->numbers, s->kind, shape, setting->threads);
 }
 
-/* A tile takes the numbers in parts only for want of room. */
+static bool is_possible(const search *s, pass_shape shape) {
+    return suits_threads(s->setting, s->kind, shape) && has_room(s->setting, s->kind, shape);
+}
+
+/* A tile gives up its padding, or takes the numbers in parts, only for want of room. */
 static void visit_layout(const search *s, pass_shape shape) {
-    const cost_setting *setting = s->setting;
-    for (shape.parts = 1; shape.parts <= setting->numbers->slot_pieces; shape.parts++) {
-        if (!suits_threads(setting, s->kind, shape) || !has_room(setting, s->kind, shape)) continue;
-        if (shape.parts == 1 || may_go_in_parts(s, shape)) visit_shape(s, shape);
-        if (shape.parts == 1) return;
+    const arithmetic *numbers = s->setting->numbers;
+    shape.parts = 1;
+    if (!suits_threads(s->setting, s->kind, shape)) return;
+    shape.unpadded = numbers->search.may_drop_padding && !has_room(s->setting, s->kind, shape);
+    if (has_room(s->setting, s->kind, shape)) {
+        visit_shape(s, shape);
+        return;
+    }
+    shape.unpadded = false;
+    for (shape.parts = 2; shape.parts <= numbers->slot_pieces; shape.parts++) {
+        if (is_possible(s, shape) && may_go_in_parts(s, shape)) visit_shape(s, shape);
     }
 }
 
