@@ -56,9 +56,11 @@ INLINE uint unrolled_turns(axis a, uint stage) {
 INLINE void rotate_held(axis a, uint stage) {
     if (!is_cut(a) || unrolled_turns(a, stage) == turns_in(a.shape, stage)) return;
     const uint size = item_size(a.shape, stage), count = turns_in(a.shape, stage) * size;
-    number before[MOST_HELD];
-    EACH_HELD(i, count) before[i] = a.held[i];
-    EACH_HELD(i, count) a.held[i] = before[(i + size) % count];
+    // NVIDIA's compiler loses some of the numbers if they are all copied aside first.
+    number front[MOST_HELD];
+    EACH_HELD(i, size) front[i] = a.held[i];
+    EACH_HELD(i, count - size) a.held[i] = a.held[i + size];
+    EACH_HELD(i, size) a.held[count - size + i] = front[i];
 }
 
 INLINE bool takes_turn(axis a, uint stage, uint turn, uint item) {

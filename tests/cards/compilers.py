@@ -52,10 +52,25 @@ def nvidia_ptx(source, generation):
     return ptx.value.decode()
 
 
+def unset_registers(kernel):
+    """Those that a kernel's PTX reads but never writes, as when its compiler has lost a value."""
+    register = r"%[rf]d?\d+"
+    read, written = set(), set()
+    for name, first, rest in re.findall(
+        r"^\s*(?:@!?%p\d+ +)?([a-z][\w.:]*)\s+(\{[^}]*\}|[^,;]*)([^;]*);", kernel, re.MULTILINE
+    ):
+        has_result = not name.startswith(("st.", "bar", "cp.", "red.", "prefetch"))
+        (written if has_result else read).update(re.findall(register, first))
+        read.update(re.findall(register, rest))
+    return read - written
+
+
 def nvidia(file, about):
     generation = number(r"(\d+)", about["target"])
     ptx = file.with_suffix(".ptx")
     ptx.write_text(nvidia_ptx(file.read_bytes(), generation))
+    for kernel in ptx.read_text().split(".entry ")[1:]:
+        assert not unset_registers(kernel), f"{kernel.split('(')[0]} is miscompiled"
     cap = number(r"maxrregcount=(\d+)", about["options"], 255)
     log = run(
         COMPILERS / ("cuda" if generation >= 75 else "cuda-12") / "bin/ptxas",
