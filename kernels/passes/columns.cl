@@ -12,8 +12,9 @@ INLINE void start_band(band b, number *x) { start_last_stage(b.fft, x, b.data, S
 
 // From start_band back through all the stages.
 INLINE void inverse_columns(band b, number *x) {
-    number held[MOST_HELD], y[MAX_RADIX];
-    const axis a = holding(b.fft, held);
+    held_numbers held;
+    number y[MAX_RADIX];
+    const axis a = holding(b.fft, &held);
     CLEAR_NUMBERS(COLUMN_FIRST, y);
     finish_last_stage(a, x, b.data, SPAN);
     await_copies();
@@ -65,8 +66,9 @@ INLINE void spectrum_to_words(band b, number *x, adjustment adjust, monitor *see
 
 // One sweep through all the forward stages.
 INLINE void forward_columns(band b, const number *weighted, uint sweep, bool is_wanted) {
-    number held[MOST_HELD], x[MAX_RADIX];
-    axis a = holding(b.fft, held);
+    held_numbers held;
+    number x[MAX_RADIX];
+    axis a = holding(b.fft, &held);
     a.sweep = sweep;
     EACH(i, COLUMN_FIRST) x[i] = weighted[i];
     if (holds_words(b)) forward_first(a, x, a.thread);

@@ -6,7 +6,7 @@
 
 // The tile holds one factor at a time, so the other's spectrum waits in private memory.
 INLINE void multiply_sweep(row_pair pair, spectrum data, spectrum factor) {
-    axis a = pair.fft;
+    const axis a = pair.fft;
     twiddle w[MAX_RADIX];
     bins x, y[LAST_ROW_TURNS];
 

@@ -10,7 +10,7 @@ typedef struct {
     uint team;      // also fills what would be padding (axis.cl)
 } row_pair;
 
-INLINE row_pair open_rows(uint frequency, uint sweep, local part2 *memory, number *held,
+INLINE row_pair open_rows(uint frequency, uint sweep, local part2 *memory, held_numbers *held,
                           global const twiddle *twiddles) {
     const axis_shape shape = AXIS_SHAPE(ROW, 2);
     const uint thread = thread_index(), team = thread / ROW_THREADS;
@@ -27,8 +27,8 @@ INLINE row_pair open_rows(uint frequency, uint sweep, local part2 *memory, numbe
 // each sweep a constant.
 #define IN_SWEEP(sweep, pair, frequency, memory, twiddles, statement)                              \
     do {                                                                                           \
-        number held[MOST_HELD];                                                                    \
-        const row_pair pair = open_rows(frequency, sweep, memory, held, twiddles);                 \
+        held_numbers held;                                                                         \
+        const row_pair pair = open_rows(frequency, sweep, memory, &held, twiddles);                \
         statement;                                                                                 \
     } while (0)
 
@@ -79,7 +79,7 @@ INLINE void load_item(row_pair pair, number *x, spectrum data, uint item) {
 
 // From memory through all the forward stages but the last. The second lane is conjugated (rows.cl).
 INLINE void load_rows(row_pair pair, spectrum data) {
-    axis a = pair.fft;
+    const axis a = pair.fft;
     number x[MAX_RADIX];
     begin_pair(pair, x, data);
     if (is_needed(pair)) {

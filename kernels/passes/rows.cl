@@ -34,7 +34,7 @@ INLINE void put_product(axis a, bins *x, const bins *y, const twiddle *w, uint b
 
 // One sweep of a pair: loaded, transformed, squared, transformed back and stored.
 INLINE void square_sweep(row_pair pair, spectrum data) {
-    axis a = pair.fft;
+    const axis a = pair.fft;
     load_rows(pair, data);
     EACH_OWN_ITEM(block, a, LAST_STAGE) {
         twiddle w[MAX_RADIX];

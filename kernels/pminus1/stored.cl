@@ -92,7 +92,7 @@ INLINE void pack_bins(bins *x, uint i, twiddle t, real_bins real) {
 #define EACH_STORED_BLOCK(block, a, pair) EACH_OWN_ITEM(block, a, LAST_STAGE) if (is_needed(pair))
 
 INLINE void store_sweep(row_pair pair, spectrum data, stored_pair stored, uint slot) {
-    axis a = pair.fft;
+    const axis a = pair.fft;
     load_rows(pair, data);
     EACH_STORED_BLOCK(block, a, pair) {
         twiddle w[MAX_RADIX];
@@ -119,7 +119,7 @@ GROUP_KERNEL void rows_to_store(global part2 *data, global const twiddle *twiddl
 // `less` and `kept` may be NO_SLOT.
 INLINE void multiply_sweep_by_stored(row_pair pair, spectrum data, stored_pair stored, uint factor,
                                      uint less, uint kept) {
-    axis a = pair.fft;
+    const axis a = pair.fft;
     load_rows(pair, data);
     EACH_STORED_BLOCK(block, a, pair) {
         twiddle w[MAX_RADIX];
@@ -155,7 +155,7 @@ GROUP_KERNEL void multiply_rows_by_stored(global part2 *data, global const twidd
 
 // For a slot that a convolution has filled.
 INLINE void restore_sweep(row_pair pair, spectrum data, stored_pair stored, uint slot) {
-    axis a = pair.fft;
+    const axis a = pair.fft;
     copy_twiddles(a);
     await_copies();
     sync_group();

@@ -38,17 +38,23 @@ typedef struct {
             PASS##_LAST_TWIDDLES, PASS##_FIRST_TWIDDLES                                            \
     }
 
+// What a thread keeps between two stages, if the tile cannot (tile.cl). NVIDIA's compiler would let
+// a bare array share its storage with a butterfly's array of the same size, while both are in use.
+typedef struct {
+    number of[MOST_HELD];
+} held_numbers;
+
 // With padding between the fields, or a size that is no multiple of 16 bytes, NVIDIA's compiler
 // would keep this in memory.
 typedef struct {
     axis_shape shape;
     uint thread;
-    uint unrolled_turn; // whose numbers in `held` are meant (squads.cl)
-    uint sweep;         // which parts of the numbers it takes (ntt/elements.cl)
+    uint swizzle; // the bits of a slot's number that are swizzled (tile.cl)
+    uint sweep;   // which parts of the numbers it takes (ntt/elements.cl)
     slot tile;
     global const twiddle *record;
     local part2 *copies; // of the record
-    number *held;        // MOST_HELD numbers, for a tile that cannot keep them (tile.cl)
+    held_numbers *held;
 } axis;
 
 INLINE bool is_outermost(axis_shape s) { return s.pass == COLUMN_PASS; } // no axis comes before it
@@ -76,7 +82,8 @@ INLINE axis open_axis(axis_shape s, uint thread, uint sweep, local part2 *memory
                       global const twiddle *record) {
     const uint slots = s.first * s.second * s.pitch;
     const slot tile = first_slot(memory, s.parts > 1 ? 0 : slots);
-    const axis a = {s, thread, 0, sweep, tile, record, memory + DIVIDE_UP(slots, s.parts)};
+    const axis a = {s,    thread, s.pass == ROW_PASS ? ROW_SWIZZLE : 0, sweep,
+                    tile, record, memory + DIVIDE_UP(slots, s.parts)};
     return a;
 }
 

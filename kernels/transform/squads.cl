@@ -44,23 +44,21 @@ INLINE bool has_item(axis a, uint stage, uint turn) {
 }
 
 // With a cut tile (tile.cl), a thread holds the numbers of all its items, and an array stays in
-// registers only if every index is a constant. So the turns are unrolled, unless their code would
-// outgrow the cache for instructions.
+// registers only if every index is a constant. So each turn works on the numbers at the front, and
+// then sends them to the back. After the last turn all are in order again, which is why a thread
+// goes through every turn even if it has no item. Unrolling makes those moves free, but with many
+// numbers the code would outgrow the cache for instructions.
 INLINE uint unrolled_turns(axis a, uint stage) {
     const uint turns = turns_in(a.shape, stage);
     return is_cut(a) && turns * item_size(a.shape, stage) <= MOST_UNROLLED ? turns : 1;
 }
 
-// Otherwise each turn works on the numbers at the front, and this sends them to the back. After the
-// last turn all are in order again, so a thread goes through every turn even if it has no item.
-INLINE void rotate_held(axis a, uint stage) {
-    if (!is_cut(a) || unrolled_turns(a, stage) == turns_in(a.shape, stage)) return;
+// Ends the `nth` of the turns that are unrolled together.
+INLINE void end_turn(axis a, uint stage, uint nth) {
+    if (!is_cut(a) || nth >= unrolled_turns(a, stage)) return;
     const uint size = item_size(a.shape, stage), count = turns_in(a.shape, stage) * size;
-    // NVIDIA's compiler loses some of the numbers if they are all copied aside first.
-    number front[MOST_HELD];
-    EACH_HELD(i, size) front[i] = a.held[i];
-    EACH_HELD(i, count - size) a.held[i] = a.held[i + size];
-    EACH_HELD(i, size) a.held[count - size + i] = front[i];
+    const held_numbers before = *a.held;
+    EACH_HELD(i, count) a.held->of[i] = before.of[(i + size) % count];
 }
 
 INLINE bool takes_turn(axis a, uint stage, uint turn, uint item) {
@@ -69,17 +67,16 @@ INLINE bool takes_turn(axis a, uint stage, uint turn, uint item) {
            is_own_item(a, stage, item);
 }
 
-// The loop over this thread's items of a stage. Its body may read `turn`. The inner loop is for
-// unrolled turns, and leaves a.unrolled_turn at 0 again.
+// The loop over this thread's items of a stage. Its body may read `turn`.
 // clang-format off
 #define EACH_OWN_ITEM(item, a, stage)                                                              \
     _Pragma("unroll 1")                                                                            \
     for (uint turns_done = 0, next_item = item_in_turn(a, stage, 0);                               \
          takes_turn(a, stage, turns_done, next_item);                                              \
-         rotate_held(a, stage), turns_done += unrolled_turns(a, stage),                            \
+         turns_done += unrolled_turns(a, stage),                                                   \
          next_item += unrolled_turns(a, stage) * run_threads((a).shape, stage))                    \
         _Pragma("unroll")                                                                          \
         for (uint nth = 0, turn = turns_done, item = next_item; nth < MOST_TURNS;                  \
-             (a).unrolled_turn = ++nth % MOST_TURNS, turn++, item += run_threads((a).shape, stage))\
+             end_turn(a, stage, nth++), turn++, item += run_threads((a).shape, stage))             \
             if (nth < unrolled_turns(a, stage) && (!is_cut(a) || has_item(a, stage, turn)))
 // clang-format on

@@ -28,7 +28,7 @@ typedef struct {
 // `line` is k1 * second + i2.
 INLINE strided_slots slots_at(axis a, uint line, uint offset, uint stride) {
     const axis_shape s = a.shape;
-    const uint mask = s.pass == ROW_PASS ? ROW_SWIZZLE : 0;
+    const uint mask = a.swizzle;
     const slot start = slot_after(slot_after(a.tile, line * s.pitch), offset & ~mask);
     const strided_slots slots = {start, stride, s.pitch, mask, (offset ^ line) & mask};
     return slots;
@@ -82,17 +82,12 @@ INLINE strided_slots stage_slots(axis a, uint stage, uint item, uint butterfly) 
     return inner_stage_slots(a, stage, item);
 }
 
-INLINE number *held_by(axis a, uint stage, uint butterfly) {
-    return a.held + a.unrolled_turn * item_size(a.shape, stage) +
-           butterfly * stage_radix(a.shape, stage);
-}
-
 // These take a butterfly's numbers from where they wait between stages, and put them back.
 INLINE void gather(axis a, uint stage, number *x, uint item, uint butterfly) {
     const uint radix = stage_radix(a.shape, stage);
     const strided_slots from = stage_slots(a, stage, item, butterfly);
     EACH(i, radix)
-        x[i] = is_cut(a) ? held_by(a, stage, butterfly)[i] : read_slot(slot_of(from, i), a.sweep);
+        x[i] = is_cut(a) ? a.held->of[butterfly * radix + i] : read_slot(slot_of(from, i), a.sweep);
     FAULT_SITE(IN_TILE, x, radix);
 }
 
@@ -101,7 +96,7 @@ INLINE void scatter(axis a, uint stage, const number *x, uint item, uint butterf
     const strided_slots to = stage_slots(a, stage, item, butterfly);
     EACH(i, radix) {
         if (is_cut(a)) {
-            held_by(a, stage, butterfly)[i] = x[i];
+            a.held->of[butterfly * radix + i] = x[i];
         } else {
             write_slot(slot_of(to, i), x[i], a.sweep);
         }
@@ -116,7 +111,7 @@ INLINE void move_pieces(axis a, uint stage, uint piece, bool writes) {
         const uint item = item_in_turn(a, stage, turn);
         EACH_HELD(i, size) {
             local part *at = piece_in(slot_of(stage_slots(a, stage, item, i / radix), i % radix));
-            number *x = a.held + turn * size + i;
+            number *x = a.held->of + turn * size + i;
             if (writes) {
                 *at = piece_of(*x, piece, a.sweep);
             } else {
@@ -145,8 +140,8 @@ INLINE void exchange(axis a, uint from, uint to) {
 }
 
 // Gives an axis the registers in which its numbers wait, should its tile be cut.
-INLINE axis holding(axis a, number *held) {
-    EACH_HELD(i, MOST_HELD) held[i] = zero();
+INLINE axis holding(axis a, held_numbers *held) {
+    EACH_HELD(i, MOST_HELD) held->of[i] = zero();
     a.held = held;
     return a;
 }

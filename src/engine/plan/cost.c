@@ -12,7 +12,7 @@ static const double PIPELINED_TASK = 1000; /* waiting for a count, and adding to
 static const double EXPOSED_WORK = 0.3;    /* the share that slow memory does not hide */
 static const double STAGGERED_PASS = 0.95; /* its time, as a share of the unstaggered */
 static const double EXTRA_TRIP_MARGIN = 1.6;
-static const double LARGE_PART_SHARE = 2.0 / 3; /* of a number's registers */
+static const double LARGE_PART_SHARE = 0.72; /* of a number's registers, with its addresses */
 
 typedef struct {
     double warp_instructions, serial_instructions;
@@ -64,8 +64,9 @@ static double share_spilled(const cost_setting *setting, pass_kind kind, pass_sh
     const radices r = shape.stages;
     const uint32_t held =
         pass_is_cut(setting->numbers, shape) ? pass_load(kind, shape, setting->threads).numbers : 0;
-    /* A DFT across layers keeps its inputs' sums and differences while its outputs build up. */
-    const uint32_t first = r.first + layers_of(setting->numbers, r.first) / 4 * 2;
+    /* A DFT across layers keeps its inputs' sums and differences, which a cut tile has no room for.
+     */
+    const uint32_t first = r.first + (held ? layers_of(setting->numbers, r.first) / 4 * 4 : 0);
     const uint32_t largest = LARGER(LARGER(first, r.second), LARGER(r.third, r.last));
     const double per_number =
         of->registers_per_number *

@@ -2,7 +2,7 @@
 
 #include "fft/butterflies.h"
 
-enum { MAX_WIDTH = 32, UNIT_BARRIERS = 16, STAGGERED_THREADS = 512 };
+enum { MAX_WIDTH = 32, UNIT_BARRIERS = 16, LITERAL_BARRIERS = 4, STAGGERED_THREADS = 512 };
 
 typedef struct {
     const cost_setting *setting;
@@ -19,9 +19,11 @@ static bool suits_threads(const cost_setting *setting, pass_kind kind, pass_shap
     const uint32_t squad = pass_squad(kind, shape, setting->threads);
     if (shape.warps && (pass_threads(kind, shape, setting->threads) <= squad || r.second == 1))
         return false;
-    /* Each squad of several warps has a barrier, and so has each group. */
-    if (squad > WARP_THREADS && squad < setting->threads &&
-        (setting->threads / squad + 1) * setting->groups_per_unit > UNIT_BARRIERS)
+    /* Each squad of several warps has a barrier, and so has each group
+     * (kernels/vendor/barriers.cl). */
+    if (squad > WARP_THREADS && squad < setting->threads && setting->groups_per_unit > 1 &&
+        (setting->threads / squad > LITERAL_BARRIERS ||
+         (setting->threads / squad + 1) * setting->groups_per_unit > UNIT_BARRIERS))
         return false;
     /* A pipeline's tasks should be large, so there a thread may take two butterflies. */
     const uint32_t butterflies = setting->form == PLAN_PIPELINED ? 2 : 1;
@@ -63,6 +65,10 @@ static void visit_shape(const search *s, pass_shape shape) {
 static bool may_go_in_parts(const search *s, pass_shape shape) {
     const cost_setting *setting = s->setting;
     if (!setting->limits->is_gpu || setting->form == PLAN_PIPELINED) return false;
+    if (pass_is_cut(setting->numbers, shape) &&
+        pass_load(s->kind, shape, setting->threads).numbers >
+            2 * setting->numbers->effort.easily_held)
+        return false;
     return setting->form != PLAN_PORTABLE ||
            !pass_goes_apart(setting->numbers, s->kind, shape, setting->threads);
 }
