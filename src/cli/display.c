@@ -58,7 +58,7 @@ static void note_long_activity(const progress *now) {
 static void show_progress(void *unused, const progress *now) {
     (void)unused;
     note_long_activity(now);
-    const label title = label_of("M%" PRIu32 " %s", now->exponent, now->kind->name);
+    const label title = label_of("M%" PRIu32 " %s", now->exponent, now->name);
     const double done = (double)now->iteration / now->last_iteration;
     if (now->activity) {
         draw(title.text, now->activity_fraction > 0 ? now->activity_fraction : done, now->activity,
@@ -69,17 +69,18 @@ static void show_progress(void *unused, const progress *now) {
     const label eta = label_of(
         "ETA %s",
         duration_text(now->iteration_seconds * (now->last_iteration - now->iteration)).text);
-    const label details = label_of("%s, %s%s%s", speed_text(now->iteration_seconds).text, eta.text,
-                                   now->checking ? ", Jacobi check" : "",
-                                   errors ? label_of(", errors: %" PRIu32, errors).text : "");
+    const label details =
+        label_of("%s, %s%s%s", speed_text(now->iteration_seconds).text, eta.text,
+                 now->background_check ? label_of(", %s", now->background_check).text : "",
+                 errors ? label_of(", errors: %" PRIu32, errors).text : "");
     draw(title.text, done, details.text, eta.text);
 }
 
 static void show_report(void *context, const progress *now, const interim *residue) {
     const run_options *options = context;
     const label place =
-        now->kind->stage
-            ? label_of("%s, step %" PRIu32 " of %" PRIu32 " M( %" PRIu32 " )", now->kind->name,
+        now->iteration_squarings > 0
+            ? label_of("%s, step %" PRIu32 " of %" PRIu32 " M( %" PRIu32 " )", now->name,
                        now->iteration, now->last_iteration, now->exponent)
             : label_of("Iteration %" PRIu32 " M( %" PRIu32 " )C", now->iteration, now->exponent);
     const label line = label_of(

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "engine/engine.h"
+#include "jobs/pminus1/primes.h"
 #include "mersenne/exponent.h"
-#include "mersenne/pminus1/primes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

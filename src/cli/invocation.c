@@ -8,8 +8,7 @@
 #include "cli/settings_file.h"
 #include "daemon/served.h"
 #include "engine/setup/setup.h"
-#include "mersenne/jobs/ll.h"
-#include "mersenne/jobs/twin.h"
+#include "jobs/pminus1/sweep.h"
 #include "opencl/choice.h"
 
 #include <ctype.h>
@@ -84,14 +83,13 @@ static bool read_engine(const choices *chosen, engine_request *request, failure 
     return !chosen->engine || engine_kind_parse(chosen->engine, &request->kind, why);
 }
 
-static bool read_ll_check(const char *name, const job_kind **kind, failure *why) {
-    const bool is_twin = name && strcasecmp(name, "twin") == 0;
-    *kind = is_twin ? twin_ll_job() : &LL_JOB;
-    return !name || is_twin || strcasecmp(name, "jacobi") == 0 ||
+static bool read_ll_check(const char *name, bool *is_twin, failure *why) {
+    *is_twin = name && strcasecmp(name, "twin") == 0;
+    return !name || *is_twin || strcasecmp(name, "jacobi") == 0 ||
            fail_input(why, "there is no LL check '%.40s'; use jacobi or twin", name);
 }
 
-static bool read_pminus1(const choices *chosen, pminus1_options *options, failure *why) {
+static bool read_pminus1(const choices *chosen, job_options *options, failure *why) {
     if (chosen->pminus1 && (!chosen->exponent || chosen->prp))
         return fail_input(why, "--pminus1 goes with -e, and not with --prp; in a queue, write "
                                "Pminus1=1,2,p,-1,B1,B2 or Pfactor=p");
@@ -104,7 +102,10 @@ static bool read_pminus1(const choices *chosen, pminus1_options *options, failur
         return fail_input(why,
                           "--device-memory needs a number of GiB such as 8 or 1.5, not '%.40s'",
                           chosen->device_memory);
-    return !chosen->stage2 || method_parse(chosen->stage2, &options->method, why);
+    stage2_method method = METHOD_CHEAPER;
+    const bool is_read = !chosen->stage2 || method_parse(chosen->stage2, &method, why);
+    options->stage2_method = method;
+    return is_read;
 }
 
 static bool check_combination(const choices *chosen, failure *why) {
@@ -150,7 +151,7 @@ static bool settle(invocation *run, path folder, failure *why) {
                                 .archive = chosen->save_folder,
                                 .proof_power = (int)chosen->proof_power,
                                 .points = {.folder = chosen->proof_folder, .limit = disk_limit}},
-                        .pminus1_first = chosen->pminus1_first,
+                        .options.factors_first = chosen->pminus1_first,
                         .display = display_observer(&run->work.run),
                         .queue_file = chosen->work_file,
                         .results_file = chosen->results_file,
@@ -167,8 +168,8 @@ static bool settle(invocation *run, path folder, failure *why) {
     return check_name("user", chosen->user, why) && check_name("computer", chosen->computer, why) &&
            check_name("queue's", chosen->work_file, why) &&
            check_name("results file's", chosen->results_file, why) &&
-           read_ll_check(chosen->ll_check, &run->work.ll_kind, why) &&
-           read_pminus1(chosen, &run->work.pminus1, why) &&
+           read_ll_check(chosen->ll_check, &run->work.options.runs_twin, why) &&
+           read_pminus1(chosen, &run->work.options, why) &&
            read_engine(chosen, &run->work.run.engine, why);
 }
 

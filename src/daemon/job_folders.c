@@ -72,8 +72,7 @@ static bool read_folder(survey *s, const work_settings *settings, failure *why) 
 }
 
 static void judge(survey *s, const claim *c, bool is_running, stored_work *work) {
-    const bool is_unreported =
-        claim_has_result(c->kind, c->exponent) || delivery_has_owed_result(c);
+    const bool is_unreported = claim_has_result(c) || delivery_has_prior_result(c);
     const char *needless = is_running || is_unreported ? NULL
                            : s->order->named_count     ? "you named it"
                                                        : owners_reason_to_remove(c, &s->factored);
@@ -88,8 +87,8 @@ static void judge(survey *s, const claim *c, bool is_running, stored_work *work)
 
 /* The verdict is reached again under the claim, which keeps any job from starting meanwhile. */
 static bool remove_work(survey *s, stored_work *work, failure *why) {
-    claim c = {0};
-    const lock_outcome outcome = claim_try(&c, work->kind, work->exponent, why);
+    claim c = claim_of(work->kind, work->exponent);
+    const lock_outcome outcome = claim_try(&c, why);
     if (outcome == LOCK_FAILED) return false;
     judge(s, &c, outcome == LOCK_BUSY, work);
     const bool is_done = work->state != WORK_NEEDLESS || job_files_remove(&c, why);
@@ -99,7 +98,7 @@ static bool remove_work(survey *s, stored_work *work, failure *why) {
 
 static bool clean_kind(survey *s, const job_kind *kind, uint32_t exponent, bool *has_files,
                        failure *why) {
-    const claim c = {.kind = kind, .exponent = exponent, .folder = test_folder(exponent)};
+    const claim c = claim_of(kind, exponent);
     stored_work work = {.exponent = exponent, .kind = kind};
     listing files;
     const bool is_listed = job_files_list(&c, &files, why);
@@ -107,8 +106,8 @@ static bool clean_kind(survey *s, const job_kind *kind, uint32_t exponent, bool 
         file_facts about;
         if (disk_link_facts(files.names[i], &about)) work.bytes += about.size;
     }
-    const bool is_running = claim_is_taken(kind, exponent),
-               is_there = files.count > 0 || is_running || claim_has_result(kind, exponent);
+    const bool is_running = claim_is_taken(&c),
+               is_there = files.count > 0 || is_running || claim_has_result(&c);
     listing_free(&files);
     *has_files = *has_files || is_there;
     if (!is_listed || !is_there ||

@@ -5,9 +5,9 @@
 #include "daemon/job_folders.h"
 #include "daemon/schedule.h"
 #include "daemon/served.h"
+#include "job/results_file.h"
 #include "work/delivery.h"
 #include "work/pause.h"
-#include "work/queue/results_file.h"
 #include "work/status_file.h"
 
 #include <stdlib.h>

@@ -52,15 +52,14 @@ static void find_running_workers(schedule *s, const json_t *statuses) {
     }
 }
 
-/* A stage of P-1 may be that of a test's line, whose own time is then still to come. */
+/* What is running may be a line's prior job, and then the main job's time is still to come. */
 static running_worker *take_running(schedule *s, const assignment *job) {
     for (running_worker *w = s->workers; w < s->workers + s->worker_count; w++) {
         if (!w->serves_this_queue || json_number_in(w->job, "exponent") != job->exponent ||
             strcmp(w->line_key, assignment_key(job, false).text) != 0)
             continue;
-        if (pminus1_owed_by(job->kind) &&
-            strcmp(json_text_in(w->job, "test"), job->kind->name) != 0)
-            w->free_in += assignment_iterations(job) * iteration_effort(job->exponent) / w->rate;
+        if (job->kind->prior && strcmp(json_text_in(w->job, "test"), job->kind->name) != 0)
+            w->free_in += assignment_squarings(job) * iteration_effort(job->exponent) / w->rate;
         w->job = NULL;
         return w;
     }
@@ -73,7 +72,7 @@ static double place_waiting(schedule *s, const assignment *job) {
         if (w->serves_this_queue && (!first || w->free_in < first->free_in)) first = w;
     }
     if (!first) return NAN;
-    first->free_in += assignment_iterations(job) * iteration_effort(job->exponent) / first->rate;
+    first->free_in += assignment_squarings(job) * iteration_effort(job->exponent) / first->rate;
     return first->free_in;
 }
 
@@ -117,15 +116,15 @@ static void add_unusable(schedule *s, const char *file, queue_line line, const f
     json_array_append_new(s->unusable, entry);
 }
 
-/* Cert lines come first, as they do for the workers. */
+/* Urgent jobs come first, as they do for the workers. */
 static bool add_file(schedule *s, const char *file, failure *why) {
     queue_text queue;
     if (!queue_text_read(file, &queue, why)) return false;
     queue_text_keep_last_line(&queue);
     assignment job;
-    for (int certs = 1; certs >= 0; certs--) {
+    for (int urgent = 1; urgent >= 0; urgent--) {
         for (queue_line line = {0}; queue_next_line(&queue, &line);) {
-            if (line_may_be_cert(line.text) != certs) continue;
+            if (line_may_be_urgent(line.text) != urgent) continue;
             const line_meaning meaning = assignment_parse(line.text, &job, why);
             if (meaning == LINE_JOB) add_job(s, file, line, &job);
             if (meaning == LINE_UNUSABLE) add_unusable(s, file, line, why);

@@ -5,12 +5,13 @@
 
 #include <math.h>
 
-bool job_start(test_state *state, const job_kind *kind, const job_input *input, failure *why) {
-    state->kind = kind;
-    state->exponent = input->exponent;
+bool sequence_start(test_state *state, const sequence *steps, uint32_t exponent,
+                    const assignment *job, failure *why) {
+    state->sequence = steps;
+    state->exponent = exponent;
     state->iteration = state->rollbacks = state->block = 0;
-    if (!kind->start(state, input, why)) return false;
-    residue_reduce(state->residues[VALUE], input->exponent);
+    if (!steps->start(state, job, why)) return false;
+    residue_reduce(state->residues[VALUE], exponent);
     state->start_tag = (uint32_t)residue_low_bits(state->residues[VALUE]);
     return true;
 }
@@ -55,16 +56,17 @@ engine_report worse_report(engine_report first, engine_report second) {
 }
 
 cursor cursor_load(engine *e, unsigned reg, const test_state *state) {
-    cursor c = {state->kind, e, reg, state->block, state->iteration, {0}, false};
-    c.kind->load(&c, state);
+    cursor c = {state->sequence, e, reg, state->block, state->iteration, {0}, false};
+    c.sequence->load(&c, state);
     return c;
 }
 
-void cursor_advance(cursor *c, uint32_t count) { c->kind->advance(c, count); }
+void cursor_advance(cursor *c, uint32_t count) { c->sequence->advance(c, count); }
 
 void cursor_snapshot(const cursor *c, bool is_whole) {
-    if (is_whole && c->kind->before_snapshot) c->kind->before_snapshot(c);
-    for (unsigned i = 0; i < (is_whole ? c->kind->registers : c->kind->watched_registers); i++)
+    if (is_whole && c->sequence->before_snapshot) c->sequence->before_snapshot(c);
+    for (unsigned i = 0; i < (is_whole ? c->sequence->registers : c->sequence->watched_registers);
+         i++)
         c->engine->ops->snapshot(c->engine, i, c->reg + i);
 }
 
@@ -72,17 +74,17 @@ reading cursor_collect(const cursor *c, bool is_whole, test_state *state) {
     state->iteration = c->iteration;
     state->shift = c->shifts[0];
     state->rollbacks = 0;
-    return c->kind->collect(c, is_whole, state);
+    return c->sequence->collect(c, is_whole, state);
 }
 
 reading cursor_low_bits(const cursor *c, uint64_t *res64, bool *known) {
-    if (c->kind->low_bits) return c->kind->low_bits(c, res64, known);
+    if (c->sequence->low_bits) return c->sequence->low_bits(c, res64, known);
     return (reading){.report = register_low_bits(c, 0, res64, known)};
 }
 
 /* It is the watched registers that are squared at every iteration. */
-double cursor_iteration_seconds(const job_kind *kind, const engine *e) {
-    return fmax(kind->iteration_squarings, kind->watched_registers) * e->squaring_seconds;
+double cursor_iteration_seconds(const sequence *steps, const engine *e) {
+    return fmax(steps->iteration_squarings, steps->watched_registers) * e->squaring_seconds;
 }
 
 uint32_t stretch_of(double iteration_seconds) {
@@ -91,8 +93,8 @@ uint32_t stretch_of(double iteration_seconds) {
 
 /* To break off a run of squarings costs half of one, and the end of a block breaks it anyway. */
 uint32_t cursor_stretch(const cursor *c) {
-    const uint32_t stretch = stretch_of(cursor_iteration_seconds(c->kind, c->engine));
-    const uint32_t batch = c->kind->batch;
+    const uint32_t stretch = stretch_of(cursor_iteration_seconds(c->sequence, c->engine));
+    const uint32_t batch = c->sequence->batch;
     if (batch) return LARGER(stretch / batch, 1) * batch - c->iteration % batch;
     if (!c->block) return stretch;
     const uint32_t rest = (c->block - (c->iteration + stretch) % c->block) % c->block;

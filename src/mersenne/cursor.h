@@ -1,15 +1,15 @@
-/* A job in progress in an engine's registers.
+/* A sequence in progress in an engine's registers.
  *
  * Each register holds its residue times 2^shift, so that two runs of one test share no data. */
 #ifndef CLLUCAS_MERSENNE_CURSOR_H
 #define CLLUCAS_MERSENNE_CURSOR_H
 
-#include "mersenne/job_kind.h"
+#include "mersenne/sequence.h"
 
 enum { CURSOR_REGISTERS = 2 };
 
 struct cursor {
-    const job_kind *kind;
+    const sequence *sequence;
     engine *engine;
     unsigned reg; /* the first of its registers, which holds the value */
     uint32_t block, iteration;
@@ -17,8 +17,9 @@ struct cursor {
     bool is_misloaded; /* a value's shifting has failed the exact check */
 };
 
-/* The state at iteration 0. */
-bool job_start(test_state *state, const job_kind *kind, const job_input *input, failure *why);
+/* The state at iteration 0. `job` may be NULL for a sequence that needs only the exponent. */
+bool sequence_start(test_state *state, const sequence *steps, uint32_t exponent,
+                    const assignment *job, failure *why);
 
 cursor cursor_load(engine *e, unsigned reg, const test_state *state);
 void cursor_advance(cursor *c, uint32_t count);
@@ -32,13 +33,13 @@ reading cursor_collect(const cursor *c, bool is_whole, test_state *state);
  * followed by cursor_collect, if they cannot be told so; as with all values near zero. */
 reading cursor_low_bits(const cursor *c, uint64_t *res64, bool *known);
 
-double cursor_iteration_seconds(const job_kind *kind, const engine *e); /* an estimate */
+double cursor_iteration_seconds(const sequence *steps, const engine *e); /* an estimate */
 
 /* As many iterations as leave the caller free to look up again in about a tenth of a second. */
 uint32_t stretch_of(double iteration_seconds);
 uint32_t cursor_stretch(const cursor *c);
 
-/* For the kinds: the same steps for the cursor's register number `index`. */
+/* For the sequences: the same steps for the cursor's register number `index`. */
 void register_load(cursor *c, unsigned index, const mpz_t value, uint32_t shift);
 engine_report register_collect(const cursor *c, unsigned index, mpz_t value);
 engine_report register_low_bits(const cursor *c, unsigned index, uint64_t *res64, bool *known);

@@ -10,14 +10,13 @@
 /* A state's second residue is d, the product of the values at all earlier multiples of L. */
 enum { PRODUCT = 1, GERBICZ_RESIDUES = 2, GERBICZ_REGISTERS = 5, MAX_BLOCK = 10000 };
 
-/* The members of a job_kind that squares under this check. */
+/* The members of a sequence that squares under this check. */
 #define GERBICZ_MEMBERS                                                                            \
     .registers = 2, .watched_registers = 1, .engine_registers = GERBICZ_REGISTERS,                 \
     .load = gerbicz_load, .advance = gerbicz_advance, .collect = gerbicz_collect,                  \
     .is_plausible = gerbicz_is_plausible, .check_name = "Gerbicz check",                           \
     .check_on_device = gerbicz_check, .check_interval = gerbicz_interval,                          \
-    .skips_exact_check = true, .residue_count = GERBICZ_RESIDUES, .check_key = "gerbicz",          \
-    .check_error_bit = 20
+    .skips_exact_check = true, .residue_count = GERBICZ_RESIDUES
 
 /* For a state that has its value. A state whose block is then set to 0 keeps no product. */
 void gerbicz_start(test_state *state, uint32_t squarings);

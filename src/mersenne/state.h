@@ -1,4 +1,4 @@
-/* Where a job stands: all that a checkpoint holds, and nothing that depends on an engine. */
+/* Where a sequence stands: all that a checkpoint holds, and nothing that depends on an engine. */
 #ifndef CLLUCAS_MERSENNE_STATE_H
 #define CLLUCAS_MERSENNE_STATE_H
 
@@ -28,14 +28,14 @@ typedef struct {
     double seconds;
 } test_history;
 
-/* The first residue is the value of the sequence. A job says how many it has, and what the others
+/* The first residue is the value of the sequence, which says how many it has, and what the others
  * mean. */
 enum { VALUE, MAX_RESIDUES = 4 };
 
-typedef struct job_kind job_kind;
+typedef struct sequence sequence;
 
 typedef struct {
-    const job_kind *kind;
+    const sequence *sequence;
     uint32_t exponent;
     uint32_t last_iteration;
     uint32_t start_tag; /* the low bits of the first value, which tell one Cert from another */

@@ -3,15 +3,12 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "mersenne/pminus1/files.h"
-#include "mersenne/proof_spans.h"
+#include "job/results_file.h"
+#include "jobs/kinds.h"
 #include "work/job_files.h"
-#include "work/journal.h"
 #include "work/notify.h"
 #include "work/primenet.h"
 #include "work/queue/queue_file.h"
-#include "work/queue/reported.h"
-#include "work/result.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -22,7 +19,53 @@
 static const double WRITER_PATIENCE_SECONDS = 0.2, WRITER_POLL_SECONDS = 0.01;
 static const double FAILURE_RETRY_SECONDS = 60;
 
+enum { JOURNAL_VERSION = 1 };
+
 static double next_retry = INFINITY;
+
+/* The record of a result that is being reported. */
+typedef struct {
+    json_t *object; /* as it is stored, with the job's identity and its kind's notes */
+    const char *result, *announcement, *results_file, *queue_file; /* these point into it */
+    json_int_t results_size;                                       /* before this result */
+    int copies;         /* of the job's line in the queue, before one is removed */
+    int only_line_left; /* all else is done */
+    int keeps_line;     /* since the result is that of a prior job, which found no factor */
+} journal;
+
+static bool journal_unpack(json_t *object, journal *j, json_error_t *error) {
+    *j = (journal){.object = object};
+    return json_unpack_ex(object, error, 0, "{si ss ss ss sI ss ss ss si s?b s?b}", "version",
+                          &(int){0}, "result", &j->result, "announcement", &j->announcement,
+                          "results_file", &j->results_file, "results_size", &j->results_size,
+                          "queue_file", &j->queue_file, "id", &(const char *){0}, "factors",
+                          &(const char *){0}, "copies", &j->copies, "only_line_left",
+                          &j->only_line_left, "keeps_line", &j->keeps_line) == 0;
+}
+
+/* The caller releases the journal's object if this succeeds. */
+static bool journal_read(const char *file, journal *j, failure *why) {
+    json_error_t error;
+    json_t *object = json_file_load(file, why);
+    if (!object || !journal_unpack(object, j, &error)) {
+        if (object) fail(why, "cannot read %s: %s", file, error.text);
+        fail_job(why, "%s; if its result is missing, remove it and run the test again", why->text);
+    } else if (json_number_in(object, "version") > JOURNAL_VERSION) {
+        fail_job(why, "%s was written by a newer cllucas; use that one", file);
+    } else {
+        return true;
+    }
+    json_decref(object);
+    return false;
+}
+
+/* The kind of job whose result it is: the claim's own, or its prior one. */
+static const job_kind *author_of(const claim *c, const journal *j) {
+    json_t *result = json_loads(j->result, 0, NULL);
+    const bool is_prior = c->kind->prior && kind_of_result(result) == c->kind->prior;
+    json_decref(result);
+    return is_prior ? c->kind->prior : c->kind;
+}
 
 static void strike_off(void *sought, const char *text) {
     const char **result = sought;
@@ -51,60 +94,23 @@ static bool append_result(const claim *c, const journal *j, failure *why) {
     return appended;
 }
 
-/* The P-1 that a test owes has a journal of its own, unless its factor ends the test. */
+/* A prior job has a journal of its own, unless its factor ends the main job. */
 static path journal_file(const claim *c, bool keeps_line) {
-    return claim_journal(
-        keeps_line ? &(claim){.kind = pminus1_owed_by(c->kind), .folder = c->folder} : c);
+    const claim author = keeps_line ? claim_of_prior(c) : *c;
+    return claim_journal(&author);
 }
 
 static bool write_journal(const claim *c, const journal *j, failure *why) {
-    return journal_write(journal_file(c, j->keeps_line).text, c->staging.text, j, why);
+    return json_file_replace(journal_file(c, j->keeps_line).text, c->staging.text, j->object, why);
 }
 
-static bool have_same_contents(const char *a, const char *b) {
-    bytes first = {0}, second = {0};
-    failure ignored; /* then both are kept */
-    const bool same = file_read(a, SIZE_MAX / 2, &first, &ignored) &&
-                      file_read(b, first.size, &second, &ignored) && first.size == second.size &&
-                      memcmp(first.data, second.data, first.size) == 0;
-    free(first.data);
-    free(second.data);
-    return same;
-}
-
-/* Another proof may have the name already, such as that of a cofactor. */
-static bool move_proof(const claim *c, const journal *j, failure *why) {
-    const path built = claim_proof_file(c);
-    if (!j->proof_power || file_is_missing(built.text)) return true;
-    const label stem = label_of(PROOF_FOLDER "/%" PRIu32 "-%d", c->exponent, j->proof_power);
-    path published = path_of("%s.proof", stem.text);
-    for (unsigned n = 2;
-         file_exists(published.text) && !have_same_contents(built.text, published.text); n++)
-        published = path_of("%s-%u.proof", stem.text, n);
-    return folder_create(PROOF_FOLDER, why) && file_move(built.text, published.text, why);
-}
-
-static assignment job_of(const claim *c, const journal *j) {
-    assignment job = {.kind = c->kind,
-                      .exponent = c->exponent,
-                      .squarings = (uint32_t)j->squarings,
-                      .residue_type = (residue_type)j->residue_type,
-                      .factoring = {.b1 = (uint64_t)j->b1,
-                                    .b2 = (uint64_t)j->b2,
-                                    .b2_start = (uint64_t)j->b2_start}};
-    snprintf(job.id, sizeof job.id, "%s", j->id);
-    snprintf(job.factors, sizeof job.factors, "%s", j->factors);
-    return job;
-}
-
-/* Removes the job's line, or marks its P-1 as done. The caller has the queue's lock. */
+/* Removes the job's line, or marks its prior job as done. The caller has the queue's lock. */
 static shared_outcome change_line(const claim *c, const journal *j, bool may_wait, failure *why) {
-    const assignment job = job_of(c, j);
-
+    const assignment job = assignment_in(j->object, c);
     const double limit = clock_seconds() + (may_wait ? WRITER_PATIENCE_SECONDS : 0);
     for (;; clock_sleep(WRITER_POLL_SECONDS)) {
         const shared_outcome outcome =
-            j->keeps_line ? queue_file_mark_factored(j->queue_file, &job, why)
+            j->keeps_line ? queue_file_mark_prior_done(j->queue_file, &job, why)
                           : queue_file_remove(j->queue_file, &job, (size_t)j->copies, why);
         /* A queue that was saved wrongly is mended sooner or later too. */
         if (outcome == SHARED_FAILED && why->blame == BLAME_INPUT) return SHARED_CHANGED;
@@ -126,16 +132,17 @@ static shared_outcome lock_and_change_line(const claim *c, const journal *j, boo
 }
 
 static bool publish(const claim *c, const journal *j, failure *why) {
-    if (!append_result(c, j, why) || !move_proof(c, j, why)) return false;
+    if (!append_result(c, j, why) || (c->kind->publish && !c->kind->publish(c, j->object, why)))
+        return false;
     log_live_line("");
     log_output("%s", j->announcement);
     return claim_check(c, why);
 }
 
-/* On a result of P-1, AutoPrimeNet looks in the queue for whether the assignment has ended. So the
- * queue stays locked from before the one changes until the other has. */
+/* On a result of factoring, AutoPrimeNet looks in the queue for whether the assignment has ended.
+ * So the queue stays locked from before the one changes until the other has. */
 static shared_outcome publish_and_change_line(const claim *c, const journal *j, failure *why) {
-    if (!j->finished_b1 || j->copies == 0)
+    if (!author_of(c, j)->seeks_factors || j->copies == 0)
         return publish(c, j, why) ? lock_and_change_line(c, j, true, why) : SHARED_FAILED;
     file_lock lock;
     if (!shared_lock_wait(&lock, j->queue_file, why)) return SHARED_FAILED;
@@ -147,16 +154,16 @@ static shared_outcome publish_and_change_line(const claim *c, const journal *j, 
 
 static bool remove_job_files(const claim *c, const journal *j, const work_settings *settings,
                              failure *why) {
-    const assignment job = job_of(c, j);
+    const assignment job = assignment_in(j->object, c);
     const job_ending ended = {
-        {&job, j->queue_file[0]}, j->pminus1_name, (uint64_t)j->finished_b1, j->keeps_line};
+        {&job, j->queue_file[0]}, j->object, author_of(c, j) != c->kind, j->keeps_line};
     return job_files_remove_after(c, &ended, settings, why);
 }
 
 static void tell_of_shortfall(const journal *j, const work_settings *settings) {
     failure said;
-    if (!j->shortfall[0]) return;
-    fail(&said, "%s", j->shortfall);
+    fail(&said, "%s", json_text_in(j->object, "shortfall"));
+    if (!said.text[0]) return;
     log_note("%s", said.text);
     notify_failure(settings, &said);
 }
@@ -176,7 +183,7 @@ static bool carry_out(const claim *c, journal j, const work_settings *settings, 
     if (change == SHARED_DONE) return file_remove(journal_file(c, j.keeps_line).text, why);
 
     next_retry = 0;
-    j.only_line_left = true;
+    json_put(j.object, "only_line_left", json_true());
     if (is_first)
         (disk_ask_for_writer(j.queue_file) == WRITER ? log_note : log_detail)(
             "%s is being written; the line of M%" PRIu32 " will be %s later", j.queue_file,
@@ -195,88 +202,78 @@ static size_t find_line(const char *queue_file, assignment *job) {
     return is_whole ? copies : LARGER(copies, 1);
 }
 
-static journal journal_of_line(const assignment *job, const char *queue_file, size_t copies) {
-    return (journal){.version = JOURNAL_VERSION,
-                     .queue_file = queue_file ? queue_file : "",
-                     .id = job->id,
-                     .factors = job->factors,
-                     .squarings = (int)job->squarings,
-                     .copies = (int)copies,
-                     .residue_type = (int)job->residue_type,
-                     .b1 = (json_int_t)job->factoring.b1,
-                     .b2 = (json_int_t)job->factoring.b2,
-                     .b2_start = (json_int_t)job->factoring.b2_start};
+/* PrimeNet's line. */
+static char *result_line(const job_result *result, const char *id, const work_settings *settings) {
+    json_t *line = json_copy(result->answer);
+    json_put(line, "program",
+             json_pack("{ss ss si}", "name", "cllucas", "version", CLLUCAS_VERSION, "port",
+                       PRIMENET_PORT));
+    json_put_text(line, "timestamp", clock_utc_text().text);
+    json_put_text(line, "user", settings->user);
+    json_put_text(line, "computer", settings->computer);
+    json_put_text(line, "aid", id);
+    char *text = must_have(json_dumps(line, JSON_COMPACT | JSON_ENSURE_ASCII));
+    json_decref(line);
+    return text;
 }
 
-/* A stage 2 that began late completes its B2 if an earlier result reaches its start. */
-static bool close_gap(const char *results_file, uint32_t exponent, verdict *v, failure *why) {
-    bool is_covered = false;
-    if (v->has_gap &&
-        !reported_bounds(results_file, exponent, v->b1, v->b2_start - 1, &is_covered, why))
-        return false;
-    v->has_gap = v->has_gap && !is_covered;
-    return true;
+static void put_job(json_t *object, const assignment *job) {
+    assignment_put(object, job);
+    if (job->kind->note_files) job->kind->note_files(job, object);
+    if (!job->kind->prior) return;
+    const assignment prior = assignment_of_prior(job);
+    if (prior.kind->note_files) prior.kind->note_files(&prior, object);
 }
 
-static bool lacks_proof(const test_result *result, uint32_t exponent,
-                        const work_settings *settings) {
-    return result->kind->has_proof && settings->run.proof_power != 0 &&
-           result->history.proof_power == 0 && exponent % 2 != 0 &&
-           proof_greatest_power(exponent) > 0;
-}
-
-bool delivery_make(const claim *c, const assignment *job, const test_result *found,
+bool delivery_make(const claim *c, const assignment *job, const job_result *result,
                    const char *queue_file, const work_settings *settings, failure *why) {
     const path results_file = worker_results_file(settings);
     uint64_t size_before = 0;
-    test_result result = *found;
-    if (!results_size(results_file.text, &size_before, why) ||
-        !close_gap(results_file.text, c->exponent, &result.verdict, why))
-        return false;
+    if (!results_size(results_file.text, &size_before, why)) return false;
     assignment listed = *job;
     const size_t copies = queue_file ? find_line(queue_file, &listed) : 0;
+    char *line = result_line(result, listed.id[0] ? listed.id : job->id, settings);
+    const label announcement =
+        label_of("M( %" PRIu32 " )%s, n = %" PRIu32 ", cllucas v" CLLUCAS_VERSION "%s",
+                 job->exponent, result->summary.text, result->length, result->remark.text);
+    const bool keeps_line =
+        kind_of_result(result->answer) != job->kind && !result_has_factor(result->answer);
 
-    const job_input input = assignment_input(job);
-    const bool is_unproven = lacks_proof(&result, c->exponent, settings);
-    char *line = result_json(listed.id[0] ? &listed : job, &result, settings);
-    const label announcement = label_of("%s%s", result_announcement(job, &result).text,
-                                        is_unproven ? ", without a proof" : ""),
-                shortfall =
-                    label_of("the test of M%" PRIu32
-                             " has ended without a proof, so only a second test can verify it",
-                             c->exponent),
-                pminus1_name = pminus1_job_name(&input);
-    journal j = journal_of_line(&listed, queue_file, copies);
-    j.pminus1_name = pminus1_name.text;
-    j.shortfall = is_unproven ? shortfall.text : "";
-    j.result = line;
-    j.announcement = announcement.text;
-    j.results_file = results_file.text;
-    j.results_size = (json_int_t)size_before;
-    j.proof_power = (int)result.history.proof_power;
-    j.finished_b1 = (json_int_t)result.verdict.b1;
-    j.keeps_line = j.finished_b1 && job->kind != &PMINUS1_JOB && !result.verdict.factors[0];
-    const bool delivered = write_journal(c, &j, why) && carry_out(c, j, settings, true, why);
+    json_error_t error;
+    json_t *object = json_pack_ex(
+        &error, 0, "{si ss ss ss sI ss sI sb ss}", "version", JOURNAL_VERSION, "result", line,
+        "announcement", announcement.text, "results_file", results_file.text, "results_size",
+        (json_int_t)size_before, "queue_file", queue_file ? queue_file : "", "copies",
+        (json_int_t)copies, "keeps_line", keeps_line, "shortfall", result->shortfall.text);
     free(line);
+    if (!object) return fail(why, "cannot record the result: %s", error.text);
+    put_job(object, job);
+    json_put(object, "id", json_string(listed.id));
+    json_object_update(object, result->notes);
+    journal j;
+    journal_unpack(object, &j, &error);
+    const bool delivered = write_journal(c, &j, why) && carry_out(c, j, settings, true, why);
+    json_decref(object);
     if (delivered) return true;
     next_retry = 0;
     return why->blame != BLAME_STOP &&
            fail(why, "%s; the result is kept, and the next start will report it", why->text);
 }
 
-bool delivery_mark_factored(const claim *c, const assignment *job, const char *queue_file,
-                            failure *why) {
-    journal j = journal_of_line(job, queue_file, 1);
-    j.keeps_line = true;
-    return lock_and_change_line(c, &j, true, why) != SHARED_FAILED;
+bool delivery_mark_prior_done(const claim *c, const assignment *job, const char *queue_file,
+                              failure *why) {
+    const journal j = {json_object(), .queue_file = queue_file, .copies = 1, .keeps_line = true};
+    assignment_put(j.object, job);
+    const shared_outcome outcome = lock_and_change_line(c, &j, true, why);
+    json_decref(j.object);
+    return outcome != SHARED_FAILED;
 }
 
 static bool resume(const claim *c, bool keeps_line, const work_settings *settings, bool may_wait,
                    bool *announced, failure *why) {
     const path results_file = worker_results_file(settings);
     journal j;
-    json_t *texts = journal_read(journal_file(c, keeps_line).text, &j, why);
-    if (!texts) return false;
+    if (!journal_read(journal_file(c, keeps_line).text, &j, why)) return false;
     *announced = !j.only_line_left;
     if (*announced)
         log_note("finishing the report of M%" PRIu32 ", which was cut off", c->exponent);
@@ -286,7 +283,7 @@ static bool resume(const claim *c, bool keeps_line, const work_settings *setting
     }
     j.keeps_line = keeps_line;
     const bool delivered = carry_out(c, j, settings, may_wait, why);
-    json_decref(texts);
+    json_decref(j.object);
     return delivered;
 }
 
@@ -296,26 +293,26 @@ bool delivery_resume(const claim *c, const work_settings *settings, bool *announ
     return delivered;
 }
 
-bool delivery_has_owed_result(const claim *c) {
-    return pminus1_owed_by(c->kind) && file_exists(journal_file(c, true).text);
+bool delivery_has_prior_result(const claim *c) {
+    return c->kind->prior && file_exists(journal_file(c, true).text);
 }
 
-bool delivery_resume_owed(const claim *c, const work_settings *settings, failure *why) {
-    return !delivery_has_owed_result(c) || resume(c, true, settings, false, &(bool){false}, why);
+bool delivery_resume_prior(const claim *c, const work_settings *settings, failure *why) {
+    return !delivery_has_prior_result(c) || resume(c, true, settings, false, &(bool){false}, why);
 }
 
 static bool resume_if_abandoned(const job_kind *kind, uint32_t exponent,
                                 const work_settings *settings, failure *why) {
-    claim c = {.kind = kind, .folder = test_folder(exponent)};
-    if ((!claim_has_result(kind, exponent) && !delivery_has_owed_result(&c) &&
+    claim c = claim_of(kind, exponent);
+    if ((!claim_has_result(&c) && !delivery_has_prior_result(&c) &&
          !file_exists(claim_file(&c, ".lock").text)) ||
-        claim_is_taken(kind, exponent))
+        claim_is_taken(&c))
         return true;
-    const lock_outcome outcome = claim_try(&c, kind, exponent, why);
-    if (outcome != LOCK_TAKEN) return outcome == LOCK_BUSY || !claim_has_result(kind, exponent);
-    const bool resumed = delivery_resume_owed(&c, settings, why) &&
-                         (!claim_has_result(kind, exponent) ||
-                          resume(&c, false, settings, false, &(bool){false}, why));
+    const lock_outcome outcome = claim_try(&c, why);
+    if (outcome != LOCK_TAKEN) return outcome == LOCK_BUSY || !claim_has_result(&c);
+    const bool resumed =
+        delivery_resume_prior(&c, settings, why) &&
+        (!claim_has_result(&c) || resume(&c, false, settings, false, &(bool){false}, why));
     claim_release(&c);
     return resumed || why->blame == BLAME_JOB; /* which is said when its line comes up */
 }

@@ -1,6 +1,7 @@
 #include "work/energy.h"
 
 #include "base/clock.h"
+#include "base/json_file.h"
 
 #include <math.h>
 

@@ -8,9 +8,9 @@
 #include "work/delivery.h"
 #include "work/energy.h"
 #include "work/job_files.h"
-#include "work/owed.h"
 #include "work/pause.h"
 #include "work/primenet.h"
+#include "work/prior_job.h"
 #include "work/status_file.h"
 #include "work/undecided.h"
 
@@ -23,7 +23,7 @@ typedef struct {
     const assignment *job;
     queue *source;
     const work_settings *settings;
-    owed_factoring owed;
+    prior_job prior;
     double next_factor_look;
     bool is_needless; /* since a factor has been found */
     bool is_holding;  /* its work in memory, for want of a save */
@@ -49,10 +49,10 @@ static bool on_save(void *context, const test_state *saved) {
     if (!w->source) return false;
     failed_jobs_note_progress(&w->source->failed, w->job, saved->iteration);
     deliveries_retry(w->settings);
-    owed_retry(&w->owed);
-    const bool makes_way = !saved->kind->is_urgent && queue_has_urgent_job(w->source);
-    if (makes_way) log_note("M%" PRIu32 " makes way for a Cert job", w->job->exponent);
-    return makes_way;
+    prior_retry(&w->prior);
+    const job_kind *urgent = w->job->kind->is_urgent ? NULL : queue_urgent_kind(w->source);
+    if (urgent) log_note("M%" PRIu32 " makes way for a %s job", w->job->exponent, urgent->name);
+    return urgent != NULL;
 }
 
 static bool on_stretch(void *context) {
@@ -62,7 +62,7 @@ static bool on_stretch(void *context) {
         w->is_needless = queue_factor_ends(w->source, w->job);
         w->next_factor_look = clock_seconds() + FACTOR_LOOK_SECONDS;
     }
-    return owed_tend(&w->owed) || w->is_needless || worker_is_paused((int)w->settings->worker);
+    return prior_tend(&w->prior) || w->is_needless || worker_is_paused((int)w->settings->worker);
 }
 
 /* A job that is only making way has no need to lose its work. A supervisor asks its worker to stop
@@ -71,7 +71,7 @@ static bool on_unsaved(void *context, const failure *why) {
     watcher *w = context;
     const unsigned most_requests = w->settings->is_supervised;
     const bool has_ended =
-        w->is_needless || w->owed.has_factor ||
+        w->is_needless || w->prior.has_factor ||
         (w->settings->run.stop_after && !worker_is_paused((int)w->settings->worker));
     if (has_ended || stop_request_count() > most_requests) return false;
     if (!w->is_holding) log_note("%s; it is kept in memory until it can be", why->text);
@@ -89,8 +89,7 @@ static bool can_open(engine_request request, uint32_t exponent, failure *why) {
 }
 
 bool job_check(const assignment *job, const work_settings *settings, failure *why) {
-    if (job->kind == &PMINUS1_JOB && job->exponent == 2)
-        return fail_input(why, "P-1 needs an odd exponent");
+    if (job->kind->check && !job->kind->check(job, &settings->run, why)) return false;
     if (settings->run.shift >= job->exponent)
         return fail_input(why, "--shift must be less than the exponent, %" PRIu32, job->exponent);
     return can_open(settings->run.engine, job->exponent, why);
@@ -102,11 +101,6 @@ bool job_check_paths(const work_settings *settings, failure *why) {
             fail(why, "%s; check --results-file", why->text)) &&
            (!archive || (folder_create(archive, why) && folder_check_writable(archive, why)) ||
             fail(why, "%s; check --save-folder", why->text));
-}
-
-static bool can_publish_proof(const assignment *job, const work_settings *settings, failure *why) {
-    return !job->kind->has_proof || settings->run.proof_power == 0 ||
-           folder_check_creatable(PROOF_FOLDER, why);
 }
 
 static run_options options_for(const assignment *job, const work_settings *settings) {
@@ -122,65 +116,55 @@ static run_options options_for(const assignment *job, const work_settings *setti
     return options;
 }
 
-static run_outcome factor(const watcher *w, const run_options *options,
-                          const run_observer *observer, test_result *result, failure *why) {
-    const job_input input = assignment_input(w->job);
-    pminus1 *pending = NULL;
-    run_outcome outcome =
-        pminus1_run(w->claim, &input, options, &w->settings->pminus1, observer, &pending, why);
+/* A queue's job leaves the host's part to undecided.h, so that the device can go on. */
+static run_outcome run_main_job(const watcher *w, const job_context *context, job_result *result,
+                                failure *why) {
+    pending_job *pending = NULL;
+    run_outcome outcome = w->job->kind->run(context, result, &pending, why);
     if (outcome != RUN_UNDECIDED ||
-        (w->source && !pminus1_is_decided(pending) &&
+        (w->source && !pending->is_decided(pending) &&
          undecided_add(w->claim, w->job, w->source->file.text, pending)))
         return outcome;
-    outcome = !pminus1_await(pending, observer)      ? RUN_STOPPED
-              : pminus1_result(pending, result, why) ? RUN_FINISHED
-                                                     : RUN_FAILED;
-    pminus1_discard(pending);
+    outcome = !pending_await(pending, context->observer) ? RUN_STOPPED
+              : pending->finish(pending, result, why)    ? RUN_FINISHED
+                                                         : RUN_FAILED;
+    pending->discard(pending);
     return outcome;
 }
 
-static run_outcome test(watcher *w, const run_options *options, const run_observer *observer,
-                        test_result *result, failure *why) {
-    const job_input input = assignment_input(w->job);
-    const job_kind *kind = w->job->kind == &LL_JOB ? w->settings->ll_kind : w->job->kind;
-    run_outcome outcome = owed_run(&w->owed, options, observer, why);
-    if (outcome == RUN_FINISHED && !owed_tend(&w->owed))
-        outcome = run_test(w->claim, kind, &input, options, observer, result, why);
-    return owed_conclude(&w->owed, outcome, observer, result, why);
-}
-
 static run_outcome compute(const claim *c, const assignment *job, queue *source,
-                           const work_settings *settings, test_result *result, failure *why) {
+                           const work_settings *settings, job_result *result, failure *why) {
+    const path results_file = worker_results_file(settings);
     if (!job_check(job, settings, why) || !job_check_paths(settings, why) ||
-        !can_publish_proof(job, settings, why) ||
-        !owners_enter(c, (owner){job, source != NULL}, worker_results_file(settings).text, why))
+        !owners_enter(c, (owner){job, source != NULL}, results_file.text, why))
         return RUN_FAILED;
     const run_options options = options_for(job, settings);
     energy_begin(c);
-    watcher w = {c,
-                 job,
-                 source,
-                 settings,
-                 {c, job, source, settings, .pending = NULL},
+    watcher w = {c, job, source, settings,
                  .next_factor_look = clock_seconds() + FACTOR_LOOK_SECONDS};
     const run_observer observer = {&w, on_progress, on_report, on_save, on_stretch, on_unsaved};
-    return job->kind == &PMINUS1_JOB ? factor(&w, &options, &observer, result, why)
-                                     : test(&w, &options, &observer, result, why);
+    const job_context context = {
+        c, job, &options, &settings->options, &observer, results_file.text, NULL};
+    w.prior = (prior_job){&context, source, settings, .pending = NULL};
+    run_outcome outcome = prior_run(&w.prior, why);
+    if (outcome == RUN_FINISHED && !prior_tend(&w.prior))
+        outcome = run_main_job(&w, &context, result, why);
+    return prior_conclude(&w.prior, outcome, result, why);
 }
 
 run_outcome job_run(const claim *c, const assignment *job, queue *source,
                     const work_settings *settings, failure *why) {
-    if (claim_has_result(c->kind, c->exponent)) {
+    if (claim_has_result(c)) {
         bool announced = false;
         if (!delivery_resume(c, settings, &announced, why)) return RUN_FAILED;
         if (announced || source) return RUN_FINISHED;
-        if (claim_has_result(c->kind, c->exponent)) {
+        if (claim_has_result(c)) {
             fail(why, "this test has just ended, and its line is in a queue that is being written; "
                       "try again once that is closed");
             return RUN_FAILED;
         }
     }
-    test_result result;
+    job_result result = {0};
     status_file_say_trouble(STATUS_FAILURE, NULL);
     status_file_say_line(assignment_key(job, false).text);
     host_keep_awake(true);
@@ -190,6 +174,7 @@ run_outcome job_run(const claim *c, const assignment *job, queue *source,
     if (outcome == RUN_FINISHED &&
         !delivery_make(c, job, &result, source ? source->file.text : NULL, settings, why))
         outcome = RUN_FAILED;
+    result_free(&result);
     if (outcome == RUN_FAILED) status_file_say_trouble(STATUS_FAILURE, why);
     if (outcome != RUN_FINISHED && outcome != RUN_UNDECIDED && claim_check(c, &(failure){0}))
         job_files_tidy(c);

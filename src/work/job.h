@@ -5,7 +5,7 @@
 #include "work/queue/queue.h"
 #include "work/settings.h"
 
-/* Refuses what the settings and the exponent rule out, without touching a file or a device. */
+/* Refuses what the settings and the exponent rule out, without touching a device. */
 bool job_check(const assignment *job, const work_settings *settings, failure *why);
 
 /* Finds out before a job whether its result and its copies could be written. */

@@ -6,18 +6,18 @@
 #include "work/owners.h"
 #include "work/settings.h"
 
-/* Only the claim's kind, exponent and folder need be set. The caller frees the list in any case. */
+/* The claim need not be taken. The caller frees the list in any case. */
 bool job_files_list(const claim *c, listing *files, failure *why);
 
 /* All of that list, whichever job they belong to. */
 bool job_files_remove(const claim *c, failure *why);
 
-/* What a job leaves when it ends with a result, or when the P-1 before its test does. */
+/* What a job leaves when it ends with a result, or when its prior job does. */
 typedef struct {
     owner owner;
-    const char *pminus1_name;
-    uint64_t b1;       /* 0 unless the result is one of P-1 */
-    bool test_follows; /* since that found no factor */
+    const json_t *notes;
+    bool is_of_prior_job;
+    bool main_job_follows; /* since that found no factor */
 } job_ending;
 
 bool job_files_remove_after(const claim *c, const job_ending *ended, const work_settings *settings,

@@ -23,20 +23,14 @@ static bool write_owners(const claim *c, json_t *owners, failure *why) {
     return written;
 }
 
-#define ENTRY_FORMAT "{sb ss sI ss ss sI si sI sI sI}"
-
 bool owners_enter(const claim *c, owner newcomer, const char *results_file, failure *why) {
-    const assignment *job = newcomer.job;
     uint64_t size = 0;
     if (!results_size(results_file, &size, why)) return false;
     json_t *owners = read_without(c, newcomer);
-    json_put(owners, key_of(newcomer, true).text,
-             json_pack(ENTRY_FORMAT, "queued", newcomer.is_queued, "results_file", results_file,
-                       "results_size", (json_int_t)size, "id", job->id, "factors", job->factors,
-                       "squarings", (json_int_t)job->squarings, "residue_type",
-                       (int)job->residue_type, "b1", (json_int_t)job->factoring.b1, "b2",
-                       (json_int_t)job->factoring.b2, "b2_start",
-                       (json_int_t)job->factoring.b2_start));
+    json_t *entry = json_pack("{sb ss sI}", "queued", newcomer.is_queued, "results_file",
+                              results_file, "results_size", (json_int_t)size);
+    assignment_put(entry, newcomer.job);
+    json_put(owners, key_of(newcomer, true).text, entry);
     return write_owners(c, owners, why);
 }
 
@@ -52,15 +46,7 @@ bool owners_include_others(const claim *c, owner asker) {
 }
 
 static const char *reason_of_entry(const claim *c, const json_t *entry, factored_set *factored) {
-    assignment job = {.kind = c->kind,
-                      .exponent = c->exponent,
-                      .squarings = (uint32_t)json_number_in(entry, "squarings"),
-                      .residue_type = (residue_type)json_number_in(entry, "residue_type"),
-                      .factoring = {.b1 = (uint64_t)json_number_in(entry, "b1"),
-                                    .b2 = (uint64_t)json_number_in(entry, "b2"),
-                                    .b2_start = (uint64_t)json_number_in(entry, "b2_start")}};
-    snprintf(job.id, sizeof job.id, "%s", json_text_in(entry, "id"));
-    snprintf(job.factors, sizeof job.factors, "%s", json_text_in(entry, "factors"));
+    const assignment job = assignment_in(entry, c);
     const char *results_file = json_text_in(entry, "results_file");
     factored_watch(factored, results_file);
     factored_update(factored);

@@ -21,7 +21,7 @@ path worker_results_file(const work_settings *settings) {
 }
 
 bool primenet_list_progress(const claim *c, listing *files, failure *why) {
-    const label pattern = label_of("#.%s", c->kind->file_prefix);
+    const label pattern = label_of("#.%s", c->prefix.text);
     return folder_find(c->folder.text, label_of("%" PRIu32 "-", c->exponent).text,
                        (const char *[]){pattern.text, NULL}, files, why);
 }
@@ -38,17 +38,18 @@ static bool remove_progress_except(const claim *c, const char *kept, failure *wh
 }
 
 static bool publish(const claim *c, const test_state *state, failure *why) {
-    const label line =
-        label_of("OWL %s 13 N=1*2^%" PRIu32 "-1 %s time=%f\n", state->kind->name, state->exponent,
-                 state->kind->progress_fields(state).text, state->history.seconds);
-    const label name = label_of("%" PRIu32 "-%" PRIu32 ".%s", state->exponent, state->iteration,
-                                state->kind->file_prefix);
+    const label line = label_of("OWL %s 13 N=1*2^%" PRIu32 "-1 %s time=%f\n", state->sequence->name,
+                                state->exponent, state->sequence->progress_fields(state).text,
+                                state->history.seconds);
+    const label name =
+        label_of("%" PRIu32 "-%" PRIu32 ".%s", state->exponent, state->iteration, c->prefix.text);
     return file_replace(path_of("%s/%s", c->folder.text, name.text).text, c->staging.text,
                         &(bytes_view){line.text, strlen(line.text)}, 1, why) &&
            remove_progress_except(c, name.text, why);
 }
 
-/* While a test's P-1 runs, its speed is published as that of a first iteration of the test. */
+/* While a stage of a test's prior job runs, its speed is published as that of a first iteration of
+ * the test. */
 static bool publish_speed(const claim *c, const test_state *stage, failure *why) {
     listing files = {0};
     if (!primenet_list_progress(c, &files, why)) return false;
@@ -56,11 +57,11 @@ static bool publish_speed(const claim *c, const test_state *stage, failure *why)
     listing_free(&files);
     test_state first;
     state_init(&first);
-    first.kind = c->kind;
+    first.sequence = c->kind->sequence;
     first.exponent = c->exponent;
     first.iteration = 1;
     first.history.seconds =
-        stage->history.seconds / stage->iteration / stage->kind->iteration_squarings;
+        stage->history.seconds / stage->iteration / stage->sequence->iteration_squarings;
     const bool published = has_progress || publish(c, &first, why);
     state_clear(&first);
     return published;
@@ -68,8 +69,9 @@ static bool publish_speed(const claim *c, const test_state *stage, failure *why)
 
 bool primenet_publish_progress(const claim *c, const test_state *state, failure *why) {
     /* AutoPrimeNet divides by the iteration. */
-    if (state->iteration == 0 || !c->kind->progress_fields) return true;
-    return (state->kind->stage ? publish_speed : publish)(c, state, why);
+    if (state->iteration == 0 || !c->kind->sequence || !c->kind->sequence->progress_fields)
+        return true;
+    return (state->sequence->stage ? publish_speed : publish)(c, state, why);
 }
 
 static const char *why_unserved(const work_settings *settings, size_t workers, const char *name) {

@@ -8,7 +8,7 @@
 path worker_queue_file(const work_settings *settings);
 path worker_results_file(const work_settings *settings);
 
-/* Writes cllucas-<p>/<p>-<iteration>.ll or .prp, in place of the one before. */
+/* Writes cllucas-<p>/<p>-<iteration>.<prefix>, in place of the one before. */
 bool primenet_publish_progress(const claim *c, const test_state *state, failure *why);
 bool primenet_list_progress(const claim *c, listing *files, failure *why); /* adds to the list */
 

@@ -48,7 +48,7 @@ static bool read_place(const char *file, assignment *job, const uint32_t *expone
         reported_since(json_text_in(place, "results_file"),
                        (uint64_t)json_number_in(place, "results_size"), job, &has_ended, why);
     json_decref(place);
-    *index += has_ended && !claim_has_result(job->kind, job->exponent);
+    *index += has_ended && !assignment_has_journal(job);
     if (is_read && *index > 0)
         log_note("going on after M%" PRIu32 ", with %zu of %zu exponents done",
                  exponents[*index - 1], *index, count);

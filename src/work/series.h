@@ -3,7 +3,7 @@
 #ifndef CLLUCAS_WORK_SERIES_H
 #define CLLUCAS_WORK_SERIES_H
 
-#include "work/queue/assignment.h"
+#include "job/job.h"
 #include "work/settings.h"
 
 /* The first failure ends it. Returns true for a stop on request too. */

@@ -2,14 +2,12 @@
 #ifndef CLLUCAS_WORK_SETTINGS_H
 #define CLLUCAS_WORK_SETTINGS_H
 
-#include "mersenne/pminus1/pminus1.h"
+#include "job/job.h"
 
 typedef struct {
     run_options run;
-    pminus1_options pminus1;
-    bool pminus1_first;      /* a test's line that owes P-1 gets it */
-    const job_kind *ll_kind; /* how LL tests are run */
-    run_observer display;    /* only for progress and reports */
+    job_options options;
+    run_observer display; /* only for progress and reports */
     const char *queue_file, *results_file;
     const char *user, *computer; /* for results; either may be NULL */
     const char *notify;          /* a program to run on a result or a failure, or NULL */

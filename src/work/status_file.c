@@ -143,26 +143,24 @@ void status_file_say_idle(void) {
 
 static json_t *describe_job(const progress *now) {
     const card_reading card = sensors_read(now->pci_address);
-    return json_pack(
-        "{ss sI sI sI sI ss? ss? sf sf sf sI ss? so so so so}", "test", now->kind->name, "exponent",
-        (json_int_t)now->exponent, "iteration", (json_int_t)now->iteration, "last_iteration",
-        (json_int_t)now->last_iteration, "length", (json_int_t)now->length, "device", now->device,
-        "plan", now->plan, "iteration_seconds", now->iteration_seconds, "iteration_squarings",
-        LARGER(now->kind->iteration_squarings, 1), "eta_seconds",
-        now->iteration_seconds * (now->last_iteration - now->iteration), "errors",
-        (json_int_t)history_error_count(&now->history), "activity",
-        now->activity   ? now->activity
-        : now->checking ? now->kind->check_name
-                        : NULL,
-        "roundoff", now->roundoff > 0 ? json_measurement(now->roundoff) : json_null(), "celsius",
-        json_measurement(card.celsius), "watts", json_measurement(card.watts), "joules",
-        json_measurement(energy_add(card.watts)));
+    return json_pack("{ss sI sI sI sI ss? ss? sf sf sf sI ss? so so so so}", "test", now->name,
+                     "exponent", (json_int_t)now->exponent, "iteration", (json_int_t)now->iteration,
+                     "last_iteration", (json_int_t)now->last_iteration, "length",
+                     (json_int_t)now->length, "device", now->device, "plan", now->plan,
+                     "iteration_seconds", now->iteration_seconds, "iteration_squarings",
+                     LARGER(now->iteration_squarings, 1), "eta_seconds",
+                     now->iteration_seconds * (now->last_iteration - now->iteration), "errors",
+                     (json_int_t)history_error_count(&now->history), "activity",
+                     now->activity ? now->activity : now->background_check, "roundoff",
+                     now->roundoff > 0 ? json_measurement(now->roundoff) : json_null(), "celsius",
+                     json_measurement(card.celsius), "watts", json_measurement(card.watts),
+                     "joules", json_measurement(energy_add(card.watts)));
 }
 
 void status_file_say_progress(const progress *now) {
-    const bool is_new = now->exponent != own.exponent || now->kind->name != own.name;
+    const bool is_new = now->exponent != own.exponent || now->name != own.name;
     if (!is_new && now->activity == own.activity && clock_seconds() < own.next_write) return;
-    own.name = now->kind->name;
+    own.name = now->name;
     own.activity = now->activity;
     own.exponent = now->exponent;
     own.interval = is_new || !now->length ? FIRST_WRITE_SECONDS

@@ -14,7 +14,7 @@ static struct {
     claim claim;
     assignment job;
     path queue_file;
-    pminus1 *pending;
+    pending_job *pending;
 } waiting[MOST_WAITING];
 static size_t count;
 
@@ -22,7 +22,7 @@ static size_t count;
 static bool has_failed;
 
 bool undecided_add(const claim *c, const assignment *job, const char *queue_file,
-                   pminus1 *pending) {
+                   pending_job *pending) {
     if (count == MOST_WAITING || has_failed) return false;
     waiting[count].claim = *c;
     waiting[count].job = *job;
@@ -32,25 +32,28 @@ bool undecided_add(const claim *c, const assignment *job, const char *queue_file
 }
 
 static void release(size_t i) {
-    pminus1_discard(waiting[i].pending);
+    waiting[i].pending->discard(waiting[i].pending);
     claim_release(&waiting[i].claim);
     memmove(waiting + i, waiting + i + 1, (--count - i) * sizeof *waiting);
 }
 
 void undecided_tend(const work_settings *settings) {
     for (size_t i = 0; i < count;) {
-        if (!pminus1_is_decided(waiting[i].pending)) {
+        const pending_job *pending = waiting[i].pending;
+        if (!pending->is_decided(pending)) {
             i++;
             continue;
         }
-        test_result result;
+        job_result result = {0};
         failure why;
-        if (!pminus1_result(waiting[i].pending, &result, &why) ||
+        if (!pending->finish(pending, &result, &why) ||
             !delivery_make(&waiting[i].claim, &waiting[i].job, &result, waiting[i].queue_file.text,
                            settings, &why)) {
-            log_note("P-1 on M%" PRIu32 ": %s", waiting[i].job.exponent, why.text);
+            log_note("%s on M%" PRIu32 ": %s", waiting[i].job.kind->name, waiting[i].job.exponent,
+                     why.text);
             has_failed = true;
         }
+        result_free(&result);
         release(i);
     }
 }
@@ -64,7 +67,7 @@ static void show_progress(void *display, const progress *now) {
 bool undecided_await(const work_settings *settings) {
     if (count == 0) return false;
     run_observer display = settings->display;
-    pminus1_await(waiting[0].pending,
+    pending_await(waiting[0].pending,
                   &(run_observer){.context = &display, .on_progress = show_progress});
     status_file_say_idle();
     return true;

@@ -42,8 +42,8 @@ static bool wait_while_paused(const work_settings *settings) {
 run_outcome worker_run_one(const assignment *job, const work_settings *settings, failure *why) {
     claim c;
     const double start = clock_seconds();
-    while (claim_is_taken(job->kind, job->exponent) && wait_a_little(start)) continue;
-    if (claim_try(&c, job->kind, job->exponent, why) != LOCK_TAKEN) return RUN_FAILED;
+    while (assignment_is_claimed(job) && wait_a_little(start)) continue;
+    if (assignment_claim(job, &c, why) != LOCK_TAKEN) return RUN_FAILED;
     run_outcome outcome = RUN_MADE_WAY;
     while (outcome == RUN_MADE_WAY)
         outcome = wait_while_paused(settings) && stop_requested()

@@ -2,7 +2,7 @@
 #ifndef CLLUCAS_WORK_WORKER_H
 #define CLLUCAS_WORK_WORKER_H
 
-#include "work/queue/assignment.h"
+#include "job/job.h"
 #include "work/settings.h"
 
 /* A job from the command line. It is finished, stopped or has failed. */

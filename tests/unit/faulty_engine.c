@@ -1,5 +1,7 @@
 #include "faulty_engine.h"
 
+#include "base/clock.h"
+
 #include "mersenne/store/checkpoints.h"
 
 #include "engine/factoring.h"
@@ -174,7 +176,8 @@ static engine *open_faulty(const engine_request *request, failure *why) {
     return &e->public;
 }
 
-job_input given;
+assignment given;
+pminus1_input asked;
 
 run_options faulty_options(void) {
     return (run_options){.open_engine = open_faulty,
@@ -188,14 +191,14 @@ run_options faulty_options(void) {
 
 run_outcome run_faulty(const job_kind *kind, uint32_t p, const run_options *options,
                        test_result *result, failure *why) {
-    claim c;
     run_options seeded = *options;
     if (seeded.shift == CHOOSE_FOR_ME && !file_exists(test_folder(p).text))
         seeded.shift = random_below(p);
-    assert_int_equal(claim_try(&c, kind, p, why), LOCK_TAKEN);
+    claim c = claim_of(kind, p);
+    assert_int_equal(claim_try(&c, why), LOCK_TAKEN);
     given.exponent = p;
     const run_outcome outcome =
-        run_test(&c, kind, &given, &seeded, &(run_observer){0}, result, why);
+        run_test(&c, kind->sequence, &given, &seeded, &(run_observer){0}, result, why);
     if (outcome == RUN_FINISHED)
         assert_succeeds(checkpoints_clear(&c, why) && storage_clear(&options->points, &c, why) &&
                             file_remove(claim_proof_file(&c).text, why),
@@ -211,21 +214,23 @@ test_result finish(const job_kind *kind, uint32_t p, run_options options) {
     return result;
 }
 
-test_result finish_pminus1(uint32_t p, run_options options, stage2_method method) {
-    claim c;
+found_factors finish_pminus1(uint32_t p, run_options options, stage2_method method) {
     failure why;
     pminus1 *pending = NULL;
-    test_result result;
-    assert_int_equal(claim_try(&c, &PMINUS1_JOB, p, &why), LOCK_TAKEN);
-    given.exponent = p;
+    pminus1_finding found;
+    claim c = claim_of(&PMINUS1_JOB, p);
+    assert_int_equal(claim_try(&c, &why), LOCK_TAKEN);
+    asked.exponent = p;
     options.engine.kind = ENGINE_GMP;
-    assert_succeeds(pminus1_run(&c, &given, &options, &(pminus1_options){.method = method},
+    assert_succeeds(pminus1_run(&c, &asked, &options, &(pminus1_options){.method = method},
                                 &(run_observer){0}, &pending, &why) == RUN_UNDECIDED,
                     why);
-    assert_true(pminus1_await(pending, &(run_observer){0}));
-    assert_succeeds(pminus1_result(pending, &result, &why) &&
-                        pminus1_files_remove(&c, pminus1_job_name(&given).text, 0, &why),
+    while (!pminus1_is_decided(pending)) clock_sleep(0.001);
+    assert_succeeds(pminus1_find(pending, &found, &why) &&
+                        pminus1_files_remove(&c, pminus1_job_name(&asked).text, 0, &why),
                     why);
+    found_factors result = {.history = found.history};
+    snprintf(result.factors, sizeof result.factors, "%s", found.factors);
     pminus1_discard(pending);
     claim_release(&c);
     return result;

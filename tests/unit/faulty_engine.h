@@ -4,7 +4,7 @@
 
 #include "support.h"
 
-#include "mersenne/pminus1/pminus1.h"
+#include "jobs/pminus1/pminus1.h"
 
 typedef enum {
     AT_SQUARING,
@@ -41,7 +41,8 @@ typedef struct {
 
 extern fault_plan planned;
 
-extern job_input given; /* all but the exponent */
+extern assignment given;    /* a test's terms and factors */
+extern pminus1_input asked; /* of P-1, all but the exponent */
 
 run_options faulty_options(void);
 
@@ -50,7 +51,12 @@ run_outcome run_faulty(const job_kind *kind, uint32_t p, const run_options *opti
                        test_result *result, failure *why);
 
 /* A whole P-1 with what is `given`, likewise. It must reach its result. */
-test_result finish_pminus1(uint32_t p, run_options options, stage2_method method);
+typedef struct {
+    char factors[MAX_LINE_BYTES];
+    test_history history;
+} found_factors;
+
+found_factors finish_pminus1(uint32_t p, run_options options, stage2_method method);
 
 /* The same for a run that must reach its result. */
 test_result finish(const job_kind *kind, uint32_t p, run_options options);

@@ -13,7 +13,10 @@
 #undef run_test
 
 #include "base/memory.h"
-#include "mersenne/jobs/kinds.h"
+#include "jobs/cert/cert.h"
+#include "jobs/ll/ll.h"
+#include "jobs/pminus1/job.h"
+#include "jobs/prp/prp.h"
 
 #define assert_succeeds(call, why)                                                                 \
     do {                                                                                           \

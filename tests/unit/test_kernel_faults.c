@@ -95,8 +95,9 @@ static ending run_ll(const subject *s, uint32_t iterations, bool skips_check, de
     watched.iterations = iterations;
     watched.ending = (ending){0};
     expect_fault(fault);
-    assert_int_equal(claim_try(&c, &LL_JOB, s->exponent, &why), LOCK_TAKEN);
-    assert_succeeds(run_test(&c, &LL_JOB, &(job_input){.exponent = s->exponent}, &options,
+    c = claim_of(&LL_JOB, s->exponent);
+    assert_int_equal(claim_try(&c, &why), LOCK_TAKEN);
+    assert_succeeds(run_test(&c, &LL_SEQUENCE, NULL, &options,
                              &(run_observer){&watched, .on_save = watch_save}, &(test_result){0},
                              &why) == RUN_STOPPED &&
                         checkpoints_clear(&c, &why),
@@ -237,10 +238,10 @@ static ending run_stage_2(const char *plan, stage2_method method, bool skips_che
     run_options options = faulty_options();
     options.open_engine = open_for_stage_2;
     stage_2_request = (engine_request){.plan = plan, .skips_check = skips_check};
-    given = (job_input){.factoring = {.b1 = 200, .b2 = 1500}};
+    asked = (pminus1_input){.factoring = {.b1 = 200, .b2 = 1500}};
     expect_fault(fault);
-    const test_result result = finish_pminus1(2297, options, method);
-    return (ending){strcmp(result.verdict.factors, "5765471") == 0, result.history};
+    const found_factors result = finish_pminus1(2297, options, method);
+    return (ending){strcmp(result.factors, "5765471") == 0, result.history};
 }
 
 static void no_fault_in_stage_2_loses_a_factor(void **state) {

@@ -5,14 +5,14 @@
 #include "engine/gmp_engine.h"
 #include "engine/residue.h"
 #include "faulty_engine.h"
+#include "jobs/pminus1/chance.h"
+#include "jobs/pminus1/partners.h"
+#include "jobs/pminus1/primes.h"
+#include "jobs/pminus1/smooth_exponent.h"
+#include "jobs/pminus1/split.h"
+#include "jobs/pminus1/stage1.h"
+#include "jobs/pminus1/stage2.h"
 #include "mersenne/exponent.h"
-#include "mersenne/pminus1/chance.h"
-#include "mersenne/pminus1/partners.h"
-#include "mersenne/pminus1/primes.h"
-#include "mersenne/pminus1/smooth_exponent.h"
-#include "mersenne/pminus1/split.h"
-#include "mersenne/pminus1/stage1.h"
-#include "mersenne/pminus1/stage2.h"
 #include "mersenne/run/background_check.h"
 
 #include <inttypes.h>
@@ -68,7 +68,7 @@ static void stage_1_has_the_published_exponent_and_product(void **state) {
     assert_int_equal(mpz_get_ui(s.residues[0]), 5085360);
 
     assert_succeeds(stage1_open(&stage, 1061, 0, 1000, NULL, &why) &&
-                        job_start(&s, &stage.kind, &(job_input){.exponent = 1061}, &why),
+                        sequence_start(&s, &stage.sequence, 1061, NULL, &why),
                     why);
     assert_int_equal(mpz_sizeinbase(stage.exponent, 2), 1449);
     s.block = 100;
@@ -126,17 +126,17 @@ static void run_stage_2(uint32_t p, const sweep *shape, const mpz_t x, uint32_t 
     stage2 stage;
     failure why;
     stage2_open(&stage, shape, &(operation_costs){1, 1, 1, 1, 1}, x, NULL);
-    assert_succeeds(job_start(s, &stage.kind, &(job_input){.exponent = p}, &why), why);
+    assert_succeeds(sequence_start(s, &stage.sequence, p, NULL, &why), why);
     const uint32_t ends[] = {1 + random_below(last_step), last_step};
     for (size_t i = 0; i < COUNT_OF(ends) && s->iteration < last_step; i++) {
         computation work = {.engine = gmp_engine_open(
                                 &(engine_request){.exponent = p, .slots = sweep_slots(shape)})};
-        stage.kind.build_tables(&work, s);
+        stage.sequence.build_tables(&work, s);
         cursor c = cursor_load(work.engine, 0, s);
         while (c.iteration < ends[i]) cursor_advance(&c, 1 + random_below(ends[i] - c.iteration));
         cursor_snapshot(&c, true);
         cursor_collect(&c, true, s);
-        assert_true(stage.kind.check_on_device(&work, s, NULL));
+        assert_true(stage.sequence.check_on_device(&work, s, NULL));
         engine_close(work.engine);
     }
     stage2_close(&stage);
@@ -239,11 +239,12 @@ static void whatever_stage_2_finds_is_parted(void **state) {
     planned = (fault_plan){0};
     unsigned several = 0;
     for (uint32_t p = 139; p > 20; p = prime_at_or_below(p - 1)) {
-        given =
-            (job_input){.factoring = {.b1 = 2 + random_below(3), .b2 = 300 + random_below(3000)}};
-        test_result result = finish_pminus1(p, faulty_options(), METHOD_PAIRING + random_below(2));
-        several += strchr(result.verdict.factors, ',') != NULL;
-        for (char *rest = result.verdict.factors; rest && *rest;) {
+        asked = (pminus1_input){
+            .factoring = {.b1 = 2 + random_below(3), .b2 = 300 + random_below(3000)}};
+        found_factors result =
+            finish_pminus1(p, faulty_options(), METHOD_PAIRING + random_below(2));
+        several += strchr(result.factors, ',') != NULL;
+        for (char *rest = result.factors; rest && *rest;) {
             mpz_set_str(factor, strsep(&rest, ","), 10);
             assert_true(mpz_probab_prime_p(factor, 25));
         }
@@ -262,12 +263,12 @@ static void work_in_the_background_runs_out_of_memory_alone(void **state) {
     test_state checked;
     failure why;
     state_init(&checked);
-    assert_true(job_start(&checked, &LL_JOB, &(job_input){.exponent = 1009}, &why));
+    assert_true(sequence_start(&checked, &LL_SEQUENCE, 1009, NULL, &why));
     checked.iteration = 1;
     main_thread = pthread_self();
     mp_set_memory_functions(allocate_on_main_thread, NULL, NULL);
     factor_search *search =
-        search_start(&(job_input){.exponent = 1009}, checked.residues[VALUE], 1, 2, 0);
+        search_start(&(pminus1_input){.exponent = 1009}, checked.residues[VALUE], 1, 2, 0);
     background_check *check = background_check_start(&checked);
     while (!search_is_done(search) || !background_check_is_done(check)) clock_sleep(0.001);
     mp_set_memory_functions(NULL, NULL, NULL);
@@ -288,7 +289,7 @@ static fault_plan random_fault(fault_place place, uint32_t first, uint32_t last)
 
 static void no_fault_changes_stage_1(void **state) {
     if (is_brief()) skip(); /* a proportion needs all the trials */
-    given = (job_input){.factoring = {.b1 = 107, .b2 = NO_STAGE2}};
+    asked = (pminus1_input){.factoring = {.b1 = 107, .b2 = NO_STAGE2}};
     planned = (fault_plan){0};
     finish_pminus1(1009, faulty_options(), METHOD_CHEAPER);
     const fault_plan sound = planned;
@@ -296,8 +297,8 @@ static void no_fault_changes_stage_1(void **state) {
     for (int trial = 0; trial < 200; trial++) {
         const fault_place place = random_below(AT_COLLECT + 1);
         planned = random_fault(place, 1, sound.counts[place]);
-        const test_result result = finish_pminus1(1009, faulty_options(), METHOD_CHEAPER);
-        assert_string_equal(result.verdict.factors, "3454817");
+        const found_factors result = finish_pminus1(1009, faulty_options(), METHOD_CHEAPER);
+        assert_string_equal(result.factors, "3454817");
         errors += history_error_count(&result.history) > 0;
     }
     assert_in_range(errors, 170, 200);
@@ -306,7 +307,7 @@ static void no_fault_changes_stage_1(void **state) {
 /* The prime is the last one, so every such fault would lose it. The timing decides the shape, and
  * with it the counts, so a planned fault may never come. */
 static void a_fault_in_the_tables_or_the_chirp_loses_no_factor(void **state) {
-    given = (job_input){.factors = "10722169", .factoring = {.b1 = 257, .b2 = 9719}};
+    asked = (pminus1_input){.factors = "10722169", .factoring = {.b1 = 257, .b2 = 9719}};
     for (stage2_method method = METHOD_PAIRING; method < METHODS; method++) {
         uint32_t errors = 0;
         planned = (fault_plan){0};
@@ -315,8 +316,8 @@ static void a_fault_in_the_tables_or_the_chirp_loses_no_factor(void **state) {
         for (int trial = 0; trial < 60; trial++) {
             const fault_place place = trial % 2 ? AT_STORE : AT_CHIRP;
             planned = random_fault(place, 2, sound.counts[place]);
-            const test_result result = finish_pminus1(1087, faulty_options(), method);
-            assert_string_equal(result.verdict.factors, "2144921195591");
+            const found_factors result = finish_pminus1(1087, faulty_options(), method);
+            assert_string_equal(result.factors, "2144921195591");
             errors += history_error_count(&result.history) > 0;
         }
         assert_in_range(errors, 30, 60);
@@ -334,8 +335,8 @@ static budget budget_of(uint32_t p, double gibibytes) {
 }
 
 static void more_memory_buys_a_quicker_stage_2_and_higher_bounds(void **state) {
-    const job_input input = {.exponent = 136279841,
-                             .factoring = {.factored_bits = 77, .tests_saved = 1}};
+    const pminus1_input input = {.exponent = 136279841,
+                                 .factoring = {.factored_bits = 77, .tests_saved = 1}};
     double seconds = INFINITY, last_gain = 0;
     for (unsigned gibibytes = 2; gibibytes <= 72; gibibytes += gibibytes < 8 ? 2 : 32) {
         const budget b = budget_of(input.exponent, gibibytes);

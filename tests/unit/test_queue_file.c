@@ -17,13 +17,14 @@ static label describe(const char *line) {
     switch (assignment_parse((bytes_view){line, strlen(line)}, &job, &why)) {
     case LINE_COMMENT: return label_of("comment");
     case LINE_UNUSABLE: return label_of("unusable: %s", why.text);
-    default:
-        return label_of("%s %u id=%.4s f=%s n=%u sq=%u owes=%d B=%g,%.0f,%g %g %g", job.kind->name,
-                        job.exponent, job.id, job.factors, job.least_length, job.squarings,
-                        job.owes_factoring, (double)job.factoring.b1, (double)job.factoring.b2,
-                        (double)job.factoring.b2_start, job.factoring.factored_bits,
-                        job.factoring.tests_saved);
+    default: break;
     }
+    const uint64_t *bounds = job.kind == &PMINUS1_JOB ? job.terms : job.prior.terms;
+    return label_of("%s %u id=%.4s f=%s n=%u sq=%u owes=%d B=%g,%.0f,%g %g %g", job.kind->name,
+                    job.exponent, job.id, job.factors, job.least_length,
+                    job.kind == &CERT_JOB ? assignment_squarings(&job) : 0, job.prior.is_due,
+                    (double)bounds[B1_TERM], (double)bounds[B2_TERM], (double)bounds[B2_START_TERM],
+                    job.factored_bits, job.tests_saved);
 }
 
 static void each_form_is_understood_or_refused_by_name(void **state) {

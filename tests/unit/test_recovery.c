@@ -4,16 +4,25 @@
 #include "engine/residue.h"
 #include "faulty_engine.h"
 #include "mersenne/cursor.h"
-#include "mersenne/jacobi.h"
-#include "mersenne/jobs/twin.h"
 #include "mersenne/store/checkpoints.h"
-#include "work/result.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { P = 2207, PRIME_P = 2203, JACOBI_TRIALS = 60 };
 enum { RUN_AGAIN = (PRIME_P - 1) / 2 - 3 }; /* the host does the last three steps */
 static const uint64_t LL_RESIDUE = 0x63568B25888D993A, PRP_RESIDUE = 0x62A1EBB367C0069A;
+
+static const job_kind TWIN_LL_JOB = {
+    .name = "LL", .sequence = &TWIN_LL_SEQUENCE, .file_prefix = "ll"};
+
+static uint32_t error_code_of(const job_kind *kind, const test_history *history) {
+    job_result result = {.answer = json_object()};
+    result_put_run(&result, 0, history, kind == &LL_JOB);
+    const uint32_t code = (uint32_t)strtoul(json_text_in(result.answer, "error-code"), NULL, 16);
+    result_free(&result);
+    return code;
+}
 
 static size_t count_checkpoints(void) {
     listing files;
@@ -49,7 +58,7 @@ static void noticed_faults_are_rolled_back_and_counted(void **state) {
             assert_true(planned.openings > 1); /* the fault may have been in a table */
             assert_int_equal(result.verdict.res64, kind == &LL_JOB ? LL_RESIDUE : PRP_RESIDUE);
             if (kind == &LL_JOB)
-                assert_int_equal(result_error_code(kind, &result.history), cases[c].error_code);
+                assert_int_equal(error_code_of(kind, &result.history), cases[c].error_code);
             assert_int_equal(planned.slow_openings, cases[c].cause == ENGINE_WAIT_EXPIRED);
         }
     }
@@ -116,7 +125,7 @@ static void roundoff_counts_as_repeatable_only_if_it_is_the_same(void **state) {
         AT_SQUARING, REPORT, ENGINE_ROUNDOFF, 500, 1, .cured_by_length = true, .is_erratic = true};
     const test_result result = finish(&LL_JOB, P, faulty_options());
     assert_int_equal(result.verdict.res64, LL_RESIDUE);
-    assert_int_equal(result_error_code(&LL_JOB, &result.history), 0x00000300);
+    assert_int_equal(error_code_of(&LL_JOB, &result.history), 0x00000300);
 }
 
 static void a_wrong_sum_that_comes_again_alike_is_roundoff(void **state) {
@@ -124,7 +133,7 @@ static void a_wrong_sum_that_comes_again_alike_is_roundoff(void **state) {
     const test_result result = finish(&LL_JOB, P, faulty_options());
     assert_int_equal(result.verdict.res64, LL_RESIDUE);
     assert_true(planned.last_request.least_length > 0);
-    assert_int_equal(result_error_code(&LL_JOB, &result.history), 0x02000200);
+    assert_int_equal(error_code_of(&LL_JOB, &result.history), 0x02000200);
 }
 
 static void wrong_sums_that_differ_are_the_hardware_however_many(void **state) {
@@ -133,7 +142,7 @@ static void wrong_sums_that_differ_are_the_hardware_however_many(void **state) {
     assert_int_equal(result.verdict.res64, LL_RESIDUE);
     assert_int_equal(planned.last_request.least_length, 0);
     assert_in_range(planned.strikes, 3, 15);
-    assert_int_equal(result_error_code(&LL_JOB, &result.history), planned.strikes << 4);
+    assert_int_equal(error_code_of(&LL_JOB, &result.history), planned.strikes << 4);
 }
 
 static void the_fast_plan_is_tried_again_after_an_expired_wait(void **state) {
@@ -157,7 +166,7 @@ static void a_failing_device_does_not_cost_the_proof(void **state) {
     failure why;
     assert_int_equal(run_faulty(&PRP_JOB, P, &options, &result, &why), RUN_FAILED);
     planned = (fault_plan){0};
-    assert_string_equal(finish(&PRP_JOB, P, faulty_options()).verdict.proof_md5.text,
+    assert_string_equal(finish(&PRP_JOB, P, faulty_options()).verdict.digest.text,
                         "f9c89607b880ca96602d0b12f2232603");
 }
 
@@ -181,7 +190,7 @@ static void repeated_roundoff_moves_to_a_longer_length_for_good(void **state) {
     result = finish(&LL_JOB, P, faulty_options());
     assert_int_equal(planned.last_request.least_length, longer);
     assert_int_equal(result.verdict.res64, LL_RESIDUE);
-    assert_int_equal(result_error_code(&LL_JOB, &result.history), 0x02000200);
+    assert_int_equal(error_code_of(&LL_JOB, &result.history), 0x02000200);
 }
 
 static void endless_faults_end_in_an_error_with_the_checkpoints_kept(void **state) {
@@ -211,7 +220,7 @@ static void plant_false_pass(const claim *c, uint32_t iteration) {
     failure why;
     state_init(&s);
     state_init(&next);
-    job_start(&s, &LL_JOB, &(job_input){.exponent = P}, &why);
+    sequence_start(&s, &LL_SEQUENCE, P, NULL, &why);
     value_by_definition(s.residues[VALUE], &LL_JOB, P, s.iteration = iteration / 2);
     assert_succeeds(checkpoints_save(c, &s, true, NULL, &why), why);
     s.iteration = iteration;
@@ -220,16 +229,16 @@ static void plant_false_pass(const claim *c, uint32_t iteration) {
         state_copy(&next, &s);
         mpz_mul(next.residues[VALUE], s.residues[VALUE], s.residues[VALUE]);
         residue_add(next.residues[VALUE], -2, P);
-    } while (!jacobi_passes(&s) || jacobi_passes(&next));
+    } while (!LL_SEQUENCE.check_on_host(&s) || jacobi_passes(&next));
     assert_succeeds(checkpoints_save(c, &s, true, NULL, &why), why);
     state_clear(&s);
     state_clear(&next);
 }
 
 static void a_retry_that_fails_again_goes_back_further(void **state) {
-    claim c;
     failure why;
-    assert_int_equal(claim_try(&c, &LL_JOB, P, &why), LOCK_TAKEN);
+    claim c = claim_of(&LL_JOB, P);
+    assert_int_equal(claim_try(&c, &why), LOCK_TAKEN);
     plant_false_pass(&c, 1000);
     claim_release(&c);
     planned = (fault_plan){0};
@@ -262,14 +271,14 @@ static void no_fault_changes_a_twin_result(void **state) {
     options.save_every = 700;
     planned = (fault_plan){0};
     assert_int_equal(
-        history_error_count((test_history[]){finish(twin_ll_job(), P, options).history}), 0);
+        history_error_count((test_history[]){finish(&TWIN_LL_JOB, P, options).history}), 0);
     const fault_plan clean = planned;
     assert_int_equal(clean.counts[AT_SQUARING], 2 * (P - 2));
     for (int i = 0; i < share_of(1000); i++) {
         const fault_place place = places[i % COUNT_OF(places)];
         planned = (fault_plan){place, (fault_effect)random_below(REPORT),
                                .at = 1 + random_below(clean.counts[place])};
-        const test_result result = finish(twin_ll_job(), P, options);
+        const test_result result = finish(&TWIN_LL_JOB, P, options);
         assert_int_equal(planned.strikes, 1);
         assert_int_equal(result.verdict.res64, LL_RESIDUE);
         assert_int_equal(result.history.errors[ERROR_DISAGREEMENT], 1);
@@ -290,7 +299,7 @@ static void no_fault_changes_a_prp_result_or_its_proof(void **state) {
         const test_result result = finish(&PRP_JOB, P, options);
         assert_int_equal(planned.strikes, 1);
         assert_int_equal(result.verdict.res64, PRP_RESIDUE);
-        assert_string_equal(result.verdict.proof_md5.text, "f9c89607b880ca96602d0b12f2232603");
+        assert_string_equal(result.verdict.digest.text, "f9c89607b880ca96602d0b12f2232603");
     }
 }
 
@@ -301,7 +310,7 @@ static void each_of_the_last_prp_iterations_is_checked(void **state) {
         planned = (fault_plan){AT_SQUARING, FLIP_BIT, .at = at};
         const test_result result = finish(&PRP_JOB, P, options);
         assert_int_equal(result.verdict.res64, PRP_RESIDUE);
-        assert_int_equal(result_error_code(&PRP_JOB, &result.history), 0x100000);
+        assert_int_equal(error_code_of(&PRP_JOB, &result.history), 0x100000);
         assert_int_equal(planned.openings, 2);
     }
 }

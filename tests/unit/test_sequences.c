@@ -66,10 +66,10 @@ static void proofs_match_the_published_vectors(void **state) {
         assert_int_equal(proof_point(2207, 3, i), points[i]);
     run_options options = faulty_options();
     options.proof_power = 3;
-    assert_string_equal(finish(&PRP_JOB, 2207, options).verdict.proof_md5.text,
+    assert_string_equal(finish(&PRP_JOB, 2207, options).verdict.digest.text,
                         "f9c89607b880ca96602d0b12f2232603");
     options.proof_power = 6;
-    assert_string_equal(finish(&PRP_JOB, 4099, options).verdict.proof_md5.text,
+    assert_string_equal(finish(&PRP_JOB, 4099, options).verdict.digest.text,
                         "15a23d9e5e82a7d0011dcb20055cc472");
 }
 
@@ -81,19 +81,19 @@ static void the_proof_power_follows_the_exponent(void **state) {
 
 static void cofactors_and_certificates_match_the_published_vectors(void **state) {
     const run_options options = faulty_options();
-    given.factors = "1485761479";
+    given = (assignment){.factors = "1485761479"};
     verdict v = finish(&PRP_JOB, 1063, options).verdict;
     assert_true(v.is_prime);
     assert_int_equal(v.res64, 0xE60E3BC81A3768F9);
-    given.factors = "123593";
+    given = (assignment){.factors = "123593"};
     assert_false(finish(&PRP_JOB, 2207, options).verdict.is_prime);
 
     const uint8_t three[(2207 + 7) / 8] = {3};
     failure why;
     assert_succeeds(file_replace_unsynced("M2207.cert", (bytes_view){three, sizeof three}, &why),
                     why);
-    given = (job_input){.squarings = 1000};
-    assert_string_equal(finish(&CERT_JOB, 2207, options).verdict.hash.text,
+    given = (assignment){.terms = {1000}};
+    assert_string_equal(finish(&CERT_JOB, 2207, options).verdict.digest.text,
                         "35494fa31f36d564d440441ceadb08486110708e87ad61421d46c5760a99db30");
 }
 
@@ -106,17 +106,18 @@ static void gerbicz_checks_come_more_often_after_an_error(void **state) {
 
 static void a_stretch_runs_on_to_the_end_of_a_block_only_if_that_is_near(void **state) {
     engine e = {.squaring_seconds = 0.1 / 800.5};
-    assert_int_equal(cursor_stretch(&(cursor){.kind = &PRP_JOB, .engine = &e}), 800);
-    assert_int_equal(cursor_stretch(&(cursor){.kind = &PRP_JOB, .engine = &e, .block = 1000}),
-                     1000);
+    assert_int_equal(cursor_stretch(&(cursor){.sequence = &PRP_SEQUENCE, .engine = &e}), 800);
     assert_int_equal(
-        cursor_stretch(&(cursor){.kind = &PRP_JOB, .engine = &e, .block = 1000, .iteration = 200}),
-        800);
-    assert_int_equal(
-        cursor_stretch(&(cursor){.kind = &PRP_JOB, .engine = &e, .block = 1000, .iteration = 300}),
-        800);
+        cursor_stretch(&(cursor){.sequence = &PRP_SEQUENCE, .engine = &e, .block = 1000}), 1000);
+    assert_int_equal(cursor_stretch(&(cursor){
+                         .sequence = &PRP_SEQUENCE, .engine = &e, .block = 1000, .iteration = 200}),
+                     800);
+    assert_int_equal(cursor_stretch(&(cursor){
+                         .sequence = &PRP_SEQUENCE, .engine = &e, .block = 1000, .iteration = 300}),
+                     800);
     e.squaring_seconds = 3;
-    assert_int_equal(cursor_stretch(&(cursor){.kind = &PRP_JOB, .engine = &e, .block = 1000}), 1);
+    assert_int_equal(
+        cursor_stretch(&(cursor){.sequence = &PRP_SEQUENCE, .engine = &e, .block = 1000}), 1);
 }
 
 int main(void) {

@@ -38,7 +38,8 @@ static bool add_line(addition *a, const char *line, failure *why) {
     assignment job;
     const line_meaning meaning = assignment_parse((bytes_view){line, strlen(line)}, &job, why);
     if (meaning == LINE_UNUSABLE) return false;
-    if (meaning == LINE_JOB && job.has_bad_bounds) return false; /* the parser has left the cause */
+    if (meaning == LINE_JOB && job.prior.has_bad_terms)
+        return false; /* the parser has left the cause */
     a->jobs += meaning == LINE_JOB;
     if (meaning == LINE_JOB && a->factors) return add_with_factors(a, line, &job, why);
     if (*line) text_add(a->out, "%s\n", line);

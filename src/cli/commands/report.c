@@ -7,11 +7,10 @@
 #include "base/memory.h"
 #include "base/stop.h"
 #include "cli/each_device.h"
-#include "cli/first_iterations.h"
+#include "cli/known.h"
 #include "engine/residue.h"
 #include "engine/setup/setup.h"
 #include "mersenne/exponent.h"
-#include "mersenne/jobs/known.h"
 #include "opencl/bandwidth.h"
 #include "opencl/memtest.h"
 
@@ -134,7 +133,7 @@ static bool check_known_residue(engine *e, label *references, failure *why) {
         test_state state;
         state_init(&state);
         const bool has_run =
-            run_first_iterations(e, row->kind, row->iteration, &state, &(measurement){0}, why);
+            run_first_iterations(e, row->sequence, row->iteration, &state, &(measurement){0}, why);
         const uint64_t res64 = residue_low_bits(state.residues[VALUE]);
         state_clear(&state);
         *references = label_of("%s,%s", references->text, row->source);

@@ -7,11 +7,10 @@
 #include "base/memory.h"
 #include "base/stop.h"
 #include "cli/each_device.h"
-#include "cli/first_iterations.h"
+#include "cli/known.h"
 #include "cli/self_test_scope.h"
 #include "engine/residue.h"
 #include "mersenne/exponent.h"
-#include "mersenne/jobs/known.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -28,12 +27,12 @@ typedef struct {
     double timed_seconds;
 } self_test;
 
-static engine *open_row(self_test *t, engine_kind kind, const job_kind *job, uint32_t exponent,
+static engine *open_row(self_test *t, engine_kind kind, const sequence *steps, uint32_t exponent,
                         uint32_t length, failure *why) {
     engine_request request = t->request;
     request.kind = kind;
     request.exponent = exponent;
-    request.skips_check = job->skips_exact_check;
+    request.skips_check = steps->skips_exact_check;
     request.length = request.kind == ENGINE_GMP ? 0 : length;
     return engine_open(&request, why);
 }
@@ -74,20 +73,20 @@ static void check_sequence(self_test *t, engine_kind kind, known_residue row,
     state_init(&exact);
     bool right = true;
     if (!row.source) {
-        engine *other = open_row(t, reference, row.kind, row.exponent, 0, &why);
-        right = other && run_first_iterations(other, row.kind, row.iteration, &exact,
+        engine *other = open_row(t, reference, row.sequence, row.exponent, 0, &why);
+        right = other && run_first_iterations(other, row.sequence, row.iteration, &exact,
                                               &(measurement){0}, &why);
         row.res64 = residue_low_bits(exact.residues[VALUE]);
         engine_close(other);
     }
-    engine *e = right ? open_row(t, kind, row.kind, row.exponent, 0, &why) : NULL;
-    right = e && run_first_iterations(e, row.kind, row.iteration, &found, &m, &why);
+    engine *e = right ? open_row(t, kind, row.sequence, row.exponent, 0, &why) : NULL;
+    right = e && run_first_iterations(e, row.sequence, row.iteration, &found, &m, &why);
     if (right && (residue_low_bits(found.residues[VALUE]) != row.res64 ||
                   (!row.source && mpz_cmp(found.residues[VALUE], exact.residues[VALUE]) != 0))) {
         right = fail(&why, "residue %016" PRIx64 " should be %016" PRIx64,
                      residue_low_bits(found.residues[VALUE]), row.res64);
     }
-    end_row(t, row.kind->name, row.exponent, e, m,
+    end_row(t, row.sequence->name, row.exponent, e, m,
             row.source ? row.source : engine_kind_name(reference), right ? NULL : &why);
     state_clear(&found);
     state_clear(&exact);
@@ -101,7 +100,7 @@ static void check_length(self_test *t, engine_kind kind, uint32_t length) {
         t->scope.engines.device.is_gpu ? GPU_ROUNDOFF_SECONDS : CPU_ROUNDOFF_SECONDS;
     failure why;
     measurement m = {0};
-    engine *e = open_row(t, kind, &LL_JOB, exponent, length, &why);
+    engine *e = open_row(t, kind, &LL_SEQUENCE, exponent, length, &why);
     const bool right = e && engine_measure(e, seconds, iterations, &m, &why);
     end_row(t, t->request.hybrid ? "hybrid" : "random", exponent, e, m, "gmp", right ? NULL : &why);
 }
@@ -128,8 +127,8 @@ static bool is_quick(const self_test *t, known_residue row) {
 
 /* In a hurry, the known residues are for the first engine alone. */
 static void check_sequences(self_test *t) {
-    static const known_residue LIVE[] = {{&LL_JOB, 9689, 9687, 0, NULL},
-                                         {&PRP_JOB, 9697, 9697, 0, NULL}};
+    static const known_residue LIVE[] = {{&LL_SEQUENCE, 9689, 9687, 0, NULL},
+                                         {&PRP_SEQUENCE, 9697, 9697, 0, NULL}};
     const self_test_scope *scope = &t->scope;
     const double deadline = clock_seconds() + (scope->hurries ? QUICK_SECONDS : INFINITY);
     for (const engine_kind *kind = scope->engines.kinds;
@@ -152,8 +151,8 @@ static void compare_with_usual_engine(self_test *t, engine_kind kind) {
     static const uint32_t SIZES[] = {900000000, 150000000, 90000000, 9000000, 900000};
     const self_test_scope *scope = &t->scope;
     for (size_t i = scope->hurries; i < COUNT_OF(SIZES); i++) {
-        const known_residue row = {&LL_JOB, prime_at_or_below(SIZES[i]), COMPARED_ITERATIONS, 0,
-                                   NULL};
+        const known_residue row = {&LL_SEQUENCE, prime_at_or_below(SIZES[i]), COMPARED_ITERATIONS,
+                                   0, NULL};
         if (!scope_covers(scope, kind, row.exponent) || !is_quick(t, row)) continue;
         check_sequence(t, kind, row, scope->engines.kinds[0]);
         if (scope->hurries) return;

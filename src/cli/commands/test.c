@@ -3,19 +3,23 @@
 #include "base/memory.h"
 #include "cli/exponent_list.h"
 #include "cli/working.h"
+#include "jobs/ll/ll.h"
+#include "jobs/pminus1/bounds.h"
+#include "jobs/pminus1/job.h"
+#include "jobs/prp/prp.h"
+#include "jobs/syntax.h"
 #include "work/job.h"
-#include "work/queue/syntax.h"
 #include "work/series.h"
 
 #include <stdlib.h>
 
 static bool read_job(const choices *chosen, assignment *job, failure *why) {
     *job = (assignment){.kind = chosen->pminus1 ? &PMINUS1_JOB : chosen->prp ? &PRP_JOB : &LL_JOB};
-    factoring_request *request = &job->factoring;
-    if ((chosen->b1 && !b1_parse(chosen->b1, &request->b1, why)) ||
-        (chosen->b2 && !b2_parse(chosen->b2, &request->b2, why)))
+    uint64_t *terms = job->terms;
+    if ((chosen->b1 && !b1_parse(chosen->b1, &terms[B1_TERM], why)) ||
+        (chosen->b2 && !b2_parse(chosen->b2, &terms[B2_TERM], why)))
         return false;
-    if (chosen->b2 && request->b2 == 0) request->b2 = NO_STAGE2;
+    if (chosen->b2 && terms[B2_TERM] == 0) terms[B2_TERM] = NO_STAGE2;
     return true;
 }
 

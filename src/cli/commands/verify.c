@@ -4,7 +4,7 @@
 #include "base/stop.h"
 #include "cli/display.h"
 #include "engine/setup/setup.h"
-#include "mersenne/jobs/prp.h"
+#include "jobs/prp/prp.h"
 #include "mersenne/proof/proof.h"
 
 #include <inttypes.h>

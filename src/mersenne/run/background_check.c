@@ -13,7 +13,7 @@ struct background_check {
 
 static void compute(void *data) {
     background_check *check = data;
-    check->passed = check->state.kind->check_on_host(&check->state);
+    check->passed = check->state.sequence->check_on_host(&check->state);
 }
 
 static void dispose(void *data) {

@@ -3,7 +3,7 @@
 #ifndef CLLUCAS_MERSENNE_RUN_BACKGROUND_CHECK_H
 #define CLLUCAS_MERSENNE_RUN_BACKGROUND_CHECK_H
 
-#include "mersenne/job_kind.h"
+#include "mersenne/sequence.h"
 
 typedef struct background_check background_check;
 

@@ -14,9 +14,9 @@ static void note_passed(runner *r, uint32_t iteration) {
 step runner_check_on_device(runner *r) {
     computation s = runner_computation(r);
     const computation_outcome outcome =
-        computation_end(&s, r->good.kind->check_on_device(&s, &r->good, &r->start));
+        computation_end(&s, r->good.sequence->check_on_device(&s, &r->good, &r->start));
     if (outcome == COMPUTATION_PASSED) note_passed(r, r->good.iteration);
-    return runner_after_computation(r, &s, outcome, r->good.kind->check_name);
+    return runner_after_computation(r, &s, outcome, r->good.sequence->check_name);
 }
 
 static void start_check(runner *r) {
@@ -39,12 +39,13 @@ static step finish_check(runner *r) {
     }
     background_check_discard(r->check);
     r->check = NULL;
-    return passed ? STEP_DONE : runner_after_failed_check(r, r->good.kind->check_name, iteration);
+    return passed ? STEP_DONE
+                  : runner_after_failed_check(r, r->good.sequence->check_name, iteration);
 }
 
 step runner_tend_background_check(runner *r) {
     if (r->check) return background_check_is_done(r->check) ? finish_check(r) : STEP_DONE;
-    if (r->good.kind->check_on_host && !r->good_is_verified &&
+    if (r->good.sequence->check_on_host && !r->good_is_verified &&
         r->good.iteration != r->check_iteration &&
         clock_seconds() - r->last_check >= r->options->host_check_seconds)
         start_check(r);
@@ -55,7 +56,7 @@ static step await_check(runner *r) {
     start_check(r);
     while (!background_check_is_done(r->check)) {
         progress now = runner_progress(r);
-        now.activity = r->good.kind->check_name;
+        now.activity = r->good.sequence->check_name;
         runner_show(r, &now);
         if (runner_is_called_away(r) ||
             !stop_sleep(fmin(0.1, 0.001 + (clock_seconds() - r->last_check) / 8)))
@@ -66,7 +67,7 @@ static step await_check(runner *r) {
 
 step runner_verify(runner *r) {
     if (r->good_is_verified) return STEP_DONE;
-    if (r->good.kind->check_on_host) return await_check(r);
+    if (r->good.sequence->check_on_host) return await_check(r);
     const step checked = runner_check_on_device(r);
     if (checked == STEP_DONE) runner_save(r);
     return checked;

@@ -55,10 +55,11 @@ static agenda agenda_after(const loop *l, uint32_t k) {
     const uint32_t save =
         SMALLER(SMALLER(next_multiple(k, options->save_every), k < suspect ? suspect : l->until),
                 k < anchor ? anchor : l->until);
-    return (agenda){
-        next_multiple(k, options->report_every), SMALLER(save, l->until),
-        next_multiple(k, state->kind->check_interval ? state->kind->check_interval(state) : 0),
-        proof_point_after(state->exponent, state->history.proof_power, k)};
+    return (agenda){next_multiple(k, options->report_every), SMALLER(save, l->until),
+                    next_multiple(k, state->sequence->check_interval
+                                         ? state->sequence->check_interval(state)
+                                         : 0),
+                    proof_point_after(state->exponent, state->history.proof_power, k)};
 }
 
 static bool save_is_overdue(runner *r) {
@@ -117,7 +118,7 @@ static step read_snapshot(loop *l, uint64_t *res64) {
     if (found.report.cause != ENGINE_FINE)
         return runner_after_fault(r, found.report, l->pending.iteration);
     if (found.is_disputed) return runner_after_disagreement(r, l->pending.iteration);
-    if (!known && !l->seen.kind->is_plausible(&l->seen))
+    if (!known && !l->seen.sequence->is_plausible(&l->seen))
         return runner_after_zero(r, l->pending.iteration);
     l->roundoff = fmax(l->roundoff, found.report.roundoff);
     return STEP_DONE;
@@ -151,8 +152,8 @@ static step accept_snapshot(loop *l) {
 }
 
 static bool should_make_way(runner *r) {
-    const job_kind *kind = r->good.kind;
-    return runner_is_called_away(r) || (kind->is_superfluous && kind->is_superfluous(kind));
+    const sequence *steps = r->good.sequence;
+    return runner_is_called_away(r) || (steps->is_superfluous && steps->is_superfluous(steps));
 }
 
 static step run_loop(loop *l) {
@@ -194,14 +195,14 @@ static step build_tables(runner *r) {
     const step verified = runner_verify(r);
     if (verified != STEP_DONE) return verified;
     computation work = runner_computation(r);
-    const bool built = r->good.kind->build_tables(&work, &r->good);
+    const bool built = r->good.sequence->build_tables(&work, &r->good);
     return runner_after_computation(r, &work, computation_end(&work, built),
-                                    r->good.kind->check_name);
+                                    r->good.sequence->check_name);
 }
 
 step runner_iterate(runner *r, uint32_t until) {
     if (r->good.iteration == until) return STEP_DONE;
-    const step built = r->good.kind->build_tables ? build_tables(r) : STEP_DONE;
+    const step built = r->good.sequence->build_tables ? build_tables(r) : STEP_DONE;
     if (built != STEP_DONE) return built;
     loop l = {.runner = r,
               .until = until,

@@ -4,6 +4,7 @@
 
 #include "engine/request.h"
 #include "mersenne/proof/storage.h"
+#include "mersenne/sequence.h"
 
 enum { CHOOSE_FOR_ME = -1 };
 
@@ -25,7 +26,7 @@ typedef struct {
 } run_options;
 
 typedef struct {
-    const job_kind *kind;
+    const char *name; /* of the job, or of the stage that it is in */
     uint32_t exponent, iteration, last_iteration;
     uint32_t length;
     const char *device, *plan, *pci_address;
@@ -34,7 +35,8 @@ typedef struct {
     test_history history;
     const char *activity; /* what holds up the iterations, or NULL */
     double activity_fraction;
-    bool checking; /* the kind's check runs in the background */
+    const char *background_check; /* the name of one that is running, or NULL */
+    double iteration_squarings;   /* what an iteration of a stage costs; 0 for a test's */
 } progress;
 
 typedef struct {

@@ -68,7 +68,7 @@ static bool load_verified(runner *r, uint32_t before) {
     checkpoint_query query = {.at_most = before - 1, .verified_only = true};
     checkpoint_outcome found = checkpoints_load(r->claim, &r->start, query, &r->good, r->why);
     if (found == CHECKPOINT_NONE) state_copy(&r->good, &r->start);
-    if (found != CHECKPOINT_VERIFIED || !r->good.kind->check_on_host || !r->good.rollbacks ||
+    if (found != CHECKPOINT_VERIFIED || !r->good.sequence->check_on_host || !r->good.rollbacks ||
         !r->good.iteration)
         return found != CHECKPOINT_FAILED;
 

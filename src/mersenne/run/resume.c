@@ -33,7 +33,7 @@ bool runner_may_resume(const runner *r, const char *source) {
 
 step runner_resume(runner *r) {
     const run_options *options = r->options;
-    const job_kind *kind = r->start.kind;
+    const sequence *steps = r->start.sequence;
     const uint32_t p = r->start.exponent;
     r->start.shift = (uint32_t)(options->shift == CHOOSE_FOR_ME ? 1 + host_random() % (p - 1)
                                                                 : (uint64_t)options->shift);
@@ -47,15 +47,15 @@ step runner_resume(runner *r) {
     if (!runner_may_resume(r, label_of("the checkpoint in %s", r->claim->folder.text).text) ||
         !runner_open_engine(r))
         return STEP_FAILED;
-    const step imported = found == CHECKPOINT_NONE && kind->import ? kind->import(r) : STEP_DONE;
+    const step imported = found == CHECKPOINT_NONE && steps->import ? steps->import(r) : STEP_DONE;
     if (imported != STEP_DONE) return imported;
-    if (kind->prepare && !kind->prepare(r, found == CHECKPOINT_NONE)) return STEP_FAILED;
+    if (steps->prepare && !steps->prepare(r, found == CHECKPOINT_NONE)) return STEP_FAILED;
     r->start.shift = starting_shift(&r->good);
     if (found == CHECKPOINT_NONE) {
         runner_save(r);
     } else if (r->good.iteration > 0) {
         log_note("resuming %s of M%" PRIu32 " at iteration %" PRIu32,
-                 kind->stage ? kind->name : label_of("the %s test", kind->name).text, p,
+                 steps->stage ? steps->name : label_of("the %s test", steps->name).text, p,
                  r->good.iteration);
     }
     return STEP_DONE;

@@ -14,7 +14,7 @@
 /* Ends a run of --iterations, without a check that would take longer than the run: the host's, or
  * the device's within the first block. */
 static step stop_early(runner *r) {
-    const step checked = r->good.kind->check_on_host || r->good.iteration < r->good.block
+    const step checked = r->good.sequence->check_on_host || r->good.iteration < r->good.block
                              ? STEP_DONE
                              : runner_verify(r);
     if (checked != STEP_DONE) return checked;
@@ -27,7 +27,7 @@ static step conclude(runner *r, test_result *result) {
     step outcome = runner_verify(r);
     if (outcome != STEP_DONE) return outcome;
     result->length = r->engine->about.length;
-    outcome = r->good.kind->conclude(r, &result->verdict);
+    outcome = r->good.sequence->conclude(r, &result->verdict);
     if (outcome != STEP_DONE) return outcome;
     result->shift = r->good.shift;
     result->history = runner_progress(r).history;
@@ -87,12 +87,12 @@ static bool save_before_leaving(runner *r) {
     return true;
 }
 
-run_outcome run_test(const claim *c, const job_kind *kind, const job_input *input,
+run_outcome run_test(const claim *c, const sequence *steps, const assignment *job,
                      const run_options *options, const run_observer *observer, test_result *result,
                      failure *why) {
-    *result = (test_result){.kind = kind};
+    *result = (test_result){0};
     runner r = {.claim = c,
-                .input = input,
+                .job = job,
                 .options = options,
                 .observer = observer,
                 .why = why,
@@ -102,7 +102,7 @@ run_outcome run_test(const claim *c, const job_kind *kind, const job_input *inpu
     state_init(&r.good);
     saver_open(&r.saver, c, options->archive, &r.points);
 
-    step outcome = !job_start(&r.start, kind, input, why) ? STEP_FAILED
+    step outcome = !sequence_start(&r.start, steps, c->exponent, job, why) ? STEP_FAILED
                    : c->exponent % 2 == 0 ? judge_directly(c->exponent, &result->verdict)
                                           : run_to_the_end(&r, result);
     engine_close(r.engine);

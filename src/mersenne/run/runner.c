@@ -14,18 +14,18 @@ bool runner_open_engine(runner *r) {
     request.least_length = LARGER(request.least_length, r->good.history.least_length);
     const uint32_t stop_after = r->options->stop_after ? r->options->stop_after : UINT32_MAX;
     request.squarings_ahead = SMALLER(stop_after, r->start.last_iteration) - r->good.iteration;
-    request.registers = r->start.kind->engine_registers;
-    request.only_squares = r->start.kind->only_squares;
-    request.skips_check = request.skips_check || r->start.kind->skips_exact_check;
+    request.registers = r->start.sequence->engine_registers;
+    request.only_squares = r->start.sequence->only_squares;
+    request.skips_check = request.skips_check || r->start.sequence->skips_exact_check;
     request.never_wait = request.never_wait || r->slow_plan.is_in_use;
     request.wait_expired = r->slow_plan.is_uncounted && !request.plan;
     r->slow_plan.is_uncounted = false;
     if (r->witness != ENGINE_AUTOMATIC) request = witness_request(request, r->witness);
 
     if (saved) stop_allow_exit();
-    const progress now = {
-        r->start.kind,           r->start.exponent,          r->good.iteration,
-        r->start.last_iteration, .history = r->good.history, .activity = "preparing the kernels"};
+    const progress now = {r->start.sequence->name,    r->start.exponent,
+                          r->good.iteration,          r->start.last_iteration,
+                          .history = r->good.history, .activity = "preparing the kernels"};
     runner_show(r, &now);
     engine_close(r->engine);
     r->engine = r->options->open_engine(&request, r->why);
@@ -33,7 +33,7 @@ bool runner_open_engine(runner *r) {
     r->speed = (speed_meter){0};
     if (r->engine) {
         if (r->engine->about.has_settled) r->slow_plan.is_in_use = false;
-        log_detail("M%u %s: length %s on %s, plan %s", r->start.exponent, r->start.kind->name,
+        log_detail("M%u %s: length %s on %s, plan %s", r->start.exponent, r->start.sequence->name,
                    length_text(r->engine->about.length).text, r->engine->about.device.text,
                    r->engine->about.plan.text);
     }
@@ -44,7 +44,7 @@ progress runner_progress(runner *r) {
     const double now = clock_seconds();
     r->good.history.seconds += now - r->timed_until;
     r->timed_until = now;
-    return (progress){.kind = r->good.kind,
+    return (progress){.name = r->good.sequence->name,
                       .exponent = r->good.exponent,
                       .iteration = r->good.iteration,
                       .last_iteration = r->good.last_iteration,
@@ -54,9 +54,10 @@ progress runner_progress(runner *r) {
                       .pci_address = r->engine->about.pci_address.text,
                       .roundoff = r->last_stretch.roundoff,
                       .iteration_seconds = speed_iteration_seconds(
-                          &r->speed, cursor_iteration_seconds(r->good.kind, r->engine)),
+                          &r->speed, cursor_iteration_seconds(r->good.sequence, r->engine)),
                       .history = r->good.history,
-                      .checking = r->check != NULL};
+                      .background_check = r->check ? r->good.sequence->check_name : NULL,
+                      .iteration_squarings = r->good.sequence->iteration_squarings};
 }
 
 void runner_save(runner *r) {

@@ -1,4 +1,4 @@
-/* One run of a job: what the driver's files share, and what it offers the kinds of job. */
+/* One run of a sequence: what the driver's files share, and what it offers the sequences. */
 #ifndef CLLUCAS_MERSENNE_RUN_RUNNER_H
 #define CLLUCAS_MERSENNE_RUN_RUNNER_H
 
@@ -11,7 +11,7 @@
 
 struct runner {
     const claim *claim;
-    const job_input *input;
+    const assignment *job;
     const run_options *options;
     const run_observer *observer;
     failure *why;

@@ -1,8 +1,8 @@
 #include "mersenne/store/checkpoint.h"
 
 #include "base/memory.h"
-#include "mersenne/job_kind.h"
 #include "mersenne/proof_spans.h"
+#include "mersenne/sequence.h"
 
 #include <string.h>
 
@@ -25,18 +25,9 @@ enum {
 static const size_t FIELD_COUNTS[] = {17, 18, 19};
 _Static_assert(FIELD_COUNT == 19, "a new field needs a new format version");
 
-static record_format format_of(const test_state *state, size_t version) {
-    return (record_format){"CLLUCCKP", (uint32_t)version, state->exponent, FIELD_COUNTS,
-                           state->kind->residue_count};
-}
-
-/* The oldest that has room for these fields, so that earlier releases can read the file too. */
-static size_t version_for(const uint32_t *fields) {
-    size_t version = 1;
-    for (size_t i = 0; i < FIELD_COUNT; i++) {
-        while (fields[i] != 0 && i >= FIELD_COUNTS[version - 1]) version++;
-    }
-    return version;
+static record_format format_of(const test_state *state) {
+    return (record_format){"CLLUCCKP", COUNT_OF(FIELD_COUNTS), state->exponent, FIELD_COUNTS,
+                           state->sequence->residue_count};
 }
 
 bool checkpoint_write(const char *file, const char *staging, const test_state *state,
@@ -44,7 +35,7 @@ bool checkpoint_write(const char *file, const char *staging, const test_state *s
     const test_history *history = &state->history;
     const uint64_t microseconds = (uint64_t)(history->seconds * 1e6);
     uint32_t fields[FIELD_COUNT] = {
-        [KIND] = state->kind->stored_number,
+        [KIND] = state->sequence->stored_number,
         [LAST_ITERATION] = state->last_iteration,
         [START_TAG] = state->start_tag,
         [BLOCK] = state->block,
@@ -59,15 +50,14 @@ bool checkpoint_write(const char *file, const char *staging, const test_state *s
     memcpy(fields + FIRST_ERROR_COUNT, history->errors, sizeof history->errors);
     mpz_srcptr residues[MAX_RESIDUES];
     for (size_t i = 0; i < MAX_RESIDUES; i++) residues[i] = state->residues[i];
-    return record_write(file, staging, format_of(state, version_for(fields)), fields, residues,
-                        why);
+    return record_write(file, staging, format_of(state), fields, residues, why);
 }
 
 static bool is_possible(const test_state *state, const test_state *start) {
     return state->iteration <= state->last_iteration && state->shift < state->exponent &&
            (state->block == 0) == (start->block == 0) &&
            state->history.proof_power <= proof_greatest_power(state->exponent) &&
-           state->kind->is_plausible(state);
+           state->sequence->is_plausible(state);
 }
 
 record_outcome checkpoint_read(const char *file, const test_state *start, test_state *state,
@@ -76,8 +66,7 @@ record_outcome checkpoint_read(const char *file, const test_state *start, test_s
     mpz_ptr residues[MAX_RESIDUES];
     for (size_t i = 0; i < MAX_RESIDUES; i++) residues[i] = state->residues[i];
     state_copy(state, start);
-    const record_outcome outcome =
-        record_read(file, format_of(start, COUNT_OF(FIELD_COUNTS)), fields, residues, why);
+    const record_outcome outcome = record_read(file, format_of(start), fields, residues, why);
     if (outcome != RECORD_READ) return outcome;
 
     state->block = fields[BLOCK];
@@ -89,7 +78,7 @@ record_outcome checkpoint_read(const char *file, const test_state *start, test_s
                                     .seconds = fields[SECONDS] + fields[MICROSECONDS] * 1e-6};
     memcpy(state->history.errors, fields + FIRST_ERROR_COUNT, sizeof state->history.errors);
 
-    if (fields[KIND] != start->kind->stored_number ||
+    if (fields[KIND] != start->sequence->stored_number ||
         fields[LAST_ITERATION] != start->last_iteration || fields[START_TAG] != start->start_tag) {
         fail(why, "%s belongs to another test", file);
     } else if (!is_possible(state, start)) {

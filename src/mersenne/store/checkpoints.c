@@ -37,8 +37,7 @@ static int by_age(const void *a, const void *b) {
 }
 
 static bool list_files(const claim *c, listing *files, failure *why) {
-    return folder_list(c->folder.text, label_of("%s-", c->kind->file_prefix).text, ".ckpt", files,
-                       why);
+    return folder_list(c->folder.text, label_of("%s-", c->prefix.text).text, ".ckpt", files, why);
 }
 
 /* Returns whether the name is the usual one. */
@@ -77,10 +76,11 @@ static bool prune(const claim *c, uint32_t anchor, failure *why) {
     return pruned;
 }
 
-static bool add_to_archive(const char *archive, const test_state *state, failure *why) {
-    const path file = path_of("%s/%s-%" PRIu32 "-%010" PRIu32 "-%016" PRIx64 ".ckpt", archive,
-                              state->kind->file_prefix, state->exponent, state->iteration,
-                              residue_low_bits(state->residues[VALUE]));
+static bool add_to_archive(const claim *c, const char *archive, const test_state *state,
+                           failure *why) {
+    const path file =
+        path_of("%s/%s-%" PRIu32 "-%010" PRIu32 "-%016" PRIx64 ".ckpt", archive, c->prefix.text,
+                state->exponent, state->iteration, residue_low_bits(state->residues[VALUE]));
     return folder_create(archive, why) && checkpoint_write(file.text, NULL, state, why);
 }
 
@@ -93,7 +93,7 @@ bool checkpoints_save(const claim *c, const test_state *state, bool verified, co
            checkpoint_write(file_of(c, (entry){state->iteration, verified}).text, c->staging.text,
                             state, why) &&
            prune(c, anchor_iteration(state), why) &&
-           (!archive || state->iteration == 0 || add_to_archive(archive, state, why));
+           (!archive || state->iteration == 0 || add_to_archive(c, archive, state, why));
 }
 
 static bool set_aside(const char *file, const char *reason, failure *why) {
@@ -171,14 +171,14 @@ bool checkpoints_set_aside_after(const claim *c, uint32_t iteration, failure *wh
 }
 
 bool checkpoints_keep_evidence(const claim *c, const test_state *state, failure *why) {
-    const path file = path_of("%s/prime-%s-%010" PRIu32 ".ckpt", c->folder.text,
-                              c->kind->file_prefix, state->iteration);
+    const path file = path_of("%s/prime-%s-%010" PRIu32 ".ckpt", c->folder.text, c->prefix.text,
+                              state->iteration);
     return checkpoint_write(file.text, c->staging.text, state, why);
 }
 
 bool checkpoints_list(const claim *c, listing *files, failure *why) {
-    return folder_find(c->folder.text, c->kind->file_prefix,
-                       (const char *[]){CHECKPOINT_NAMES(""), NULL}, files, why);
+    return folder_find(c->folder.text, c->prefix.text, (const char *[]){CHECKPOINT_NAMES(""), NULL},
+                       files, why);
 }
 
 bool checkpoints_clear(const claim *c, failure *why) {

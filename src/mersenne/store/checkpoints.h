@@ -3,6 +3,7 @@
 #ifndef CLLUCAS_MERSENNE_STORE_CHECKPOINTS_H
 #define CLLUCAS_MERSENNE_STORE_CHECKPOINTS_H
 
+#include "mersenne/sequence.h"
 #include "mersenne/store/checkpoint.h"
 #include "mersenne/store/claim.h"
 

@@ -18,12 +18,12 @@ uint32_t test_folder_exponent(const char *name) {
 }
 
 path claim_file(const claim *c, const char *suffix) {
-    return path_of("%s/%s%s", c->folder.text, c->kind->file_prefix, suffix);
+    return path_of("%s/%s%s", c->folder.text, c->prefix.text, suffix);
 }
 
 static bool remove_old_staging(const claim *c, failure *why) {
     listing old;
-    const label start = label_of("%s.staging-", c->kind->file_prefix);
+    const label start = label_of("%s.staging-", c->prefix.text);
     bool removed = folder_list(c->folder.text, start.text, "", &old, why);
     for (size_t i = 0; removed && i < old.count; i++)
         removed = folder_remove_all(path_of("%s/%s", c->folder.text, old.names[i]).text, why);
@@ -31,8 +31,7 @@ static bool remove_old_staging(const claim *c, failure *why) {
     return removed;
 }
 
-lock_outcome claim_try(claim *c, const job_kind *kind, uint32_t exponent, failure *why) {
-    *c = (claim){.kind = kind, .exponent = exponent, .folder = test_folder(exponent)};
+lock_outcome claim_try(claim *c, failure *why) {
     c->staging = claim_file(c, label_of(".staging-%016" PRIx64, host_random()).text);
 
     /* A process that is just finishing may remove the empty folder between our two steps. */
@@ -41,30 +40,19 @@ lock_outcome claim_try(claim *c, const job_kind *kind, uint32_t exponent, failur
         if (folder_create(c->folder.text, why))
             outcome = lock_try(&c->lock, claim_file(c, ".lock").text, why);
     }
-    if (outcome == LOCK_BUSY) {
-        fail(why,
-             "the %s test of M%" PRIu32 " is already running here (%s); stop it, or use "
-             "another --dir",
-             kind->name, exponent, why->text);
-    }
     if (outcome != LOCK_TAKEN) return outcome;
     if (remove_old_staging(c, why) && folder_create(c->staging.text, why)) return LOCK_TAKEN;
     claim_release(c);
     return LOCK_FAILED;
 }
 
-bool claim_is_taken(const job_kind *kind, uint32_t exponent) {
-    const claim other = {.kind = kind, .folder = test_folder(exponent)};
-    return lock_is_held(claim_file(&other, ".lock").text);
-}
+bool claim_is_taken(const claim *c) { return lock_is_held(claim_file(c, ".lock").text); }
 
 path claim_proof_file(const claim *c) { return claim_file(c, ".proof"); }
 
 path claim_journal(const claim *c) { return claim_file(c, ".result"); }
 
-bool claim_has_result(const job_kind *kind, uint32_t exponent) {
-    return file_exists(claim_journal(&(claim){.kind = kind, .folder = test_folder(exponent)}).text);
-}
+bool claim_has_result(const claim *c) { return file_exists(claim_journal(c).text); }
 
 bool claim_check(const claim *c, failure *why) {
     return (lock_is_ours(&c->lock) && file_exists(c->staging.text)) ||

@@ -7,25 +7,30 @@
 #define CLLUCAS_MERSENNE_STORE_CLAIM_H
 
 #include "base/lock.h"
-#include "mersenne/job_kind.h"
+#include "base/text.h"
+
+typedef struct job_kind job_kind; /* job/job.h */
 
 typedef struct {
     const job_kind *kind;
+    label prefix; /* of its files' names */
     uint32_t exponent;
     path folder, staging;
     file_lock lock;
 } claim;
 
 #define TEST_FOLDER_START "cllucas-"
+#define PROOF_FOLDER "proof"
 
 path test_folder(uint32_t exponent);
 uint32_t test_folder_exponent(const char *name); /* 0 if that is no such folder's name */
 
-lock_outcome claim_try(claim *c, const job_kind *kind, uint32_t exponent, failure *why);
-bool claim_is_taken(const job_kind *kind, uint32_t exponent);
+/* `c` is as claim_of in job/job.h gives it. */
+lock_outcome claim_try(claim *c, failure *why);
+bool claim_is_taken(const claim *c);
 
-/* Whether the test has ended, and left its journal: the report is not yet complete. */
-bool claim_has_result(const job_kind *kind, uint32_t exponent);
+/* Whether the job has ended, and left its journal: the report is not yet complete. */
+bool claim_has_result(const claim *c);
 path claim_journal(const claim *c);
 
 path claim_proof_file(const claim *c); /* where a finished test leaves its verified proof */
@@ -33,7 +38,7 @@ path claim_proof_file(const claim *c); /* where a finished test leaves its verif
 bool claim_check(const claim *c, failure *why); /* that it is still ours */
 void claim_release(claim *c);
 
-/* cllucas-<p>/<ll, prp or cert><suffix> */
+/* cllucas-<p>/<prefix><suffix> */
 path claim_file(const claim *c, const char *suffix);
 
 #endif

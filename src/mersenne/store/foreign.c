@@ -176,7 +176,7 @@ bool foreign_read(foreign_test test, const char *file, test_state *state, uint64
     free(contents.data);
     if (!fault && state->iteration > state->last_iteration)
         fault = "it is past the end of the test";
-    if (!fault && !state->kind->is_plausible(state)) fault = "its value is impossible";
+    if (!fault && !state->sequence->is_plausible(state)) fault = "its value is impossible";
     return !fault || fail_job(why, "%s", fault);
 }
 

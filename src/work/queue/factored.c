@@ -46,8 +46,7 @@ bool factored_update(factored_set *set) {
 }
 
 const char *factored_ends(const factored_set *set, const assignment *job) {
-    if (!job->kind->tests_primality || job->factors[0] || json_object_size(set->factors) == 0)
-        return NULL;
+    if (!job->kind->prior || job->factors[0] || json_object_size(set->factors) == 0) return NULL;
     return json_string_value(json_object_get(set->factors, key_of(job->exponent).text));
 }
 

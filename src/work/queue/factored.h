@@ -3,8 +3,8 @@
 #ifndef CLLUCAS_WORK_QUEUE_FACTORED_H
 #define CLLUCAS_WORK_QUEUE_FACTORED_H
 
-#include "work/queue/assignment.h"
-#include "work/queue/results_file.h"
+#include "job/job.h"
+#include "job/results_file.h"
 
 /* Begin with a zeroed one. */
 typedef struct {

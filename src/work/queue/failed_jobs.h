@@ -5,7 +5,7 @@
 #ifndef CLLUCAS_WORK_QUEUE_FAILED_JOBS_H
 #define CLLUCAS_WORK_QUEUE_FAILED_JOBS_H
 
-#include "work/queue/assignment.h"
+#include "job/job.h"
 
 #include <jansson.h>
 

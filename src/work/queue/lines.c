@@ -21,23 +21,11 @@ bool queue_next_line(const queue_text *queue, queue_line *line) {
     const size_t size = queue->contents.size, start = line->number ? line->next : queue->start;
     if (start >= size) return false;
     size_t end = start;
-    if (!queue->has_lone_returns) { /* far quicker */
-        const uint8_t *newline = memchr(data + start, '\n', size - start);
-        end = newline ? LARGER((size_t)(newline - data), start + 1) - 1 : size;
-    }
     while (end < size && !is_ending(data[end])) end++;
     const size_t ending = data[end] == '\r' && data[end + 1] == '\n' ? 2 : 1;
     *line =
         (queue_line){{data + start, end - start}, line->number + 1, SMALLER(end + ending, size)};
     return true;
-}
-
-static bool has_lone_returns(bytes contents) {
-    const uint8_t *end = contents.data + contents.size;
-    for (const uint8_t *next = contents.data; (next = memchr(next, '\r', (size_t)(end - next)));) {
-        if (*++next != '\n') return true;
-    }
-    return false;
 }
 
 static bool read_once(const char *file, queue_text *queue, failure *why) {
@@ -53,7 +41,6 @@ static bool read_once(const char *file, queue_text *queue, failure *why) {
                               (is_open_ended && !shared_file_is_quiet(file, QUIET_SECONDS));
     for (; queue->is_being_written && *size > queue->start && !is_ending(data[*size - 1]); --*size)
         queue->unfinished_size++;
-    queue->has_lone_returns = has_lone_returns(queue->contents);
     return true;
 }
 
@@ -93,7 +80,7 @@ bool queue_next_job(const queue_text *queue, const assignment *like, queue_line 
         if (!mention) break;
         if (mention < data + line->next &&
             assignment_parse(line->text, job, &ignored) == LINE_JOB &&
-            (!like || assignment_same_test(like, job)))
+            (!like || assignment_same_job(like, job)))
             return true;
     }
     return false;

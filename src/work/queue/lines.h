@@ -3,7 +3,7 @@
 #define CLLUCAS_WORK_QUEUE_LINES_H
 
 #include "base/shared_file.h"
-#include "work/queue/syntax.h"
+#include "jobs/syntax.h"
 
 #include <jansson.h>
 
@@ -14,7 +14,7 @@ typedef struct {
     size_t start;     /* after any byte order mark */
     uint64_t version; /* of the file; 0 if there is none */
     size_t count;     /* of lines */
-    bool has_lone_returns, is_utf16;
+    bool is_utf16;
 
     /* Someone has the file open, or its last line has no ending yet. That line is then left out,
      * and more may be missing. */

@@ -9,19 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A Cert job can become ready with no change to the queue: its start file arrives. */
+/* An urgent job can become ready with no change to the queue: its start file arrives. */
 static const double URGENT_LOOK_SECONDS = 10;
 
 /* A file that is being overwritten may hold a mixture of old and new for so long. */
 static const double OVERWRITING_SECONDS = 0.25;
 
-/* Reading every line of a long queue may take so much of the time. */
-static const double SURVEY_SHARE = 0.05, NEGLIGIBLE_SECONDS = 0.002;
-
-void queue_open(queue *q) {
-    q->unusable = json_object();
-    q->named = json_object();
-}
+void queue_open(queue *q) { q->named = json_object(); }
 
 void queue_close(queue *q) {
     file_lock lock;
@@ -33,20 +27,14 @@ void queue_close(queue *q) {
     failed_jobs_close(&q->failed);
     reported_free(&q->reported);
     factored_free(&q->factored);
-    json_decref(q->unusable);
     json_decref(q->named);
-    free(q->preamble.text.data);
 }
 
-static bool set_has(const json_t *set, bytes_view line) {
-    return json_object_size(set) > 0 &&
-           json_object_getn(set, line.data, SMALLER(line.size, MAX_LINE_BYTES));
-}
-
+/* Returns whether the line is new to the set. */
 static bool set_add(json_t *set, bytes_view line) {
-    return !set_has(set, line) &&
-           json_object_setn_new_nocheck(set, line.data, SMALLER(line.size, MAX_LINE_BYTES),
-                                        json_true()) == 0;
+    const size_t size = SMALLER(line.size, MAX_LINE_BYTES);
+    return !json_object_getn(set, line.data, size) &&
+           json_object_setn_new_nocheck(set, line.data, size, json_true()) == 0;
 }
 
 static failure about_line(const queue *q, queue_line line, const char *cause) {
@@ -65,16 +53,14 @@ static bool has_start_file(queue *q, const assignment *job, failure *why) {
 
 typedef enum { NOT_A_JOB, NEVER_READY, NOT_YET_READY, READY } readiness;
 
-/* Says what is wrong with a line, once. `why` has the cause only if `needs_cause`. */
-static readiness examine(queue *q, queue_line line, assignment *job, bool needs_cause,
-                         failure *why) {
-    if (!needs_cause && set_has(q->unusable, line.text)) return NEVER_READY;
+/* Says what is wrong with a line, once. */
+static readiness examine(queue *q, queue_line line, assignment *job, failure *why) {
     const line_meaning meaning = assignment_parse(line.text, job, why);
     if (meaning == LINE_COMMENT) return NOT_A_JOB;
     const bool is_unusable = meaning == LINE_UNUSABLE;
-    if (is_unusable || (job->kind->input_file && !claim_has_result(job->kind, job->exponent) &&
+    if (is_unusable || (job->kind->input_file && !assignment_has_journal(job) &&
                         !reported_has(&q->reported, job) && !has_start_file(q, job, why))) {
-        if (set_add(is_unusable ? q->unusable : q->named, line.text) && q->names_bad_lines)
+        if (set_add(q->named, line.text) && q->names_bad_lines)
             log_note("%s; line skipped and kept", about_line(q, line, why->text).text);
         return is_unusable ? NEVER_READY : NOT_YET_READY;
     }
@@ -93,16 +79,11 @@ static readiness examine(queue *q, queue_line line, assignment *job, bool needs_
 
 /* A mistake far down the queue should be heard of now, not when its turn comes. */
 static void survey(queue *q, const queue_text *text) {
-    const double start = clock_seconds();
-    if (!q->names_bad_lines || text->version == q->surveyed_version || start < q->next_survey)
-        return;
+    if (!q->names_bad_lines || text->version == q->surveyed_version) return;
     assignment job;
     failure ignored;
-    for (queue_line line = {0}; queue_next_line(text, &line);)
-        examine(q, line, &job, false, &ignored);
+    for (queue_line line = {0}; queue_next_line(text, &line);) examine(q, line, &job, &ignored);
     q->surveyed_version = text->version;
-    const double taken = clock_seconds() - start;
-    q->next_survey = taken < NEGLIGIBLE_SECONDS ? 0 : start + taken / SURVEY_SHARE;
 }
 
 static bool may_be_mixed(const queue *q, const queue_text *text) {
@@ -130,7 +111,7 @@ static bool load(queue *q, queue_text *text, failure *why) {
 /* A result that is still being delivered takes its own line away. */
 static bool is_delivered(const queue *q, const assignment *job) {
     return (reported_has(&q->reported, job) || factored_ends(&q->factored, job)) &&
-           !claim_has_result(job->kind, job->exponent);
+           !assignment_has_journal(job);
 }
 
 static bool is_stale(void *context, const assignment *job, size_t line_number) {
@@ -160,32 +141,6 @@ static void remove_stale_lines(queue *q, const queue_text *text) {
     q->is_settled = false;
 }
 
-static void add_stuck(const queue *q, stuck_lines *stuck, queue_line line, const failure *why) {
-    if (stuck->count++ == 0) stuck->first = about_line(q, line, why->text);
-}
-
-static void find_preamble(queue *q, const queue_text *text) {
-    bytes *known = &q->preamble.text;
-    if (known->size > 0 &&
-        (known->size > text->contents.size || known->data[known->size - 1] != '\n' ||
-         memcmp(known->data, text->contents.data, known->size) != 0)) {
-        free(known->data);
-        memset(&q->preamble, 0, sizeof q->preamble);
-    }
-    assignment job;
-    failure why;
-    for (queue_line line = q->preamble.last; queue_next_line(text, &line);
-         q->preamble.last = line) {
-        const readiness state = examine(q, line, &job, q->preamble.stuck.count == 0, &why);
-        if (state == NOT_YET_READY || state == READY) break;
-        if (state == NEVER_READY) add_stuck(q, &q->preamble.stuck, line, &why);
-    }
-    if (q->preamble.last.next == known->size) return;
-    known->size = q->preamble.last.next;
-    known->data =
-        memcpy(must_have(realloc(known->data, known->size)), text->contents.data, known->size);
-}
-
 /* One pass through the lines. Without a claim to take, it only looks. */
 typedef struct {
     const queue_text *text;
@@ -202,31 +157,31 @@ static void expect(search *s, queue_outcome outcome) {
 
 static bool take_line(queue *q, search *s, queue_line line, failure *why) {
     assignment *job = s->job;
-    const readiness state = examine(q, line, job, q->stuck.count == 0, why);
+    const readiness state = examine(q, line, job, why);
     if (state == NOT_YET_READY) expect(s, QUEUE_WAITING);
-    if (state != READY && state != NOT_A_JOB) add_stuck(q, &q->stuck, line, why);
+    if (state != READY && state != NOT_A_JOB && q->stuck.count++ == 0)
+        q->stuck.first = about_line(q, line, why->text);
     if (state != READY) return false;
     if (is_stale(q, job, line.number)) {
         s->has_stale_lines = true;
         return false;
     }
-    if (s->text->is_being_written && claim_has_result(job->kind, job->exponent)) return false;
+    if (s->text->is_being_written && assignment_has_journal(job)) return false;
 
-    s->claimed = claim_is_taken(job->kind, job->exponent) ? LOCK_BUSY
-                 : s->claim ? claim_try(s->claim, job->kind, job->exponent, why)
-                            : LOCK_TAKEN;
+    s->claimed = assignment_is_claimed(job) ? LOCK_BUSY
+                 : s->claim                 ? assignment_claim(job, s->claim, why)
+                                            : LOCK_TAKEN;
     if (s->claimed == LOCK_BUSY) expect(s, QUEUE_BLOCKED);
     return s->claimed != LOCK_BUSY;
 }
 
-static queue_outcome find_job(queue *q, search *s, bool certs_only, failure *why) {
-    find_preamble(q, s->text);
-    q->stuck = q->preamble.stuck;
+static queue_outcome find_job(queue *q, search *s, bool urgent_only, failure *why) {
+    q->stuck.count = 0;
     q->growing_file.text[0] = '\0';
     s->otherwise = s->text->is_being_written ? QUEUE_BEING_WRITTEN : QUEUE_EMPTY;
-    for (int certs = 1; certs >= certs_only; certs--) {
-        for (queue_line line = q->preamble.last; queue_next_line(s->text, &line);) {
-            if (line_may_be_cert(line.text) == certs && take_line(q, s, line, why))
+    for (int urgent = 1; urgent >= urgent_only; urgent--) {
+        for (queue_line line = {0}; queue_next_line(s->text, &line);) {
+            if (line_may_be_urgent(line.text) == urgent && take_line(q, s, line, why))
                 return s->claimed == LOCK_TAKEN ? QUEUE_JOB : QUEUE_UNCLAIMED_JOB;
         }
     }
@@ -287,13 +242,13 @@ queue_outcome queue_take(queue *q, assignment *job, claim *c, failure *why) {
     return outcome;
 }
 
-bool queue_has_urgent_job(queue *q) {
+const job_kind *queue_urgent_kind(queue *q) {
     if (queue_file_version(q->file.text) == q->loaded_version &&
         clock_seconds() - q->last_look < URGENT_LOOK_SECONDS)
-        return false;
+        return NULL;
     file_lock lock;
     failure ignored; /* whatever is wrong will be said when the job ends */
-    if (shared_lock_try(&lock, q->file.text, &ignored) != LOCK_TAKEN) return false;
+    if (shared_lock_try(&lock, q->file.text, &ignored) != LOCK_TAKEN) return NULL;
     queue_text text;
     const bool loaded = load(q, &text, &ignored);
     lock_release(&lock);
@@ -303,7 +258,7 @@ bool queue_has_urgent_job(queue *q) {
     const bool urgent =
         loaded && find_job(q, &(search){.text = &text, .job = &job}, true, &ignored) == QUEUE_JOB;
     queue_text_free(&text);
-    return urgent;
+    return urgent ? job.kind : NULL;
 }
 
 /* The glance at the file starts the wait for it to be quiet, where only time can tell. */

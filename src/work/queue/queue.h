@@ -24,19 +24,12 @@ typedef struct {
     failed_jobs failed;
     reported_set reported;
     factored_set factored;
-    bool has_new_factor;      /* whose tests may still be in the file */
-    path growing_file;        /* a start file that was being written in the last search */
-    json_t *unusable, *named; /* sets of lines */
+    bool has_new_factor; /* whose tests may still be in the file */
+    path growing_file;   /* a start file that was being written in the last search */
+    json_t *named;       /* a set of the lines and jobs that the log has told of */
     uint64_t surveyed_version, loaded_version;
     bool is_settled;
-    double last_look, next_survey;
-
-    /* The lines before the first job pile up, so a search skips them while they stay the same. */
-    struct {
-        bytes text;
-        queue_line last;
-        stuck_lines stuck;
-    } preamble;
+    double last_look;
     stuck_lines stuck; /* in the last search */
 } queue;
 
@@ -54,12 +47,12 @@ typedef enum {
 void queue_open(queue *q);
 void queue_close(queue *q);
 
-/* Cert lines come first. The job's claim is taken under the queue's lock, and the results are then
+/* Urgent jobs come first. The job's claim is taken under the queue's lock, and the results are then
  * read again, so that it cannot be one that another worker has just finished. */
 queue_outcome queue_take(queue *q, assignment *job, claim *c, failure *why);
 
-/* Whether a Cert job could start now. Cheap, and never waits. */
-bool queue_has_urgent_job(queue *q);
+/* The kind of an urgent job that could start now, or NULL. Cheap, and never waits. */
+const job_kind *queue_urgent_kind(queue *q);
 
 /* Whether a factor has made this job needless. The lines of all such tests are removed. It reads
  * the results files, and never waits. */

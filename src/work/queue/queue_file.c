@@ -127,18 +127,19 @@ shared_outcome queue_file_remove(const char *file, const assignment *job, size_t
     return outcome;
 }
 
-static shared_outcome mark_factored(const char *file, const queue_text *queue,
-                                    const assignment *job, failure *why) {
+static shared_outcome mark_prior_done(const char *file, const queue_text *queue,
+                                      const assignment *job, failure *why) {
     text_builder edited = {0};
     size_t from = queue->start;
     assignment other;
     for (queue_line line = {0}; queue_next_job(queue, job, &line, &other);) {
-        if (!other.owes_factoring || (job->id[0] && other.id[0] && strcmp(job->id, other.id) != 0))
+        if (!other.prior.is_due || (job->id[0] && other.id[0] && strcmp(job->id, other.id) != 0))
             continue;
-        const size_t field = line.next - queue_whole_line(queue, line).size + other.owing_offset;
+        const size_t field =
+            line.next - queue_whole_line(queue, line).size + other.prior.field_offset;
         text_add_bytes(&edited, queue->contents.data + from, field - from);
-        text_add_string(&edited, factoring_done_text(job));
-        from = field + other.owing_size;
+        text_add_string(&edited, other.prior.done_text);
+        from = field + other.prior.field_size;
     }
     const bool has_changed = from != queue->start;
     if (has_changed)
@@ -152,11 +153,11 @@ static shared_outcome mark_factored(const char *file, const queue_text *queue,
     return outcome;
 }
 
-shared_outcome queue_file_mark_factored(const char *file, const assignment *job, failure *why) {
+shared_outcome queue_file_mark_prior_done(const char *file, const assignment *job, failure *why) {
     queue_text queue;
     if (!queue_file_load(file, &queue, NULL, why)) return SHARED_FAILED;
     const shared_outcome outcome =
-        queue.is_being_written ? SHARED_CHANGED : mark_factored(file, &queue, job, why);
+        queue.is_being_written ? SHARED_CHANGED : mark_prior_done(file, &queue, job, why);
     queue_text_free(&queue);
     return outcome;
 }

@@ -23,8 +23,9 @@ bool queue_file_load(const char *file, queue_text *queue, bool *is_settled, fail
 shared_outcome queue_file_remove(const char *file, const assignment *job, size_t copies,
                                  failure *why);
 
-/* Marks P-1 as done on every line of the job's test that owes it, unless that has another id. */
-shared_outcome queue_file_mark_factored(const char *file, const assignment *job, failure *why);
+/* Marks the prior job as done on every line of this job that asks for it, unless that has another
+ * id. */
+shared_outcome queue_file_mark_prior_done(const char *file, const assignment *job, failure *why);
 
 /* Removes all the jobs that the function picks from the text just loaded. */
 typedef bool job_filter(void *context, const assignment *job, size_t line_number);

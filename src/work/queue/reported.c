@@ -1,43 +1,19 @@
 #include "work/queue/reported.h"
 
-#include "base/json_file.h"
 #include "base/memory.h"
+#include "jobs/kinds.h"
 
 #include <ctype.h>
-#include <inttypes.h>
-#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-static const job_kind *kind_of(const json_t *result) {
-    const char *type = json_text_in(result, "worktype");
-    for (const job_kind *const *kind = JOB_KINDS; *kind; kind++) {
-        if (strcmp(type, (*kind)->worktype) == 0) return *kind;
-    }
-    return strcmp(type, "PM1") == 0 ? &PMINUS1_JOB : NULL;
-}
+enum { LONGEST_KEPT_TEXT = 16 };
 
-static double bound_in(const json_t *result, const char *key, const char *other_spelling) {
-    return fmax(json_number_in(result, key), json_number_in(result, other_spelling));
-}
-
-/* Of the P-1 for this assignment, whatever its bounds and its line. */
-static label factoring_key(const assignment *job) {
+/* Of all results that might answer a job, whatever its terms. */
+static label key_of(const assignment *job) {
     assignment any = *job;
-    any.kind = &PMINUS1_JOB;
-    any.residue_type = RESIDUE_USUAL;
-    any.factoring = (factoring_request){0};
+    memset(any.terms, 0, sizeof any.terms);
     return assignment_key(&any, true);
-}
-
-/* A bound that was left open is answered only by one that was chosen too. */
-static bool answers_bounds(const json_t *result, const factoring_request *request) {
-    const double b1 = bound_in(result, "b1", "B1"), b2 = fmax(b1, bound_in(result, "b2", "B2"));
-    const double start = json_number_in(result, "b2-start"), end = json_number_in(result, "b2-end");
-    const char *given = json_text_in(result, "given");
-    const bool has_primes = b2 >= (double)request->b2 ||
-                            (end >= (double)request->b2 && start <= (double)request->b2_start);
-    return (request->b1 ? b1 >= (double)request->b1 : !strstr(given, "b1")) &&
-           (request->b2 ? has_primes : !strstr(given, "b2"));
 }
 
 static void read_known_factors(const json_t *result, assignment *job) {
@@ -50,31 +26,33 @@ static void read_known_factors(const json_t *result, assignment *job) {
     }
 }
 
+/* A year's results take little memory as text, with only their numbers and short texts. */
+static json_t *digest_of(json_t *result) {
+    const char *key = NULL;
+    json_t *value = NULL;
+    void *next = NULL;
+    json_object_foreach_safe(result, next, key, value) {
+        if (json_is_object(value) || json_string_length(value) > LONGEST_KEPT_TEXT)
+            json_object_del(result, key);
+    }
+    char *text = must_have(json_dumps(result, JSON_COMPACT));
+    json_t *digest = json_string(text);
+    free(text);
+    return digest;
+}
+
 static void add_result(json_t *keys, json_t *result, bool with_id) {
     const char *id = json_text_in(result, "aid");
-    const json_int_t residue = json_integer_value(json_object_get(result, "residue-type"));
-    assignment job = {
-        .kind = kind_of(result),
-        .exponent = (uint32_t)json_integer_value(json_object_get(result, "exponent")),
-        .squarings = (uint32_t)json_integer_value(json_object_get(result, "squarings")),
-        .residue_type = residue > 1 && residue < 5 ? (residue_type)residue : RESIDUE_USUAL};
+    assignment job = {.kind = kind_of_result(result),
+                      .exponent =
+                          (uint32_t)json_integer_value(json_object_get(result, "exponent"))};
     if (!job.kind || (with_id && strlen(id) != ASSIGNMENT_ID_DIGITS)) return;
     for (size_t i = 0; with_id && i < ASSIGNMENT_ID_DIGITS; i++)
         job.id[i] = (char)toupper((uint8_t)id[i]);
     read_known_factors(result, &job);
-
-    if (job.kind == &PMINUS1_JOB) {
-        const label key = factoring_key(&job);
-        if (!json_object_get(keys, key.text)) json_put(keys, key.text, json_array());
-        json_array_append(json_object_get(keys, key.text), result);
-        return;
-    }
-    /* A prime has no residue, and so answers a line of any type. */
-    const bool has_residue = json_object_get(result, "res64") != NULL;
-    for (; job.residue_type <= RESIDUE_BEFORE_LAST; job.residue_type++) {
-        json_object_set_new(keys, assignment_key(&job, true).text, json_true());
-        if (has_residue) break;
-    }
+    const label key = key_of(&job);
+    if (!json_object_get(keys, key.text)) json_put(keys, key.text, json_array());
+    json_array_append_new(json_object_get(keys, key.text), digest_of(result));
 }
 
 static void take_assigned(void *keys, const char *text) {
@@ -88,55 +66,29 @@ bool reported_update(reported_set *set, const char *results_file, failure *why) 
     return results_follow(&set->reader, results_file, take_assigned, set->keys, why);
 }
 
-/* A factor answers any bounds. */
-static bool has_factoring(const json_t *keys, const assignment *job, bool needs_factor) {
+static bool has_answer(const json_t *keys, const assignment *job, bool needs_factor) {
     size_t i = 0;
-    const json_t *result = NULL, *results = json_object_get(keys, factoring_key(job).text);
-    json_array_foreach(results, i, result) {
-        if (strcmp(json_text_in(result, "status"), "F") == 0 ||
-            (!needs_factor && answers_bounds(result, &job->factoring)))
-            return true;
+    bool is_answered = false;
+    const json_t *digest = NULL, *digests = json_object_get(keys, key_of(job).text);
+    json_array_foreach(digests, i, digest) {
+        json_t *result = json_loads(json_string_value(digest), 0, NULL);
+        is_answered |= needs_factor ? result_has_factor(result)
+                                    : !job->kind->answers || job->kind->answers(result, job);
+        json_decref(result);
     }
-    return false;
+    return is_answered;
 }
 
-static bool has_answer(const json_t *keys, const assignment *job) {
-    return job->kind == &PMINUS1_JOB
-               ? has_factoring(keys, job, false)
-               : json_object_get(keys, assignment_key(job, true).text) != NULL;
-}
-
-/* An assignment ends with the factor that its own P-1 finds. */
+/* An assignment ends too with the factor that its prior job finds. */
 bool reported_has(const reported_set *set, const assignment *job) {
-    return job->id[0] && (has_answer(set->keys, job) ||
-                          (job->kind->tests_primality && has_factoring(set->keys, job, true)));
-}
-
-bool reported_has_factoring(const reported_set *set, const assignment *job) {
-    return job->id[0] && has_factoring(set->keys, job, false);
+    if (!job->id[0]) return false;
+    if (has_answer(set->keys, job, false)) return true;
+    if (!job->kind->prior) return false;
+    const assignment prior = assignment_of_prior(job);
+    return has_answer(set->keys, &prior, true);
 }
 
 void reported_free(reported_set *set) { json_decref(set->keys); }
-
-typedef struct {
-    uint32_t exponent;
-    label digits;
-    json_t *results;
-} selection;
-
-static void take_of_exponent(void *context, const char *text) {
-    const selection *s = context;
-    json_t *result = strstr(text, s->digits.text) ? json_loads(text, 0, NULL) : NULL;
-    if (json_number_in(result, "exponent") == s->exponent) json_array_append(s->results, result);
-    json_decref(result);
-}
-
-static json_t *results_of(const char *file, uint64_t offset, uint32_t exponent, failure *why) {
-    selection s = {exponent, label_of("%" PRIu32, exponent), json_array()};
-    if (results_scan(file, &offset, take_of_exponent, &s, why)) return s.results;
-    json_decref(s.results);
-    return NULL;
-}
 
 bool reported_since(const char *results_file, uint64_t offset, const assignment *job,
                     bool *is_reported, failure *why) {
@@ -147,22 +99,8 @@ bool reported_since(const char *results_file, uint64_t offset, const assignment 
     reported_set set = {.keys = json_object()};
     size_t i = 0;
     json_array_foreach(results, i, result) add_result(set.keys, result, has_id);
-    *is_reported = has_id ? reported_has(&set, job) : has_answer(set.keys, job);
+    *is_reported = has_id ? reported_has(&set, job) : has_answer(set.keys, job, false);
     reported_free(&set);
-    json_decref(results);
-    return true;
-}
-
-bool reported_bounds(const char *results_file, uint32_t exponent, uint64_t b1, uint64_t b2,
-                     bool *is_reported, failure *why) {
-    json_t *results = results_of(results_file, 0, exponent, why), *result = NULL;
-    if (!results) return false;
-    size_t i = 0;
-    *is_reported = false;
-    json_array_foreach(results, i, result) {
-        *is_reported |= kind_of(result) == &PMINUS1_JOB &&
-                        answers_bounds(result, &(factoring_request){.b1 = b1, .b2 = b2});
-    }
     json_decref(results);
     return true;
 }

@@ -2,8 +2,8 @@
 #ifndef CLLUCAS_WORK_QUEUE_REPORTED_H
 #define CLLUCAS_WORK_QUEUE_REPORTED_H
 
-#include "work/queue/assignment.h"
-#include "work/queue/results_file.h"
+#include "job/job.h"
+#include "job/results_file.h"
 
 #include <jansson.h>
 
@@ -16,16 +16,11 @@ typedef struct {
 /* Reads what the file has gained since the last call. */
 bool reported_update(reported_set *set, const char *results_file, failure *why);
 bool reported_has(const reported_set *set, const assignment *job);
-bool reported_has_factoring(const reported_set *set, const assignment *job); /* of a test */
 void reported_free(reported_set *set);
 
 /* Whether one job has its result: under its id; or if it has none, after the first `offset` bytes.
  */
 bool reported_since(const char *results_file, uint64_t offset, const assignment *job,
                     bool *is_reported, failure *why);
-
-/* Whether any P-1 of this exponent reports bounds that are at least these. */
-bool reported_bounds(const char *results_file, uint32_t exponent, uint64_t b1, uint64_t b2,
-                     bool *is_reported, failure *why);
 
 #endif

@@ -1,0 +1,27 @@
+/* Residues that other programs, or exact integer arithmetic, have found: what the self-test
+ * expects. None comes from the FFT engine. */
+#ifndef CLLUCAS_CLI_KNOWN_H
+#define CLLUCAS_CLI_KNOWN_H
+
+#include "engine/measure.h"
+#include "jobs/ll/ll.h"
+#include "jobs/prp/prp.h"
+
+#include <stddef.h>
+
+typedef struct {
+    const sequence *sequence;
+    uint32_t exponent, iteration;
+    uint64_t res64;
+    const char *source;
+} known_residue;
+
+/* In an order that spans the sizes early, for a test that is cut short by the clock. */
+extern const known_residue KNOWN_RESIDUES[];
+extern const size_t KNOWN_RESIDUE_COUNT;
+
+/* Takes a test through its first `count` iterations, with a random shift, and times them. */
+bool run_first_iterations(engine *e, const sequence *steps, uint32_t count, test_state *state,
+                          measurement *m, failure *why);
+
+#endif

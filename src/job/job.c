@@ -1,0 +1,140 @@
+#include "job/job.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/stop.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <zlib.h>
+
+claim claim_of(const job_kind *kind, uint32_t exponent) {
+    return (claim){kind, label_of("%s", kind->file_prefix), exponent,
+                   .folder = test_folder(exponent)};
+}
+
+claim claim_of_prior(const claim *main_claim) {
+    claim prior = *main_claim;
+    prior.kind = main_claim->kind->prior;
+    prior.prefix = label_of("%s.%s", main_claim->prefix.text, prior.kind->file_prefix);
+    return prior;
+}
+
+lock_outcome assignment_claim(const assignment *job, claim *c, failure *why) {
+    *c = claim_of(job->kind, job->exponent);
+    const lock_outcome outcome = claim_try(c, why);
+    if (outcome == LOCK_BUSY)
+        fail(why,
+             "the %s test of M%" PRIu32
+             " is already running here (%s); stop it, or use another --dir",
+             job->kind->name, job->exponent, why->text);
+    return outcome;
+}
+
+bool assignment_is_claimed(const assignment *job) {
+    const claim c = claim_of(job->kind, job->exponent);
+    return claim_is_taken(&c);
+}
+
+bool assignment_has_journal(const assignment *job) {
+    const claim c = claim_of(job->kind, job->exponent);
+    return claim_has_result(&c);
+}
+
+assignment assignment_of_prior(const assignment *job) {
+    assignment prior = *job;
+    prior.kind = job->kind->prior;
+    memcpy(prior.terms, job->prior.terms, sizeof prior.terms);
+    return prior;
+}
+
+uint32_t assignment_squarings(const assignment *job) {
+    return job->kind->squarings ? job->kind->squarings(job) : job->exponent;
+}
+
+const char *assignment_factors(const assignment *job) {
+    return job->factors[0] ? job->factors : NULL;
+}
+
+bool assignment_same_job(const assignment *a, const assignment *b) {
+    return a->kind == b->kind && a->exponent == b->exponent &&
+           memcmp(a->terms, b->terms, sizeof a->terms) == 0 && strcmp(a->factors, b->factors) == 0;
+}
+
+label assignment_key(const assignment *job, bool with_id) {
+    return label_of("%s %" PRIu32 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %lx %s", job->kind->name,
+                    job->exponent, job->terms[0], job->terms[1], job->terms[2],
+                    crc32_z(0, (const uint8_t *)job->factors, strlen(job->factors)),
+                    with_id ? job->id : "");
+}
+
+void assignment_put(json_t *object, const assignment *job) {
+    json_put(object, "id", json_string(job->id));
+    json_put(object, "factors", json_string(job->factors));
+    for (size_t i = 0; i < MOST_TERMS && job->kind->term_names[i]; i++)
+        json_put(object, job->kind->term_names[i], json_integer((json_int_t)job->terms[i]));
+}
+
+assignment assignment_in(const json_t *object, const claim *c) {
+    assignment job = {.kind = c->kind, .exponent = c->exponent};
+    snprintf(job.id, sizeof job.id, "%s", json_text_in(object, "id"));
+    snprintf(job.factors, sizeof job.factors, "%s", json_text_in(object, "factors"));
+    for (size_t i = 0; i < MOST_TERMS && c->kind->term_names[i]; i++)
+        job.terms[i] =
+            (uint64_t)json_integer_value(json_object_get(object, c->kind->term_names[i]));
+    return job;
+}
+
+/* Prime95's packed counters, each of which stops at its greatest value. */
+static uint32_t error_code(const uint32_t *errors, bool has_jacobi) {
+    const uint32_t failed_checks =
+        errors[ERROR_CHECK] + errors[ERROR_DISAGREEMENT] + errors[ERROR_WRONG_SUM];
+    return SMALLER(failed_checks, 15) << (has_jacobi ? 4 : 20) |
+           SMALLER(errors[ERROR_ROUNDOFF], 63) << 8 | SMALLER(errors[ERROR_ZERO], 1) << 14 |
+           SMALLER(errors[ERROR_INVALID_DATA] + errors[ERROR_TRANSFER], 15) << 16 |
+           SMALLER(errors[ERROR_REPEATED_ROUNDOFF], 63) << 24;
+}
+
+static json_t *error_counts(const uint32_t *errors, bool has_jacobi) {
+    const struct {
+        const char *name;
+        uint32_t count;
+    } rare[] = {
+        {"Roundoff", errors[ERROR_ROUNDOFF]},         {"zero", errors[ERROR_ZERO]},
+        {"invalid-data", errors[ERROR_INVALID_DATA]}, {"transfer", errors[ERROR_TRANSFER]},
+        {"twin", errors[ERROR_DISAGREEMENT]},         {"exact-check", errors[ERROR_WRONG_SUM]}};
+    json_t *counts = json_object();
+    json_put(counts, has_jacobi ? "Jacobi" : "gerbicz", json_integer(errors[ERROR_CHECK]));
+    for (size_t i = 0; i < COUNT_OF(rare); i++) {
+        if (rare[i].count) json_put(counts, rare[i].name, json_integer(rare[i].count));
+    }
+    return counts;
+}
+
+void result_put_run(job_result *result, int64_t shift, const test_history *history,
+                    bool has_jacobi) {
+    json_put(result->answer, "fft-length", json_integer(result->length));
+    if (shift >= 0) json_put(result->answer, "shift-count", json_integer(shift));
+    json_put_text(result->answer, "error-code",
+                  label_of("%08" PRIX32, error_code(history->errors, has_jacobi)).text);
+    json_put(result->answer, "errors", error_counts(history->errors, has_jacobi));
+}
+
+bool result_has_factor(const json_t *answer) {
+    return strcmp(json_text_in(answer, "status"), "F") == 0;
+}
+
+void result_free(job_result *result) {
+    json_decref(result->answer);
+    json_decref(result->notes);
+    *result = (job_result){0};
+}
+
+bool pending_await(const pending_job *p, const run_observer *observer) {
+    for (const double start = clock_seconds(); !p->is_decided(p);) {
+        if (observer->on_progress) observer->on_progress(observer->context, &p->shown);
+        if (!stop_sleep(fmin(0.1, 0.001 + (clock_seconds() - start) / 8))) return false;
+    }
+    return true;
+}

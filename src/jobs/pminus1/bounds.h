@@ -1,0 +1,48 @@
+/* P-1's bounds: as people type them, and those that save the most time. */
+#ifndef CLLUCAS_JOBS_PMINUS1_BOUNDS_H
+#define CLLUCAS_JOBS_PMINUS1_BOUNDS_H
+
+#include "jobs/pminus1/budget.h"
+#include "jobs/pminus1/chance.h"
+
+#define MOST_B1 UINT64_C(1000000000)
+#define MOST_B2 UINT64_C(1000000000000)
+enum { LEAST_B1 = 2, NO_STAGE2 = 1 /* as a B2 */ };
+
+/* What is asked of P-1. A figure that is 0 is chosen, or estimated. */
+typedef struct {
+    uint64_t b1, b2;   /* a B2 up to B1 means no stage 2 */
+    uint64_t b2_start; /* the primes below it were tried earlier */
+    double factored_bits, tests_saved;
+} factoring_request;
+
+typedef struct {
+    uint32_t exponent;
+    const char *factors; /* that are known, or NULL */
+    factoring_request factoring;
+} pminus1_input;
+
+/* Each takes a whole number such as 1000000, 1e6 or 1M. A B2 of 0 stays 0. */
+bool b1_parse(const char *text, uint64_t *b1, failure *why);
+bool b2_parse(const char *text, uint64_t *b2, failure *why);
+
+typedef struct {
+    uint64_t b1, b2;
+} bounds;
+
+uint64_t bounds_stage2_above(const factoring_request *request, bounds chosen);
+bool bounds_have_stage2(const factoring_request *request, bounds chosen);
+
+double bounds_factored_bits(const pminus1_input *input);
+factor_chance bounds_chance(const pminus1_input *input, bounds chosen);
+
+/* What a whole P-1 may take, before anything is measured. */
+uint32_t bounds_rough_squarings(uint32_t exponent, const factoring_request *request);
+
+/* Fills in those that the request leaves open. `finished_b1` is that of a stage 1 that is at hand,
+ * or 0. A factor is taken to be worth at least `least_worth` seconds. `gain` is the time that the
+ * bounds may be expected to save, which can be negative. */
+bounds bounds_choose(const pminus1_input *input, const budget *b, uint64_t finished_b1,
+                     double least_worth, double *gain);
+
+#endif

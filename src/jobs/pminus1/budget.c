@@ -1,0 +1,124 @@
+#include "jobs/pminus1/budget.h"
+
+#include "base/memory.h"
+#include "engine/factoring.h"
+#include "jobs/pminus1/stage1.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Two such pieces may be under way when a stop is requested. */
+static const double LONGEST_PIECE_SECONDS = 0.5;
+
+enum { GREATEST_PAIRING_D = 4620, MOST_PLACES_FOR_A_PARTNER = 64 };
+
+static uint32_t d_choice(size_t i) {
+    static const uint32_t PRIMORIALS[PRIMORIAL_COUNT] = {2, 6, 30, 210, 2310, 30030};
+    return PRIMORIALS[i / MOST_MULTIPLE] * (uint32_t)(i % MOST_MULTIPLE + 1);
+}
+
+static uint64_t slots_that_fit(const budget *b, engine_size size) {
+    if (b->memory.total < size.fixed_bytes) return 0;
+    return SMALLER(SMALLER(b->memory.total - size.fixed_bytes, b->memory.for_slots) /
+                       size.slot_bytes,
+                   MOST_SLOTS);
+}
+
+static bool find_size(const budget *b, uint32_t registers, uint32_t terms, engine_size *size,
+                      failure *why) {
+    engine_request request = b->request;
+    request.registers = registers;
+    request.terms = terms;
+    return engine_size_find(&request, size, why);
+}
+
+bool budget_check_memory(const budget *b, bool has_stage2, failure *why) {
+    const sweep least = {b->method == METHOD_POLYNOMIAL ? METHOD_POLYNOMIAL : METHOD_PAIRING,
+                         .table = 1, .batch = 1};
+    const uint32_t slots = has_stage2 ? sweep_slots(&least) : STAGE1_SLOTS;
+    engine_size size;
+    if (!find_size(b, has_stage2 ? STAGE2_REGISTERS : STAGE1_REGISTERS,
+                   has_stage2 ? sweep_terms(&least) : 0, &size, why))
+        return false;
+    if (slots_that_fit(b, size) >= slots) return true;
+    return fail_job(why,
+                    "stage %d of P-1 on M%" PRIu32
+                    " needs at least %.3g GiB of device memory, and has %.3g; raise "
+                    "--device-memory, or choose a larger device with -d%s",
+                    has_stage2 ? 2 : 1, b->request.exponent,
+                    1.005 * (double)(size.fixed_bytes + slots * size.slot_bytes) / 0x1p30,
+                    (double)b->memory.total / 0x1p30,
+                    has_stage2 ? "; or skip that stage with a B2 equal to B1" : "");
+}
+
+/* Beyond about 4n steps, a longer batch saves next to nothing. */
+static uint32_t best_batch(sweep shape, const operation_costs *each, uint64_t slots) {
+    shape.batch = 0;
+    const uint64_t room = slots - SMALLER(slots, sweep_slots(&shape));
+    shape.batch = (uint32_t)SMALLER(SMALLER(room, sweep_steps(&shape)), 4 * shape.table + 16);
+    while (shape.batch > 1 && costs_of_sweep(&shape, each).longest_piece > LONGEST_PIECE_SECONDS)
+        shape.batch = shape.batch * 7 / 8;
+    return shape.batch;
+}
+
+static engine_size size_for(const budget *b, const sweep *shape) {
+    engine_size size;
+    failure ignored;
+    return find_size(b, STAGE2_REGISTERS, sweep_terms(shape), &size, &ignored) ? size
+                                                                               : (engine_size){0};
+}
+
+void budget_find_sizes(budget *b) {
+    b->pairing_size = size_for(b, &(sweep){.method = METHOD_PAIRING});
+    for (size_t i = 0; i < D_CHOICES; i++)
+        b->polynomial_sizes[i] =
+            size_for(b, &(sweep){METHOD_POLYNOMIAL, .table = least_table(d_choice(i))});
+}
+
+static stage2_plan fit(const budget *b, sweep shape, uint64_t b1, engine_size size) {
+    shape.batch = shape.method == METHOD_POLYNOMIAL;
+    if (!size.length || slots_that_fit(b, size) < sweep_slots(&shape) ||
+        !sweep_is_sound(&shape, b1))
+        return (stage2_plan){.seconds = INFINITY};
+    const operation_costs each = costs_at_length(b->costs, size.length);
+    if (shape.batch) shape.batch = best_batch(shape, &each, slots_that_fit(b, size));
+    return (stage2_plan){shape, each, size.fixed_bytes + sweep_slots(&shape) * size.slot_bytes,
+                         costs_of_sweep(&shape, &each).total};
+}
+
+stage2_plan budget_fit(const budget *b, sweep shape, uint64_t b1) {
+    return fit(b, shape, b1, size_for(b, &shape));
+}
+
+/* On a device too slow for any other, the smallest table serves, however long its pieces are. */
+static void consider(stage2_plan plan, stage2_plan *best) {
+    if (plan.seconds < best->seconds &&
+        (plan.sweep.table == 1 ||
+         costs_of_sweep(&plan.sweep, &plan.each).longest_piece <= LONGEST_PIECE_SECONDS))
+        *best = plan;
+}
+
+/* A longer table pays until building it costs more than it saves. */
+static void consider_pairing(const budget *b, sweep shape, uint64_t b1, stage2_plan *best) {
+    const uint32_t longest = MOST_PLACES_FOR_A_PARTNER * shape.table;
+    for (double last = INFINITY; shape.table <= longest; shape.table += DIVIDE_UP(shape.table, 6)) {
+        const stage2_plan plan = fit(b, shape, b1, b->pairing_size);
+        if (plan.seconds >= last) break;
+        consider(plan, best);
+        last = plan.seconds;
+    }
+}
+
+stage2_plan budget_best(const budget *b, uint64_t b1, uint64_t above, uint64_t b2) {
+    stage2_plan best = {.seconds = INFINITY};
+    for (size_t i = 0; i < D_CHOICES; i++) {
+        const uint32_t d = d_choice(i), least = least_table(d);
+        if (b->method != METHOD_PAIRING)
+            consider(fit(b, (sweep){METHOD_POLYNOMIAL, above, b2, d, least, 0}, b1,
+                         b->polynomial_sizes[i]),
+                     &best);
+        if (b->method != METHOD_POLYNOMIAL && d <= GREATEST_PAIRING_D)
+            consider_pairing(b, (sweep){METHOD_PAIRING, above, b2, d, least, 0}, b1, &best);
+    }
+    return best;
+}

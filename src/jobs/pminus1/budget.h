@@ -1,0 +1,39 @@
+/* The quickest stage 2 that a device has room for. */
+#ifndef CLLUCAS_JOBS_PMINUS1_BUDGET_H
+#define CLLUCAS_JOBS_PMINUS1_BUDGET_H
+
+#include "engine/setup/setup.h"
+#include "jobs/pminus1/costs.h"
+
+/* D is a small multiple of a primorial, since then few numbers are prime to it. */
+enum { PRIMORIAL_COUNT = 6, MOST_MULTIPLE = 13, D_CHOICES = PRIMORIAL_COUNT * MOST_MULTIPLE };
+
+typedef struct {
+    engine_request request; /* with the exponent, and once it is known the kind */
+    engine_memory memory;
+    operation_costs costs;
+    stage2_method method;
+
+    engine_size pairing_size, polynomial_sizes[D_CHOICES]; /* a length of 0 if there is none */
+} budget;
+
+/* Sets the sizes, which budget_best needs, from the request. */
+void budget_find_sizes(budget *b);
+
+/* Refuses a memory that is too small for stage 1, or for the least stage 2 if that is wanted. It
+ * needs no costs. */
+bool budget_check_memory(const budget *b, bool has_stage2, failure *why);
+
+typedef struct {
+    sweep sweep;
+    operation_costs each; /* at its length */
+    uint64_t bytes;
+    double seconds; /* INFINITY if it cannot be run */
+} stage2_plan;
+
+/* For a sweep whose batch is still open. */
+stage2_plan budget_fit(const budget *b, sweep shape, uint64_t b1);
+
+stage2_plan budget_best(const budget *b, uint64_t b1, uint64_t above, uint64_t b2);
+
+#endif

@@ -1,0 +1,16 @@
+/* The polynomial of stage 2, built on the device by a product tree.
+ *
+ * With a = x^j for each of the n values of j, F(X) is the product of (a - X)(a - 1/X), which is the
+ * sum of f(|i|) X^i for i from -n to n. */
+#ifndef CLLUCAS_JOBS_PMINUS1_COEFFICIENTS_H
+#define CLLUCAS_JOBS_PMINUS1_COEFFICIENTS_H
+
+#include "jobs/pminus1/chirp.h"
+
+/* Leaves f(i) in slot FIRST_TABLE_SLOT + i, and uses the n + 2 slots after those. */
+void coefficients_build(computation *work, const sweep *s);
+
+/* About how many products that takes, which are also its steps of progress. */
+double coefficients_products(uint32_t d);
+
+#endif

@@ -1,0 +1,24 @@
+/* Which products each step of a pairing takes. One serves both mD - j and mD + j, so primes are
+ * matched with partners where the table allows. A saved stage 2 relies on this very choice. */
+#ifndef CLLUCAS_JOBS_PMINUS1_PARTNERS_H
+#define CLLUCAS_JOBS_PMINUS1_PARTNERS_H
+
+#include "jobs/pminus1/sweep.h"
+
+#include <stddef.h>
+
+typedef struct {
+    sweep sweep;
+    uint32_t greatest_j;
+    uint32_t *entry_of_j; /* its place in the table */
+    uint32_t segment;
+    bool *is_taken; /* for each step of that segment, and each entry; or NULL */
+} partners;
+
+void partners_open(partners *p, const sweep *s);
+void partners_close(partners *p);
+
+/* For each entry of the table, whether this step takes it. Steps count from 0. */
+const bool *partners_of_step(partners *p, uint32_t step);
+
+#endif

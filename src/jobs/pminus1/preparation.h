@@ -1,0 +1,26 @@
+/* What is settled before a P-1 begins: the memory, the engine, its costs and the bounds. */
+#ifndef CLLUCAS_JOBS_PMINUS1_PREPARATION_H
+#define CLLUCAS_JOBS_PMINUS1_PREPARATION_H
+
+#include "jobs/pminus1/files.h"
+#include "mersenne/run/options.h"
+
+typedef struct {
+    uint64_t memory_limit; /* in bytes, or 0 */
+    stage2_method method;
+    bool keeps_stage1;
+    bool only_if_it_pays; /* where the bounds are left open */
+    double share_tested;  /* of the test that a factor would save: what is done already */
+} pminus1_options;
+
+typedef struct {
+    budget budget;
+    bounds bounds;
+    bool pays;
+} preparation;
+
+bool pminus1_prepare(const claim *c, const pminus1_input *input, const run_options *run,
+                     const pminus1_options *options, const run_observer *observer,
+                     preparation *ready, failure *why);
+
+#endif

@@ -1,0 +1,53 @@
+#include "jobs/pminus1/primes.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { WALK_WINDOW = 1 << 18 };
+
+/* After 2 and 3, only 6k - 1 and 6k + 1 can be prime. */
+static uint64_t next_divisor(uint64_t d) { return d + (d == 2 ? 1 : d % 6 == 1 ? 4 : 2); }
+
+bool *primes_sieve(uint64_t first, size_t count) {
+    bool *is_prime = allocate(count, sizeof *is_prime);
+    const uint64_t end = first + count;
+    for (uint64_t n = LARGER(first, 2); n < end; n++) is_prime[n - first] = true;
+    for (uint64_t d = 2; d * d < end; d = next_divisor(d)) {
+        for (uint64_t n = LARGER(d, DIVIDE_UP(first, d)) * d; n < end; n += d)
+            is_prime[n - first] = false;
+    }
+    return is_prime;
+}
+
+prime_walk primes_between(uint64_t first, uint64_t last) {
+    return (prime_walk){.next = first, .last = last};
+}
+
+uint64_t primes_next(prime_walk *walk) {
+    for (; walk->next <= walk->last; walk->next++) {
+        if (!walk->sieved || walk->next == walk->sieved_from + WALK_WINDOW) {
+            free(walk->sieved);
+            walk->sieved_from = walk->next;
+            walk->sieved =
+                primes_sieve(walk->next, SMALLER(WALK_WINDOW, walk->last - walk->next + 1));
+        }
+        if (walk->sieved[walk->next - walk->sieved_from]) return walk->next++;
+    }
+    return 0;
+}
+
+void primes_close(prime_walk *walk) { free(walk->sieved); }
+
+uint64_t prime_power_within(uint64_t prime, uint64_t bound) {
+    uint64_t power = 1;
+    while (power <= bound / prime) power *= prime;
+    return power;
+}
+
+static double primes_up_to(double n) { return n / fmax(log(n + 1) - 1.08, 2); }
+
+double primes_estimate(uint64_t above, uint64_t last) {
+    return primes_up_to((double)last) - primes_up_to((double)above);
+}

@@ -1,0 +1,27 @@
+/* The primes of a range, by a sieve. */
+#ifndef CLLUCAS_JOBS_PMINUS1_PRIMES_H
+#define CLLUCAS_JOBS_PMINUS1_PRIMES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Entry i tells whether first + i is prime. The caller frees it. */
+bool *primes_sieve(uint64_t first, size_t count);
+
+typedef struct {
+    uint64_t next, last;
+    uint64_t sieved_from;
+    bool *sieved;
+} prime_walk;
+
+prime_walk primes_between(uint64_t first, uint64_t last);
+uint64_t primes_next(prime_walk *walk); /* 0 after the last */
+void primes_close(prime_walk *walk);
+
+/* The greatest power of the prime that does not exceed the bound. */
+uint64_t prime_power_within(uint64_t prime, uint64_t bound);
+
+double primes_estimate(uint64_t above, uint64_t last); /* how many there are */
+
+#endif

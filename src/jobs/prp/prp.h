@@ -1,0 +1,13 @@
+/* The Fermat test: x(0) = 3, x(k + 1) = x(k)^2. M is a probable prime if x(p) = 9. */
+#ifndef CLLUCAS_JOBS_PRP_PRP_H
+#define CLLUCAS_JOBS_PRP_PRP_H
+
+#include "job/job.h"
+
+extern const job_kind PRP_JOB;
+extern const sequence PRP_SEQUENCE;
+
+/* What x(p) says. `factors` is as factors_check accepts, or NULL. */
+verdict prp_verdict(uint32_t exponent, const mpz_t last, const char *factors);
+
+#endif

@@ -1,0 +1,123 @@
+#include "mersenne/run/confirm.h"
+
+#include "base/host.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "engine/gmp_engine.h"
+#include "mersenne/run/recover.h"
+#include "mersenne/store/checkpoints.h"
+
+#include <inttypes.h>
+
+enum { HOST_STEPS = 3 };
+
+/* The anchor, or failing that the nearest checkpoint that leaves something to run again. */
+static bool load_earlier_state(runner *r, test_state *state) {
+    failure unsaved;
+    saver_flush(&r->saver, &unsaved);
+    const checkpoint_query queries[] = {{.at_most = anchor_iteration(&r->good)},
+                                        {.at_most = r->good.iteration - 1, .oldest = true}};
+    checkpoint_outcome found = checkpoints_load(r->claim, &r->start, queries[0], state, r->why);
+    if (found == CHECKPOINT_NONE)
+        found = checkpoints_load(r->claim, &r->start, queries[1], state, r->why);
+    if (found == CHECKPOINT_NONE) state_copy(state, &r->start);
+    return found != CHECKPOINT_FAILED;
+}
+
+/* Takes `from` on to `iteration` with a new shift. The value must be `expected`, if that is given.
+ */
+static step run_again(runner *r, engine *e, const test_state *from, uint32_t iteration,
+                      const test_state *expected, test_state *reached) {
+    const uint32_t p = from->exponent, count = iteration - from->iteration;
+    state_copy(reached, from);
+    reached->shift = (uint32_t)((from->shift + 1 + host_random() % (p - 1)) % p);
+    reached->block = 0;
+    computation s = runner_computation(r);
+    s.engine = e;
+    computation_begin(&s, "repeating the last iterations", count);
+    cursor c = cursor_load(e, 0, reached);
+    const bool passed =
+        computation_advance(&s, &c, count) && computation_collect(&s, &c, reached) &&
+        reached->sequence->is_plausible(reached) &&
+        (!expected || mpz_cmp(reached->residues[VALUE], expected->residues[VALUE]) == 0);
+    return runner_after_computation(r, &s, computation_end(&s, passed),
+                                    "confirmation with another shift");
+}
+
+/* Sets `near_end` to the state `steps` before the last, which the host has seen lead to the last.
+ */
+static step approach_end(runner *r, const test_state *earlier, uint32_t steps,
+                         test_state *near_end) {
+    const uint32_t last = r->good.iteration;
+    steps = SMALLER(steps, last - earlier->iteration);
+    step outcome = run_again(r, r->engine, earlier, last - steps, NULL, near_end);
+    if (outcome != STEP_DONE) return outcome;
+    engine *host = gmp_engine_open(&(engine_request){.exponent = earlier->exponent});
+    test_state end;
+    state_init(&end);
+    outcome = run_again(r, host, near_end, last, &r->good, &end);
+    state_clear(&end);
+    engine_close(host);
+    return outcome;
+}
+
+/* An engine that does not fit or build can be done without. One that miscomputes cannot. */
+static step open_witness(runner *r) {
+    r->witness = r->engine->about.witness;
+    if (r->witness == ENGINE_AUTOMATIC || runner_open_engine(r)) return STEP_DONE;
+    const char *name = engine_kind_name(r->witness);
+    r->witness = ENGINE_AUTOMATIC;
+    if (r->why->blame == BLAME_DEVICE) {
+        fail_device(r->why,
+                    "--engine %s fails here, so the result of M%" PRIu32 " cannot be trusted: %s. "
+                    "The checkpoints are kept; test the device with cllucas -r, or finish on "
+                    "another",
+                    name, r->good.exponent, r->why->text);
+        return STEP_FAILED;
+    }
+    log_note("cannot repeat the last iterations with --engine %s: %s", name, r->why->text);
+    return runner_open_engine(r) ? STEP_DONE : STEP_FAILED;
+}
+
+static step reproduce(runner *r, const test_state *earlier, const test_state *near_end) {
+    step outcome = open_witness(r);
+    if (outcome != STEP_DONE) return outcome;
+    test_state again;
+    state_init(&again);
+    outcome = run_again(r, r->engine, earlier, near_end->iteration, near_end, &again);
+    state_clear(&again);
+    if (r->witness == ENGINE_AUTOMATIC) return outcome;
+    if (outcome == STEP_DONE)
+        log_note("the last %" PRIu32 " iterations came out the same with --engine %s",
+                 r->good.iteration - earlier->iteration, engine_kind_name(r->witness));
+
+    r->witness = ENGINE_AUTOMATIC; /* it stays for the proof, but a retry has the faster engine */
+    return outcome;
+}
+
+step confirm_prime(runner *r) {
+    test_state earlier, near_end;
+    state_init(&earlier);
+    state_init(&near_end);
+    step outcome = load_earlier_state(r, &earlier)
+                       ? approach_end(r, &earlier, HOST_STEPS, &near_end)
+                       : STEP_FAILED;
+    if (outcome == STEP_DONE) outcome = reproduce(r, &earlier, &near_end);
+    if (outcome == STEP_DONE && !checkpoints_keep_evidence(r->claim, &earlier, r->why))
+        outcome = STEP_FAILED;
+    state_clear(&earlier);
+    state_clear(&near_end);
+    return outcome;
+}
+
+step find_value_before_last(runner *r, mpz_t value) {
+    test_state earlier, near_end;
+    state_init(&earlier);
+    state_init(&near_end);
+    const step outcome =
+        load_earlier_state(r, &earlier) ? approach_end(r, &earlier, 1, &near_end) : STEP_FAILED;
+    mpz_swap(value, near_end.residues[VALUE]);
+    state_clear(&earlier);
+    state_clear(&near_end);
+    return outcome;
+}

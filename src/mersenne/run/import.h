@@ -1,0 +1,17 @@
+/* Going on from another program's checkpoint. */
+#ifndef CLLUCAS_MERSENNE_RUN_IMPORT_H
+#define CLLUCAS_MERSENNE_RUN_IMPORT_H
+
+#include "mersenne/run/runner.h"
+#include "mersenne/store/foreign.h"
+
+typedef struct {
+    foreign_test test;
+    step (*check)(runner *r, uint64_t res64, bool *is_sound); /* of `good`, just read */
+    const char *unsound;                                      /* what is said if it is not */
+} importer;
+
+/* Leaves `good` at the start if there is nothing sound to import. */
+step import_checkpoint(runner *r, const importer *how);
+
+#endif

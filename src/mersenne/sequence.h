@@ -1,0 +1,74 @@
+/* A sequence of squarings: how it starts, advances, is checked and is saved. The driver in run/
+ * does the stopping, saving, recovery and progress for all of them. A job (job/job.h) may run one
+ * sequence, several or none. */
+#ifndef CLLUCAS_MERSENNE_SEQUENCE_H
+#define CLLUCAS_MERSENNE_SEQUENCE_H
+
+#include "engine/engine.h"
+#include "mersenne/state.h"
+#include "mersenne/verdict.h"
+
+typedef struct assignment assignment; /* job/job.h; the driver only hands it on */
+
+/* The driver's, which a sequence is handed. */
+typedef struct cursor cursor;
+typedef struct computation computation;
+typedef struct runner runner;
+
+typedef struct {
+    engine_report report;
+    bool is_disputed; /* two runs that should agree do not */
+} reading;
+
+/* How a phase of a run ended. */
+typedef enum {
+    STEP_DONE,
+    STEP_RETRY, /* go on from the last good state, on a new engine */
+    STEP_STOPPED,
+    STEP_MADE_WAY,
+    STEP_FAILED, /* see the runner's `why` */
+} step;
+
+/* A function that a sequence does not need is NULL. */
+struct sequence {
+    const char *name; /* for people */
+    void *stage;      /* its data, if it is made for one run as a part of a larger job */
+
+    /* Starting. `start` sets the residues, the last iteration and the block. */
+    bool (*start)(test_state *state, const assignment *job, failure *why);
+    step (*import)(runner *r); /* another program's checkpoint, if we have none */
+    bool (*prepare)(runner *r, bool is_new);
+
+    /* Advancing (cursor.h). A snapshot that is not whole has only the watched registers. */
+    unsigned registers, watched_registers;
+    unsigned engine_registers; /* with those that checks and proofs need */
+    bool only_squares;
+    double iteration_squarings; /* what an iteration costs, if not one for each watched register */
+    uint32_t batch;             /* so many iterations at once cost far less than one by one */
+    bool (*build_tables)(computation *work, const test_state *state); /* for a verified state */
+    void (*before_snapshot)(const cursor *c);                         /* one that is whole */
+    bool (*is_superfluous)(const sequence *steps);                    /* then the run makes way */
+    void (*load)(cursor *c, const test_state *state);
+    void (*advance)(cursor *c, uint32_t count);
+    reading (*collect)(const cursor *c, bool is_whole, test_state *state);
+    reading (*low_bits)(const cursor *c, uint64_t *res64, bool *known);
+
+    /* Checking. The host's check runs in the background every so often, and may pass by chance. The
+     * device's comes at each multiple of its interval. A sequence has one or the other. */
+    bool (*is_plausible)(const test_state *state); /* false for what no sound run reaches */
+    const char *check_name;
+    bool (*check_on_host)(const test_state *state);
+    bool (*check_on_device)(computation *work, const test_state *state, const test_state *start);
+    uint32_t (*check_interval)(const test_state *state);
+    bool skips_exact_check; /* of each product, since its own check covers them all */
+
+    /* Saving (docs/formats.md). */
+    uint32_t stored_number;
+    size_t residue_count;
+
+    /* Reporting. `conclude` starts from the last state, which has passed its check. */
+    step (*conclude)(runner *r, verdict *v);
+    label (*progress_fields)(const test_state *state); /* for AutoPrimeNet */
+};
+
+#endif
