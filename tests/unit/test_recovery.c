@@ -229,7 +229,7 @@ static void plant_false_pass(const claim *c, uint32_t iteration) {
         state_copy(&next, &s);
         mpz_mul(next.residues[VALUE], s.residues[VALUE], s.residues[VALUE]);
         residue_add(next.residues[VALUE], -2, P);
-    } while (!LL_SEQUENCE.check_on_host(&s) || jacobi_passes(&next));
+    } while (!LL_SEQUENCE.check_on_host(&s) || LL_SEQUENCE.check_on_host(&next));
     assert_succeeds(checkpoints_save(c, &s, true, NULL, &why), why);
     state_clear(&s);
     state_clear(&next);
