@@ -1,8 +1,8 @@
 # cmake -DFOLDER=kernels -DOUTPUT=embedded.c -P embed.cmake
-# Writes the definition of src/opencl/embedded.h.
+# Writes the definition of embedded_kernel in src/opencl/build.h.
 
 file(GLOB_RECURSE names RELATIVE "${FOLDER}" "${FOLDER}/*.cl" "${FOLDER}/*.h")
-set(code "#include \"opencl/embedded.h\"\n\n#include <stdlib.h>\n#include <string.h>\n\n")
+set(code "#include \"opencl/build.h\"\n\n#include <stdlib.h>\n#include <string.h>\n\n")
 string(APPEND code "const char *embedded_kernel(const char *name) {\n")
 foreach(name IN LISTS names)
   file(READ "${FOLDER}/${name}" hex HEX)

@@ -42,28 +42,28 @@ INLINE void prefetch_elements(place from) { prefetch_line(from); }
 typedef struct {
     local number *whole;
     local part *piece;
-} slot;
+} site;
 
-INLINE slot first_slot(local part2 *memory, uint rest_start) {
-    const slot start = {memory, (local part *)memory};
+INLINE site first_site(local part2 *memory, uint rest_start) {
+    const site start = {memory, (local part *)memory};
     return start;
 }
 
-INLINE slot slot_after(slot start, uint count) {
-    const slot next = {start.whole + count, start.piece + count};
+INLINE site site_after(site start, uint count) {
+    const site next = {start.whole + count, start.piece + count};
     return next;
 }
 
-INLINE number read_slot(slot from, uint sweep) { return *from.whole; }
-INLINE void write_slot(slot to, number x, uint sweep) { *to.whole = x; }
-INLINE local part *parts_of(slot s) { return (local part *)s.whole; }
+INLINE number read_site(site from, uint sweep) { return *from.whole; }
+INLINE void write_site(site to, number x, uint sweep) { *to.whole = x; }
+INLINE local part *parts_of(site s) { return (local part *)s.whole; }
 
 // A cut tile takes the real part and then the imaginary part.
-#define SLOT_PIECES 2
+#define NUMBER_PIECES 2
 
 INLINE bool has_several_pieces(uint sweep) { return true; }
 INLINE bool takes_piece(uint sweep, uint piece) { return true; }
-INLINE local part *piece_in(slot s) { return s.piece; }
+INLINE local part *piece_in(site s) { return s.piece; }
 INLINE part piece_of(number x, uint piece, uint sweep) { return piece ? x.y : x.x; }
 
 INLINE number with_piece(number x, uint piece, part value, uint sweep) {

@@ -1,4 +1,4 @@
-// The fused plan's column pass: one launch, with a group for each task, or with resident groups.
+// The fused plan's column pass: one launch, with a group for each task, or with persistent groups.
 
 // Numbers the groups in the order in which they really start.
 INLINE uint take_ticket(local uint *ticket, volatile global device_status *status) {
@@ -20,7 +20,7 @@ GROUP_KERNEL void fused_columns(global part2 *data, global const twiddle *twiddl
     local part2 tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
     local uint ticket;
     local int band_sums[2];
-    const uint task = COLUMN_RESIDENT ? column_task_in_wave(0) : take_ticket(&ticket, status);
+    const uint task = COLUMN_PERSISTENT ? column_task_in_wave(0) : take_ticket(&ticket, status);
     const sum_job check = start_sums(steps.of, factors, band_sums, sum_log);
     const column_job job = {written_spectrum(data), twiddles, weights, sizes, check, tile, tables};
     const band b = open_band(job, task % BANDS);
@@ -28,7 +28,7 @@ GROUP_KERNEL void fused_columns(global part2 *data, global const twiddle *twiddl
     local uint worst;
     monitor seen = start_monitor(&worst);
 
-#if COLUMN_RESIDENT
+#if COLUMN_PERSISTENT
     copy_column_tables(b);
     if (LOCAL_TWIDDLES) await_copies();
     column_pass(job, exchange, adjust, &seen);

@@ -85,7 +85,7 @@ INLINE void trade_carries(band b, uint task, uint next_task, carry_exchange exch
     // it has read it all.
     if (repeats_band(task) && !RESIDENT_GROUPS) await_carries(b, exchange, 0);
     // Without this barrier, PoCL miscompiles the two waits inside the loop of column_pass.
-    if (COLUMN_RESIDENT) sync_threads(LANES);
+    if (COLUMN_PERSISTENT) sync_threads(LANES);
     let_stores_arrive(FOR_CARRIES);
     if (finishes_band(task)) await_carries(b, exchange, band_before(b));
 }

@@ -64,7 +64,7 @@ INLINE bool goes_across_lanes(pass p, int stage) {
 INLINE void butterfly(pass p, int stage, workplace w, uint lane, uint item) {
     const int radix = p.radices[stage], earlier = frequencies_before(p, stage);
     const int frequency = item % earlier, rest = item / earlier;
-    local number *slots = w.tile + tile_place(p, stage, lane, frequency, rest);
+    local number *sites = w.tile + tile_place(p, stage, lane, frequency, rest);
 
     const uint id = (uint)get_group_id(0) * p.lanes + lane, width = p.after * p.inner_count;
     const uint id_count = p.outer_count * p.before * width;
@@ -75,7 +75,7 @@ INLINE void butterfly(pass p, int stage, workplace w, uint lane, uint item) {
     number x[MAX_RADIX];
     EACH(i, radix) {
         const int n = (k * p.length + (int)i * (p.length / radix) + rest) * p.after + l;
-        x[i] = stage == 0 ? load_point(p, w.from, w.tables, s, n) : slots[i * p.pitches[stage]];
+        x[i] = stage == 0 ? load_point(p, w.from, w.tables, s, n) : sites[i * p.pitches[stage]];
     }
     apply_twiddles(p, stage, w.tables, k, frequency, x);
     dft(radix, x);
@@ -84,7 +84,7 @@ INLINE void butterfly(pass p, int stage, workplace w, uint lane, uint item) {
         if (stage == p.stages - 1) {
             store_point(p, w.to, w.tables, s, n, x[j]);
         } else {
-            slots[j * p.pitches[stage]] = x[j];
+            sites[j * p.pitches[stage]] = x[j];
         }
     }
 }

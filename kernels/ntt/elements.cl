@@ -104,36 +104,36 @@ INLINE void prefetch_elements(place from) {
 typedef struct {
     local ulong2 *large;
     local ulong *rest;
-} slot;
+} site;
 
-INLINE slot first_slot(local part2 *memory, uint rest_start) {
-    const slot start = {memory, (local ulong *)(memory + rest_start)};
+INLINE site first_site(local part2 *memory, uint rest_start) {
+    const site start = {memory, (local ulong *)(memory + rest_start)};
     return start;
 }
 
-INLINE slot slot_after(slot start, uint count) {
-    const slot next = {start.large + count, start.rest + count};
+INLINE site site_after(site start, uint count) {
+    const site next = {start.large + count, start.rest + count};
     return next;
 }
 
-INLINE number read_slot(slot from, uint sweep) {
+INLINE number read_site(site from, uint sweep) {
     return join_parts(takes_large(sweep) ? *from.large : 0, takes_rest(sweep) ? *from.rest : 0,
                       sweep);
 }
 
-INLINE void write_slot(slot to, number x, uint sweep) {
+INLINE void write_site(site to, number x, uint sweep) {
     if (takes_large(sweep)) *to.large = x.large;
     if (takes_rest(sweep)) *to.rest = rest_of(x, sweep);
 }
 
-INLINE local part *parts_of(slot s) { return (local part *)s.large; }
+INLINE local part *parts_of(site s) { return (local part *)s.large; }
 
 // A cut tile takes the large part's x, then its y, and then the rest.
-#define SLOT_PIECES 3
+#define NUMBER_PIECES 3
 
 INLINE bool has_several_pieces(uint sweep) { return takes_large(sweep); }
 INLINE bool takes_piece(uint sweep, uint piece) { return piece < 2 || takes_rest(sweep); }
-INLINE local part *piece_in(slot s) { return s.rest; }
+INLINE local part *piece_in(site s) { return s.rest; }
 
 INLINE part piece_of(number x, uint piece, uint sweep) {
     return piece == 0 ? x.large.x : piece == 1 ? x.large.y : rest_of(x, sweep);

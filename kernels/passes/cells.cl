@@ -1,6 +1,6 @@
 // How carries cross a band.
 //
-// While a thread holds its elements in registers, its slots in the tile are free for carries. Each
+// While a thread holds its elements in registers, its sites in the tile are free for carries. Each
 // carry moves one element to the right, through a cell. The last lane's goes to cell 0, where it is
 // exchanged for the one that comes in from the band before.
 //
@@ -9,11 +9,11 @@
 // The next band after the last is band 0, one row further down; the last row wraps round to the
 // first because 2^p = 1.
 
-// Unless the tile is cut, the slots of a row's lanes have room for two sets of cells. Neighbouring
+// Unless the tile is cut, the sites of a row's lanes have room for two sets of cells. Neighbouring
 // threads use different sets, which avoids conflicts.
 INLINE local part *carry_cell(band b, uint step, uint lane) {
-    const strided_slots slots = first_stage_slots(b.fft, b.fft.thread - own_lane(b));
-    const slot row = slot_after(slots.start, step * slots.stride);
+    const strided_sites sites = first_stage_sites(b.fft, b.fft.thread - own_lane(b));
+    const site row = site_after(sites.start, step * sites.stride);
     if (is_cut(b.fft)) return piece_in(row) + lane;
     const uint set = 8 % LANES == 0 ? b.fft.thread / 8 % 2 : 0;
     return parts_of(row) + set * LANES + lane;

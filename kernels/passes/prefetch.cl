@@ -1,7 +1,7 @@
 // While a group computes, its next task's data moves into the second-level cache.
 //
 // Copying into local memory instead would starve the first-level cache. A pass's last tasks
-// prefetch for the other pass, if that has resident groups. Some of that is yet to be written,
+// prefetch for the other pass, if that has persistent groups. Some of that is yet to be written,
 // which does no harm: all units see one second-level cache.
 
 #define LINE_BYTES 128
@@ -55,7 +55,7 @@ INLINE void prefetch_after_pair(spectrum data, uint frequency, axis a) {
                        record_length(a.shape) * sizeof(twiddle), a.thread, ROW_THREADS);
     } else if (in_resident_launch(data)) {
         prefetch_band(data, get_group_id(0) % BANDS);
-    } else if (COLUMN_RESIDENT) {
+    } else if (COLUMN_PERSISTENT) {
         prefetch_band(data, frequency % CONCURRENT_GROUPS % BANDS);
     }
 }

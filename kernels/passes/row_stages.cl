@@ -60,7 +60,7 @@ INLINE void begin_pair(row_pair pair, number *x, spectrum data) {
     const axis a = pair.fft;
     const bool has_first_item = is_needed(pair) && is_own_item(a, FIRST_STAGE, a.thread);
     // The squad must have done with the twiddles of the task before. With the parts apart, this
-    // sweep's slots overlap other threads' of the last, so the whole team must have done.
+    // sweep's sites overlap other threads' of the last, so the whole team must have done.
     sync_threads(ROW_APART ? ROW_THREADS : ROW_SQUAD);
     if (ROW_STAGGERS_WARPS && a.sweep == FIRST_ROW_SWEEP) stagger_warps(TO_LOADS);
     // A copy of twiddles that must be waited for should not hold up the loads.

@@ -49,9 +49,9 @@ typedef struct {
 typedef struct {
     axis_shape shape;
     uint thread;
-    uint swizzle; // the bits of a slot's number that are swizzled (tile.cl)
+    uint swizzle; // the bits of a site's number that are swizzled (tile.cl)
     uint sweep;   // which parts of the numbers it takes (ntt/elements.cl)
-    slot tile;
+    site tile;
     global const twiddle *record;
     local part2 *copies; // of the record
     held_numbers *held;
@@ -75,15 +75,15 @@ INLINE uint item_size(axis_shape s, uint stage) {
     return stage_radix(s, stage) * (s.pass == ROW_PASS && stage == LAST_STAGE ? 2 : 1);
 }
 
-// Whether a slot has room for just one of the 64-bit pieces that a number has in this sweep.
-INLINE bool is_cut(axis a) { return a.shape.parts == SLOT_PIECES && has_several_pieces(a.sweep); }
+// Whether a site has room for just one of the 64-bit pieces that a number has in this sweep.
+INLINE bool is_cut(axis a) { return a.shape.parts == NUMBER_PIECES && has_several_pieces(a.sweep); }
 
 INLINE axis open_axis(axis_shape s, uint thread, uint sweep, local part2 *memory,
                       global const twiddle *record) {
-    const uint slots = s.first * s.second * s.pitch;
-    const slot tile = first_slot(memory, s.parts > 1 ? 0 : slots);
+    const uint sites = s.first * s.second * s.pitch;
+    const site tile = first_site(memory, s.parts > 1 ? 0 : sites);
     const axis a = {s,    thread, s.pass == ROW_PASS ? ROW_SWIZZLE : 0, sweep,
-                    tile, record, memory + DIVIDE_UP(slots, s.parts)};
+                    tile, record, memory + DIVIDE_UP(sites, s.parts)};
     return a;
 }
 

@@ -11,7 +11,7 @@
 static atomic_uint requests;
 static atomic_int exit_allowed;
 
-static _Atomic(void (*)(const failure *)) last_words;
+static _Atomic(void (*)(const failure *)) exit_handler;
 
 static _Atomic(const char *) unfinished_check;
 
@@ -20,8 +20,8 @@ void stop_exit_at_once(const failure *why) {
     pthread_mutex_lock(&only_once);
     log_live_line("");
     log_note("%s", why ? why->text : "stopped on request");
-    void (*const farewell)(const failure *) = last_words;
-    if (farewell) farewell(why);
+    void (*const handler)(const failure *) = exit_handler;
+    if (handler) handler(why);
     terminal_restore();
     _Exit(why ? EXIT_FAILURE : EXIT_SUCCESS);
 }
@@ -63,4 +63,4 @@ void stop_allow_failure(const char *check) {
 
 void stop_forbid_exit(void) { exit_allowed--; }
 
-void stop_set_farewell(void (*farewell)(const failure *why)) { last_words = farewell; }
+void stop_set_exit_handler(void (*handler)(const failure *why)) { exit_handler = handler; }

@@ -27,6 +27,6 @@ void stop_allow_failure(const char *check);
 _Noreturn void stop_exit_at_once(const failure *why);
 
 /* Runs just before any such sudden exit. `why` is NULL for a stop on request. */
-void stop_set_farewell(void (*farewell)(const failure *why));
+void stop_set_exit_handler(void (*handler)(const failure *why));
 
 #endif

@@ -52,18 +52,18 @@ static bool check_several(const invocation *run, const listing *devices, device_
     progress_so_far.verdicts = verdicts;
     progress_so_far.count = devices->count;
     progress_so_far.keeps_output_clear = run->chosen.json;
-    stop_set_farewell(give_verdicts);
+    stop_set_exit_handler(give_verdicts);
 
     size_t failed = 0, refused = 0;
     for (device_verdict *v = verdicts; v < verdicts + devices->count; v++, progress_so_far.done++) {
         engine_request request = run->work.run.engine;
-        request.device = devices->names[v - verdicts];
+        request.preferences.device = devices->names[v - verdicts];
         say(v->title.text, "starting", "");
         v->has_passed = check(run, request, context, &v->why);
         failed += !v->has_passed;
         refused += !v->has_passed && v->why.blame == BLAME_INPUT;
     }
-    stop_set_farewell(NULL);
+    stop_set_exit_handler(NULL);
     if (refused == devices->count) {
         *why = verdicts[0].why;
     } else {
@@ -79,8 +79,9 @@ bool check_each_device(const invocation *run, bool uses_engine, device_check *ch
     listing devices;
     engine_request request = run->work.run.engine;
     if (!invocation_devices(run, &devices, why)) return false;
-    request.device = devices.count > 0 && devices.names[0][0] ? devices.names[0] : NULL;
-    const bool is_single = devices.count <= 1 || (uses_engine && request.kind == ENGINE_GMP);
+    request.preferences.device = devices.count > 0 && devices.names[0][0] ? devices.names[0] : NULL;
+    const bool is_single =
+        devices.count <= 1 || (uses_engine && request.preferences.kind == ENGINE_GMP);
     const bool has_passed = is_single ? check(run, request, context, why)
                                       : check_several(run, &devices, check, context, why);
     listing_free(&devices);

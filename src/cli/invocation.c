@@ -8,7 +8,7 @@
 #include "cli/settings_file.h"
 #include "daemon/served.h"
 #include "engine/setup/setup.h"
-#include "jobs/pminus1/sweep.h"
+#include "jobs/pminus1/grid.h"
 #include "opencl/choice.h"
 
 #include <ctype.h>
@@ -71,16 +71,17 @@ static bool check_name(const char *what, const char *name, failure *why) {
 }
 
 static bool read_engine(const choices *chosen, engine_request *request, failure *why) {
-    *request = (engine_request){.device = chosen->devices,
-                                .plan = chosen->plan,
-                                .max_threads = (uint32_t)chosen->threads,
-                                .max_local_memory = (uint32_t)chosen->local_memory << 10,
-                                .plain_opencl = chosen->plain_opencl,
-                                .polite = chosen->aggressive ? 0 : (uint32_t)chosen->polite};
-    if (chosen->fft_length && !parse_length(chosen->fft_length, &request->length))
+    *request = (engine_request){
+        .preferences = {.device = chosen->devices,
+                        .plan = chosen->plan,
+                        .max_threads = (uint32_t)chosen->threads,
+                        .max_local_memory = (uint32_t)chosen->local_memory << 10,
+                        .plain_opencl = chosen->plain_opencl,
+                        .polite = chosen->aggressive ? 0 : (uint32_t)chosen->polite}};
+    if (chosen->fft_length && !parse_length(chosen->fft_length, &request->preferences.length))
         return fail_input(why, "-f needs a number of words such as 73728, 72K or 4.5M, not '%.40s'",
                           chosen->fft_length);
-    return !chosen->engine || engine_kind_parse(chosen->engine, &request->kind, why);
+    return !chosen->engine || engine_kind_parse(chosen->engine, &request->preferences.kind, why);
 }
 
 static bool read_ll_check(const char *name, bool *is_twin, failure *why) {
@@ -271,7 +272,7 @@ bool invocation_devices(const invocation *run, listing *devices, failure *why) {
     }
     device_list found;
     if (!devices_find(&found, why)) return false;
-    const bool needs_fp64 = engine_needs_fp64(&run->work.run.engine);
+    const bool needs_fp64 = engine_needs_fp64(&run->work.run.engine.preferences);
     bool chosen = false;
     if (strcasecmp(names, "all") == 0) {
         add_all_devices(&found, needs_fp64, devices);
@@ -291,7 +292,7 @@ bool invocation_engine(const invocation *run, engine_request *request, failure *
     *request = run->work.run.engine;
     if (!invocation_devices(run, &devices, why)) return false;
     first = label_of("%s", devices.count ? devices.names[0] : "");
-    request->device = first.text[0] ? first.text : NULL;
+    request->preferences.device = first.text[0] ? first.text : NULL;
     listing_free(&devices);
     return true;
 }

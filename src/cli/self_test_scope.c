@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-uint32_t hardest_exponent(const engine_request *request, uint32_t words) {
-    return prime_at_or_below(engine_max_exponent(request, words));
+uint32_t hardest_exponent(const engine_preferences *preferences, uint32_t words) {
+    return prime_at_or_below(engine_max_exponent(preferences, words));
 }
 
 uint32_t scope_length_after(const self_test_scope *scope, engine_kind kind, uint32_t words) {
@@ -30,9 +30,10 @@ static bool read_range(const char *text, self_test_scope *scope, failure *why) {
                       text);
 }
 
-static bool follow_plan(const engine_request *request, self_test_scope *scope, failure *why) {
+static bool follow_plan(const engine_preferences *preferences, self_test_scope *scope,
+                        failure *why) {
     uint32_t length = 0;
-    if (!engine_plan_length(request, &length, why)) return false;
+    if (!engine_plan_length(preferences, &length, why)) return false;
     if (!length) return true;
     if (length < scope->least || length > scope->most)
         return fail_input(why, "the plan's length, %s, is not in the self-test's range; drop one",
@@ -47,8 +48,8 @@ static bool check_first_row(engine_request request, const self_test_scope *scope
     for (size_t i = 0; i < scope->engines.count; i++) {
         const uint32_t first = scope_length_after(scope, scope->engines.kinds[i], 0);
         if (!first) continue;
-        request.kind = scope->engines.kinds[i];
-        request.exponent = hardest_exponent(&request, first);
+        request.preferences.kind = scope->engines.kinds[i];
+        request.problem.exponent = hardest_exponent(&request.preferences, first);
         return engine_request_check(&request, why);
     }
     const engine_kind kind = scope->engines.kinds[0];
@@ -58,10 +59,10 @@ static bool check_first_row(engine_request request, const self_test_scope *scope
                       length_text(engine_length_for(kind, MAX_EXPONENT)).text);
 }
 
-bool scope_choose(const char *range, const engine_request *request, self_test_scope *scope,
+bool scope_choose(const char *range, const engine_preferences *preferences, self_test_scope *scope,
                   failure *why) {
     *scope = (self_test_scope){.most = UINT32_MAX, .hurries = !*range};
-    return read_range(range, scope, why) && follow_plan(request, scope, why) &&
-           engine_options_find(request, &scope->engines, why) &&
-           check_first_row(*request, scope, why);
+    return read_range(range, scope, why) && follow_plan(preferences, scope, why) &&
+           engine_options_find(preferences, &scope->engines, why) &&
+           check_first_row((engine_request){.preferences = *preferences}, scope, why);
 }

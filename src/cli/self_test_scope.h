@@ -10,9 +10,9 @@ typedef struct {
     bool hurries;         /* no lengths were named, so a sample of known residues will do */
 } self_test_scope;
 
-/* `range` is empty, full, a length or two. A plan in the request narrows the scope to its own
+/* `range` is empty, full, a length or two. A plan in the preferences narrows the scope to its own
  * engine and length. Fails if that leaves nothing. */
-bool scope_choose(const char *range, const engine_request *request, self_test_scope *scope,
+bool scope_choose(const char *range, const engine_preferences *preferences, self_test_scope *scope,
                   failure *why);
 
 /* The next length to test after `words`, which is 0 at first; or 0 at the end. */
@@ -21,6 +21,6 @@ uint32_t scope_length_after(const self_test_scope *scope, engine_kind kind, uint
 bool scope_covers(const self_test_scope *scope, engine_kind kind, uint32_t exponent);
 
 /* The largest that the length holds, which has the worst round-off. */
-uint32_t hardest_exponent(const engine_request *request, uint32_t words);
+uint32_t hardest_exponent(const engine_preferences *preferences, uint32_t words);
 
 #endif

@@ -41,7 +41,7 @@ bool begin_work(const invocation *run, int worker, const char *default_log, fail
     const label speaker = worker < 0 ? label_of("daemon") : label_of("worker %d", worker);
     if (log && !log_open_file(log, speaker.text, run->chosen.as_worker != NULL, why)) return false;
     in_use = run;
-    stop_set_farewell(end_suddenly);
+    stop_set_exit_handler(end_suddenly);
     restart_arguments = invocation_as_arguments(run);
     listing_add(&restart_arguments, "--restarted");
     restart_arguments.names =

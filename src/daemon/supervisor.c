@@ -7,7 +7,8 @@
 #include "base/process.h"
 #include "base/stop.h"
 #include "daemon/census.h"
-#include "daemon/publish.h"
+#include "daemon/metrics.h"
+#include "daemon/page.h"
 #include "work/notify.h"
 #include "work/pause.h"
 #include "work/primenet.h"
@@ -16,6 +17,26 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Takes over `text`, which is NULL after a failure. */
+static bool write_text(const char *folder, const char *name, char *text, failure *why) {
+    const bool written = text && file_replace_unsynced(path_of("%s/%s", folder, name).text,
+                                                       (bytes_view){text, strlen(text)}, why);
+    free(text);
+    return written;
+}
+
+void publish_status(const work_settings *settings) {
+    static bool has_failed;
+    const char *folder = settings->status_folder;
+    failure why;
+    const bool is_fresh =
+        !folder || (folder_create(folder, &why) &&
+                    write_text(folder, "status.html", status_page(settings, &why), &why) &&
+                    write_text(folder, "cllucas.prom", status_metrics(settings, &why), &why));
+    if (!is_fresh && !has_failed) log_note("the status files will be out of date: %s", why.text);
+    has_failed = !is_fresh;
+}
 
 enum { TICKS_PER_SECOND = 4, MOST_FAILURES = 3, WRONG_USAGE = 2, LEAST_HANG_SECONDS = 3 };
 static const double LONGEST_PAUSE_SECONDS = 600, HEALTHY_SECONDS = 600, STOP_PATIENCE_SECONDS = 30;

@@ -4,6 +4,10 @@
 
 #include "work/settings.h"
 
+/* Keeps the status page and the metrics fresh, in the settings' status folder if there is one.
+ * A failure is logged once, and stops nothing. */
+void publish_status(const work_settings *settings);
+
 typedef struct {
     listing arguments; /* for every worker */
     listing devices;   /* an empty name leaves the choice to the worker */

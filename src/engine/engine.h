@@ -9,9 +9,32 @@
 #ifndef CLLUCAS_ENGINE_ENGINE_H
 #define CLLUCAS_ENGINE_ENGINE_H
 
-#include "engine/description.h"
+#include "base/text.h"
 
 #include <gmp.h>
+
+typedef enum { ENGINE_AUTOMATIC, ENGINE_FFT, ENGINE_NTT, ENGINE_GMP, ENGINE_KINDS } engine_kind;
+
+const char *engine_kind_name(engine_kind kind);
+bool engine_kind_parse(const char *name, engine_kind *kind, failure *why);
+
+/* What an open engine says of itself. */
+typedef struct {
+    engine_kind kind;
+    engine_kind other_kind; /* one that the same device can run; ENGINE_AUTOMATIC if none */
+    uint32_t length;        /* of the transform, in words; GMP reports its 64-bit limbs */
+    bool can_lengthen;      /* a request with a greater `least_length` can succeed */
+    bool is_makeshift;      /* a faster plan was passed over because a wait expired */
+    bool never_waits;       /* its plan has no waits that could expire */
+    bool has_settled;       /* on such a plan for good, since the device's waits keep expiring */
+    bool is_newly_built;    /* its kernels were not in the cache */
+    uint64_t device_bytes;  /* once all the registers that were asked for are in use */
+    uint64_t traffic_bytes; /* to and from device memory in a squaring, if no cache helps */
+    uint32_t trips;         /* that all the data makes there and back meanwhile */
+    label device, plan;     /* for people */
+    label pci_address;      /* empty if there is none, or the driver does not tell */
+    failure passed_over;    /* why the last faster plan did not work; empty if the first did */
+} engine_description;
 
 enum { ENGINE_REGISTERS = 16, ENGINE_SNAPSHOTS = 2, WINDOW_BITS = 192, MAX_EXPONENT = 1200000000 };
 
@@ -51,12 +74,12 @@ typedef struct {
 
     /* A snapshot keeps a register's value aside while later operations run. Collect each one,
      * in the order taken; the value is fully reduced. */
-    void (*snapshot)(engine *e, unsigned slot, unsigned reg);
-    engine_report (*collect)(engine *e, unsigned slot, mpz_t value);
+    void (*snapshot)(engine *e, unsigned which, unsigned reg);
+    engine_report (*collect)(engine *e, unsigned which, mpz_t value);
 
     /* A far cheaper look at a snapshot, which may still be collected afterwards: WINDOW_BITS of
      * its value rotated right by `first_bit`, give or take 2^60. */
-    engine_report (*read_window)(engine *e, unsigned slot, uint32_t first_bit, mpz_t bits);
+    engine_report (*read_window)(engine *e, unsigned which, uint32_t first_bit, mpz_t bits);
 
     engine_report (*wait)(engine *e); /* until nothing is queued */
     void (*close)(engine *e);
@@ -75,7 +98,7 @@ struct engine {
 
 void engine_close(engine *e); /* accepts NULL */
 
-/* A snapshot in slot 0, collected at once. */
+/* Snapshot 0, collected at once. */
 engine_report engine_fetch(engine *e, unsigned reg, mpz_t value);
 
 /* True if the report is fine; otherwise fails with its cause in words. */

@@ -141,8 +141,8 @@ static void recall(engine *e, unsigned reg, uint32_t output) {
     assign(&own(e)->registers[reg], &own(e)->slots[output]);
 }
 
-static void snapshot(engine *e, unsigned slot, unsigned reg) {
-    assign(&own(e)->snapshots[slot], &own(e)->registers[reg]);
+static void snapshot(engine *e, unsigned which, unsigned reg) {
+    assign(&own(e)->snapshots[which], &own(e)->registers[reg]);
 }
 
 static engine_report wait(engine *e) {
@@ -152,15 +152,15 @@ static engine_report wait(engine *e) {
     return report;
 }
 
-static engine_report collect(engine *e, unsigned slot, mpz_t value) {
-    held *taken = &own(e)->snapshots[slot];
+static engine_report collect(engine *e, unsigned which, mpz_t value) {
+    held *taken = &own(e)->snapshots[which];
     mpz_swap(value, taken->value);
     own(e)->has_miscomputed |= own(e)->checks && integer_mod_q(value) != taken->remainder;
     return wait(e);
 }
 
-static engine_report read_window(engine *e, unsigned slot, uint32_t first_bit, mpz_t bits) {
-    residue_shift(bits, own(e)->snapshots[slot].value, e->exponent - first_bit, e->exponent);
+static engine_report read_window(engine *e, unsigned which, uint32_t first_bit, mpz_t bits) {
+    residue_shift(bits, own(e)->snapshots[which].value, e->exponent - first_bit, e->exponent);
     mpz_fdiv_r_2exp(bits, bits, WINDOW_BITS);
     return wait(e);
 }
@@ -184,15 +184,15 @@ engine *gmp_engine_open(const engine_request *request) {
                                    wait,     close_engine};
     static const factoring_ops FACTORING_OPS = {square_and_triple, store, multiply_by_stored,
                                                 convolve, recall};
-    const uint32_t p = request->exponent;
+    const uint32_t p = request->problem.exponent;
     gmp_engine *e = allocate(1, sizeof *e);
     *e = (gmp_engine){.public = {.ops = &OPS,
-                                 .factoring = request->slots ? &FACTORING_OPS : NULL,
+                                 .factoring = request->problem.slots ? &FACTORING_OPS : NULL,
                                  .exponent = p,
                                  .squaring_seconds = 5e-9 * p},
-                      .slots = allocate(request->slots, sizeof *e->slots),
-                      .slot_count = request->slots,
-                      .checks = !request->skips_check,
+                      .slots = allocate(request->problem.slots, sizeof *e->slots),
+                      .slot_count = request->problem.slots,
+                      .checks = !request->problem.skips_check,
                       .modulus = mersenne_mod_q(p)};
     e->public.about = (engine_description){.kind = ENGINE_GMP,
                                            .length = DIVIDE_UP(p, GMP_NUMB_BITS),

@@ -39,8 +39,8 @@ bool oracle_check(engine *e, uint32_t steps, uint64_t seed, engine_report *repor
     *report = exercise(e, e, steps, seed, answer);
     bool agreed = engine_report_check(e, *report, why);
     if (agreed) {
-        engine *oracle = gmp_engine_open(
-            &(engine_request){.exponent = e->exponent, .slots = LEAST_SLOTS, .skips_check = true});
+        engine *oracle = gmp_engine_open(&(engine_request){
+            .problem = {.exponent = e->exponent, .slots = LEAST_SLOTS, .skips_check = true}});
         exercise(oracle, e, steps, seed, expected);
         engine_close(oracle);
         agreed =

@@ -4,9 +4,25 @@
 #ifndef CLLUCAS_MERSENNE_SEQUENCE_H
 #define CLLUCAS_MERSENNE_SEQUENCE_H
 
+#include "base/text.h"
 #include "engine/engine.h"
 #include "mersenne/state.h"
-#include "mersenne/verdict.h"
+
+#include <gmp.h>
+
+/* What the last value of a sequence says. */
+typedef struct {
+    bool is_prime; /* for PRP probably so, and of the cofactor if there are known factors */
+    uint64_t res64;
+    char res2048[513];
+    label digest; /* of what it has made for others to check, if anything */
+} verdict;
+
+/* Sets the parts of the residue that are reported. */
+void verdict_quote(verdict *v, const mpz_t residue);
+
+/* As in M( 11 )C, 0x00000000000006c8: what follows the bracket. */
+label verdict_text(const verdict *v);
 
 typedef struct assignment assignment; /* job/job.h; the driver only hands it on */
 

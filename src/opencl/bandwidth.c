@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "opencl/embedded.h"
+#include "opencl/build.h"
 #include "opencl/program.h"
 
 #include <math.h>
@@ -15,13 +15,13 @@ static const uint32_t SIZES_MIB[] = {384, 128, 96, 80, 64, 48, 40, 32, 24, 16, 1
 static const double CACHED_SPEED_UP = 1.25;
 
 /* Every launch moves as much as the whole buffer holds, so that its own cost is always the same. */
-static double sweep_speed(session *s, cl_kernel sweep, cl_mem data, size_t whole, size_t part) {
+static double stream_speed(session *s, cl_kernel stream, cl_mem data, size_t whole, size_t part) {
     const cl_uint count = (cl_uint)(part / PIECE_BYTES);
     double seconds = INFINITY;
     for (int i = 0; i < TRIES; i++) {
         const double start = clock_seconds();
         for (int j = 0; j < LAUNCHES; j++)
-            LAUNCH(s, sweep, whole / THREAD_BYTES / THREADS, THREADS, ARGUMENT(data),
+            LAUNCH(s, stream, whole / THREAD_BYTES / THREADS, THREADS, ARGUMENT(data),
                    ARGUMENT(count));
         session_spin(s);
         seconds = fmin(seconds, clock_seconds() - start);
@@ -39,13 +39,13 @@ bool bandwidth_measure(const device_info *device, memory_speed *speed, failure *
     program code;
     session_open(&s, device);
     program_open(&code, &s, embedded_kernel("device/bandwidth.cl"), "-cl-std=CL1.2");
-    cl_kernel sweep = program_kernel(&code, &s, "sweep_memory");
+    cl_kernel stream = program_kernel(&code, &s, "stream_memory");
     cl_mem data = session_buffer(&s, whole, NULL);
-    sweep_speed(&s, sweep, data, whole, whole); /* raises the clocks */
-    memory_speed found = {sweep_speed(&s, sweep, data, whole, whole), MIB};
+    stream_speed(&s, stream, data, whole, whole); /* raises the clocks */
+    memory_speed found = {stream_speed(&s, stream, data, whole, whole), MIB};
     for (; next < COUNT_OF(SIZES_MIB) && found.cache_bytes == MIB; next++) {
         const size_t part = (size_t)SIZES_MIB[next] * MIB;
-        if (sweep_speed(&s, sweep, data, whole, part) > CACHED_SPEED_UP * found.bytes_per_second)
+        if (stream_speed(&s, stream, data, whole, part) > CACHED_SPEED_UP * found.bytes_per_second)
             found.cache_bytes = part;
     }
     program_close(&code);

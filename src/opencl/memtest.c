@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "opencl/embedded.h"
+#include "opencl/build.h"
 #include "opencl/program.h"
 
 #include <inttypes.h>
@@ -28,7 +28,7 @@ typedef struct {
     uint64_t buffer_words;
 } memory_test;
 
-static void sweep(memory_test *t, bool checking, cl_ulong scramble, cl_ulong mask) {
+static void fill_or_check(memory_test *t, bool checking, cl_ulong scramble, cl_ulong mask) {
     for (size_t i = 0; i < t->buffer_count; i++) {
         const cl_ulong address = i * t->buffer_words;
         for (cl_ulong offset = 0; offset < t->buffer_words; offset += LAUNCH_WORDS) {
@@ -53,8 +53,8 @@ static memtest_pass run_pattern(memory_test *t, const char *name, uint64_t scram
     session_clear(&t->session, t->counts, 0, sizeof(cl_uint2));
     t->challenges = 0;
     for (int round = 0; round < ROUNDS; round++, mask = ~mask) {
-        sweep(t, false, scramble, mask);
-        sweep(t, true, scramble, mask);
+        fill_or_check(t, false, scramble, mask);
+        fill_or_check(t, true, scramble, mask);
     }
     session_read(&t->session, t->counts_seen, t->counts, sizeof(cl_uint2));
     session_finish(&t->session);

@@ -6,9 +6,28 @@
 #include "base/memory.h"
 #include "opencl/build.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
+
+static bool record_file(const program *p, path *file, failure *why) {
+    path folder;
+    if (!host_cache_folder(&folder, why)) return false;
+    *file = path_of("%s/%s-%08" PRIx32 ".checked", folder.text, p->key.text, p->binary_crc);
+    return true;
+}
+
+bool program_is_checked(const program *p) {
+    failure ignored;
+    path file;
+    return p->is_cached && record_file(p, &file, &ignored) && file_exists(file.text);
+}
+
+bool program_record_as_checked(const program *p, failure *why) {
+    path file;
+    return record_file(p, &file, why) && file_replace_unsynced(file.text, (bytes_view){"", 0}, why);
+}
 
 enum { MAX_BINARY_BYTES = 256 << 20 };
 

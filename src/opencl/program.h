@@ -24,4 +24,8 @@ cl_kernel program_kernel(program *p, session *s, const char *name);
 
 bool program_save_in_cache(program *p, failure *why);
 
+/* Whether this very binary, and not just its source, has agreed with GMP. */
+bool program_is_checked(const program *p);
+bool program_record_as_checked(const program *p, failure *why); /* once it is in the cache */
+
 #endif

@@ -84,7 +84,7 @@ static bool on_unsaved(void *context, const failure *why) {
 }
 
 static bool can_open(engine_request request, uint32_t exponent, failure *why) {
-    request.exponent = exponent;
+    request.problem.exponent = exponent;
     return engine_request_check(&request, why);
 }
 
@@ -106,12 +106,12 @@ bool job_check_paths(const work_settings *settings, failure *why) {
 static run_options options_for(const assignment *job, const work_settings *settings) {
     run_options options = settings->run;
     options.first_save_seconds = settings->autoprimenet ? FIRST_PROGRESS_SECONDS : 0;
-    options.engine.least_length = job->least_length;
+    options.engine.ruled_out.least_length = job->least_length;
     failure why;
     if (!can_open(options.engine, job->exponent, &why)) {
         log_note("the length %s on the line of M%" PRIu32 " does not suit it, and is ignored",
                  length_text(job->least_length).text, job->exponent);
-        options.engine.least_length = 0;
+        options.engine.ruled_out.least_length = 0;
     }
     return options;
 }

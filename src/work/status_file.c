@@ -93,8 +93,8 @@ void status_file_say_trouble(const char *key, const failure *why) {
 void status_file_open(int worker, double sample_seconds) {
     failure why;
     lock_outcome outcome = clear_dead_statuses(&why) ? LOCK_BUSY : LOCK_FAILED;
-    for (unsigned slot = 0; outcome == LOCK_BUSY; slot++) {
-        own.status = path_of("%s/%u.json", FOLDER, slot);
+    for (unsigned number = 0; outcome == LOCK_BUSY; number++) {
+        own.status = path_of("%s/%u.json", FOLDER, number);
         outcome = folder_create(FOLDER, &why)
                       ? lock_try(&own.lock, lock_of(own.status.text).text, &why)
                       : LOCK_FAILED;

@@ -4,9 +4,9 @@
 
 #include "base/files.h"
 #include "base/memory.h"
-#include "engine/arithmetic/lengths.h"
 #include "engine/device/source.h"
 #include "engine/plan/planner.h"
+#include "engine/setup/resolve.h"
 #include "fft/library/description.h"
 #include "fft/library/generate.h"
 #include "fft/library/routes.h"
@@ -66,10 +66,11 @@ static bool write_engine(const card *c, const arithmetic *numbers, failure *why)
     const plan_limits limits = card_limits(c);
     for (size_t i = 0; i < COUNT_OF(FACTORED_EXPONENTS); i++) {
         const uint32_t p = FACTORED_EXPONENTS[i];
-        const engine_request request = {.exponent = p, .slots = 1, .terms = STAGE_2_TERMS};
-        const uint32_t words = length_for_sums(numbers, length_for(numbers, p), p, STAGE_2_TERMS);
+        const engine_request request = {{p, .slots = 1, .terms = STAGE_2_TERMS}, {numbers->kind}};
+        resolved_request resolved;
         device_plan plan;
-        if (!planner_default(numbers, words, &request, &limits, &plan))
+        if (!request_resolve(&request, &resolved, why)) return false;
+        if (!planner_default(numbers, resolved.words, &request, &limits, &plan))
             return fail(why, "%s has no plan for factoring M%u", c->name, p);
         if (!write_plan(c, plan, "pminus1", FACTORING_KERNELS, why)) return false;
     }

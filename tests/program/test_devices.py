@@ -24,8 +24,8 @@ each_engine = pytest.mark.parametrize("engine", [FFT, NTT], ids=["fft", "ntt"])
 @pytest.mark.parametrize("p", [1279, 9689, 9697, 10007])
 def test_whole_tests(folder, p, engine):
     done = folder.run(p, *engine)
-    witness = "ntt" if engine == FFT else "fft"
-    assert (f"iterations came out the same with --engine {witness}" in done.stderr) == (
+    other = "ntt" if engine == FFT else "fft"
+    assert (f"iterations came out the same with --engine {other}" in done.stderr) == (
         p in (1279, 9689)
     )
     assert folder.results()[0].get("res64", "0" * 16).lower() == ll_residue(p)

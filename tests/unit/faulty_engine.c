@@ -23,7 +23,7 @@ static faulty_engine *own(engine *e) { return (faulty_engine *)e; }
 static bool strikes(fault_place place) {
     const uint32_t count = ++planned.counts[place];
     if (place != planned.place || !planned.at || count < planned.at) return false;
-    if (planned.cured_by_length && planned.last_request.least_length) return false;
+    if (planned.cured_by_length && planned.last_request.ruled_out.least_length) return false;
     return planned.period ? (count - planned.at) % planned.period == 0 : count == planned.at;
 }
 
@@ -43,7 +43,7 @@ static void corrupt(faulty_engine *e, mpz_t value) {
 
 static void after(faulty_engine *e, fault_place place, unsigned reg) {
     if (!strikes(place)) return;
-    /* Reading a register needs a snapshot slot, whose value is put back afterwards. */
+    /* Reading a register needs a snapshot, whose value is put back afterwards. */
     engine *inner = e->inner;
     mpz_t value, kept;
     mpz_inits(value, kept, NULL);
@@ -123,27 +123,27 @@ static engine_report wait(engine *e) {
     return (engine_report){cause, cause == ENGINE_ROUNDOFF ? 0.45 : 0.1};
 }
 
-static void snapshot(engine *e, unsigned slot, unsigned reg) {
-    own(e)->inner->ops->snapshot(own(e)->inner, slot, reg);
-    own(e)->of_snapshot[slot] = wait(e).cause;
+static void snapshot(engine *e, unsigned which, unsigned reg) {
+    own(e)->inner->ops->snapshot(own(e)->inner, which, reg);
+    own(e)->of_snapshot[which] = wait(e).cause;
 }
 
-static engine_report report_of(engine *e, unsigned slot) {
-    return (engine_report){own(e)->of_snapshot[slot], 0.1, planned.is_erratic ? random_bits() : 0};
+static engine_report report_of(engine *e, unsigned which) {
+    return (engine_report){own(e)->of_snapshot[which], 0.1, planned.is_erratic ? random_bits() : 0};
 }
 
-static engine_report collect(engine *e, unsigned slot, mpz_t value) {
-    own(e)->inner->ops->collect(own(e)->inner, slot, value);
+static engine_report collect(engine *e, unsigned which, mpz_t value) {
+    own(e)->inner->ops->collect(own(e)->inner, which, value);
     if (strikes(AT_COLLECT)) {
         corrupt(own(e), value);
         return wait(e);
     }
-    return report_of(e, slot);
+    return report_of(e, which);
 }
 
-static engine_report read_window(engine *e, unsigned slot, uint32_t first_bit, mpz_t bits) {
-    own(e)->inner->ops->read_window(own(e)->inner, slot, first_bit, bits);
-    return report_of(e, slot);
+static engine_report read_window(engine *e, unsigned which, uint32_t first_bit, mpz_t bits) {
+    own(e)->inner->ops->read_window(own(e)->inner, which, first_bit, bits);
+    return report_of(e, which);
 }
 
 static void close_engine(engine *e) {
@@ -157,21 +157,23 @@ static engine *open_faulty(const engine_request *request, failure *why) {
                                    wait,     close_engine};
     static const factoring_ops factoring = {square_and_triple, store, multiply_by_stored, convolve,
                                             recall};
-    if (planned.witness_failure && request->kind == planned.witness) {
-        *why = *planned.witness_failure;
+    if (planned.other_failure && request->preferences.kind == planned.other_kind) {
+        *why = *planned.other_failure;
         return NULL;
     }
     faulty_engine *e = allocate(1, sizeof *e);
-    e->inner = gmp_engine_open(&(engine_request){
-        .exponent = request->exponent, .slots = request->slots, .skips_check = true});
+    e->inner = gmp_engine_open(&(engine_request){.problem = {.exponent = request->problem.exponent,
+                                                             .slots = request->problem.slots,
+                                                             .skips_check = true}});
     e->public = *e->inner;
     e->public.ops = &ops;
     e->public.factoring = &factoring;
-    e->public.about.length = LARGER(e->public.about.length, request->least_length);
+    e->public.about.length = LARGER(e->public.about.length, request->ruled_out.least_length);
     e->public.about.can_lengthen = true;
-    e->public.about.witness = planned.witness;
+    e->public.about.other_kind = planned.other_kind;
     planned.openings++;
-    planned.slow_openings += request->never_wait && request->kind == ENGINE_AUTOMATIC;
+    planned.slow_openings +=
+        request->ruled_out.never_wait && request->preferences.kind == ENGINE_AUTOMATIC;
     planned.last_request = *request;
     return &e->public;
 }
@@ -221,7 +223,7 @@ found_factors finish_pminus1(uint32_t p, run_options options, stage2_method meth
     claim c = claim_of(&PMINUS1_JOB, p);
     assert_int_equal(claim_try(&c, &why), LOCK_TAKEN);
     asked.exponent = p;
-    options.engine.kind = ENGINE_GMP;
+    options.engine.preferences.kind = ENGINE_GMP;
     assert_succeeds(pminus1_run(&c, &asked, &options, &(pminus1_options){.method = method},
                                 &(run_observer){0}, &pending, &why) == RUN_UNDECIDED,
                     why);

@@ -30,9 +30,9 @@ typedef struct {
     uint32_t at;     /* strikes at this operation of its place, counted from 1 */
     uint32_t period; /* and, unless this is 0, so often ever after */
     bool cured_by_length;
-    engine_kind witness;            /* that the engine offers */
-    const failure *witness_failure; /* why it cannot be opened, or NULL */
-    bool is_erratic;                /* no two reports have the same fingerprint */
+    engine_kind other_kind;       /* that the engine offers */
+    const failure *other_failure; /* why it cannot be opened, or NULL */
+    bool is_erratic;              /* no two reports have the same fingerprint */
 
     /* What happened. */
     uint32_t counts[PLACES], strikes, openings, slow_openings;

@@ -1,9 +1,7 @@
 /* Each device engine as the number theory sees it, beside the GMP engine. */
 #include "support.h"
 
-#include "engine/arithmetic/hybrids.h"
 #include "engine/arithmetic/lengths.h"
-#include "engine/arithmetic/list.h"
 #include "engine/factoring.h"
 #include "engine/gmp_engine.h"
 #include "engine/oracle.h"
@@ -18,16 +16,14 @@
 enum { REGISTERS = 3 };
 
 static const arithmetic *tested;
-static uint32_t tested_hybrid; /* its number, if it is one */
 
 static engine *open_tested(uint32_t p, uint32_t length, const char *plan) {
     failure why;
-    const engine_request request = {.kind = tested->kind,
-                                    .exponent = p,
-                                    .length = length,
-                                    .plan = plan,
-                                    .hybrid = tested_hybrid,
-                                    .strict = true};
+    const label hybrid = label_of("%sportable", tested->plan_prefix);
+    if (!plan && is_hybrid(tested)) plan = hybrid.text;
+    const engine_request request = {
+        .problem.exponent = p,
+        .preferences = {.kind = tested->kind, .length = length, .plan = plan, .strict = true}};
     engine *e = engine_open(&request, &why);
     assert_succeeds(e, why);
     assert_mentions(e->about.plan.text, tested->plan_prefix);
@@ -47,7 +43,7 @@ static void assert_same(engine *const pair[2], unsigned reg) {
 /* Odd and even runs, on alternating registers, with loads between them as in a rollback. */
 static void run_random_operations(engine *e, int count) {
     const uint32_t p = e->exponent;
-    engine *const pair[] = {e, gmp_engine_open(&(engine_request){.exponent = p})};
+    engine *const pair[] = {e, gmp_engine_open(&(engine_request){.problem.exponent = p})};
     mpz_t value;
     mpz_init(value);
     for (int step = -REGISTERS; step < count; step++) {
@@ -82,7 +78,7 @@ static void the_fused_plan_agrees_with_gmp(void **state) {
 }
 
 /* A group for each processor takes four, two or eight bands, and the repeat of the first. */
-static void resident_columns_agree_with_gmp(void **state) {
+static void persistent_columns_agree_with_gmp(void **state) {
     const char *const shapes[] = {"64x1:2.2.2x4psr:4.2.2x1ps", "64x1:2.2.2x8r:4.2.2x1",
                                   "8x1:2.2.2x2r:4.2.2x1"};
     for (size_t i = 0; i < (is_thorough() ? COUNT_OF(shapes) : 1); i++) {
@@ -130,7 +126,7 @@ static void every_word_size_is_exact(void **state) {
 static void the_two_is_subtracted_at_every_shift(void **state) {
     const uint32_t p = 10007;
     engine *const pair[] = {open_tested(p, 0, NULL),
-                            gmp_engine_open(&(engine_request){.exponent = p})};
+                            gmp_engine_open(&(engine_request){.problem.exponent = p})};
     mpz_t value;
     mpz_init(value);
     residue_random(value, p, random_bits());
@@ -192,7 +188,7 @@ static void no_data_goes_wrong_up_to_the_proven_limit(void **state) {
     const uint32_t words = length_for(tested, 10007);
     const uint32_t p = prime_at_or_below((uint32_t)(words * tested->proven_bits_per_word(words)));
     engine *const pair[] = {open_tested(p, words, NULL),
-                            gmp_engine_open(&(engine_request){.exponent = p})};
+                            gmp_engine_open(&(engine_request){.problem.exponent = p})};
     assert_false(pair[0]->about.can_lengthen);
     mpz_t value;
     mpz_init(value);
@@ -223,12 +219,9 @@ enum { SLOTS = 60, MOST_REACH = 11, MOST_OUTPUTS = 25 };
 
 static engine *open_to_factor(uint32_t p, uint32_t terms, const char *plan) {
     failure why;
-    const engine_request request = {.kind = tested->kind,
-                                    .exponent = p,
-                                    .plan = plan,
-                                    .slots = SLOTS,
-                                    .terms = terms,
-                                    .strict = true};
+    const engine_request request = {
+        .problem = {.exponent = p, .slots = SLOTS, .terms = terms},
+        .preferences = {.kind = tested->kind, .plan = plan, .strict = true}};
     engine *e = engine_open(&request, &why);
     assert_succeeds(e, why);
     return e;
@@ -249,8 +242,8 @@ static void fill_slots(engine *const pair[2], uint32_t count) {
 
 /* The outputs take the place of the sequence, as in a sweep. */
 static void run_factoring_operations(engine *e) {
-    engine *const pair[] = {
-        e, gmp_engine_open(&(engine_request){.exponent = e->exponent, .slots = SLOTS})};
+    engine *const pair[] = {e, gmp_engine_open(&(engine_request){
+                                   .problem = {.exponent = e->exponent, .slots = SLOTS}})};
     uint32_t slots[SLOTS];
     mpz_t bits;
     mpz_init(bits);
@@ -306,11 +299,11 @@ static void the_headroom_suffices_for_long_sums(void **state) {
         while (length_for_sums(tested, words, p, terms) != words) p--;
         p = prime_at_or_below(p);
         failure why;
-        const engine_request request = {
-            .kind = tested->kind, .exponent = p, .length = words, .slots = 1900, .terms = terms};
-        engine *const pair[] = {
-            engine_open(&request, &why),
-            gmp_engine_open(&(engine_request){.exponent = p, .slots = request.slots})};
+        const engine_request request = {.problem = {.exponent = p, .slots = 1900, .terms = terms},
+                                        .preferences = {.kind = tested->kind, .length = words}};
+        engine *const pair[] = {engine_open(&request, &why),
+                                gmp_engine_open(&(engine_request){
+                                    .problem = {.exponent = p, .slots = request.problem.slots}})};
         assert_succeeds(pair[0], why);
         fill_slots(pair, terms + reach + 1);
         for (uint32_t i = 0; i < COUNT_OF(slots); i++) slots[i] = i;
@@ -335,10 +328,11 @@ static void tripling_is_stable_at_the_least_word_size(void **state) {
     uint32_t p = length_min_exponent(words);
     while (prime_at_or_below(p) != p) p++;
     failure why;
-    const engine_request request = {
-        .kind = tested->kind, .exponent = p, .length = words, .slots = LEAST_SLOTS};
-    engine *const pair[] = {engine_open(&request, &why), gmp_engine_open(&(engine_request){
-                                                             .exponent = p, .slots = LEAST_SLOTS})};
+    const engine_request request = {.problem = {.exponent = p, .slots = LEAST_SLOTS},
+                                    .preferences = {.kind = tested->kind, .length = words}};
+    engine *const pair[] = {
+        engine_open(&request, &why),
+        gmp_engine_open(&(engine_request){.problem = {.exponent = p, .slots = LEAST_SLOTS}})};
     assert_succeeds(pair[0], why);
     fill_slots(pair, 1);
     mpz_t ones;
@@ -356,7 +350,7 @@ int main(void) {
     const struct CMUnitTest for_both[] = {
         cmocka_unit_test(the_portable_plan_agrees_with_gmp),
         cmocka_unit_test(the_fused_plan_agrees_with_gmp),
-        cmocka_unit_test(resident_columns_agree_with_gmp),
+        cmocka_unit_test(persistent_columns_agree_with_gmp),
         cmocka_unit_test(every_small_prime_agrees_with_gmp),
         cmocka_unit_test(every_word_size_is_exact),
         cmocka_unit_test(the_two_is_subtracted_at_every_shift),
@@ -378,7 +372,7 @@ int main(void) {
         cmocka_unit_test(no_data_goes_wrong_up_to_the_proven_limit)};
     const struct CMUnitTest for_hybrids[] = {
         cmocka_unit_test(the_fused_plan_agrees_with_gmp),
-        cmocka_unit_test(resident_columns_agree_with_gmp),
+        cmocka_unit_test(persistent_columns_agree_with_gmp),
         cmocka_unit_test(the_portable_plan_agrees_with_gmp),
         cmocka_unit_test(every_word_size_is_exact),
         cmocka_unit_test(the_two_is_subtracted_at_every_shift),
@@ -389,7 +383,8 @@ int main(void) {
     tested = &NTT_ARITHMETIC;
     failed += cmocka_run_group_tests(for_both, NULL, NULL);
     failed += cmocka_run_group_tests(for_ntt, NULL, NULL);
-    for (tested_hybrid = 1; (tested = HYBRIDS[tested_hybrid - 1]); tested_hybrid++)
-        failed += cmocka_run_group_tests(for_hybrids, NULL, NULL);
+    for (const arithmetic *const *next = ARITHMETICS; (tested = *next); next++) {
+        if (is_hybrid(tested)) failed += cmocka_run_group_tests(for_hybrids, NULL, NULL);
+    }
     return failed;
 }

@@ -38,7 +38,7 @@ void mpz_mul_2exp(mpz_ptr result, mpz_srcptr x, mp_bitcnt_t bits) {
 static run_options on_gmp(void) {
     run_options options = faulty_options();
     options.open_engine = engine_open;
-    options.engine.kind = ENGINE_GMP;
+    options.engine.preferences.kind = ENGINE_GMP;
     options.report_every = 0;
     return options;
 }
@@ -55,7 +55,9 @@ static void a_wrong_product_on_gmp_is_rolled_back(void **state) {
 static void every_kind_of_product_on_gmp_is_checked(void **state) {
     failure why;
     for (int call = 0; call <= 5; call++) {
-        engine *e = engine_open(&(engine_request){ENGINE_GMP, P, .slots = LEAST_SLOTS}, &why);
+        engine *e = engine_open(&(engine_request){.problem = {.exponent = P, .slots = LEAST_SLOTS},
+                                                  .preferences.kind = ENGINE_GMP},
+                                &why);
         e->ops->load(e, 0, MPZ_OF(random_bits()));
         e->ops->square(e, 0, 10);
         e->factoring->store(e, 0, 0);
@@ -140,7 +142,8 @@ static void zeros_ones_and_silence_fail_even_where_the_sums_are_0(void **state) 
 
 static engine *open_fft(uint32_t exponent) {
     failure why;
-    engine *e = engine_open(&(engine_request){ENGINE_FFT, exponent}, &why);
+    engine *e = engine_open(
+        &(engine_request){.problem.exponent = exponent, .preferences.kind = ENGINE_FFT}, &why);
     assert_succeeds(e, why);
     return e;
 }
@@ -167,8 +170,9 @@ static void the_exponent_that_is_the_order_of_2_raises_no_alarm(void **state) {
 
 static void a_run_may_outlast_all_the_pages_of_the_log(void **state) {
     failure why;
-    engine *e = engine_open(
-        &(engine_request){.exponent = 2203, .plan = "resident:2x1:4.1.2x1:2.1.4x1"}, &why);
+    engine *e = engine_open(&(engine_request){.problem.exponent = 2203,
+                                              .preferences.plan = "resident:2x1:4.1.2x1:2.1.4x1"},
+                            &why);
     assert_succeeds(e && oracle_check(e, (SUM_LOG_PAGES + 1) * SUM_LOG_SIZE, random_bits(),
                                       &(engine_report){0}, &why),
                     why);

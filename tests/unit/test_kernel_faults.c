@@ -79,14 +79,15 @@ static bool watch_save(void *context, const test_state *saved) {
 
 /* No Jacobi check follows so short a run. */
 static ending run_ll(const subject *s, uint32_t iterations, bool skips_check, device_fault fault) {
-    const run_options options = {.open_engine = open_and_arm,
-                                 .engine = {.plan = s->plan, .skips_check = skips_check},
-                                 .shift = (int64_t)(fault.seed % s->exponent),
-                                 .stop_after = iterations,
-                                 .report_every = 13,
-                                 .save_every = 22,
-                                 .save_seconds = 1e9,
-                                 .host_check_seconds = 1e9};
+    const run_options options = {
+        .open_engine = open_and_arm,
+        .engine = {.preferences.plan = s->plan, .problem.skips_check = skips_check},
+        .shift = (int64_t)(fault.seed % s->exponent),
+        .stop_after = iterations,
+        .report_every = 13,
+        .save_every = 22,
+        .save_seconds = 1e9,
+        .host_check_seconds = 1e9};
     claim c;
     failure why;
     if (watched.exponent != s->exponent || watched.iterations != iterations)
@@ -208,7 +209,7 @@ static void a_flip_in_any_buffer_after_any_launch_changes_no_residue(void **stat
 
 static void a_fault_while_the_engine_starts_costs_neither_the_run_nor_the_plan(void **state) {
     const subject *s = &subjects[3];
-    const engine_request request = {.exponent = s->exponent, .plan = s->plan};
+    const engine_request request = {.problem.exponent = s->exponent, .preferences.plan = s->plan};
     failure why;
     engine_close(engine_open(&request, &why));
     planter_arm((device_fault){SKIPPED_LAUNCH});
@@ -223,11 +224,12 @@ static engine_request stage_2_request;
 
 /* Stage 1 stays on GMP. */
 static engine *open_for_stage_2(const engine_request *request, failure *why) {
-    if (!request->terms) return engine_open(request, why);
+    if (!request->problem.terms) return engine_open(request, why);
     engine_request on_device = *request;
-    on_device.kind = ENGINE_AUTOMATIC;
-    on_device.plan = stage_2_request.plan;
-    on_device.skips_check = request->skips_check || stage_2_request.skips_check;
+    on_device.preferences.kind = ENGINE_AUTOMATIC;
+    on_device.preferences.plan = stage_2_request.preferences.plan;
+    on_device.problem.skips_check =
+        request->problem.skips_check || stage_2_request.problem.skips_check;
     return open_and_arm(&on_device, why);
 }
 
@@ -237,7 +239,8 @@ static ending run_stage_2(const char *plan, stage2_method method, bool skips_che
                           device_fault fault) {
     run_options options = faulty_options();
     options.open_engine = open_for_stage_2;
-    stage_2_request = (engine_request){.plan = plan, .skips_check = skips_check};
+    stage_2_request =
+        (engine_request){.problem.skips_check = skips_check, .preferences.plan = plan};
     asked = (pminus1_input){.factoring = {.b1 = 200, .b2 = 1500}};
     expect_fault(fault);
     const found_factors result = finish_pminus1(2297, options, method);

@@ -9,6 +9,8 @@
 #include "engine/plan/h100.h"
 #include "engine/plan/planner.h"
 #include "engine/residue.h"
+#include "engine/setup/resolve.h"
+#include "engine/setup/setup.h"
 #include "engine/setup/timed_plans.h"
 
 #include <math.h>
@@ -134,12 +136,12 @@ static void the_last_resort_never_takes_its_rows_apart(void **state) {
 }
 
 /* Only PTX can pause, and only NVIDIA's cap on registers tells how many groups stay on the chip. */
-static void only_geforces_stagger_their_warps_and_keep_their_columns_resident(void **state) {
+static void only_geforces_stagger_their_warps_and_keep_their_columns_persistent(void **state) {
     for (const card *c = CARDS; c < CARDS + CARD_COUNT; c++) {
         const device_plan plan = card_default_plan(c, &NTT_ARITHMETIC, 156000011);
         const bool is_wanted = c->generation >= 70;
         assert_int_equal(plan.columns.staggers_warps, is_wanted);
-        assert_int_equal(plan.columns.is_resident, is_wanted);
+        assert_int_equal(plan.columns.is_persistent, is_wanted);
         assert_int_equal(plan.rows.staggers_warps, is_wanted);
 
         device_plan read;
@@ -162,15 +164,16 @@ static void the_model_finds_the_fast_plans_in_little_local_memory(void **state) 
                  {32, 147999989, "ntt-fused:256x2:8.8.4.4x2/3:8.8.8.4x1/3"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const bool is_radeon = cases[i].kib == 32;
-        const engine_request request = {.exponent = cases[i].exponent,
-                                        .max_local_memory = cases[i].kib << 10,
-                                        .max_threads = is_radeon ? 256 : 0,
-                                        .plain_opencl = is_radeon};
+        const engine_request request = {.problem.exponent = cases[i].exponent,
+                                        .preferences = {.max_local_memory = cases[i].kib << 10,
+                                                        .max_threads = is_radeon ? 256 : 0,
+                                                        .plain_opencl = is_radeon}};
         const device_info h100 = card_device(&H100);
         const plan_limits limits = limits_of(&h100, &request);
         device_plan plan;
-        assert_true(planner_default(&NTT_ARITHMETIC, length_for(&NTT_ARITHMETIC, request.exponent),
-                                    &request, &limits, &plan));
+        assert_true(planner_default(&NTT_ARITHMETIC,
+                                    length_for(&NTT_ARITHMETIC, request.problem.exponent), &request,
+                                    &limits, &plan));
         assert_string_equal(plan_text(&plan).text, cases[i].plan);
     }
 }
@@ -196,29 +199,43 @@ static void only_short_resident_plans_are_a_single_wave(void **state) {
 }
 
 static void a_longer_length_or_a_hybrid_is_taken_only_if_the_choice_is_free(void **state) {
-    const plan_limits limits =
-        limits_of(&(device_info){.is_gpu = true,
-                                 .nvidia_generation = 90,
-                                 .cores = 132,
-                                 .max_threads = 256,
-                                 .local_memory = 64 << 10,
-                                 .unit_local_memory = 128 << 10},
-                  &(engine_request){.plain_opencl = true, .max_local_memory = 64 << 10});
+    const plan_limits limits = limits_of(
+        &(device_info){.is_gpu = true,
+                       .nvidia_generation = 90,
+                       .cores = 132,
+                       .max_threads = 256,
+                       .local_memory = 64 << 10,
+                       .unit_local_memory = 128 << 10},
+        &(engine_request){.preferences = {.plain_opencl = true, .max_local_memory = 64 << 10}});
     const struct {
         engine_request request;
         const arithmetic *numbers;
         uint32_t length;
     } cases[] = {
-        {{.exponent = 95000011}, &HYBRID_92_ARITHMETIC, 2048 << 10},
-        {{.exponent = 95000011, .least_length = (2048 << 10) + 1}, &NTT_ARITHMETIC, 3072 << 10},
-        {{.exponent = 95000011, .slots = 1}, &NTT_ARITHMETIC, 3072 << 10},
-        {{.exponent = 95000011, .length = 2816 << 10}, &NTT_ARITHMETIC, 2816 << 10}};
+        {{{95000011}}, &HYBRID_92_ARITHMETIC, 2048 << 10},
+        {{{95000011}, .ruled_out.least_length = (2048 << 10) + 1}, &NTT_ARITHMETIC, 3072 << 10},
+        {{{95000011, .slots = 1}}, &NTT_ARITHMETIC, 3072 << 10},
+        {{{95000011}, .preferences.length = 2816 << 10}, &NTT_ARITHMETIC, 2816 << 10}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         device_plan plan;
         assert_true(
             planner_default(&NTT_ARITHMETIC, 2816 << 10, &cases[i].request, &limits, &plan));
         assert_ptr_equal(plan.numbers, cases[i].numbers);
         assert_int_equal(plan_length(&plan), cases[i].length);
+    }
+}
+
+static void factoring_steps_over_eleven_layers_unless_the_length_is_given(void **state) {
+    engine_request request = {{95000011, .slots = 1, .terms = 64}, {ENGINE_NTT}};
+    for (uint32_t given = 0; given <= 2816 << 10; given += 2816 << 10) {
+        resolved_request resolved;
+        engine_sizing sizing;
+        failure why;
+        request.preferences.length = given;
+        assert_succeeds(request_resolve(&request, &resolved, &why), why);
+        assert_int_equal(resolved.words, given ? given : 3072 << 10);
+        assert_succeeds(engine_sizing_find(&request, &sizing, &why), why);
+        assert_int_equal(engine_size_for(&sizing, 2, 64, &why).length, resolved.words);
     }
 }
 
@@ -302,7 +319,7 @@ int main(void) {
         cmocka_unit_test(cards_make_two_passes_from_60_to_200_million),
         cmocka_unit_test(the_last_resort_never_takes_its_rows_apart),
         cmocka_unit_test(only_hopper_is_asked_for_more_local_memory_than_it_reports),
-        cmocka_unit_test(only_geforces_stagger_their_warps_and_keep_their_columns_resident),
+        cmocka_unit_test(only_geforces_stagger_their_warps_and_keep_their_columns_persistent),
         cmocka_unit_test(the_model_finds_the_fast_plans_in_little_local_memory),
         cmocka_unit_test(only_short_resident_plans_are_a_single_wave),
         cmocka_unit_test(words_add_up_to_the_value),
@@ -312,6 +329,7 @@ int main(void) {
         cmocka_unit_test(every_row_of_the_h100s_table_is_found_for_its_length),
         cmocka_unit_test(the_planner_alone_serves_the_exact_engine),
         cmocka_unit_test(a_longer_length_or_a_hybrid_is_taken_only_if_the_choice_is_free),
+        cmocka_unit_test(factoring_steps_over_eleven_layers_unless_the_length_is_given),
         cmocka_unit_test(a_whole_exact_test_rarely_needs_a_retry),
         cmocka_unit_test(impossible_plans_are_refused),
     };

@@ -3,9 +3,9 @@
 #include "support.h"
 
 #include "base/process.h"
+#include "opencl/build.h"
 #include "opencl/choice.h"
 #include "opencl/program.h"
-#include "opencl/source.h"
 
 #include <string.h>
 

@@ -8,7 +8,6 @@
 #include "jobs/pminus1/chance.h"
 #include "jobs/pminus1/partners.h"
 #include "jobs/pminus1/primes.h"
-#include "jobs/pminus1/smooth_exponent.h"
 #include "jobs/pminus1/split.h"
 #include "jobs/pminus1/stage1.h"
 #include "jobs/pminus1/stage2.h"
@@ -72,7 +71,8 @@ static void stage_1_has_the_published_exponent_and_product(void **state) {
                     why);
     assert_int_equal(mpz_sizeinbase(stage.exponent, 2), 1449);
     s.block = 100;
-    engine *e = gmp_engine_open(&(engine_request){.exponent = 1061, .slots = STAGE1_SLOTS});
+    engine *e =
+        gmp_engine_open(&(engine_request){.problem = {.exponent = 1061, .slots = STAGE1_SLOTS}});
     cursor c = cursor_load(e, 0, &s);
     cursor_advance(&c, 1500);
     cursor_snapshot(&c, true);
@@ -86,13 +86,13 @@ static void stage_1_has_the_published_exponent_and_product(void **state) {
 
 static const uint32_t SOME_D[] = {4, 6, 10, 12, 18, 30, 42, 60, 90, 210, 330, 420};
 
-static sweep random_sweep(stage2_method method, uint64_t above, uint64_t b2) {
+static grid random_grid(stage2_method method, uint64_t above, uint64_t b2) {
     for (;;) {
         const uint32_t d = SOME_D[random_below(COUNT_OF(SOME_D))], least = least_table(d);
-        const sweep s = method == METHOD_PAIRING
-                            ? (sweep){method, above, b2, d, least + random_below(4 * least), 0}
-                            : (sweep){method, above, b2, d, least, 1 + random_below(40)};
-        if (sweep_is_sound(&s, above)) return s;
+        const grid s = method == METHOD_PAIRING
+                           ? (grid){method, above, b2, d, least + random_below(4 * least), 0}
+                           : (grid){method, above, b2, d, least, 1 + random_below(40)};
+        if (grid_is_sound(&s, above)) return s;
     }
 }
 
@@ -101,13 +101,13 @@ static void pairing_covers_every_prime(void **state) {
     for (int trial = 0; trial < 60; trial++) {
         const uint64_t above = 2 + random_below(trial % 2 ? 30 : 30000),
                        b2 = above + 1 + random_below(trial % 3 ? 30000 : 50);
-        const sweep s = random_sweep(METHOD_PAIRING, above, b2);
+        const grid s = random_grid(METHOD_PAIRING, above, b2);
         bool *is_missed = primes_sieve(0, b2 + 1);
         partners p;
         partners_open(&p, &s);
-        for (uint32_t k = (uint32_t)sweep_steps(&s); k-- > 0;) {
+        for (uint32_t k = (uint32_t)grid_steps(&s); k-- > 0;) {
             const bool *is_taken = partners_of_step(&p, k);
-            const int64_t middle = (int64_t)((sweep_first_step(&s) + k) * s.d);
+            const int64_t middle = (int64_t)((grid_first_step(&s) + k) * s.d);
             for (int64_t j = -(int64_t)p.greatest_j; j <= p.greatest_j; j += 2) {
                 if (is_prime_to(llabs(j), s.d) && is_taken[p.entry_of_j[llabs(j)]] &&
                     middle + j > 0 && middle + j <= (int64_t)b2)
@@ -121,7 +121,7 @@ static void pairing_covers_every_prime(void **state) {
 }
 
 /* Stops at a random step, and goes on from there with new tables. */
-static void run_stage_2(uint32_t p, const sweep *shape, const mpz_t x, uint32_t last_step,
+static void run_stage_2(uint32_t p, const grid *shape, const mpz_t x, uint32_t last_step,
                         test_state *s) {
     stage2 stage;
     failure why;
@@ -129,8 +129,8 @@ static void run_stage_2(uint32_t p, const sweep *shape, const mpz_t x, uint32_t 
     assert_succeeds(sequence_start(s, &stage.sequence, p, NULL, &why), why);
     const uint32_t ends[] = {1 + random_below(last_step), last_step};
     for (size_t i = 0; i < COUNT_OF(ends) && s->iteration < last_step; i++) {
-        computation work = {.engine = gmp_engine_open(
-                                &(engine_request){.exponent = p, .slots = sweep_slots(shape)})};
+        computation work = {.engine = gmp_engine_open(&(engine_request){
+                                .problem = {.exponent = p, .slots = grid_slots(shape)}})};
         stage.sequence.build_tables(&work, s);
         cursor c = cursor_load(work.engine, 0, s);
         while (c.iteration < ends[i]) cursor_advance(&c, 1 + random_below(ends[i] - c.iteration));
@@ -176,9 +176,9 @@ static void a_prime_at_any_edge_of_stage_2_is_found(void **state) {
                                       {7, r * q - 1},
                                       {q - 1, r * q + random_below(r * q)}};
         for (size_t i = 0; i < 2 * COUNT_OF(ranges); i++) {
-            const sweep shape =
-                random_sweep(METHOD_PAIRING + i % 2, ranges[i / 2][0], ranges[i / 2][1]);
-            run_stage_2(p, &shape, x, (uint32_t)sweep_steps(&shape), &s);
+            const grid shape =
+                random_grid(METHOD_PAIRING + i % 2, ranges[i / 2][0], ranges[i / 2][1]);
+            run_stage_2(p, &shape, x, (uint32_t)grid_steps(&shape), &s);
             assert_true(mpz_divisible_p(s.residues[ACCUMULATOR], f));
         }
     }
@@ -199,12 +199,12 @@ static void the_polynomial_gives_the_published_output(void **state) {
     mpz_powm(x, x, scale, modulus);
     test_state s;
     state_init(&s);
-    run_stage_2(P, &(sweep){METHOD_POLYNOMIAL, (M - 2) * D, M * D, D, N, 2}, x, 3, &s);
+    run_stage_2(P, &(grid){METHOD_POLYNOMIAL, (M - 2) * D, M * D, D, N, 2}, x, 3, &s);
 
     mpz_set_si(scale, -N * N * D / 2);
     for (uint32_t j = 1; j < D / 2; j++) mpz_sub_ui(scale, scale, is_prime_to(j, D) ? j : 0);
     mpz_powm(scale, x, scale, modulus);
-    mpz_mul(x, scale, s.residues[WITNESS]);
+    mpz_mul(x, scale, s.residues[CHECK_PRODUCT]);
     residue_reduce(x, P);
     assert_int_equal(residue_low_bits(x), 0x010AC5A11D89D740);
     state_clear(&s);
@@ -326,11 +326,12 @@ static void a_fault_in_the_tables_or_the_chirp_loses_no_factor(void **state) {
 
 /* With the costs that are modelled for an H100. */
 static budget budget_of(uint32_t p, double gibibytes) {
-    budget b = {{.kind = ENGINE_FFT, .exponent = p},
+    budget b = {{.problem.exponent = p, .preferences.kind = ENGINE_FFT},
                 {(uint64_t)(gibibytes * 0x1p30), UINT64_MAX},
                 {7680 << 10, 129e-6, 194e-6, 390e-6, 4e-6},
                 METHOD_CHEAPER};
-    budget_find_sizes(&b);
+    failure why;
+    assert_succeeds(budget_find_sizes(&b, &why), why);
     return b;
 }
 
@@ -345,11 +346,11 @@ static void more_memory_buys_a_quicker_stage_2_and_higher_bounds(void **state) {
         const bounds chosen = bounds_choose(&input, &b, 0, 0, &gain);
         print_message("%u GiB: %s, D = %u, %u slots, %.0f s; best B1 = %" PRIu64 ", B2 = %" PRIu64
                       "\n",
-                      gibibytes, method_name(plan.sweep.method), plan.sweep.d,
-                      sweep_slots(&plan.sweep), plan.seconds, chosen.b1, chosen.b2);
+                      gibibytes, method_name(plan.grid.method), plan.grid.d, grid_slots(&plan.grid),
+                      plan.seconds, chosen.b1, chosen.b2);
         assert_true(plan.bytes <= b.memory.total && plan.seconds < seconds && gain > last_gain);
-        assert_true(gibibytes > 2 || plan.sweep.method == METHOD_PAIRING);
-        assert_true(gibibytes < 8 || plan.sweep.method == METHOD_POLYNOMIAL);
+        assert_true(gibibytes > 2 || plan.grid.method == METHOD_PAIRING);
+        assert_true(gibibytes < 8 || plan.grid.method == METHOD_POLYNOMIAL);
         assert_in_range(chosen.b1, 300000, 1000000);
         assert_in_range(chosen.b2 / chosen.b1, 10, 1000);
         seconds = plan.seconds;

@@ -80,32 +80,32 @@ static void a_prime_is_run_again_and_its_checkpoint_kept(void **state) {
     assert_true(file_exists("cllucas-2203/prime-ll-0000001100.ckpt"));
 }
 
-static void a_witness_runs_the_last_stretch_and_may_overrule(void **state) {
-    planned = (fault_plan){.witness = ENGINE_NTT};
+static void another_engine_runs_the_last_stretch_and_may_overrule(void **state) {
+    planned = (fault_plan){.other_kind = ENGINE_NTT};
     assert_true(finish(&LL_JOB, PRIME_P, faulty_options()).verdict.is_prime);
-    assert_int_equal(planned.last_request.kind, ENGINE_NTT);
+    assert_int_equal(planned.last_request.preferences.kind, ENGINE_NTT);
 
-    planned =
-        (fault_plan){AT_SQUARING, FLIP_BIT, .at = PRIME_P + RUN_AGAIN + 100, .witness = ENGINE_NTT};
+    planned = (fault_plan){AT_SQUARING, FLIP_BIT, .at = PRIME_P + RUN_AGAIN + 100,
+                           .other_kind = ENGINE_NTT};
     const test_result result = finish(&LL_JOB, PRIME_P, faulty_options());
     assert_true(result.verdict.is_prime);
     assert_int_equal(result.history.errors[ERROR_CHECK], 1);
     assert_int_equal(planned.openings, 4);
 }
 
-static void a_prime_is_still_run_again_if_the_witness_does_not_fit(void **state) {
+static void a_prime_is_still_run_again_if_the_other_engine_does_not_fit(void **state) {
     planned =
-        (fault_plan){.witness = ENGINE_NTT, .witness_failure = &(failure){BLAME_JOB, "too large"}};
+        (fault_plan){.other_kind = ENGINE_NTT, .other_failure = &(failure){BLAME_JOB, "too large"}};
     assert_true(finish(&LL_JOB, PRIME_P, faulty_options()).verdict.is_prime);
     assert_int_equal(planned.counts[AT_SQUARING], PRIME_P - 2 + 2 * RUN_AGAIN);
 }
 
-static void a_witness_that_miscomputes_leaves_no_result(void **state) {
+static void another_engine_that_miscomputes_leaves_no_result(void **state) {
     const run_options options = faulty_options();
     test_result result;
     failure why;
     planned =
-        (fault_plan){.witness = ENGINE_NTT, .witness_failure = &(failure){BLAME_DEVICE, "wrong"}};
+        (fault_plan){.other_kind = ENGINE_NTT, .other_failure = &(failure){BLAME_DEVICE, "wrong"}};
     assert_int_equal(run_faulty(&LL_JOB, PRIME_P, &options, &result, &why), RUN_FAILED);
     assert_mentions(why.text, "cannot be trusted");
 }
@@ -115,7 +115,7 @@ static void an_engine_that_gives_only_zeros_confirms_nothing(void **state) {
     const run_options options = faulty_options();
     test_result result;
     failure why;
-    planned = (fault_plan){AT_SQUARING, ZERO, .at = P - 2, .period = 1, .witness = ENGINE_NTT};
+    planned = (fault_plan){AT_SQUARING, ZERO, .at = P - 2, .period = 1, .other_kind = ENGINE_NTT};
     assert_int_equal(run_faulty(&LL_JOB, P, &options, &result, &why), RUN_FAILED);
 }
 
@@ -132,7 +132,7 @@ static void a_wrong_sum_that_comes_again_alike_is_roundoff(void **state) {
     planned = (fault_plan){AT_SQUARING, REPORT, ENGINE_WRONG_SUM, 500, 1, .cured_by_length = true};
     const test_result result = finish(&LL_JOB, P, faulty_options());
     assert_int_equal(result.verdict.res64, LL_RESIDUE);
-    assert_true(planned.last_request.least_length > 0);
+    assert_true(planned.last_request.ruled_out.least_length > 0);
     assert_int_equal(error_code_of(&LL_JOB, &result.history), 0x02000200);
 }
 
@@ -140,7 +140,7 @@ static void wrong_sums_that_differ_are_the_hardware_however_many(void **state) {
     planned = (fault_plan){AT_SQUARING, REPORT, ENGINE_WRONG_SUM, 500, 700, .is_erratic = true};
     const test_result result = finish(&LL_JOB, P, faulty_options());
     assert_int_equal(result.verdict.res64, LL_RESIDUE);
-    assert_int_equal(planned.last_request.least_length, 0);
+    assert_int_equal(planned.last_request.ruled_out.least_length, 0);
     assert_in_range(planned.strikes, 3, 15);
     assert_int_equal(error_code_of(&LL_JOB, &result.history), planned.strikes << 4);
 }
@@ -149,7 +149,7 @@ static void the_fast_plan_is_tried_again_after_an_expired_wait(void **state) {
     planned = (fault_plan){AT_SQUARING, REPORT, ENGINE_WAIT_EXPIRED, .at = 100};
     assert_int_equal(finish(&LL_JOB, P, faulty_options()).verdict.res64, LL_RESIDUE);
     assert_int_equal(planned.slow_openings, 1);
-    assert_false(planned.last_request.never_wait);
+    assert_false(planned.last_request.ruled_out.never_wait);
     assert_int_equal(planned.openings, 3);
 }
 
@@ -183,12 +183,12 @@ static void repeated_roundoff_moves_to_a_longer_length_for_good(void **state) {
     planned = (fault_plan){AT_SQUARING, REPORT, ENGINE_ROUNDOFF, 500, 1, .cured_by_length = true};
     options.stop_after = 1000;
     assert_int_equal(run_faulty(&LL_JOB, P, &options, &result, &why), RUN_STOPPED);
-    const uint32_t longer = planned.last_request.least_length;
+    const uint32_t longer = planned.last_request.ruled_out.least_length;
     assert_true(longer > 0);
 
     planned = (fault_plan){0};
     result = finish(&LL_JOB, P, faulty_options());
-    assert_int_equal(planned.last_request.least_length, longer);
+    assert_int_equal(planned.last_request.ruled_out.least_length, longer);
     assert_int_equal(result.verdict.res64, LL_RESIDUE);
     assert_int_equal(error_code_of(&LL_JOB, &result.history), 0x02000200);
 }
@@ -320,9 +320,9 @@ int main(void) {
         IN_SCRATCH_FOLDER(noticed_faults_are_rolled_back_and_counted),
         IN_SCRATCH_FOLDER(zero_at_the_very_end_is_no_prime),
         IN_SCRATCH_FOLDER(a_prime_is_run_again_and_its_checkpoint_kept),
-        IN_SCRATCH_FOLDER(a_witness_runs_the_last_stretch_and_may_overrule),
-        IN_SCRATCH_FOLDER(a_prime_is_still_run_again_if_the_witness_does_not_fit),
-        IN_SCRATCH_FOLDER(a_witness_that_miscomputes_leaves_no_result),
+        IN_SCRATCH_FOLDER(another_engine_runs_the_last_stretch_and_may_overrule),
+        IN_SCRATCH_FOLDER(a_prime_is_still_run_again_if_the_other_engine_does_not_fit),
+        IN_SCRATCH_FOLDER(another_engine_that_miscomputes_leaves_no_result),
         IN_SCRATCH_FOLDER(an_engine_that_gives_only_zeros_confirms_nothing),
         IN_SCRATCH_FOLDER(roundoff_counts_as_repeatable_only_if_it_is_the_same),
         IN_SCRATCH_FOLDER(a_wrong_sum_that_comes_again_alike_is_roundoff),

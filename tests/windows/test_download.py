@@ -29,12 +29,12 @@ def test_the_zip_is_complete(unzipped):
 
 
 @pytest.mark.parametrize(
-    ("engine", "witness"), [("fft", "ntt"), pytest.param("ntt", "fft", marks=only_thorough)]
+    ("engine", "other"), [("fft", "ntt"), pytest.param("ntt", "fft", marks=only_thorough)]
 )
-def test_m86243_is_prime(folder, engine, witness):
+def test_m86243_is_prime(folder, engine, other):
     done = folder.run(86243, "--engine", engine, timeout=600)
     assert "M( 86243 )P" in done.stdout
-    assert f"iterations came out the same with --engine {witness}" in done.stderr
+    assert f"iterations came out the same with --engine {other}" in done.stderr
     assert folder.results()[0]["program"]["port"] == 4
 
 

@@ -37,8 +37,8 @@ static bool time_exponent(const engine_request *request, json_t *rows, bool is_f
                       m->iteration_seconds * 1e6, "roundoff", m->roundoff, "iterations",
                       (json_int_t)m->iterations, "engine", engine_kind_name(e->about.kind), "plan",
                       e->about.plan.text, "device", e->about.device.text, "device_id",
-                      request->device, "bytes", (json_int_t)e->about.traffic_bytes, "passes",
-                      (json_int_t)e->about.trips, "joules",
+                      request->preferences.device, "bytes", (json_int_t)e->about.traffic_bytes,
+                      "passes", (json_int_t)e->about.trips, "joules",
                       json_measurement(watts * m->iteration_seconds)));
     } else if (measured) {
         if (is_first) {
@@ -63,8 +63,9 @@ static bool time_exponent(const engine_request *request, json_t *rows, bool is_f
 
 static bool take_exponent(const invocation *run, size_t index, engine_request *request,
                           failure *why) {
-    if (!run->rest.count) request->exponent = USUAL_EXPONENTS[index];
-    return (!run->rest.count || exponent_parse(run->rest.words[index], &request->exponent, why)) &&
+    if (!run->rest.count) request->problem.exponent = USUAL_EXPONENTS[index];
+    return (!run->rest.count ||
+            exponent_parse(run->rest.words[index], &request->problem.exponent, why)) &&
            engine_request_check(request, why);
 }
 
@@ -94,7 +95,7 @@ static bool tune_device(const invocation *run, engine_request request, void *unu
     for (size_t i = 0; fine && i < exponent_count(run) && take_exponent(run, i, &request, why);
          i++) {
         label winner;
-        log_output("Tuning M%" PRIu32, request.exponent);
+        log_output("Tuning M%" PRIu32, request.problem.exponent);
         log_output("%8s %12s  %s", "length", "us/iter", "plan");
         fine = engine_tune(&request, TUNING_SECONDS, show_candidate, &winner, why);
         if (fine) log_output("Remembered %s", winner.text);
@@ -103,14 +104,14 @@ static bool tune_device(const invocation *run, engine_request request, void *unu
 }
 
 bool command_tune(invocation *run, failure *why) {
-    if (run->work.run.engine.kind == ENGINE_GMP)
+    if (run->work.run.engine.preferences.kind == ENGINE_GMP)
         return fail_input(why, "--engine gmp has nothing to tune");
     stop_allow_exit();
     return check_each_device(run, true, tune_device, NULL, why);
 }
 
 static bool time_device(const invocation *run, engine_request request, void *rows, failure *why) {
-    request.skips_check = run->chosen.prp;
+    request.problem.skips_check = run->chosen.prp;
     bool fine = check_all(run, &request, why);
     measurement m = {0};
     for (size_t i = 0; fine && i < exponent_count(run) &&

@@ -75,7 +75,7 @@ static bool test_device(const invocation *run, engine_request request, void *sha
     const size_t count = ((const shape_list *)shapes)->count;
     cllucas_fft_description shape;
     device_info device;
-    if (!device_find(request.device, false, &device, why)) return false;
+    if (!device_find(request.preferences.device, false, &device, why)) return false;
 
     log_output("FFT test of %s", device.name.text);
     log_output("%-14s %-9s %8s %12s %10s %8s %6s  %s", "shape", "precision", "batch", "us/batch",

@@ -20,7 +20,7 @@ static bool test_device(const invocation *run, engine_request request, void *meb
     (void)run;
     device_info device;
     uint64_t errors = 0;
-    if (!device_find(request.device, false, &device, why)) return false;
+    if (!device_find(request.preferences.device, false, &device, why)) return false;
 
     log_output("Memory test of %s", device.name.text);
     if (!memtest_run(&device, *(uint64_t *)mebibytes << 20, show_pass, &errors, why)) return false;

@@ -5,7 +5,6 @@
 #include "base/process.h"
 #include "base/stop.h"
 #include "cli/working.h"
-#include "daemon/publish.h"
 #include "daemon/reload.h"
 #include "daemon/served.h"
 #include "daemon/supervisor.h"
@@ -23,7 +22,7 @@
 static const char QUEUE_LOG[] = "cllucas.log";
 
 static bool serve_queue(invocation *run, const char *device, failure *why) {
-    run->work.run.engine.device = *device ? device : NULL;
+    run->work.run.engine.preferences.device = *device ? device : NULL;
     if (!begin_work(run, (int)run->work.worker, QUEUE_LOG, why)) return false;
     if (!run->work.is_supervised) primenet_note_unserved_queues(&run->work, 1);
     const bool succeeded = worker_serve_queue(&run->work, why);
@@ -44,7 +43,7 @@ static bool serve_as_worker(invocation *run, failure *why) {
 /* Falling back on the CPU would go unnoticed for weeks. */
 static bool check_gpu_is_usable(const invocation *run, failure *why) {
     const char *names = run->chosen.devices;
-    if (!run->work.waits_for_work || run->work.run.engine.kind == ENGINE_GMP ||
+    if (!run->work.waits_for_work || run->work.run.engine.preferences.kind == ENGINE_GMP ||
         (names && strcasecmp(names, "all") != 0) || !devices_lack_nvidia_uvm())
         return true;
     device_list found;
@@ -81,7 +80,7 @@ typedef struct {
 /* At a start, these fail the first job in plain sight. After a reload nobody would be looking. */
 static bool suits_jobs(const invocation *run, failure *why) {
     const char *points = run->chosen.proof_folder;
-    return engine_preferences_check(&run->work.run.engine, why) &&
+    return engine_preferences_check(&run->work.run.engine.preferences, why) &&
            file_check_writable(log_of(run), why) &&
            (!points || (folder_create(points, why) && folder_check_writable(points, why)));
 }

@@ -98,11 +98,11 @@ static void describe(report *r, const device_info *d, const engine_request *requ
     say(r, "Driver: %s, OpenCL %u.%u, %zu threads and %" PRIu64 " KiB for a group", d->driver.text,
         d->opencl_version / 10, d->opencl_version % 10, d->max_threads,
         d->promised_local_memory >> 10);
-    if (request->max_threads || request->max_local_memory || request->plain_opencl ||
-        request->polite)
+    if (request->preferences.max_threads || request->preferences.max_local_memory ||
+        request->preferences.plain_opencl || request->preferences.polite)
         say(r, "Settings: threads %" PRIu32 ", local memory %" PRIu32 ", polite %" PRIu32 "%s",
-            request->max_threads, request->max_local_memory >> 10, request->polite,
-            request->plain_opencl ? ", plain OpenCL" : "");
+            request->preferences.max_threads, request->preferences.max_local_memory >> 10,
+            request->preferences.polite, request->preferences.plain_opencl ? ", plain OpenCL" : "");
 }
 
 static void count_errors(void *total, memtest_pass pass) { *(uint64_t *)total += pass.errors; }
@@ -146,8 +146,8 @@ static bool check_known_residue(engine *e, label *references, failure *why) {
 
 /* Opening the engine checks it against GMP. Returns an iteration's time, or 0 after a failure. */
 static double check_exponent(report *r, const engine_request *request) {
-    const label subject =
-        label_of("%s at %" PRIu32, engine_kind_name(request->kind), request->exponent);
+    const label subject = label_of("%s at %" PRIu32, engine_kind_name(request->preferences.kind),
+                                   request->problem.exponent);
     label references = {"gmp"};
     measurement m = {0};
     failure cause;
@@ -177,25 +177,27 @@ static double check_exponent(report *r, const engine_request *request) {
 static void check_engine(report *r, const invocation *run, engine_request request) {
     failure checked_before;
     for (size_t i = 0; i < run->rest.count; i++) {
-        exponent_parse(run->rest.words[i], &request.exponent, &checked_before);
+        exponent_parse(run->rest.words[i], &request.problem.exponent, &checked_before);
         check_exponent(r, &request);
     }
     for (size_t i = 0; run->rest.count == 0 && i < COUNT_OF(USUAL_EXPONENTS); i++) {
-        request.exponent = USUAL_EXPONENTS[i];
-        if (check_exponent(r, &request) < SLOWEST_USEFUL_SECONDS * request.exponent) continue;
-        say(r, "Skipped, %s at larger exponents: too slow", engine_kind_name(request.kind));
+        request.problem.exponent = USUAL_EXPONENTS[i];
+        if (check_exponent(r, &request) < SLOWEST_USEFUL_SECONDS * request.problem.exponent)
+            continue;
+        say(r, "Skipped, %s at larger exponents: too slow",
+            engine_kind_name(request.preferences.kind));
         return;
     }
 }
 
 static bool read_request(const invocation *run, engine_request *request, failure *why) {
-    if (request->kind == ENGINE_GMP)
+    if (request->preferences.kind == ENGINE_GMP)
         return fail_input(why, "--report is about an OpenCL device; drop --engine gmp");
-    request->recheck = true;
-    request->exponent = USUAL_EXPONENTS[0];
+    request->preferences.recheck = true;
+    request->problem.exponent = USUAL_EXPONENTS[0];
     bool fine = run->rest.count > 0 || engine_request_check(request, why);
     for (size_t i = 0; fine && i < run->rest.count; i++)
-        fine = exponent_parse(run->rest.words[i], &request->exponent, why) &&
+        fine = exponent_parse(run->rest.words[i], &request->problem.exponent, why) &&
                engine_request_check(request, why);
     return fine;
 }
@@ -208,7 +210,7 @@ static void check_device(report *r, const invocation *run, engine_request reques
     say(r, "%-6s %10s %8s %10s %9s  %-11s %s", "engine", "exponent", "length", "us/iter",
         "round-off", "agrees with", "plan");
     for (size_t i = 0; i < engines->count; i++) {
-        request.kind = engines->kinds[i];
+        request.preferences.kind = engines->kinds[i];
         check_engine(r, run, request);
     }
     say(r, "Passed %u, failed %u.", r->rows, r->failures);
@@ -219,7 +221,8 @@ static bool report_on_device(const invocation *run, engine_request request, void
                              failure *why) {
     (void)unused;
     engine_options engines;
-    if (!read_request(run, &request, why) || !engine_options_find(&request, &engines, why))
+    if (!read_request(run, &request, why) ||
+        !engine_options_find(&request.preferences, &engines, why))
         return false;
     report r = {path_of("cllucas-report-%u.txt", engines.device.number), must_have(strdup("")),
                 .why = why};

@@ -30,10 +30,10 @@ typedef struct {
 static engine *open_row(self_test *t, engine_kind kind, const sequence *steps, uint32_t exponent,
                         uint32_t length, failure *why) {
     engine_request request = t->request;
-    request.kind = kind;
-    request.exponent = exponent;
-    request.skips_check = steps->skips_exact_check;
-    request.length = request.kind == ENGINE_GMP ? 0 : length;
+    request.preferences.kind = kind;
+    request.problem.exponent = exponent;
+    request.problem.skips_check = steps->skips_exact_check;
+    request.preferences.length = request.preferences.kind == ENGINE_GMP ? 0 : length;
     return engine_open(&request, why);
 }
 
@@ -92,9 +92,11 @@ static void check_sequence(self_test *t, engine_kind kind, known_residue row,
     state_clear(&exact);
 }
 
-/* Opening the engine squares random data beside GMP. The steps after that show the round-off. */
-static void check_length(self_test *t, engine_kind kind, uint32_t length) {
-    const uint32_t exponent = hardest_exponent(&t->request, length);
+/* Opening the engine squares random data beside GMP. The steps after that show the round-off.
+ * Returns the form of plan that suits this device's other rows. */
+static const char *check_length(self_test *t, const char *name, uint32_t length) {
+    const engine_kind kind = t->request.preferences.kind;
+    const uint32_t exponent = hardest_exponent(&t->request.preferences, length);
     const uint32_t iterations = kind == ENGINE_NTT ? EXACT_ITERATIONS : ROUNDOFF_ITERATIONS;
     const double seconds =
         t->scope.engines.device.is_gpu ? GPU_ROUNDOFF_SECONDS : CPU_ROUNDOFF_SECONDS;
@@ -102,20 +104,30 @@ static void check_length(self_test *t, engine_kind kind, uint32_t length) {
     measurement m = {0};
     engine *e = open_row(t, kind, &LL_SEQUENCE, exponent, length, &why);
     const bool right = e && engine_measure(e, seconds, iterations, &m, &why);
-    end_row(t, t->request.hybrid ? "hybrid" : "random", exponent, e, m, "gmp", right ? NULL : &why);
+    const char *form = e && !e->about.never_waits ? "fused" : "portable";
+    end_row(t, name, exponent, e, m, "gmp", right ? NULL : &why);
+    return form;
+}
+
+static void check_length_and_its_hybrids(self_test *t, uint32_t length) {
+    const engine_preferences usual = t->request.preferences;
+    const char *form = check_length(t, "random", length), *prefix = NULL;
+    for (size_t i = 0; (prefix = engine_hybrid_prefix(&usual, length, i)); i++) {
+        const label plan = label_of("%s%s", prefix, form);
+        t->request.preferences.plan = plan.text;
+        check_length(t, "hybrid", length);
+        t->request.preferences.plan = usual.plan;
+    }
 }
 
 static void check_lengths(self_test *t) {
-    t->request.recheck = true;
+    t->request.preferences.recheck = true;
     for (size_t i = 0; i < t->scope.engines.count; i++) {
-        const engine_kind kind = t->request.kind = t->scope.engines.kinds[i];
-        for (uint32_t length = 0; (length = scope_length_after(&t->scope, kind, length));) {
-            do {
-                check_length(t, kind, length);
-            } while ((t->request.hybrid = engine_hybrid_after(&t->request, length)));
-        }
+        const engine_kind kind = t->request.preferences.kind = t->scope.engines.kinds[i];
+        for (uint32_t length = 0; (length = scope_length_after(&t->scope, kind, length));)
+            check_length_and_its_hybrids(t, length);
     }
-    t->request.recheck = false;
+    t->request.preferences.recheck = false;
 }
 
 /* Time grows about as p log p on a busy device. One that was far from busy does much better. */
@@ -175,9 +187,9 @@ static bool give_verdict(const self_test *t, failure *why) {
 static bool test_device(const invocation *run, engine_request request, void *unused, failure *why) {
     (void)unused;
     self_test t = {.request = request};
-    if (!scope_choose(run->chosen.self_test, &t.request, &t.scope, why)) return false;
+    if (!scope_choose(run->chosen.self_test, &t.request.preferences, &t.scope, why)) return false;
 
-    t.request.strict = true;
+    t.request.preferences.strict = true;
     if (!t.scope.hurries) check_lengths(&t);
     check_sequences(&t);
     for (size_t i = 1; i < t.scope.engines.count; i++)

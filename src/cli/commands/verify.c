@@ -35,7 +35,7 @@ bool command_verify(invocation *run, failure *why) {
     if (!proof_file_open(&file, invocation_file(run, name).text, why))
         return fail(why, "%s is refused as a proof: %s", name, why->text);
     if (!invocation_engine(run, &request, why)) return false;
-    request.exponent = file.exponent;
+    request.problem.exponent = file.exponent;
     engine *e = engine_open(&request, why);
     if (!e) return false;
 

@@ -5,7 +5,7 @@
 #include "base/text_builder.h"
 #include "engine/arithmetic/roots.h"
 #include "engine/check_prime.h"
-#include "engine/description.h"
+#include "engine/engine.h"
 
 /* The kernels' part2, whose meaning depends on the arithmetic. */
 typedef union {
@@ -55,7 +55,7 @@ typedef struct arithmetic {
     bool lists_column_twiddles; /* all are in the table, since multiplying two is too dear */
     bool shares_kernels;        /* several passes in one kernel run well, as the later forms need */
     uint32_t number_bytes, twiddle_bytes, digit_bytes;
-    uint32_t slot_pieces;   /* of 64 bits, that a whole tile holds of a number */
+    uint32_t number_pieces; /* of 64 bits, that a whole tile holds of a number */
     uint32_t most_unrolled; /* numbers of a thread whose code still fits the instruction cache */
 
     /* Each octave of lengths in 128ths, ending with 0. */
@@ -85,6 +85,25 @@ typedef struct arithmetic {
 
     double (*roundoff)(uint32_t as_in_status);
 } arithmetic;
+
+/* Complex numbers in double precision; and Gaussian integers modulo M61 = 2^61 - 1 and
+ * M31 = 2^31 - 1, which have no round-off. */
+extern const arithmetic FFT_ARITHMETIC, NTT_ARITHMETIC;
+
+/* The NTT engine's hybrids, named for the bits of their modulus: M61, or M61 M31, each with an
+ * estimate in single precision. Their lengths are powers of 2, and they do not factor. */
+extern const arithmetic HYBRID_61_ARITHMETIC, HYBRID_92_ARITHMETIC;
+
+/* All of those, and NULL last. An engine's usual arithmetic comes before its others. */
+extern const arithmetic *const ARITHMETICS[];
+
+/* The usual arithmetic of that kind of engine; or the FFT's, if it has none. */
+const arithmetic *arithmetic_of(engine_kind kind);
+
+/* Sets the kinds of engine that a device can run, the usual one first, and returns their number. */
+size_t arithmetic_kinds(bool has_fp64, engine_kind *kinds);
+
+static inline bool is_hybrid(const arithmetic *numbers) { return numbers->has_estimate; }
 
 static inline double nothing_proven(uint32_t words) {
     (void)words;

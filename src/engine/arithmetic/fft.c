@@ -1,9 +1,9 @@
 /* Complex numbers in double precision: the host's side of kernels/fft/. */
-#include "engine/arithmetic/fft.h"
+#include "engine/arithmetic/arithmetic.h"
 
 #include "fft/butterflies.h"
 #include "fft/twiddles.h"
-#include "opencl/source.h"
+#include "opencl/build.h"
 
 #include <math.h>
 
@@ -76,7 +76,7 @@ const arithmetic FFT_ARITHMETIC = {
     .has_local_twiddles = true,
     .shares_kernels = true,
     .number_bytes = sizeof(part_pair),
-    .slot_pieces = 2,
+    .number_pieces = 2,
     .most_unrolled = 32,
     .twiddle_bytes = sizeof(part_pair),
     .digit_bytes = sizeof(int32_t),

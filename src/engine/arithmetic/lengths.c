@@ -60,6 +60,12 @@ uint32_t length_safer_than(const arithmetic *numbers, uint32_t words, uint32_t p
     return longer && !is_proven && length_min_exponent(longer) <= p ? longer : 0;
 }
 
+uint32_t length_for_factoring(const arithmetic *numbers, uint32_t words, uint32_t p) {
+    const uint32_t longer = length_after(numbers, words);
+    return layers_of(numbers, words) == 11 && longer && length_min_exponent(longer) <= p ? longer
+                                                                                         : words;
+}
+
 uint32_t length_quick_to_build(const arithmetic *numbers, uint32_t words, uint32_t p) {
     uint32_t longer = words;
     while (longer && layers_of(numbers, longer) > 3) longer = length_after(numbers, longer);

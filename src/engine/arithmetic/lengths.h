@@ -26,6 +26,10 @@ uint32_t length_exponent_at_most(const arithmetic *numbers, uint32_t words, uint
 /* The next length, if it could hold p and might cure round-off at this one; otherwise 0. */
 uint32_t length_safer_than(const arithmetic *numbers, uint32_t words, uint32_t p);
 
+/* This length, or the next if this has 11 layers, whose butterfly spills registers on most cards.
+ * A test's planner steps over such a length itself, but factoring fixes its length beforehand. */
+uint32_t length_for_factoring(const arithmetic *numbers, uint32_t words, uint32_t p);
+
 /* This length, or the next with no large odd factor, whose butterfly would double the code. */
 uint32_t length_quick_to_build(const arithmetic *numbers, uint32_t words, uint32_t p);
 

@@ -1,7 +1,6 @@
 /* Gaussian integers modulo 2^61 - 1 and 2^31 - 1, and their hybrids with single precision. */
-#include "engine/arithmetic/ntt.h"
+#include "engine/arithmetic/arithmetic.h"
 
-#include "engine/arithmetic/fft.h"
 #include "engine/arithmetic/ntt_tables.h"
 
 #include <math.h>
@@ -58,8 +57,9 @@ static unsigned butterfly_instructions(uint32_t radix) {
 /* Integer instructions bound these kernels, about 1,600 for each element. So prefetching gains
  * little, and several passes in one kernel run slower. A hybrid does `work` times as much. */
 #define NTT_FIELDS(bytes, work)                                                                    \
-    .kind = ENGINE_NTT, .lists_column_twiddles = true, .number_bytes = (bytes), .slot_pieces = 3,  \
-    .most_unrolled = 8, .digit_bytes = sizeof(int64_t), .product_radices = 1 << 2 | 1 << 4,        \
+    .kind = ENGINE_NTT, .lists_column_twiddles = true, .number_bytes = (bytes),                    \
+    .number_pieces = 3, .most_unrolled = 8, .digit_bytes = sizeof(int64_t),                        \
+    .product_radices = 1 << 2 | 1 << 4,                                                            \
     .search = {.most_warps = 2,                                                                    \
                .most_third_radix = 16,                                                             \
                .most_row_radix = 8,                                                                \

@@ -5,12 +5,12 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "engine/arithmetic/lengths.h"
-#include "engine/device/checked.h"
 #include "engine/device/spectrum_store.h"
 #include "engine/device/transform.h"
 #include "engine/oracle.h"
 #include "kernels/status.h"
 #include "opencl/pacer.h"
+#include "opencl/program.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -177,9 +177,9 @@ static void start_reading(device_engine *e, transfer *t, unsigned reg, bool with
     t->mark = session_mark(&e->session);
 }
 
-static void snapshot(engine *public, unsigned slot, unsigned reg) {
+static void snapshot(engine *public, unsigned which, unsigned reg) {
     device_engine *e = own(public);
-    start_reading(e, &e->snapshots[slot], reg, true);
+    start_reading(e, &e->snapshots[which], reg, true);
 }
 
 static engine_report judge(device_engine *e, transfer *t) {
@@ -206,9 +206,9 @@ static engine_report judge(device_engine *e, transfer *t) {
                            ((uint64_t)sums.s[1] << 32 | sums.s[0]) ^ t->balance.mismatch};
 }
 
-static engine_report collect(engine *public, unsigned slot, mpz_t value) {
+static engine_report collect(engine *public, unsigned which, mpz_t value) {
     device_engine *e = own(public);
-    transfer *t = &e->snapshots[slot];
+    transfer *t = &e->snapshots[which];
     engine_report report = judge(e, t);
     if (report.cause != ENGINE_FINE) return report;
     words_to_residue(e->transform.layout, value, t->image);
@@ -217,11 +217,11 @@ static engine_report collect(engine *public, unsigned slot, mpz_t value) {
     return report;
 }
 
-static engine_report read_window(engine *public, unsigned slot, uint32_t first_bit, mpz_t bits) {
+static engine_report read_window(engine *public, unsigned which, uint32_t first_bit, mpz_t bits) {
     device_engine *e = own(public);
-    const engine_report report = judge(e, &e->snapshots[slot]);
+    const engine_report report = judge(e, &e->snapshots[which]);
     if (report.cause == ENGINE_FINE)
-        words_to_window(e->transform.layout, bits, e->snapshots[slot].image, first_bit,
+        words_to_window(e->transform.layout, bits, e->snapshots[which].image, first_bit,
                         WINDOW_BITS);
     return report;
 }
@@ -264,7 +264,7 @@ static bool check_against_gmp(device_engine *e, engine_report *report, failure *
     if (!oracle_check(&e->public, CHECK_STEPS, host_random(), report, why)) return false;
     failure not_saved;
     if (!program_save_in_cache(&e->transform.program, &not_saved) ||
-        !checked_program_record(&e->transform.program, &not_saved))
+        !program_record_as_checked(&e->transform.program, &not_saved))
         log_note("the kernels will be built again next time: %s", not_saved.text);
     return true;
 }
@@ -286,22 +286,24 @@ static device_engine *create(const engine_request *request, const device_info *d
     static const factoring_ops FACTORING_OPS = {square_and_triple, store, multiply_by_stored,
                                                 convolve, recall};
     /* A CPU's driver builds each kernel only when it is first used. */
-    const bool is_lean = request->only_squares && (request->is_brief || device->is_gpu);
-    const kernel_set kernels = request->slots ? FACTORING_KERNELS
-                               : is_lean      ? SQUARING_KERNELS
-                                              : TESTING_KERNELS;
+    const bool is_lean =
+        request->problem.only_squares && (request->problem.is_brief || device->is_gpu);
+    const kernel_set kernels = request->problem.slots ? FACTORING_KERNELS
+                               : is_lean              ? SQUARING_KERNELS
+                                                      : TESTING_KERNELS;
     device_engine *e = allocate(1, sizeof *e);
     e->public = (engine){.ops = is_lean ? &SQUARING_OPS : &ALL_OPS,
-                         .factoring = request->slots ? &FACTORING_OPS : NULL,
-                         .exponent = request->exponent};
+                         .factoring = request->problem.slots ? &FACTORING_OPS : NULL,
+                         .exponent = request->problem.exponent};
     e->public.about = (engine_description){
         .kind = plan->numbers->kind,
-        .witness = other_kind(plan->numbers->kind, device),
+        .other_kind = other_kind(plan->numbers->kind, device),
         .length = plan_length(plan),
-        .can_lengthen = length_safer_than(plan->numbers, plan_length(plan), request->exponent) != 0,
+        .can_lengthen =
+            length_safer_than(plan->numbers, plan_length(plan), request->problem.exponent) != 0,
         .never_waits = plan->form == PLAN_PORTABLE,
-        .device_bytes = transform_bytes(plan, request->registers) +
-                        STORE_PIECES * store_piece_bytes(plan, request->slots),
+        .device_bytes = transform_bytes(plan, request->problem.registers) +
+                        STORE_PIECES * store_piece_bytes(plan, request->problem.slots),
         .traffic_bytes = plan_traffic(plan),
         .trips = plan_trips(plan),
         .device = device->name,
@@ -314,13 +316,15 @@ static device_engine *create(const engine_request *request, const device_info *d
     free(source);
     e->public.about.is_newly_built = !built.is_cached;
     if (limits->checks_sums)
-        e->ledger = ledger_open(request->exponent, plan_length(plan), request->slots);
-    transform_open(&e->transform, &e->session, plan, limits, request->exponent, built, kernels,
-                   e->ledger);
-    if (request->slots) store_open(&e->store, &e->transform, limits, request->slots);
+        e->ledger =
+            ledger_open(request->problem.exponent, plan_length(plan), request->problem.slots);
+    transform_open(&e->transform, &e->session, plan, limits, request->problem.exponent, built,
+                   kernels, e->ledger);
+    if (request->problem.slots)
+        store_open(&e->store, &e->transform, limits, request->problem.slots);
     e->register_bytes = layout_register_bytes(e->transform.layout);
-    e->pacer =
-        (pacer){.session = &e->session, .polite_steps = request->polite, .step_seconds = 0.01};
+    e->pacer = (pacer){
+        .session = &e->session, .polite_steps = request->preferences.polite, .step_seconds = 0.01};
     return e;
 }
 
@@ -329,13 +333,14 @@ static engine *start(const engine_request *request, const device_info *device,
                      engine_report *report, failure *why) {
     /* A length that was forced too short is checked on an exponent that it can hold. */
     engine_request checked = *request;
-    checked.exponent = length_exponent_at_most(plan->numbers, plan_length(plan), request->exponent);
+    checked.problem.exponent =
+        length_exponent_at_most(plan->numbers, plan_length(plan), request->problem.exponent);
     device_engine *e = create(&checked, device, limits, plan);
     bool ready = !e->session.failed || fail(why, "%s", e->session.why.text);
-    *has_passed_before = ready && checked_program_is(&e->transform.program);
-    if (ready && (request->recheck || !*has_passed_before))
+    *has_passed_before = ready && program_is_checked(&e->transform.program);
+    if (ready && (request->preferences.recheck || !*has_passed_before))
         ready = check_against_gmp(e, report, why);
-    if (ready && checked.exponent != request->exponent) {
+    if (ready && checked.problem.exponent != request->problem.exponent) {
         close_engine(&e->public);
         e = create(request, device, limits, plan);
     }
@@ -354,7 +359,7 @@ engine *device_engine_start(const engine_request *request, const device_info *de
                             engine_report *report, failure *why) {
     bool has_passed_before = false;
     engine *e = start(request, device, limits, plan, &has_passed_before, report, why);
-    if (e || !has_passed_before || request->strict || why->blame != BLAME_DEVICE ||
+    if (e || !has_passed_before || request->preferences.strict || why->blame != BLAME_DEVICE ||
         report->cause == ENGINE_LOST)
         return e;
     log_note("%s while the engine started; starting it again", why->text);

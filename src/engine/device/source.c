@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "engine/plan/store_shape.h"
 #include "fft/butterflies.h"
-#include "opencl/source.h"
+#include "opencl/build.h"
 
 /* Each is some tenths of a second: a try takes far longer on a GPU than on a CPU. */
 enum { GPU_WAIT_TRIES = 1 << 20, CPU_WAIT_TRIES = 1 << 28 };
@@ -39,7 +39,7 @@ static uint32_t define_pass(text_builder *out, const device_plan *plan, pass_kin
         {"THREADS", pass_threads(kind, pass, plan->threads)}, /* that share a tile */
         {"SQUAD", pass_squad(kind, pass, plan->threads)},     /* threads in one */
         {"PITCH", pass_pitch(plan->numbers, kind, pass,
-                             plan->threads)}, /* slots from one line to the next */
+                             plan->threads)}, /* sites from one line to the next */
         {"ROOM", pass_room(plan->numbers, kind, pass, plan->threads)}, /* local memory, in part2 */
         {"PREFETCH", pass.prefetch},      /* whether it fetches the next task into the cache */
         {"STAGGER", 1000 * pass.stagger}, /* the cycles over which the groups start */
@@ -125,9 +125,9 @@ static uint32_t define_constants(text_builder *out, const device_plan *plan,
         {"MAX_RADIX", largest_radix(radix_set)},        /* the size of a butterfly's arrays */
         /* Whether the rows take a number's large part and the rest in a sweep each. */
         {"ROW_APART", pass_goes_apart(plan->numbers, ROW_PASS, plan->rows, plan->threads)},
-        /* The bits of a slot's number that are then swizzled. */
+        /* The bits of a site's number that are then swizzled. */
         {"ROW_SWIZZLE", pass_swizzle(plan->numbers, ROW_PASS, plan->rows, plan->threads)},
-        {"COLUMN_RESIDENT", plan->columns.is_resident}, /* a group takes band after band */
+        {"COLUMN_PERSISTENT", plan->columns.is_persistent}, /* a group takes band after band */
         {"COLUMN_TABLE_ROOM", column_table_room(plan->numbers, plan->columns)},
         /* Whether groups copy the twiddles to local memory, and whether the columns' are all in
          * the table, with none left to multiply out. */

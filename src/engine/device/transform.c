@@ -67,7 +67,7 @@ void transform_open(transform *t, session *s, const device_plan *plan, const pla
                      .program = built,
                      .layout = layout,
                      .sizes = plan->numbers->word_sizes(exponent, layout.words),
-                     .resident_groups = plan_concurrent_groups(plan, limits)};
+                     .concurrent_groups = plan_concurrent_groups(plan, limits)};
 
     const uint32_t rows = plan_row_count(plan), layers = layers_of(plan->numbers, rows);
     if (kernels >= SQUARING_KERNELS || plan->form == PLAN_PORTABLE) {
@@ -142,7 +142,7 @@ static void middle_pass(transform *t, cl_kernel direction, cl_mem spectrum) {
 
 static void resident_passes(transform *t, uint32_t passes, adjustment adjust, uint32_t tag) {
     const uint32_t entry = sum_log_reserve(&t->sums, passes / 2);
-    RUN(t, resident, t->resident_groups, ARGUMENT(t->data), COLUMN_ARGUMENTS(t, entry),
+    RUN(t, resident, t->concurrent_groups, ARGUMENT(t->data), COLUMN_ARGUMENTS(t, entry),
         ARGUMENT(t->mailbox), ARGUMENT(t->status), ARGUMENT(adjust), ARGUMENT(tag),
         ARGUMENT(t->row_twiddles), ARGUMENT(passes));
 }
@@ -196,7 +196,7 @@ void transform_square(transform *t, squaring_run *run, uint32_t times) {
     }
     const uint32_t tasks = t->layout.bands + 1;
     const uint32_t column_groups =
-        t->plan.columns.is_resident ? SMALLER(t->resident_groups, tasks) : tasks;
+        t->plan.columns.is_persistent ? SMALLER(t->concurrent_groups, tasks) : tasks;
     for (uint32_t i = 0; i < times; i++) {
         const adjustment adjust = advance(t, run, 1);
         square_spectrum(t);

@@ -14,7 +14,7 @@ typedef struct {
     word_layout layout;
     uint64_t step_factors[MAX_FIRST_RADIX]; /* kernels/passes/band.cl */
     part_pair sizes;
-    uint32_t resident_groups, pipeline_tasks;
+    uint32_t concurrent_groups, pipeline_tasks;
     program program;
     struct {
         cl_kernel to_columns, to_register, square_rows, multiply_rows, checksum;

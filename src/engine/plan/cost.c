@@ -100,11 +100,11 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
     const memory_speed memory = setting->limits->memory;
     const bool rows = kind == ROW_PASS;
     const uint32_t length = radices_length(shape.stages), units = setting->limits->units;
-    const uint32_t slots = units * setting->groups_per_unit, lines = setting->words / 2 / length;
+    const uint32_t at_once = units * setting->groups_per_unit, lines = setting->words / 2 / length;
     const uint32_t pairs = lines / 2 + layers_of(setting->numbers, lines);
     uint32_t tasks = DIVIDE_UP(rows ? pairs : lines, shape.width);
-    if (kind == COLUMN_PASS && tasks > slots) tasks++;
-    const uint32_t waves = DIVIDE_UP(tasks, slots);
+    if (kind == COLUMN_PASS && tasks > at_once) tasks++;
+    const uint32_t waves = DIVIDE_UP(tasks, at_once);
     /* The resident form shares out single pairs of rows (kernels/passes/pairs.cl). */
     const uint32_t unit_pairs = DIVIDE_UP(pairs, units), whole_tasks = DIVIDE_UP(tasks, units);
     const double unit_tasks =

@@ -45,18 +45,19 @@ static uint64_t usual_unit_local_memory(uint64_t local) {
 }
 
 plan_limits limits_of(const device_info *device, const engine_request *request) {
-    const bool use_ptx = device->nvidia_generation >= 70 && !request->plain_opencl;
+    const engine_preferences *user = &request->preferences;
+    const bool use_ptx = device->nvidia_generation >= 70 && !user->plain_opencl;
     uint64_t local =
         device->is_gpu ? device->local_memory : SMALLER(device->local_memory, CPU_LOCAL_MEMORY);
     uint64_t unit_local = device->unit_local_memory;
-    if (request->plain_opencl) local = SMALLER(local, device->promised_local_memory);
-    if (request->max_local_memory) {
-        local = SMALLER(device->local_memory, request->max_local_memory);
+    if (user->plain_opencl) local = SMALLER(local, device->promised_local_memory);
+    if (user->max_local_memory) {
+        local = SMALLER(device->local_memory, user->max_local_memory);
         unit_local = SMALLER(unit_local, usual_unit_local_memory(local));
     }
-    const size_t threads = request->max_threads ? request->max_threads : SIZE_MAX;
+    const size_t threads = user->max_threads ? user->max_threads : SIZE_MAX;
     const bool is_intels = device->is_gpu && device->maker == MAKER_INTEL &&
-                           device->has_makers_driver && !request->plain_opencl;
+                           device->has_makers_driver && !user->plain_opencl;
     /* With the usual number an Arc's compiler spills hundreds of bytes. Not all integrated GPUs
      * have the choice. */
     const bool doubles_registers = is_intels && !device->is_integrated;
@@ -67,7 +68,7 @@ plan_limits limits_of(const device_info *device, const engine_request *request) 
         .unit_local_memory = (uint32_t)unit_local,
         .ptx_generation = use_ptx ? device->nvidia_generation : 0,
         .is_gpu = device->is_gpu,
-        .amd_assembly = device->is_gpu && device->maker == MAKER_AMD && !request->plain_opencl,
+        .amd_assembly = device->is_gpu && device->maker == MAKER_AMD && !user->plain_opencl,
         .intel_fences = is_intels,
         .caps_registers = device->nvidia_generation > 0,
         .max_registers =
@@ -78,7 +79,7 @@ plan_limits limits_of(const device_info *device, const engine_request *request) 
             device->is_gpu && device->nvidia_generation < 70 ? OTHERS_REGISTER_NEED : 1,
         .max_first_radix = max_first_radix(device),
         .memory = {USUAL_UNIT_BANDWIDTH * device->cores, USUAL_CACHE_BYTES},
-        .checks_sums = !request->skips_check};
+        .checks_sums = !request->problem.skips_check};
 }
 
 /* Registers are dealt out in eights, to warps that each live in one quarter of a unit. */

@@ -146,7 +146,7 @@ static const char *parts_fault(const arithmetic *numbers, pass_kind kind, pass_s
                                uint32_t threads) {
     if (pass.parts == 1) return NULL;
     if (kind == MIDDLE_PASS) return "the middle pass takes its numbers whole";
-    if (pass.parts > numbers->slot_pieces) return "this engine's numbers have only two parts";
+    if (pass.parts > numbers->number_pieces) return "this engine's numbers have only two parts";
     if (!pass_is_cut(numbers, pass))
         return kind == ROW_PASS ? NULL : "this engine's columns take the mark /3, and not /2";
     return pass_load(kind, pass, threads).numbers > MOST_HELD
@@ -159,7 +159,7 @@ const char *pass_fault(const arithmetic *numbers, pass_kind kind, pass_shape pas
     const uint32_t sharing = pass_threads(kind, pass, threads);
     if (kind == ROW_PASS && threads % pass.width != 0)
         return "the rows' width must divide the threads";
-    if (pass.is_resident && kind != COLUMN_PASS) return "only the columns take the mark r";
+    if (pass.is_persistent && kind != COLUMN_PASS) return "only the columns take the mark r";
     if (pass.staggers_warps && kind == MIDDLE_PASS)
         return "the middle pass does not take the mark s";
     if (kind == COLUMN_PASS && sharing < first_stage_items(kind, pass))
@@ -188,7 +188,7 @@ uint32_t pass_squad(pass_kind kind, pass_shape pass, uint32_t threads) {
 }
 
 bool pass_is_cut(const arithmetic *numbers, pass_shape pass) {
-    return pass.parts == numbers->slot_pieces;
+    return pass.parts == numbers->number_pieces;
 }
 
 thread_load pass_load(pass_kind kind, pass_shape pass, uint32_t threads) {
@@ -216,8 +216,8 @@ bool pass_goes_apart(const arithmetic *numbers, pass_kind kind, pass_shape pass,
            pass_load(kind, pass, threads).numbers > numbers->effort.easily_held;
 }
 
-/* Local memory serves 128 bytes at once, if the slots' places differ modulo 128. */
-static uint32_t slots_at_once(const arithmetic *numbers, pass_shape pass) {
+/* Local memory serves 128 bytes at once, if their addresses differ modulo 128. */
+static uint32_t sites_at_once(const arithmetic *numbers, pass_shape pass) {
     return pass_is_cut(numbers, pass) ? 16 : 8;
 }
 
@@ -226,7 +226,7 @@ uint32_t pass_pitch(const arithmetic *numbers, pass_kind kind, pass_shape pass, 
     const uint32_t in_step = kind == ROW_PASS ? 1 : pass.width;
     const uint32_t size =
         pass.stages.third * pass.stages.last * (kind == ROW_PASS ? 2 : pass.width);
-    const bool gains = in_step < slots_at_once(numbers, pass) && size / in_step % 2 == 0;
+    const bool gains = in_step < sites_at_once(numbers, pass) && size / in_step % 2 == 0;
     return gains && !pass.unpadded && !pass_goes_apart(numbers, kind, pass, threads)
                ? size + in_step
                : size;
@@ -236,7 +236,7 @@ uint32_t pass_swizzle(const arithmetic *numbers, pass_kind kind, pass_shape pass
                       uint32_t threads) {
     if (!pass_goes_apart(numbers, kind, pass, threads)) return 0;
     const uint32_t least = SMALLER(pass.stages.second, pass_pitch(numbers, kind, pass, threads));
-    return SMALLER(least, slots_at_once(numbers, pass)) - 1;
+    return SMALLER(least, sites_at_once(numbers, pass)) - 1;
 }
 
 static uint32_t twiddle_room(const arithmetic *numbers, pass_kind kind, radices r,
@@ -248,8 +248,8 @@ static uint32_t twiddle_room(const arithmetic *numbers, pass_kind kind, radices 
 
 uint32_t pass_room(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads) {
     const radices r = pass.stages;
-    const uint32_t slots = r.first * r.second * pass_pitch(numbers, kind, pass, threads);
-    const uint32_t tile = DIVIDE_UP(slots * DIVIDE_UP(numbers->slot_pieces, pass.parts), 2);
+    const uint32_t sites = r.first * r.second * pass_pitch(numbers, kind, pass, threads);
+    const uint32_t tile = DIVIDE_UP(sites * DIVIDE_UP(numbers->number_pieces, pass.parts), 2);
     if (kind == COLUMN_PASS) return tile;
     const uint32_t squads = pass_threads(kind, pass, threads) / pass_squad(kind, pass, threads);
     return (tile + twiddle_room(numbers, kind, r, squads)) * (kind == ROW_PASS ? pass.width : 1);

@@ -2,7 +2,7 @@
 #ifndef CLLUCAS_ENGINE_PLAN_PLAN_H
 #define CLLUCAS_ENGINE_PLAN_PLAN_H
 
-#include "engine/arithmetic/list.h"
+#include "engine/arithmetic/arithmetic.h"
 #include "engine/plan/limits.h"
 
 /* From the form that asks least of a device to the fastest. */
@@ -21,7 +21,7 @@ typedef struct {
     uint32_t warps;      /* that run the later stages with a barrier of their own; 0 for all */
     bool prefetch;       /* the next task's data is fetched into the cache meanwhile */
     bool staggers_warps; /* they leave a barrier one after another (kernels/vendor/stagger.cl) */
-    bool is_resident;    /* groups stay for task after task, in any form; only for the columns */
+    bool is_persistent;  /* groups stay for task after task, in any form; only for the columns */
     uint32_t stagger;    /* thousands of cycles over which the groups start (likewise) */
 } pass_shape;
 
@@ -112,7 +112,7 @@ bool plan_fits(const device_plan *plan, const plan_limits *limits);
 
 /* [ntt-]FORM:THREADSxGROUPS:COLUMNS[:MIDDLE]:ROWS. Each pass is three or four radices, xWIDTH, then
  * perhaps /PARTS, u for `unpadded`, w or w2 for `warps`, p for `prefetch`, s for
- * `staggers_warps`, r for `is_resident` and +STAGGER: resident:512x1:15.16.8x4wp+5:16.16.8x2wp+8.
+ * `staggers_warps`, r for `is_persistent` and +STAGGER: resident:512x1:15.16.8x4wp+5:16.16.8x2wp+8.
  * A form alone parses too. It leaves `threads` 0, and without ntt- it leaves `numbers` NULL. */
 label plan_text(const device_plan *plan);
 bool plan_parse(const char *text, device_plan *plan, failure *why);

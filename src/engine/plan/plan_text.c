@@ -2,7 +2,6 @@
 #include "engine/plan/plan.h"
 
 #include "base/memory.h"
-#include "engine/arithmetic/hybrids.h"
 #include "fft/butterflies.h"
 
 #include <string.h>
@@ -22,7 +21,7 @@ static label pass_text(pass_shape pass) {
                     field_text('.', r.third, 1).text, r.last, pass.width,
                     field_text('/', pass.parts, 1).text, pass.unpadded ? "u" : "",
                     (const char *[]){"", "w", "w2"}[pass.warps], pass.prefetch ? "p" : "",
-                    pass.staggers_warps ? "s" : "", pass.is_resident ? "r" : "",
+                    pass.staggers_warps ? "s" : "", pass.is_persistent ? "r" : "",
                     field_text('+', pass.stagger, 0).text);
 }
 
@@ -70,7 +69,7 @@ static bool read_pass(const char **text, pass_shape *pass) {
     pass->warps = read_mark(text, "w2") ? 2 : read_mark(text, "w");
     pass->prefetch = read_mark(text, "p");
     pass->staggers_warps = read_mark(text, "s");
-    pass->is_resident = read_mark(text, "r");
+    pass->is_persistent = read_mark(text, "r");
     pass->stagger = 0;
     return read && (**text != '+' || read_field(text, '+', 0, MOST_STAGGER, &pass->stagger));
 }
@@ -113,16 +112,13 @@ static const char *shape_fault(const device_plan *plan) {
     return NULL;
 }
 
-static const arithmetic *named_among(const arithmetic *const *list, const char *text) {
-    while (*list && strncasecmp(text, (*list)->plan_prefix, strlen((*list)->plan_prefix)) != 0)
-        list++;
-    return *list;
-}
-
+/* The first arithmetic has no prefix. */
 static const arithmetic *arithmetic_named_by(const char *text) {
-    const arithmetic *named = named_among(ARITHMETICS + 1, text);
-    if (!named) named = named_among(HYBRIDS, text);
-    return named ? named : ARITHMETICS[0];
+    for (const arithmetic *const *next = ARITHMETICS + 1; *next; next++) {
+        if (strncasecmp(text, (*next)->plan_prefix, strlen((*next)->plan_prefix)) == 0)
+            return *next;
+    }
+    return ARITHMETICS[0];
 }
 
 bool plan_parse(const char *text, device_plan *plan, failure *why) {

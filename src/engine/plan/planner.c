@@ -1,7 +1,6 @@
 #include "engine/plan/planner.h"
 
 #include "base/memory.h"
-#include "engine/arithmetic/hybrids.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/plan/shapes.h"
 #include "fft/butterflies.h"
@@ -57,7 +56,7 @@ static bool gains_from_prefetch(const device_plan *plan, const plan_limits *limi
 
 /* A pause at the start of a pass pays only where several waves follow, with no other group in the
  * unit to fill the gaps. */
-static void add_streaming_habits(device_plan *plan, const plan_limits *limits) {
+static void add_streaming_marks(device_plan *plan, const plan_limits *limits) {
     if (!plan_is_streaming(plan, limits)) return;
     plan->columns.prefetch = gains_from_prefetch(plan, limits);
     plan->rows.prefetch = plan->columns.prefetch && !plan_has_middle(plan);
@@ -122,7 +121,7 @@ static void propose_in_setting(const cost_setting *setting, shortlist *list) {
                 setting->numbers, setting->form, setting->threads, setting->groups_per_unit,
                 columns.shape,    middle.shape,  rows.shape};
             if (cost == INFINITY || !plan_fits(&plan, setting->limits)) continue;
-            add_streaming_habits(&plan, setting->limits);
+            add_streaming_marks(&plan, setting->limits);
             enter(list, plan, cost * (rest > 1 ? third_axis_handicap(setting) : 1));
         }
     }
@@ -149,10 +148,21 @@ void planner_propose(const arithmetic *numbers, plan_form form, uint32_t words,
     }
 }
 
+uint32_t hybrid_length(const arithmetic *hybrid, const arithmetic *usual, uint32_t words,
+                       const engine_request *request) {
+    const double most_extra_data = 1.25;
+    if (!is_hybrid(hybrid) || hybrid == usual || hybrid->kind != usual->kind ||
+        has_fixed_length(request) || request->problem.slots)
+        return 0;
+    const uint32_t length = length_for(hybrid, request->problem.exponent);
+    const double data = (double)length * hybrid->number_bytes / words / usual->number_bytes;
+    return length >= request->ruled_out.least_length && data <= most_extra_data ? length : 0;
+}
+
 void planner_propose_hybrids(const arithmetic *numbers, uint32_t words,
                              const engine_request *request, const plan_limits *limits,
                              shortlist *list) {
-    for (const arithmetic *const *hybrid = HYBRIDS; limits->is_gpu && *hybrid; hybrid++) {
+    for (const arithmetic *const *hybrid = ARITHMETICS; limits->is_gpu && *hybrid; hybrid++) {
         const uint32_t length = hybrid_length(*hybrid, numbers, words, request);
         shortlist own = {0};
         if (length) planner_propose(*hybrid, PLAN_FUSED, length, limits, &own);
@@ -188,7 +198,7 @@ bool planner_default(const arithmetic *numbers, uint32_t words, const engine_req
     shortlist shortest = {0}, others = {0};
     const uint32_t longer = has_fixed_length(request) ? 0 : length_after(numbers, words);
     propose_fastest_forms(numbers, words, limits, &shortest);
-    if (limits->is_gpu && longer && length_min_exponent(longer) <= request->exponent)
+    if (limits->is_gpu && longer && length_min_exponent(longer) <= request->problem.exponent)
         propose_fastest_forms(numbers, longer, limits, &others);
     planner_propose_hybrids(numbers, words, request, limits, &others);
     const bool is_other_faster =

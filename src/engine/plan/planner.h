@@ -19,7 +19,13 @@ typedef struct {
 void planner_propose(const arithmetic *numbers, plan_form form, uint32_t words,
                      const plan_limits *limits, shortlist *list);
 
-/* Those of the hybrids that might stand in for `numbers` at `words`, on a GPU. They save
+/* The length at which a hybrid might stand in for `usual` at `words`. It is 0 for an arithmetic
+ * that is no hybrid of that engine, if the request rules it out, or if the data would be much
+ * larger. */
+uint32_t hybrid_length(const arithmetic *hybrid, const arithmetic *usual, uint32_t words,
+                       const engine_request *request);
+
+/* The plans of the hybrids that might stand in for `numbers` at `words`, on a GPU. They save
  * arithmetic but not traffic, so none has a third axis. */
 void planner_propose_hybrids(const arithmetic *numbers, uint32_t words,
                              const engine_request *request, const plan_limits *limits,

@@ -57,7 +57,7 @@ static bool has_long_stages(const search *s, pass_shape shape) {
 
 static void visit_shape(const search *s, pass_shape shape) {
     shape.staggers_warps = may_stagger_warps(s, shape) && has_long_stages(s, shape);
-    shape.is_resident = shape.staggers_warps && s->kind == COLUMN_PASS;
+    shape.is_persistent = shape.staggers_warps && s->kind == COLUMN_PASS;
     s->visit(s->context, shape);
 }
 
@@ -88,7 +88,7 @@ static void visit_layout(const search *s, pass_shape shape) {
         return;
     }
     shape.unpadded = false;
-    for (shape.parts = 2; shape.parts <= numbers->slot_pieces; shape.parts++) {
+    for (shape.parts = 2; shape.parts <= numbers->number_pieces; shape.parts++) {
         if (is_possible(s, shape) && may_go_in_parts(s, shape)) visit_shape(s, shape);
     }
 }

@@ -23,14 +23,16 @@ static void await_end(void *builder) {
 }
 
 /* After any failure here, the kernels are simply built when they are needed. */
-void build_witness_ahead(const engine_request *request, const engine *e,
-                         const device_info *device) {
-    const double seconds = request->squarings_ahead * e->squaring_seconds;
-    if (!device->is_gpu || !e->about.is_newly_built || e->about.witness == ENGINE_AUTOMATIC ||
-        request->is_brief || request->slots || seconds < LEAST_SECONDS || seconds > MOST_SECONDS)
+void build_confirming_engine_ahead(const engine_request *request, const engine *e,
+                                   const device_info *device) {
+    const double seconds = request->problem.squarings_ahead * e->squaring_seconds;
+    if (!device->is_gpu || !e->about.is_newly_built || e->about.other_kind == ENGINE_AUTOMATIC ||
+        request->problem.is_brief || request->problem.slots || seconds < LEAST_SECONDS ||
+        seconds > MOST_SECONDS)
         return;
-    order wanted = {witness_request(*request, e->about.witness), device->number, deadline_limit()};
-    wanted.request.device = NULL;
+    order wanted = {confirming_request(*request, e->about.other_kind), device->number,
+                    deadline_limit()};
+    wanted.request.preferences.device = NULL;
     helper *builder = allocate(1, sizeof *builder);
     if (!helper_start(builder, "--as-builder", &(failure){0})) {
         free(builder);
@@ -48,7 +50,7 @@ bool build_for_parent(failure *why) {
     if (!helper_receive(&parent, &wanted, sizeof wanted))
         return fail_input(why, "only cllucas itself can start a helper");
     deadline_set_limit(wanted.hang_seconds);
-    wanted.request.strict = true;
+    wanted.request.preferences.strict = true;
     if (device_find(label_of("%u", wanted.device_number).text, false, &device, why))
         engine_close(open_on_device(&wanted.request, &device, why));
     return true;

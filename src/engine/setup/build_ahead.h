@@ -7,7 +7,8 @@
 #include "opencl/device.h"
 
 /* `e` was just opened for the request. Does nothing unless that is worthwhile. */
-void build_witness_ahead(const engine_request *request, const engine *e, const device_info *device);
+void build_confirming_engine_ahead(const engine_request *request, const engine *e,
+                                   const device_info *device);
 
 bool build_for_parent(failure *why); /* the helper's side */
 

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "engine/measure.h"
 #include "engine/setup/open.h"
+#include "engine/setup/resolve.h"
 #include "engine/setup/timed_plans.h"
 
 #include <math.h>
@@ -13,7 +14,7 @@ static const double RACE_SECONDS = 0.3;
 
 static engine_request of_kind(const engine_request *request, engine_kind kind) {
     engine_request named = *request;
-    named.kind = kind;
+    named.preferences.kind = kind;
     return named;
 }
 
@@ -21,7 +22,7 @@ static engine_request of_kind(const engine_request *request, engine_kind kind) {
 static engine *open_contender(const engine_request *request, engine_kind kind,
                               const device_info *device, failure *why) {
     engine_request untuned = of_kind(request, kind);
-    untuned.squarings_ahead = 0;
+    untuned.problem.squarings_ahead = 0;
     return open_on_device(&untuned, device, why);
 }
 
@@ -65,23 +66,23 @@ static engine_kind race(const engine_request *request, const device_info *device
     }
     log_detail("an iteration takes%s", times.text);
     const plan_limits limits = limits_of(device, request);
-    if (!timed_engine_remember(device, &limits, request->exponent, winner, why))
+    if (!timed_engine_remember(device, &limits, request->problem.exponent, winner, why))
         log_note("the engines will be timed again next time: %s", why->text);
     return winner;
 }
 
 /* A length given with -f means what it did in clLucas, where the device allows. */
 engine *choose_and_open(const engine_request *request, const device_info *device, failure *why) {
-    engine_kind kinds[ENGINE_KINDS], kind = request->kind;
+    engine_kind kinds[ENGINE_KINDS], kind = kind_named(&request->preferences);
     const size_t count = arithmetic_kinds(device->has_fp64, kinds);
     const plan_limits limits = limits_of(device, request);
     if (kind == ENGINE_AUTOMATIC)
-        kind = count == 1 || request->length
+        kind = count == 1 || request->preferences.length
                    ? kinds[0]
-                   : timed_engine_find(device, &limits, request->exponent);
+                   : timed_engine_find(device, &limits, request->problem.exponent);
     if (kind == ENGINE_AUTOMATIC) {
         engine *usual = open_contender(request, kinds[0], device, why);
-        const uint32_t ahead = request->squarings_ahead;
+        const uint32_t ahead = request->problem.squarings_ahead;
         if (usual && ahead > 0 && ahead * usual->squaring_seconds < LEAST_JOB_SECONDS) return usual;
         kind = race(request, device, usual, why);
     }

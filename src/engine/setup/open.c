@@ -2,13 +2,13 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "engine/arithmetic/hybrids.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/device/device_engine.h"
 #include "engine/device/transform.h"
 #include "engine/plan/h100.h"
 #include "engine/plan/planner.h"
 #include "engine/plan/store_shape.h"
+#include "engine/setup/resolve.h"
 #include "engine/setup/timed_plans.h"
 #include "engine/setup/tuner.h"
 
@@ -22,95 +22,21 @@ enum { LEAST_SPECTRA = 5 };
 
 static const double TUNING_SHARE = 0.01, LEAST_TUNING_SECONDS = 30, MOST_TUNING_SECONDS = 180;
 
-/* What the request leaves open: the forms to try, and perhaps the whole shape. */
-typedef struct {
-    const arithmetic *numbers;
-    uint32_t words;
-    bool form_given;
-    device_plan given; /* `threads` is 0 unless the shape is given too */
-} wish;
-
-const arithmetic *open_arithmetic(const engine_request *request) {
-    const arithmetic *usual = arithmetic_of(request->kind);
-    device_plan plan = {0};
-    if (request->plan && plan_parse(request->plan, &plan, &(failure){0}) && plan.numbers)
-        return plan.numbers->kind == usual->kind && !request->slots ? plan.numbers : usual;
-    return request->hybrid ? HYBRIDS[request->hybrid - 1] : usual;
-}
-
-static bool read_request(const engine_request *request, wish *w, failure *why) {
-    *w = (wish){.numbers = open_arithmetic(request),
-                .words = request->length,
-                .form_given = request->plan != NULL};
-    if (request->exponent < DEVICE_MIN_EXPONENT) {
-        return fail_input(why, "transforms start at exponent %d; use --engine gmp for %" PRIu32,
-                          DEVICE_MIN_EXPONENT, request->exponent);
-    }
-    if (request->plan && !plan_parse(request->plan, &w->given, why)) return false;
-    if (w->given.numbers && w->given.numbers->kind != w->numbers->kind)
-        return fail_input(why, "the plan is one for --engine %s; drop --plan or --engine",
-                          engine_kind_name(w->given.numbers->kind));
-    if (!has_form(w->numbers, w->given.form)) w->given.form = PLAN_FUSED;
-    if (w->given.numbers != w->numbers) w->given.threads = 0; /* a hybrid cannot factor */
-    if (w->given.threads) {
-        if (w->words && w->words != plan_length(&w->given))
-            return fail_input(why, "the plan has length %s, which differs from -f; drop one",
-                              length_text(plan_length(&w->given)).text);
-        w->words = plan_length(&w->given);
-    }
-    if (!length_for(w->numbers, request->exponent))
-        return fail_input(
-            why, "the plan's arithmetic has no length that holds exponent %" PRIu32 "; drop --plan",
-            request->exponent);
-    if (w->words && !length_check(w->numbers, w->words, request->exponent, why)) return false;
-    if (!w->words) w->words = length_for(w->numbers, request->exponent);
-
-    /* The least length may have come from the other engine. None is of use past a proven one. */
-    while (w->words < request->least_length &&
-           request->exponent > w->words * w->numbers->proven_bits_per_word(w->words)) {
-        w->words = length_after(w->numbers, w->words);
-        w->given.threads = 0;
-        if (!length_check(w->numbers, w->words, request->exponent, why)) return false;
-    }
-    if (request->terms) {
-        const uint32_t words =
-            length_for_sums(w->numbers, w->words, request->exponent, request->terms);
-        if (!words)
-            return fail_job(why, "no length has room for sums of %" PRIu32 " products",
-                            request->terms);
-        if (words != w->words) w->given.threads = 0;
-        w->words = words;
-    }
-    if (request->is_brief)
-        w->words = length_quick_to_build(w->numbers, w->words, request->exponent);
-    if (request->never_wait || request->is_brief) {
-        w->form_given = true;
-        w->given.form = PLAN_PORTABLE;
-    }
-    return true;
-}
-
-bool open_request_check(const engine_request *request, uint32_t *words, failure *why) {
-    wish w;
-    const bool is_valid = read_request(request, &w, why);
-    if (words) *words = w.words;
-    return is_valid;
-}
-
 /* Without a plan, this is a first estimate. */
-static bool has_memory(const engine_request *request, const wish *w, const device_plan *plan,
-                       const device_info *device, failure *why) {
-    const uint64_t spectrum = (uint64_t)w->words / 2 * w->numbers->number_bytes;
-    const uint64_t piece = plan ? store_piece_bytes(plan, request->slots) : 0;
+static bool has_memory(const engine_request *request, const resolved_request *asked,
+                       const device_plan *plan, const device_info *device, failure *why) {
+    const uint64_t spectrum = (uint64_t)asked->words / 2 * asked->numbers->number_bytes;
+    const uint64_t piece = plan ? store_piece_bytes(plan, request->problem.slots) : 0;
     const uint64_t largest = LARGER(spectrum, piece);
-    const uint64_t needed = plan ? transform_bytes(plan, request->registers) + STORE_PIECES * piece
-                                 : LEAST_SPECTRA * spectrum;
+    const uint64_t needed =
+        plan ? transform_bytes(plan, request->problem.registers) + STORE_PIECES * piece
+             : LEAST_SPECTRA * spectrum;
     if (needed <= device->memory && largest <= device->max_buffer) return true;
     return fail_job(why,
                     "exponent %" PRIu32 " needs %" PRIu64 " MiB of device memory, %" PRIu64
                     " of it in one piece, but %s has %" PRIu64 " MiB and allows %" PRIu64
                     "; choose a larger device with -d, or a smaller exponent",
-                    request->exponent, needed / MIB, largest / MIB, device->name.text,
+                    request->problem.exponent, needed / MIB, largest / MIB, device->name.text,
                     device->memory / MIB, device->max_buffer / MIB);
 }
 
@@ -118,7 +44,7 @@ typedef struct {
     const engine_request *request;
     device_info device;
     plan_limits limits;
-    wish wish;
+    resolved_request asked;
     bool has_failed, is_final, has_miscomputed, has_waited_in_vain;
     bool has_narrowed; /* the limits, to the local memory that is promised */
     failure *why;
@@ -126,7 +52,7 @@ typedef struct {
 
 /* If the measurement fails, the usual figures stay; a broken device will soon show itself. */
 static void learn_memory_speed(opening *o, bool afresh) {
-    const uint64_t size = (uint64_t)o->wish.words / 2 * o->wish.numbers->number_bytes;
+    const uint64_t size = (uint64_t)o->asked.words / 2 * o->asked.numbers->number_bytes;
     failure why;
     if (!o->device.is_gpu || size <= ALWAYS_CACHED_BYTES) return;
     if (h100_memory_find(&o->device, &o->limits.memory) ||
@@ -140,7 +66,8 @@ static void learn_memory_speed(opening *o, bool afresh) {
 static bool prepare(opening *o, const engine_request *request, const device_info *device,
                     failure *why) {
     *o = (opening){request, *device, limits_of(device, request), .why = why};
-    return read_request(request, &o->wish, why) && has_memory(request, &o->wish, NULL, device, why);
+    return request_resolve(request, &o->asked, why) &&
+           has_memory(request, &o->asked, NULL, device, why);
 }
 
 static engine *try_plan(opening *o, const plan_limits *limits, const device_plan *plan) {
@@ -148,7 +75,7 @@ static engine *try_plan(opening *o, const plan_limits *limits, const device_plan
     const failure passed_over = o->has_failed ? *o->why : (failure){.text = ""};
     if (o->has_failed) log_note("%s; trying a safer one", o->why->text);
     o->has_failed = true;
-    if (!has_memory(o->request, &o->wish, plan, &o->device, o->why)) {
+    if (!has_memory(o->request, &o->asked, plan, &o->device, o->why)) {
         o->is_final = true;
         return NULL;
     }
@@ -161,7 +88,7 @@ static engine *try_plan(opening *o, const plan_limits *limits, const device_plan
     }
     o->has_waited_in_vain |= report.cause == ENGINE_WAIT_EXPIRED;
     o->has_miscomputed |= o->why->blame == BLAME_DEVICE;
-    o->is_final = o->has_miscomputed && o->request->strict;
+    o->is_final = o->has_miscomputed && o->request->preferences.strict;
     fail(o->why, "the plan %s does not work on %s: %s", plan_text(plan).text, o->device.name.text,
          o->why->text);
     if (o->has_miscomputed) o->why->blame = BLAME_DEVICE;
@@ -171,27 +98,27 @@ static engine *try_plan(opening *o, const plan_limits *limits, const device_plan
 static engine *try_form(opening *o, const plan_limits *limits, plan_form form) {
     /* In plain OpenCL, no fence reaches a GPU's other groups. */
     if (form == PLAN_PIPELINED && limits->is_gpu && !limits->ptx_generation) form = PLAN_FUSED;
-    device_plan plan = o->wish.given;
+    device_plan plan = o->asked.given;
     plan.form = form;
     const bool fits = plan.threads
                           ? plan_fits(&plan, limits)
-                          : planner_choose(o->wish.numbers, form, o->wish.words, limits, &plan);
+                          : planner_choose(o->asked.numbers, form, o->asked.words, limits, &plan);
     if (fits) return try_plan(o, limits, &plan);
     if (!o->has_failed) {
         fail_input(o->why,
                    "no such plan of length %s fits in %" PRIu32 " threads and %" PRIu32
                    " KiB of local memory; drop --plan, -threads or --local-memory",
-                   length_text(o->wish.words).text, limits->max_threads,
+                   length_text(o->asked.words).text, limits->max_threads,
                    limits->local_memory >> 10);
     }
     return NULL;
 }
 
 static engine *try_fastest_forms(opening *o) {
-    if (o->wish.form_given) return try_form(o, &o->limits, o->wish.given.form);
+    if (o->asked.is_form_given) return try_form(o, &o->limits, o->asked.given.form);
     if (!o->device.is_gpu) return NULL;
     device_plan plan;
-    if (!planner_default(o->wish.numbers, o->wish.words, o->request, &o->limits, &plan))
+    if (!planner_default(o->asked.numbers, o->asked.words, o->request, &o->limits, &plan))
         return NULL;
     engine *e = try_plan(o, &o->limits, &plan);
     return e || plan.form == PLAN_FUSED ? e : try_form(o, &o->limits, PLAN_FUSED);
@@ -201,44 +128,44 @@ static engine *try_fastest_forms(opening *o) {
 static engine *try_forms(opening *o) {
     engine *e = try_fastest_forms(o);
     const plan_limits promised = limits_as_promised(&o->device, o->limits);
-    if (!e && promised.local_memory < o->limits.local_memory && !o->wish.given.threads &&
+    if (!e && promised.local_memory < o->limits.local_memory && !o->asked.given.threads &&
         !o->has_waited_in_vain && !o->has_miscomputed) {
         o->limits = promised;
         o->has_narrowed = true;
         e = try_fastest_forms(o);
     }
-    if (!e && !o->wish.form_given) e = try_form(o, &o->limits, PLAN_PORTABLE);
+    if (!e && !o->asked.is_form_given) e = try_form(o, &o->limits, PLAN_PORTABLE);
     const bool is_plain =
         !o->limits.caps_registers && !o->limits.amd_assembly && !o->limits.intel_fences;
-    if (e || o->request->plan || is_plain) return e;
+    if (e || o->request->preferences.plan || is_plain) return e;
     const plan_limits plain = limits_as_plain(promised);
     return try_form(o, &plain, PLAN_PORTABLE);
 }
 
 static bool find_timed_plan(const opening *o, device_plan *plan) {
-    if (o->wish.form_given ||
-        !timed_plan_find(o->wish.numbers, o->request, &o->device, &o->limits, o->wish.words, plan))
+    if (o->asked.is_form_given || !timed_plan_find(o->asked.numbers, o->request, &o->device,
+                                                   &o->limits, o->asked.words, plan))
         return false;
     return has_fixed_length(o->request)
-               ? plan_length(plan) == o->wish.words
-               : length_min_exponent(plan_length(plan)) <= o->request->exponent;
+               ? plan_length(plan) == o->asked.words
+               : length_min_exponent(plan_length(plan)) <= o->request->problem.exponent;
 }
 
 /* Before a long job on a GPU, a little of its time goes to finding a better plan. */
 static engine *tune_if_worthwhile(opening *o, engine *e) {
     const engine_request *request = o->request;
-    const double seconds =
-        fmin(TUNING_SHARE * request->squarings_ahead * e->squaring_seconds, MOST_TUNING_SECONDS);
-    if (seconds < LEAST_TUNING_SECONDS || !o->device.is_gpu || o->wish.form_given ||
-        has_fixed_length(request) || request->polite)
+    const double seconds = fmin(
+        TUNING_SHARE * request->problem.squarings_ahead * e->squaring_seconds, MOST_TUNING_SECONDS);
+    if (seconds < LEAST_TUNING_SECONDS || !o->device.is_gpu || o->asked.is_form_given ||
+        has_fixed_length(request) || request->preferences.polite)
         return e;
     engine_close(e);
     device_plan best;
     if (!o->has_narrowed || !find_timed_plan(o, &best)) {
         log_note("timing some plans of length %s for about %s; the winner will be remembered",
-                 length_text(o->wish.words).text, duration_text(seconds).text);
+                 length_text(o->asked.words).text, duration_text(seconds).text);
         best.threads = 0;
-        if (!tuner_run(request, &o->device, &o->limits, o->wish.words, seconds, NULL, &best,
+        if (!tuner_run(request, &o->device, &o->limits, o->asked.words, seconds, NULL, &best,
                        o->why))
             log_note("tuning: %s", o->why->text);
     }
@@ -264,5 +191,5 @@ bool tune_on_device(const engine_request *request, const device_info *device, do
     if (!prepare(&o, request, device, why)) return false;
     learn_memory_speed(&o, true);
     if (!find_timed_plan(&o, winner)) winner->threads = 0;
-    return tuner_run(request, &o.device, &o.limits, o.wish.words, seconds, observer, winner, why);
+    return tuner_run(request, &o.device, &o.limits, o.asked.words, seconds, observer, winner, why);
 }

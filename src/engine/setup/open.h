@@ -6,11 +6,6 @@
 #include "engine/plan/plan.h"
 #include "opencl/device.h"
 
-/* The one that the request names, by its plan, its hybrid or its kind. */
-const arithmetic *open_arithmetic(const engine_request *request);
-
-/* `words`, unless it is NULL, gets the shortest length that the request allows. */
-bool open_request_check(const engine_request *request, uint32_t *words, failure *why);
 engine *open_on_device(const engine_request *request, const device_info *device, failure *why);
 
 /* Times plans for about `seconds` at most. Later requests like this one get the winner. */

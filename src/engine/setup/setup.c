@@ -3,15 +3,14 @@
 #include "base/host.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "engine/arithmetic/hybrids.h"
 #include "engine/arithmetic/lengths.h"
-#include "engine/arithmetic/list.h"
 #include "engine/gmp_engine.h"
 #include "engine/plan/store_shape.h"
 #include "engine/residue.h"
 #include "engine/setup/build_ahead.h"
 #include "engine/setup/choose.h"
 #include "engine/setup/open.h"
+#include "engine/setup/resolve.h"
 #include "engine/setup/timed_plans.h"
 #include "engine/setup/trial_pool.h"
 #include "opencl/choice.h"
@@ -25,50 +24,42 @@ enum { SMALLEST_DEVICE_EXPONENT = 50000 };
 enum { FIXED_SPECTRA = 3, GMP_ROOM = 4 };
 
 static bool uses_gmp(const engine_request *request) {
-    if (request->kind != ENGINE_AUTOMATIC) return request->kind == ENGINE_GMP;
-    return request->exponent < SMALLEST_DEVICE_EXPONENT && !request->length && !request->plan;
-}
-
-/* The request, with the kind that its plan names if it names none itself. */
-static engine_request with_named_kind(const engine_request *request) {
-    engine_request named = *request;
-    device_plan plan;
-    failure ignored; /* reported on opening */
-    if (request->kind == ENGINE_AUTOMATIC && request->plan &&
-        plan_parse(request->plan, &plan, &ignored) && plan.numbers)
-        named.kind = plan.numbers->kind;
-    return named;
+    const engine_preferences *preferences = &request->preferences;
+    if (preferences->kind != ENGINE_AUTOMATIC) return preferences->kind == ENGINE_GMP;
+    return request->problem.exponent < SMALLEST_DEVICE_EXPONENT && !preferences->length &&
+           !preferences->plan;
 }
 
 bool engine_request_check(const engine_request *request, failure *why) {
-    const engine_request named = with_named_kind(request);
-    if (!uses_gmp(request)) return open_request_check(&named, NULL, why);
-    return (!request->length && !request->plan) ||
+    if (!uses_gmp(request)) return request_resolve(request, &(resolved_request){0}, why);
+    return (!request->preferences.length && !request->preferences.plan) ||
            fail_input(why, "--engine gmp has no length or plan to choose; drop -f and --plan");
 }
 
-bool engine_preferences_check(const engine_request *request, failure *why) {
-    engine_request typical = with_named_kind(request);
+bool engine_preferences_check(const engine_preferences *preferences, failure *why) {
     uint32_t words = 0;
-    if (!engine_plan_length(request, &words, why)) return false;
-    if (!words) words = request->length;
-    typical.exponent = words ? engine_max_exponent(&typical, words) : SMALLEST_DEVICE_EXPONENT;
-    return engine_request_check(&typical, why);
+    if (!engine_plan_length(preferences, &words, why)) return false;
+    if (!words) words = preferences->length;
+    const uint32_t typical =
+        words ? engine_max_exponent(preferences, words) : SMALLEST_DEVICE_EXPONENT;
+    return engine_request_check(
+        &(engine_request){.problem.exponent = typical, .preferences = *preferences}, why);
 }
 
-bool engine_needs_fp64(const engine_request *request) {
-    const engine_kind kind = with_named_kind(request).kind;
+bool engine_needs_fp64(const engine_preferences *preferences) {
+    const engine_kind kind = kind_named(preferences);
     return arithmetic_of(kind)->kind == kind && arithmetic_of(kind)->needs_fp64;
 }
 
-static bool find_device(const engine_request *request, device_info *device, failure *why) {
-    return device_find(request->device, engine_needs_fp64(request), device, why);
+static bool find_device(const engine_preferences *preferences, device_info *device, failure *why) {
+    return device_find(preferences->device, engine_needs_fp64(preferences), device, why);
 }
 
-bool engine_options_find(const engine_request *request, engine_options *options, failure *why) {
-    const engine_kind named = with_named_kind(request).kind;
+bool engine_options_find(const engine_preferences *preferences, engine_options *options,
+                         failure *why) {
+    const engine_kind named = kind_named(preferences);
     *options = (engine_options){{named}, named != ENGINE_AUTOMATIC, {0}};
-    if (named != ENGINE_GMP && !find_device(request, &options->device, why)) return false;
+    if (named != ENGINE_GMP && !find_device(preferences, &options->device, why)) return false;
     if (named == ENGINE_AUTOMATIC)
         options->count = arithmetic_kinds(options->device.has_fp64, options->kinds);
     return true;
@@ -77,7 +68,7 @@ bool engine_options_find(const engine_request *request, engine_options *options,
 /* A plan that the user names is tried whatever has gone before. */
 static bool has_settled(const engine_request *request, const device_info *device) {
     static bool is_told;
-    if (request->plan || !waits_keep_expiring(device)) return false;
+    if (request->preferences.plan || !waits_keep_expiring(device)) return false;
     if (!is_told)
         log_note("work groups keep waiting in vain on %s, so it gets only plans that never wait; "
                  "--tune tries the faster ones again",
@@ -87,9 +78,9 @@ static bool has_settled(const engine_request *request, const device_info *device
 }
 
 static engine *open_minding_waits(engine_request request, const device_info *device, failure *why) {
-    if (request.wait_expired) waits_count_expiry(device);
+    if (request.ruled_out.wait_expired) waits_count_expiry(device);
     const bool is_settled = has_settled(&request, device);
-    request.never_wait = request.never_wait || is_settled;
+    request.ruled_out.never_wait = request.ruled_out.never_wait || is_settled;
     engine *e = choose_and_open(&request, device, why);
     if (!e) return NULL;
     if (e->about.is_makeshift && e->about.never_waits) waits_count_expiry(device);
@@ -99,51 +90,65 @@ static engine *open_minding_waits(engine_request request, const device_info *dev
 
 engine *engine_open(const engine_request *request, failure *why) {
     if (uses_gmp(request)) return gmp_engine_open(request);
-    const engine_request named = with_named_kind(request);
     device_info device;
-    if (!open_request_check(&named, NULL, why) || !find_device(request, &device, why)) return NULL;
-    engine *e = open_minding_waits(named, &device, why);
-    if (e) build_witness_ahead(&named, e, &device);
+    if (!engine_request_check(request, why) || !find_device(&request->preferences, &device, why))
+        return NULL;
+    engine *e = open_minding_waits(*request, &device, why);
+    if (e) build_confirming_engine_ahead(request, e, &device);
     return e;
 }
 
 bool engine_memory_find(const engine_request *request, uint64_t limit, engine_memory *memory,
                         failure *why) {
     device_info device = {.memory = host_memory(), .max_buffer = host_memory()};
-    if (!uses_gmp(request) && !find_device(request, &device, why)) return false;
+    if (!uses_gmp(request) && !find_device(&request->preferences, &device, why)) return false;
     *memory = (engine_memory){limit ? SMALLER(limit, device.memory) : device_spare_memory(&device),
                               STORE_PIECES * device.max_buffer};
     return true;
 }
 
-static bool size_on_device(const engine_request *request, engine_size *size, failure *why) {
-    const arithmetic *numbers = arithmetic_of(request->kind);
-    if (!open_request_check(request, &size->length, why)) return false;
-    const uint32_t words =
-        LARGER(size->length, length_safer_than(numbers, size->length, request->exponent));
-    size->fixed_bytes = (uint64_t)words * (FIXED_SPECTRA * numbers->number_bytes / 2 +
-                                           (request->registers + 1) * numbers->digit_bytes);
-    size->slot_bytes = store_most_slot_bytes(numbers, words);
-    return true;
+bool engine_sizing_find(const engine_request *request, engine_sizing *sizing, failure *why) {
+    *sizing = (engine_sizing){.exponent = request->problem.exponent};
+    if (uses_gmp(request)) return true;
+    engine_request each = *request;
+    each.problem.slots = 1; /* so that it is one that factors */
+    each.problem.terms = 0;
+    engine_kind kinds[ENGINE_KINDS] = {kind_named(&request->preferences)};
+    const bool is_open = kinds[0] == ENGINE_AUTOMATIC && !request->preferences.length;
+    const size_t count = is_open ? arithmetic_kinds(true, kinds) : 1;
+    for (size_t i = 0; i < count; i++) {
+        resolved_request r;
+        each.preferences.kind = kinds[i];
+        if (!request_resolve(&each, &r, why)) continue;
+        sizing->least_lengths[r.numbers->kind] = r.words;
+        sizing->is_length_given = r.is_length_given;
+        sizing->is_on_device = true;
+    }
+    return sizing->is_on_device;
 }
 
-bool engine_size_find(const engine_request *request, engine_size *size, failure *why) {
-    if (uses_gmp(request)) {
-        const uint64_t residue = residue_size(request->exponent);
-        *size = (engine_size){DIVIDE_UP(request->exponent, GMP_NUMB_BITS),
-                              GMP_ROOM * residue * request->registers, residue};
-        return true;
+engine_size engine_size_for(const engine_sizing *sizing, uint32_t registers, uint32_t terms,
+                            failure *why) {
+    const uint32_t p = sizing->exponent;
+    if (!sizing->is_on_device)
+        return (engine_size){DIVIDE_UP(p, GMP_NUMB_BITS),
+                             GMP_ROOM * (uint64_t)residue_size(p) * registers, residue_size(p)};
+    engine_size least = {0};
+    for (engine_kind kind = 0; kind < ENGINE_KINDS; kind++) {
+        const arithmetic *numbers = arithmetic_of(kind);
+        const resolved_request r = {numbers, sizing->least_lengths[kind],
+                                    .is_length_given = sizing->is_length_given};
+        const uint32_t length = r.words ? resolved_length_for_sums(&r, p, terms, why) : 0;
+        if (!length) continue;
+        const uint32_t safer = LARGER(length, length_safer_than(numbers, length, p));
+        const uint32_t words = r.is_length_given ? safer : length_for_factoring(numbers, safer, p);
+        const engine_size size = {length,
+                                  (uint64_t)words * (FIXED_SPECTRA * numbers->number_bytes / 2 +
+                                                     (registers + 1) * numbers->digit_bytes),
+                                  store_most_slot_bytes(numbers, words)};
+        if (!least.length || size.slot_bytes < least.slot_bytes) least = size;
     }
-    engine_request named = with_named_kind(request);
-    named.slots = 1; /* so that it is one that factors */
-    if (named.kind != ENGINE_AUTOMATIC || named.length) return size_on_device(&named, size, why);
-    *size = (engine_size){.slot_bytes = UINT64_MAX};
-    for (const arithmetic *const *numbers = ARITHMETICS; *numbers; numbers++) {
-        engine_size each;
-        named.kind = (*numbers)->kind;
-        if (size_on_device(&named, &each, why) && each.slot_bytes < size->slot_bytes) *size = each;
-    }
-    return size->length != 0;
+    return least;
 }
 
 bool engine_tune(const engine_request *request, double seconds, tuning_observer *observer,
@@ -151,13 +156,15 @@ bool engine_tune(const engine_request *request, double seconds, tuning_observer 
     engine_request settled = *request;
     device_info device;
     device_plan best;
-    if (request->plan || request->length)
+    if (request->preferences.plan || request->preferences.length)
         return fail_input(why, "tuning chooses the plan and the length; drop --plan and -f");
-    if (!open_request_check(request, NULL, why) || !find_device(request, &device, why))
+    if (!request_resolve(request, &(resolved_request){0}, why) ||
+        !find_device(&request->preferences, &device, why))
         return false;
     waits_forget(&device);
-    if (settled.kind == ENGINE_AUTOMATIC) settled.kind = choose_afresh(request, &device, why);
-    if (settled.kind == ENGINE_AUTOMATIC ||
+    if (settled.preferences.kind == ENGINE_AUTOMATIC)
+        settled.preferences.kind = choose_afresh(request, &device, why);
+    if (settled.preferences.kind == ENGINE_AUTOMATIC ||
         !tune_on_device(&settled, &device, seconds, observer, &best, why))
         return false;
     *winner = plan_text(&best);
@@ -177,25 +184,26 @@ uint32_t engine_length_after(engine_kind kind, uint32_t words) {
                   engine_length_for(kind, DEVICE_MIN_EXPONENT));
 }
 
-uint32_t engine_max_exponent(const engine_request *request, uint32_t words) {
-    return SMALLER(length_max_exponent(open_arithmetic(request), words), MAX_EXPONENT);
+uint32_t engine_max_exponent(const engine_preferences *preferences, uint32_t words) {
+    const arithmetic *named = arithmetic_named(preferences);
+    return SMALLER(length_max_exponent(named ? named : arithmetic_of(preferences->kind), words),
+                   MAX_EXPONENT);
 }
 
-uint32_t engine_hybrid_after(const engine_request *request, uint32_t words) {
-    for (uint32_t i = request->hybrid; HYBRIDS[i]; i++) {
-        engine_request next = *request;
-        next.hybrid = i + 1;
-        if (HYBRIDS[i]->kind == request->kind &&
-            open_arithmetic(&next) != open_arithmetic(request) &&
-            length_after(HYBRIDS[i], words - 1) == words)
-            return next.hybrid;
+const char *engine_hybrid_prefix(const engine_preferences *preferences, uint32_t words,
+                                 size_t index) {
+    if (arithmetic_named(preferences)) return NULL;
+    for (const arithmetic *const *next = ARITHMETICS; *next; next++) {
+        if (is_hybrid(*next) && (*next)->kind == preferences->kind &&
+            length_after(*next, words - 1) == words && index-- == 0)
+            return (*next)->plan_prefix;
     }
-    return 0;
+    return NULL;
 }
 
-bool engine_plan_length(const engine_request *request, uint32_t *words, failure *why) {
+bool engine_plan_length(const engine_preferences *preferences, uint32_t *words, failure *why) {
     device_plan plan = {0};
-    if (request->plan && !plan_parse(request->plan, &plan, why)) return false;
+    if (preferences->plan && !plan_parse(preferences->plan, &plan, why)) return false;
     *words = plan.threads ? plan_length(&plan) : 0;
     return true;
 }

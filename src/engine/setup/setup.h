@@ -10,20 +10,21 @@ engine_opener engine_open;
 /* Refuses a request that no device could serve, without touching one. */
 bool engine_request_check(const engine_request *request, failure *why);
 
-/* The same for a request with no exponent yet: refuses what would suit none. */
-bool engine_preferences_check(const engine_request *request, failure *why);
+/* Refuses preferences that would suit no exponent. */
+bool engine_preferences_check(const engine_preferences *preferences, failure *why);
 
-/* Whether the request names an engine, by its kind or its plan, that needs double precision. */
-bool engine_needs_fp64(const engine_request *request);
+/* Whether they name an engine, by its kind or its plan, that needs double precision. */
+bool engine_needs_fp64(const engine_preferences *preferences);
 
-/* The engines that the request allows and its device can run, the usual one first. */
+/* The engines that the preferences allow and their device can run, the usual one first. */
 typedef struct {
     engine_kind kinds[ENGINE_KINDS];
     size_t count;
     device_info device; /* zeros for GMP */
 } engine_options;
 
-bool engine_options_find(const engine_request *request, engine_options *options, failure *why);
+bool engine_options_find(const engine_preferences *preferences, engine_options *options,
+                         failure *why);
 
 /* The memory that an engine may take: `limit`, or if that is 0 what the device can spare. */
 typedef struct {
@@ -33,14 +34,25 @@ typedef struct {
 bool engine_memory_find(const engine_request *request, uint64_t limit, engine_memory *memory,
                         failure *why);
 
-/* What an engine that factors needs at most, even after round-off has moved it to the next length.
- * With no kind named, it is the least of them. This touches no device. */
+/* A request for factoring, worked out once and without a device, so that many sizes can be asked.
+ */
 typedef struct {
-    uint32_t length;
+    uint32_t exponent;
+    uint32_t least_lengths[ENGINE_KINDS]; /* 0 for a kind that the request does not allow */
+    bool is_on_device, is_length_given;
+} engine_sizing;
+
+bool engine_sizing_find(const engine_request *request, engine_sizing *sizing, failure *why);
+
+/* What such an engine needs at most, even after round-off has moved it to the next length. With
+ * several kinds allowed, it is the least of them. */
+typedef struct {
+    uint32_t length; /* 0 if none has room for the sums, and then `why` says so */
     uint64_t fixed_bytes, slot_bytes;
 } engine_size;
 
-bool engine_size_find(const engine_request *request, engine_size *size, failure *why);
+engine_size engine_size_for(const engine_sizing *sizing, uint32_t registers, uint32_t terms,
+                            failure *why);
 
 /* Times plans for about `seconds` at most. Later requests like this one get the winner. */
 bool engine_tune(const engine_request *request, double seconds, tuning_observer *observer,
@@ -55,13 +67,14 @@ bool engine_build_for_parent(failure *why);
  */
 uint32_t engine_length_for(engine_kind kind, uint32_t exponent);
 uint32_t engine_length_after(engine_kind kind, uint32_t words); /* the first after 0 */
-uint32_t engine_max_exponent(const engine_request *request, uint32_t words);
+uint32_t engine_max_exponent(const engine_preferences *preferences, uint32_t words);
 
-/* The next `hybrid` for the request that has this length. 0 at the end, or if a plan names the
- * arithmetic. */
-uint32_t engine_hybrid_after(const engine_request *request, uint32_t words);
+/* What a plan starts with to name one of the engine's hybrids that have this length, by an index
+ * from 0. NULL after the last, or if the preferences name an arithmetic already. */
+const char *engine_hybrid_prefix(const engine_preferences *preferences, uint32_t words,
+                                 size_t index);
 
-/* Sets `words` to 0 unless the request has a plan with a shape. */
-bool engine_plan_length(const engine_request *request, uint32_t *words, failure *why);
+/* Sets `words` to 0 unless the preferences have a plan with a shape. */
+bool engine_plan_length(const engine_preferences *preferences, uint32_t *words, failure *why);
 
 #endif

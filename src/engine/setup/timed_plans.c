@@ -3,9 +3,9 @@
 #include "base/clock.h"
 #include "base/host.h"
 #include "base/log.h"
-#include "engine/arithmetic/hybrids.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/plan/h100.h"
+#include "engine/plan/planner.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -54,7 +54,7 @@ static bool memo_write(const device_info *device, const plan_limits *limits, lab
 static label plan_subject(const arithmetic *numbers, const engine_request *request,
                           uint32_t words) {
     label subject = label_of("%s-%" PRIu32, engine_kind_name(numbers->kind), words);
-    for (const arithmetic *const *hybrid = HYBRIDS; *hybrid; hybrid++) {
+    for (const arithmetic *const *hybrid = ARITHMETICS; *hybrid; hybrid++) {
         const uint32_t length = hybrid_length(*hybrid, numbers, words, request);
         if (length)
             subject = label_of("%s-%s%" PRIu32, subject.text, (*hybrid)->plan_prefix, length);
@@ -84,8 +84,10 @@ bool timed_plan_remember(const engine_request *request, const device_info *devic
 
 static label engine_subject(uint32_t exponent) {
     label lengths = {""};
-    for (const arithmetic *const *next = ARITHMETICS; *next; next++)
-        lengths = label_of("%s-%" PRIu32, lengths.text, length_for(*next, exponent));
+    for (const arithmetic *const *next = ARITHMETICS; *next; next++) {
+        if (!is_hybrid(*next))
+            lengths = label_of("%s-%" PRIu32, lengths.text, length_for(*next, exponent));
+    }
     return label_of("%s.engine", lengths.text + 1);
 }
 

@@ -73,10 +73,11 @@ static void enter(contest *c, const device_plan *plan) {
 }
 
 static void propose(contest *c, uint32_t words) {
-    const arithmetic *numbers = arithmetic_of(c->request->kind);
+    const arithmetic *numbers = arithmetic_of(c->request->preferences.kind);
     planner_propose_hybrids(numbers, words, c->request, c->limits, &c->proposed);
     for (int i = 0;
-         i < LENGTHS_TRIED && words && length_min_exponent(words) <= c->request->exponent; i++) {
+         i < LENGTHS_TRIED && words && length_min_exponent(words) <= c->request->problem.exponent;
+         i++) {
         if (c->limits->ptx_generation) {
             planner_propose(numbers, PLAN_RESIDENT, words, c->limits, &c->proposed);
             planner_propose(numbers, PLAN_PIPELINED, words, c->limits, &c->proposed);
@@ -115,19 +116,19 @@ static void enter_other_shapes(contest *c, device_plan best, pass_kind kind) {
         enter(c, &list.entries[i].plan);
 }
 
-static void enter_flipped(contest *c, const device_plan *plan, bool *habit) {
-    *habit = !*habit;
+static void enter_flipped(contest *c, const device_plan *plan, bool *mark) {
+    *mark = !*mark;
     enter(c, plan);
-    *habit = !*habit;
+    *mark = !*mark;
 }
 
 /* The model knows little of these. With three axes, the rows never prefetch. */
-static void enter_other_habits(contest *c, device_plan plan, pass_kind kind) {
+static void enter_other_marks(contest *c, device_plan plan, pass_kind kind) {
     pass_shape *pass = plan_pass(&plan, kind);
     if (!plan_is_streaming(&plan, c->limits) || kind == MIDDLE_PASS) return;
     if (kind == COLUMN_PASS || !plan_has_middle(&plan)) enter_flipped(c, &plan, &pass->prefetch);
     if (plan.numbers->search.stagger_warps_from) enter_flipped(c, &plan, &pass->staggers_warps);
-    if (pass->is_resident) enter_flipped(c, &plan, &pass->is_resident);
+    if (pass->is_persistent) enter_flipped(c, &plan, &pass->is_persistent);
     for (pass->stagger = 0; pass->stagger <= MOST_STAGGER; pass->stagger += STAGGER_STEP)
         enter(c, &plan);
 }
@@ -163,7 +164,7 @@ bool tuner_run(const engine_request *request, const device_info *device, const p
     const double start = clock_seconds();
     contest c = {request,   device, limits, observer, start + SHARE_FOR_SHORTLIST * seconds,
                  .why = why};
-    if (!pool_open(&c.pool, device, limits, request->exponent, why)) return false;
+    if (!pool_open(&c.pool, device, limits, request->problem.exponent, why)) return false;
     fail_input(why, "no plan fits; drop -threads or --local-memory");
     propose(&c, words);
     if (best->threads) enter(&c, best);
@@ -171,7 +172,7 @@ bool tuner_run(const engine_request *request, const device_info *device, const p
     c.deadline = start + seconds;
     finish_entered(&c);
     refine(&c, enter_other_shapes);
-    refine(&c, enter_other_habits);
+    refine(&c, enter_other_marks);
     while (limits->is_gpu && enter_next_proposed(&c)) continue;
     while (c.pool.busy > 0) finish_one(&c);
     pool_close(&c.pool);

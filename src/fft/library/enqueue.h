@@ -1,8 +1,18 @@
-/* The queueing of a plan's steps. */
+/* What a plan of the library holds, and the queueing of its steps. */
 #ifndef CLLUCAS_FFT_LIBRARY_ENQUEUE_H
 #define CLLUCAS_FFT_LIBRARY_ENQUEUE_H
 
-#include "fft/library/contents.h"
+#include "fft/library/schedule.h"
+
+struct cllucas_fft_plan {
+    cllucas_fft_description description;
+    schedule schedule;
+    char *source;
+    cl_program program;
+    cl_kernel kernels[MAX_STEPS];
+    cl_mem buffers[ROLES][2]; /* the caller's are here only during a call */
+    bool has_kernel;          /* of a convolution */
+};
 
 typedef struct {
     cl_command_queue queue;

@@ -1,7 +1,7 @@
 #include "fft/library/generate.h"
 
 #include "fft/butterflies.h"
-#include "opencl/source.h"
+#include "opencl/build.h"
 
 static void write_view(text_builder *out, const char *name, view v) {
     text_add(out,

@@ -1,7 +1,7 @@
 #include "jobs/pminus1/bounds.h"
 
 #include "base/memory.h"
-#include "jobs/pminus1/smooth_exponent.h"
+#include "jobs/pminus1/primes.h"
 
 #include <math.h>
 

@@ -24,82 +24,72 @@ static uint64_t slots_that_fit(const budget *b, engine_size size) {
                    MOST_SLOTS);
 }
 
-static bool find_size(const budget *b, uint32_t registers, uint32_t terms, engine_size *size,
-                      failure *why) {
-    engine_request request = b->request;
-    request.registers = registers;
-    request.terms = terms;
-    return engine_size_find(&request, size, why);
-}
-
 bool budget_check_memory(const budget *b, bool has_stage2, failure *why) {
-    const sweep least = {b->method == METHOD_POLYNOMIAL ? METHOD_POLYNOMIAL : METHOD_PAIRING,
-                         .table = 1, .batch = 1};
-    const uint32_t slots = has_stage2 ? sweep_slots(&least) : STAGE1_SLOTS;
-    engine_size size;
-    if (!find_size(b, has_stage2 ? STAGE2_REGISTERS : STAGE1_REGISTERS,
-                   has_stage2 ? sweep_terms(&least) : 0, &size, why))
-        return false;
+    const grid least = {b->method == METHOD_POLYNOMIAL ? METHOD_POLYNOMIAL : METHOD_PAIRING,
+                        .table = 1, .batch = 1};
+    const uint32_t slots = has_stage2 ? grid_slots(&least) : STAGE1_SLOTS;
+    const engine_size size =
+        engine_size_for(&b->sizing, has_stage2 ? STAGE2_REGISTERS : STAGE1_REGISTERS,
+                        has_stage2 ? grid_terms(&least) : 0, why);
+    if (!size.length) return false;
     if (slots_that_fit(b, size) >= slots) return true;
     return fail_job(why,
                     "stage %d of P-1 on M%" PRIu32
                     " needs at least %.3g GiB of device memory, and has %.3g; raise "
                     "--device-memory, or choose a larger device with -d%s",
-                    has_stage2 ? 2 : 1, b->request.exponent,
+                    has_stage2 ? 2 : 1, b->sizing.exponent,
                     1.005 * (double)(size.fixed_bytes + slots * size.slot_bytes) / 0x1p30,
                     (double)b->memory.total / 0x1p30,
                     has_stage2 ? "; or skip that stage with a B2 equal to B1" : "");
 }
 
 /* Beyond about 4n steps, a longer batch saves next to nothing. */
-static uint32_t best_batch(sweep shape, const operation_costs *each, uint64_t slots) {
+static uint32_t best_batch(grid shape, const operation_costs *each, uint64_t slots) {
     shape.batch = 0;
-    const uint64_t room = slots - SMALLER(slots, sweep_slots(&shape));
-    shape.batch = (uint32_t)SMALLER(SMALLER(room, sweep_steps(&shape)), 4 * shape.table + 16);
-    while (shape.batch > 1 && costs_of_sweep(&shape, each).longest_piece > LONGEST_PIECE_SECONDS)
+    const uint64_t room = slots - SMALLER(slots, grid_slots(&shape));
+    shape.batch = (uint32_t)SMALLER(SMALLER(room, grid_steps(&shape)), 4 * shape.table + 16);
+    while (shape.batch > 1 && costs_of_grid(&shape, each).longest_piece > LONGEST_PIECE_SECONDS)
         shape.batch = shape.batch * 7 / 8;
     return shape.batch;
 }
 
-static engine_size size_for(const budget *b, const sweep *shape) {
-    engine_size size;
-    failure ignored;
-    return find_size(b, STAGE2_REGISTERS, sweep_terms(shape), &size, &ignored) ? size
-                                                                               : (engine_size){0};
+static engine_size size_for(const budget *b, const grid *shape) {
+    return engine_size_for(&b->sizing, STAGE2_REGISTERS, grid_terms(shape), &(failure){0});
 }
 
-void budget_find_sizes(budget *b) {
-    b->pairing_size = size_for(b, &(sweep){.method = METHOD_PAIRING});
+bool budget_find_sizes(budget *b, failure *why) {
+    if (!engine_sizing_find(&b->request, &b->sizing, why)) return false;
+    b->pairing_size = size_for(b, &(grid){.method = METHOD_PAIRING});
     for (size_t i = 0; i < D_CHOICES; i++)
         b->polynomial_sizes[i] =
-            size_for(b, &(sweep){METHOD_POLYNOMIAL, .table = least_table(d_choice(i))});
+            size_for(b, &(grid){METHOD_POLYNOMIAL, .table = least_table(d_choice(i))});
+    return true;
 }
 
-static stage2_plan fit(const budget *b, sweep shape, uint64_t b1, engine_size size) {
+static stage2_plan fit(const budget *b, grid shape, uint64_t b1, engine_size size) {
     shape.batch = shape.method == METHOD_POLYNOMIAL;
-    if (!size.length || slots_that_fit(b, size) < sweep_slots(&shape) ||
-        !sweep_is_sound(&shape, b1))
+    if (!size.length || slots_that_fit(b, size) < grid_slots(&shape) || !grid_is_sound(&shape, b1))
         return (stage2_plan){.seconds = INFINITY};
     const operation_costs each = costs_at_length(b->costs, size.length);
     if (shape.batch) shape.batch = best_batch(shape, &each, slots_that_fit(b, size));
-    return (stage2_plan){shape, each, size.fixed_bytes + sweep_slots(&shape) * size.slot_bytes,
-                         costs_of_sweep(&shape, &each).total};
+    return (stage2_plan){shape, each, size.fixed_bytes + grid_slots(&shape) * size.slot_bytes,
+                         costs_of_grid(&shape, &each).total};
 }
 
-stage2_plan budget_fit(const budget *b, sweep shape, uint64_t b1) {
+stage2_plan budget_fit(const budget *b, grid shape, uint64_t b1) {
     return fit(b, shape, b1, size_for(b, &shape));
 }
 
 /* On a device too slow for any other, the smallest table serves, however long its pieces are. */
 static void consider(stage2_plan plan, stage2_plan *best) {
     if (plan.seconds < best->seconds &&
-        (plan.sweep.table == 1 ||
-         costs_of_sweep(&plan.sweep, &plan.each).longest_piece <= LONGEST_PIECE_SECONDS))
+        (plan.grid.table == 1 ||
+         costs_of_grid(&plan.grid, &plan.each).longest_piece <= LONGEST_PIECE_SECONDS))
         *best = plan;
 }
 
 /* A longer table pays until building it costs more than it saves. */
-static void consider_pairing(const budget *b, sweep shape, uint64_t b1, stage2_plan *best) {
+static void consider_pairing(const budget *b, grid shape, uint64_t b1, stage2_plan *best) {
     const uint32_t longest = MOST_PLACES_FOR_A_PARTNER * shape.table;
     for (double last = INFINITY; shape.table <= longest; shape.table += DIVIDE_UP(shape.table, 6)) {
         const stage2_plan plan = fit(b, shape, b1, b->pairing_size);
@@ -114,11 +104,11 @@ stage2_plan budget_best(const budget *b, uint64_t b1, uint64_t above, uint64_t b
     for (size_t i = 0; i < D_CHOICES; i++) {
         const uint32_t d = d_choice(i), least = least_table(d);
         if (b->method != METHOD_PAIRING)
-            consider(fit(b, (sweep){METHOD_POLYNOMIAL, above, b2, d, least, 0}, b1,
+            consider(fit(b, (grid){METHOD_POLYNOMIAL, above, b2, d, least, 0}, b1,
                          b->polynomial_sizes[i]),
                      &best);
         if (b->method != METHOD_POLYNOMIAL && d <= GREATEST_PAIRING_D)
-            consider_pairing(b, (sweep){METHOD_PAIRING, above, b2, d, least, 0}, b1, &best);
+            consider_pairing(b, (grid){METHOD_PAIRING, above, b2, d, least, 0}, b1, &best);
     }
     return best;
 }

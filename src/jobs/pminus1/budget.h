@@ -14,25 +14,26 @@ typedef struct {
     operation_costs costs;
     stage2_method method;
 
+    engine_sizing sizing;
     engine_size pairing_size, polynomial_sizes[D_CHOICES]; /* a length of 0 if there is none */
 } budget;
 
-/* Sets the sizes, which budget_best needs, from the request. */
-void budget_find_sizes(budget *b);
+/* Sets the sizes, which the other functions need, from the request. */
+bool budget_find_sizes(budget *b, failure *why);
 
 /* Refuses a memory that is too small for stage 1, or for the least stage 2 if that is wanted. It
  * needs no costs. */
 bool budget_check_memory(const budget *b, bool has_stage2, failure *why);
 
 typedef struct {
-    sweep sweep;
+    grid grid;
     operation_costs each; /* at its length */
     uint64_t bytes;
     double seconds; /* INFINITY if it cannot be run */
 } stage2_plan;
 
-/* For a sweep whose batch is still open. */
-stage2_plan budget_fit(const budget *b, sweep shape, uint64_t b1);
+/* For a grid whose batch is still open. */
+stage2_plan budget_fit(const budget *b, grid shape, uint64_t b1);
 
 stage2_plan budget_best(const budget *b, uint64_t b1, uint64_t above, uint64_t b2);
 

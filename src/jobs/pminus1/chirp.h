@@ -5,7 +5,7 @@
 #define CLLUCAS_JOBS_PMINUS1_CHIRP_H
 
 #include "engine/factoring.h"
-#include "jobs/pminus1/sweep.h"
+#include "jobs/pminus1/grid.h"
 #include "mersenne/computation.h"
 
 /* reg = x^(a b c) */
@@ -16,7 +16,7 @@ typedef struct {
     uint32_t growth;       /* the slot of the constant factor */
 } chirp;
 
-/* The one that goes with the steps of the sweep. */
+/* The one that goes with the steps of the grid. */
 #define STEP_CHIRP ((chirp){CHIRP_VALUE, CHIRP_RATIO, CHIRP_SLOT})
 
 void chirp_start(computation *work, chirp h, uint64_t c, uint64_t first, uint64_t stride);

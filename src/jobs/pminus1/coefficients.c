@@ -91,7 +91,7 @@ static void push_product(tree *t, uint32_t degree) {
     if (computation_step(t->work, 0)) multiply_top_two(t, degree / 2, degree - degree / 2);
 }
 
-void coefficients_build(computation *work, const sweep *s) {
+void coefficients_build(computation *work, const grid *s) {
     tree t = {work, work->engine, s->d, 1, s->batch, FIRST_TABLE_SLOT};
     store_constants(&t);
     t.engine->ops->copy(t.engine, A, BASE);

@@ -8,7 +8,7 @@
 #include "jobs/pminus1/chirp.h"
 
 /* Leaves f(i) in slot FIRST_TABLE_SLOT + i, and uses the n + 2 slots after those. */
-void coefficients_build(computation *work, const sweep *s);
+void coefficients_build(computation *work, const grid *s);
 
 /* About how many products that takes, which are also its steps of progress. */
 double coefficients_products(uint32_t d);

@@ -94,37 +94,37 @@ operation_costs costs_at_length(operation_costs costs, uint32_t length) {
 
 /* A prime has table / least_table places for a partner, each prime with a chance of about
  * D / (phi(D) ln B2). The share that find one is a fit to counts from partners.c. */
-static double paired_share(const sweep *s) {
+static double paired_share(const grid *s) {
     const double least = least_table(s->d);
     const double partners = s->table / least * s->d / (2 * least * log((double)s->b2));
     return partners / (partners + 0.6);
 }
 
-static sweep_costs pairing_costs(const sweep *s, const operation_costs *each) {
+static grid_costs pairing_costs(const grid *s, const operation_costs *each) {
     const double products = primes_estimate(s->above, s->b2) * (1 - paired_share(s) / 2);
     const double greatest_j = (double)s->table * s->d / (2 * least_table(s->d));
-    return (sweep_costs){.setup = (greatest_j + 2 * POWERING_PRODUCTS) * each->product,
-                         .step = (2 + products / (double)sweep_steps(s)) * each->product,
-                         .check = (greatest_j + 2 * s->table + POWERING_PRODUCTS) * each->product,
-                         .longest_piece = s->table * each->product};
+    return (grid_costs){.setup = (greatest_j + 2 * POWERING_PRODUCTS) * each->product,
+                        .step = (2 + products / (double)grid_steps(s)) * each->product,
+                        .check = (greatest_j + 2 * s->table + POWERING_PRODUCTS) * each->product,
+                        .longest_piece = s->table * each->product};
 }
 
 /* A batch reads g and the whole ring, and writes its outputs. */
-static sweep_costs polynomial_costs(const sweep *s, const operation_costs *each) {
+static grid_costs polynomial_costs(const grid *s, const operation_costs *each) {
     const double n = s->table, moves = (3 * n + 1) / s->batch + 2;
     const double one_step = 2 * each->product + each->output + (n + 1) * each->tap +
                             moves * MOVE_SQUARINGS * each->squaring;
-    return (sweep_costs){.setup = (coefficients_products(s->d) + 12 * n + 2 * POWERING_PRODUCTS) *
-                                      each->product +
-                                  n * n * each->tap,
-                         .step = one_step,
-                         .check = (s->d / 2.0 + 2 * n + 2 * POWERING_PRODUCTS) * each->product,
-                         .longest_piece = s->batch * one_step};
+    return (grid_costs){.setup = (coefficients_products(s->d) + 12 * n + 2 * POWERING_PRODUCTS) *
+                                     each->product +
+                                 n * n * each->tap,
+                        .step = one_step,
+                        .check = (s->d / 2.0 + 2 * n + 2 * POWERING_PRODUCTS) * each->product,
+                        .longest_piece = s->batch * one_step};
 }
 
-sweep_costs costs_of_sweep(const sweep *s, const operation_costs *each) {
-    sweep_costs costs = (s->method == METHOD_PAIRING ? pairing_costs : polynomial_costs)(s, each);
+grid_costs costs_of_grid(const grid *s, const operation_costs *each) {
+    grid_costs costs = (s->method == METHOD_PAIRING ? pairing_costs : polynomial_costs)(s, each);
     costs.total =
-        costs.setup + (1 + CHECK_SHARE) * costs.step * (double)sweep_steps(s) + costs.check;
+        costs.setup + (1 + CHECK_SHARE) * costs.step * (double)grid_steps(s) + costs.check;
     return costs;
 }

@@ -4,7 +4,7 @@
 #define CLLUCAS_JOBS_PMINUS1_COSTS_H
 
 #include "engine/engine.h"
-#include "jobs/pminus1/sweep.h"
+#include "jobs/pminus1/grid.h"
 
 typedef struct {
     uint32_t length; /* at which these were measured */
@@ -23,11 +23,11 @@ typedef struct {
     double setup, step, check;
     double longest_piece; /* that a stop request may have to wait for */
     double total;
-} sweep_costs;
+} grid_costs;
 
 /* Checks take about this share of stage 2. */
 #define CHECK_SHARE 0.01
 
-sweep_costs costs_of_sweep(const sweep *s, const operation_costs *each);
+grid_costs costs_of_grid(const grid *s, const operation_costs *each);
 
 #endif

@@ -33,17 +33,17 @@ label stage1_prefix(const claim *c, uint64_t from, uint64_t b1) {
     return label_of("%s.%" PRIu64 ".stage1.%" PRIu64, c->prefix.text, b1, from);
 }
 
-static label stage2_stem(const claim *c, uint64_t b1, const sweep *s) {
+static label stage2_stem(const claim *c, uint64_t b1, const grid *s) {
     return label_of("%s.%" PRIu64 ".stage2.%" PRIu64 ".%" PRIu64 ".%s.", c->prefix.text, b1,
                     s->above, s->b2, method_name(s->method));
 }
 
-label stage2_prefix(const claim *c, uint64_t b1, const sweep *s) {
+label stage2_prefix(const claim *c, uint64_t b1, const grid *s) {
     return label_of("%s%" PRIu32 ".%" PRIu32, stage2_stem(c, b1, s).text, s->d, s->table);
 }
 
 /* The name goes on as <D>.<table>-<step>. Returns the step. */
-static uint32_t read_stage2_name(const char *rest, sweep *s) {
+static uint32_t read_stage2_name(const char *rest, grid *s) {
     uint32_t numbers[3] = {0};
     for (size_t i = 0; i < COUNT_OF(numbers) && *rest; i++) {
         char *end = NULL;
@@ -61,15 +61,15 @@ bool stage2_find_begun(const claim *c, const budget *b, uint64_t b1, uint64_t ab
     plan->seconds = INFINITY;
     for (stage2_method method = METHOD_PAIRING; method < METHODS; method++) {
         if (b->method != METHOD_CHEAPER && b->method != method) continue;
-        sweep shape = {method, above, b2, .batch = 0};
+        grid shape = {method, above, b2, .batch = 0};
         const label stem = stage2_stem(c, b1, &shape);
         listing files;
         if (!folder_list(c->folder.text, stem.text, ".ckpt", &files, why)) return false;
         for (size_t i = 0; i < files.count; i++) {
             const double done = read_stage2_name(files.names[i] + strlen(stem.text), &shape);
             const stage2_plan begun = budget_fit(b, shape, b1);
-            if (isinf(begun.seconds) || done / (double)sweep_steps(&shape) <= furthest) continue;
-            furthest = done / (double)sweep_steps(&shape);
+            if (isinf(begun.seconds) || done / (double)grid_steps(&shape) <= furthest) continue;
+            furthest = done / (double)grid_steps(&shape);
             *plan = begun;
         }
         listing_free(&files);

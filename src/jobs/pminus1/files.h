@@ -8,7 +8,7 @@
 
 /* The prefixes of the stages' checkpoints. Each says all that its checkpoints rely on. */
 label stage1_prefix(const claim *c, uint64_t from, uint64_t b1);
-label stage2_prefix(const claim *c, uint64_t b1, const sweep *s);
+label stage2_prefix(const claim *c, uint64_t b1, const grid *s);
 
 /* Of the stage 2s with these primes that were begun, the furthest that the budget allows. Its
  * `seconds` are INFINITY if there is none. */

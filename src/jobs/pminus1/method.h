@@ -6,7 +6,7 @@
 #include "jobs/pminus1/chirp.h"
 
 typedef struct {
-    void *(*open)(const sweep *s);
+    void *(*open)(const grid *s);
     void (*close)(void *self);
 
     /* Fills the slots and starts the chirp, to go on after so many steps. */
@@ -14,11 +14,12 @@ typedef struct {
 
     void (*advance)(void *self, engine *e, uint32_t done, uint32_t count);
 
-    /* The witness after so many steps, which any fault in the tables or the chirp would change.
-     * `witness` sets its register, unless it is NULL and `advance` does. `witness_directly` sets
-     * SPARE_C from x alone, and leaves all but the spare registers and the scratch slots alone. */
-    void (*witness)(void *self, engine *e);
-    void (*witness_directly)(void *self, computation *work, uint32_t done);
+    /* The check product after so many steps, which any fault in the tables or the chirp would
+     * change. The first of these sets its register, unless it is NULL and `advance` does. The
+     * second sets SPARE_C from x alone, and leaves all but the spare registers and the scratch
+     * slots alone. */
+    void (*set_check_product)(void *self, engine *e);
+    void (*check_product_directly)(void *self, computation *work, uint32_t done);
 } method_ops;
 
 extern const method_ops PAIRING, POLYNOMIAL;

@@ -8,8 +8,8 @@
 /* Partners are sought within such a run of steps, so a stage can resume without going back. */
 enum { SEGMENT_STEPS = 1024 };
 
-void partners_open(partners *p, const sweep *s) {
-    *p = (partners){.sweep = *s};
+void partners_open(partners *p, const grid *s) {
+    *p = (partners){.grid = *s};
     p->entry_of_j =
         allocate((size_t)DIVIDE_UP(s->table, least_table(s->d)) * s->d / 2, sizeof *p->entry_of_j);
     for (uint32_t j = 1, entry = 0; entry < s->table; j += 2) {
@@ -27,7 +27,7 @@ void partners_close(partners *p) {
 /* The nearest step above q on whose other side a prime is waiting, which is then covered; or else
  * the nearest step of all. `waiting` begins at q, and `end` is the first number after it. */
 static uint64_t step_for(const partners *p, uint64_t q, bool *waiting, uint64_t end) {
-    const uint32_t d = p->sweep.d;
+    const uint32_t d = p->grid.d;
     for (uint64_t j = d - q % d; j <= p->greatest_j && q + 2 * j < end; j += d) {
         if (!waiting[2 * j]) continue;
         waiting[2 * j] = false;
@@ -37,8 +37,8 @@ static uint64_t step_for(const partners *p, uint64_t q, bool *waiting, uint64_t 
 }
 
 static void match_segment(partners *p) {
-    const sweep *s = &p->sweep;
-    const uint64_t first_step = sweep_first_step(s) + (uint64_t)p->segment * SEGMENT_STEPS;
+    const grid *s = &p->grid;
+    const uint64_t first_step = grid_first_step(s) + (uint64_t)p->segment * SEGMENT_STEPS;
     const uint64_t first = p->segment ? first_step * s->d - s->d / 2 : s->above + 1;
     const uint64_t end = SMALLER((first_step + SEGMENT_STEPS) * s->d - s->d / 2, s->b2 + 1);
     bool *waiting = primes_sieve(first, end - first);
@@ -58,5 +58,5 @@ const bool *partners_of_step(partners *p, uint32_t step) {
         p->segment = step / SEGMENT_STEPS;
         match_segment(p);
     }
-    return p->is_taken + (size_t)(step % SEGMENT_STEPS) * p->sweep.table;
+    return p->is_taken + (size_t)(step % SEGMENT_STEPS) * p->grid.table;
 }

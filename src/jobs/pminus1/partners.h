@@ -3,19 +3,19 @@
 #ifndef CLLUCAS_JOBS_PMINUS1_PARTNERS_H
 #define CLLUCAS_JOBS_PMINUS1_PARTNERS_H
 
-#include "jobs/pminus1/sweep.h"
+#include "jobs/pminus1/grid.h"
 
 #include <stddef.h>
 
 typedef struct {
-    sweep sweep;
+    grid grid;
     uint32_t greatest_j;
     uint32_t *entry_of_j; /* its place in the table */
     uint32_t segment;
     bool *is_taken; /* for each step of that segment, and each entry; or NULL */
 } partners;
 
-void partners_open(partners *p, const sweep *s);
+void partners_open(partners *p, const grid *s);
 void partners_close(partners *p);
 
 /* For each entry of the table, whether this step takes it. Steps count from 0. */

@@ -76,7 +76,7 @@ static run_outcome run_stage1(stage_setting s, uint64_t b1, stage1_result *resul
     stop_allow_exit();
     const bool is_open = stage1_open(&stage, c->exponent, result->b1, b1, result->value, s.why);
     stop_forbid_exit();
-    s.options.engine.slots = STAGE1_SLOTS;
+    s.options.engine.problem.slots = STAGE1_SLOTS;
     const run_outcome outcome =
         is_open ? run_stage(&s, &stage.sequence, prefix, &ended) : RUN_FAILED;
     stage1_close(&stage);
@@ -110,8 +110,8 @@ static bool plan_stage2(const stage_setting *s, const budget *b, bounds chosen, 
     }
     log_note("stage 2 of M%" PRIu32 " is by %s, with D = %" PRIu32 " and %" PRIu32
              " stored values in %s; it takes about %s",
-             s->input->exponent, method_name(plan->sweep.method), plan->sweep.d,
-             sweep_slots(&plan->sweep), size_text(plan->bytes).text,
+             s->input->exponent, method_name(plan->grid.method), plan->grid.d,
+             grid_slots(&plan->grid), size_text(plan->bytes).text,
              duration_text(plan->seconds).text);
     return true;
 }
@@ -129,12 +129,12 @@ static void wait_briefly(const factor_search *search) {
 static run_outcome run_stage2(stage_setting s, const budget *b, pminus1 *p) {
     stage2_plan plan;
     if (!plan_stage2(&s, b, p->bounds, &plan)) return RUN_FAILED;
-    const label prefix = stage2_prefix(s.claim, p->bounds.b1, &plan.sweep);
+    const label prefix = stage2_prefix(s.claim, p->bounds.b1, &plan.grid);
     stage2 stage;
-    stage2_open(&stage, &plan.sweep, &plan.each, p->stage1.value, p->first);
+    stage2_open(&stage, &plan.grid, &plan.each, p->stage1.value, p->first);
     s.options.stop_after = 0;
-    s.options.engine.slots = sweep_slots(&plan.sweep);
-    s.options.engine.terms = sweep_terms(&plan.sweep);
+    s.options.engine.problem.slots = grid_slots(&plan.grid);
+    s.options.engine.problem.terms = grid_terms(&plan.grid);
     const run_outcome outcome = run_stage(&s, &stage.sequence, prefix, &p->stage2);
     if (outcome == RUN_FINISHED) {
         log_note("stage 2 of M%" PRIu32 " took %s", p->exponent,

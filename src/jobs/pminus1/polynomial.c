@@ -8,7 +8,7 @@
  * and a power of r adds no factor. So one convolution of g with h gives many steps. It is done on
  * stored spectra, and each output is transformed back just once.
  *
- * The witness is the output of the last step. */
+ * The check product is the output of the last step. */
 #include "jobs/pminus1/method.h"
 
 #include "base/memory.h"
@@ -19,13 +19,13 @@
 /* The slots hold g, and then a ring of the values of h: the 2n that the last batch left, and room
  * for a batch more. */
 typedef struct {
-    sweep sweep;
+    grid grid;
     uint32_t ring_size, oldest;
     uint32_t *taps;
     uint32_t *ring; /* its slots twice over, so that any run of them is one list */
 } polynomial;
 
-static void *open_polynomial(const sweep *s) {
+static void *open_polynomial(const grid *s) {
     polynomial *p = allocate(1, sizeof *p);
     const uint32_t n = s->table, size = 2 * n + s->batch;
     *p = (polynomial){*s, size, 0, allocate(n + 1, sizeof *p->taps),
@@ -45,11 +45,11 @@ static void close_polynomial(void *self) {
 /* From f to g. Going down from i + 1 to i, the weight gains r^(2i + 1); the ring holds those. */
 static void weigh_coefficients(const polynomial *p, computation *work) {
     engine *e = work->engine;
-    const uint32_t n = p->sweep.table, r_squared = 0;
+    const uint32_t n = p->grid.table, r_squared = 0;
     const unsigned weight = SPARE_A, product = SPARE_B;
-    power_of_base(work, weight, p->sweep.d, 1, 1);
+    power_of_base(work, weight, p->grid.d, 1, 1);
     e->factoring->store(e, r_squared, weight);
-    power_of_base(work, weight, p->sweep.d / 2, 1, 1);
+    power_of_base(work, weight, p->grid.d / 2, 1, 1);
     for (uint32_t i = 0; i < n && computation_step(work, 1); i++)
         e->factoring->multiply_by_stored(e, weight, r_squared, NO_SLOT, p->ring[i]);
 
@@ -64,11 +64,11 @@ static void weigh_coefficients(const polynomial *p, computation *work) {
 
 static void build(void *self, computation *work, uint32_t done) {
     polynomial *p = self;
-    const uint32_t n = p->sweep.table;
-    work->total = coefficients_products(p->sweep.d) + 7 * n;
-    coefficients_build(work, &p->sweep);
+    const uint32_t n = p->grid.table;
+    work->total = coefficients_products(p->grid.d) + 7 * n;
+    coefficients_build(work, &p->grid);
     weigh_coefficients(p, work);
-    chirp_start(work, STEP_CHIRP, p->sweep.d / 2, sweep_first_step(&p->sweep) + done - n, 1);
+    chirp_start(work, STEP_CHIRP, p->grid.d / 2, grid_first_step(&p->grid) + done - n, 1);
     p->oldest = 0;
     for (uint32_t i = 0; i < 2 * n && computation_step(work, 2); i++)
         chirp_take(work->engine, STEP_CHIRP, p->ring[i]);
@@ -78,26 +78,26 @@ static void build(void *self, computation *work, uint32_t done) {
 static void advance(void *self, engine *e, uint32_t done, uint32_t count) {
     (void)done;
     polynomial *p = self;
-    const uint32_t n = p->sweep.table;
+    const uint32_t n = p->grid.table;
     for (uint32_t batch = 0; count > 0; count -= batch) {
         const uint32_t *values = p->ring + p->oldest;
-        batch = SMALLER(count, p->sweep.batch);
+        batch = SMALLER(count, p->grid.batch);
         for (uint32_t k = 0; k < batch; k++) chirp_take(e, STEP_CHIRP, values[2 * n + k]);
         e->factoring->convolve(e, &(convolution){p->taps, values, values, n, batch});
         for (uint32_t k = 0; k < batch; k++) {
-            e->factoring->recall(e, WITNESS, values[k]);
-            e->ops->multiply(e, ACCUMULATOR, WITNESS);
+            e->factoring->recall(e, CHECK_PRODUCT, values[k]);
+            e->ops->multiply(e, ACCUMULATOR, CHECK_PRODUCT);
         }
         p->oldest = (p->oldest + batch) % p->ring_size;
     }
 }
 
 /* With y = x^(mD), the output is h(m - n) times the product of (a - y)(ay - 1). */
-static void witness_directly(void *self, computation *work, uint32_t done) {
+static void check_product_directly(void *self, computation *work, uint32_t done) {
     enum { X_SQUARED, ONE, Y, A, A_Y }; /* scratch slots */
-    const sweep *s = &((const polynomial *)self)->sweep;
+    const grid *s = &((const polynomial *)self)->grid;
     engine *e = work->engine;
-    const uint64_t m = sweep_first_step(s) + done - 1;
+    const uint64_t m = grid_first_step(s) + done - 1;
     work->total = s->d / 2.0;
     power_of_base(work, SPARE_A, 2, 1, 1);
     e->factoring->store(e, X_SQUARED, SPARE_A);
@@ -117,5 +117,5 @@ static void witness_directly(void *self, computation *work, uint32_t done) {
     }
 }
 
-const method_ops POLYNOMIAL = {open_polynomial, close_polynomial, build, advance, NULL,
-                               witness_directly};
+const method_ops POLYNOMIAL = {open_polynomial,       close_polynomial, build, advance, NULL,
+                               check_product_directly};

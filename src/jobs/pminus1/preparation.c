@@ -18,23 +18,20 @@ static const double ENOUGH_MEMORY_SHARE = 0.75;
 static bool measure(const claim *c, const pminus1_input *input, const run_options *run,
                     const run_observer *observer, budget *b, failure *why) {
     engine_request request = b->request;
-    request.registers = STAGE1_REGISTERS;
-    request.slots = LEAST_SLOTS;
-    request.skips_check = true; /* so that stage 1 finds its kernels built */
-    request.squarings_ahead = bounds_rough_squarings(input->exponent, &input->factoring);
+    request.problem.registers = STAGE1_REGISTERS;
+    request.problem.slots = LEAST_SLOTS;
+    request.problem.skips_check = true; /* so that stage 1 finds its kernels built */
+    request.problem.squarings_ahead = bounds_rough_squarings(input->exponent, &input->factoring);
     if (observer->on_progress)
         observer->on_progress(observer->context, &(progress){"P-1", c->exponent, 0, 1,
                                                              .activity = "timing the device"});
     stop_allow_exit();
     engine *e = run->open_engine(&request, why);
     const bool measured = e && costs_measure(e, &b->costs, why);
-    if (measured) {
-        b->request.kind = e->about.kind;
-        budget_find_sizes(b);
-    }
+    if (measured) b->request.preferences.kind = e->about.kind;
     engine_close(e);
     stop_forbid_exit();
-    return measured;
+    return measured && budget_find_sizes(b, why);
 }
 
 static void announce(const pminus1_input *input, bounds chosen) {
@@ -106,10 +103,10 @@ bool pminus1_prepare(const claim *c, const pminus1_input *input, const run_optio
     *ready = (preparation){
         {.request = run->engine, .method = options->method}, {request->b1, request->b2}, true};
     budget *b = &ready->budget;
-    b->request.exponent = input->exponent;
+    b->request.problem.exponent = input->exponent;
     const bool is_open = !request->b1 || !request->b2, has_stage2 = needs_stage2(request);
     if (!engine_memory_find(&b->request, options->memory_limit, &b->memory, why) ||
-        !budget_check_memory(b, has_stage2, why))
+        !budget_find_sizes(b, why) || !budget_check_memory(b, has_stage2, why))
         return false;
     if ((is_open || has_stage2) &&
         !(measure(c, input, run, observer, b, why) && budget_check_memory(b, has_stage2, why)))

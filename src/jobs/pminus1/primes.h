@@ -1,10 +1,20 @@
-/* The primes of a range, by a sieve. */
+/* The primes of a range, by a sieve, and the product of their powers that stage 1 raises to. */
 #ifndef CLLUCAS_JOBS_PMINUS1_PRIMES_H
 #define CLLUCAS_JOBS_PMINUS1_PRIMES_H
 
+#include "base/failure.h"
+
+#include <gmp.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/* The exponent of stage 1: E(B1) is 2p times the greatest power of each prime that B1 allows. */
+#define EXPONENT_BITS_PER_B1 1.4427 /* 1 / ln 2 */
+
+/* E(b1) / E(from), where E(0) = 1. No later check could notice a corrupt E, so it is compared with
+ * a second product, modulo a prime. */
+bool smooth_exponent(mpz_t e, uint32_t p, uint64_t from, uint64_t b1, failure *why);
 
 /* Entry i tells whether first + i is prime. The caller frees it. */
 bool *primes_sieve(uint64_t first, size_t count);

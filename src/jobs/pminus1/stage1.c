@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "engine/factoring.h"
-#include "jobs/pminus1/smooth_exponent.h"
+#include "jobs/pminus1/primes.h"
 #include "mersenne/run/runner.h"
 
 enum { CHECKED_BLOCKS = 200, MOST_HALVINGS = 5 };

@@ -14,9 +14,9 @@ enum { LEAST_EXPONENT_WITHOUT_ZEROS = 1279 };
 static bool start(test_state *state, const assignment *job, failure *why) {
     (void)job, (void)why;
     const stage2 *s = state->sequence->stage;
-    state->last_iteration = (uint32_t)sweep_steps(&s->sweep);
+    state->last_iteration = (uint32_t)grid_steps(&s->grid);
     mpz_set_ui(state->residues[ACCUMULATOR], 1);
-    mpz_set_ui(state->residues[WITNESS], 1);
+    mpz_set_ui(state->residues[CHECK_PRODUCT], 1);
     return true;
 }
 
@@ -40,7 +40,7 @@ static void advance(cursor *c, uint32_t count) {
 
 static void before_snapshot(const cursor *c) {
     const stage2 *s = c->sequence->stage;
-    if (s->method->witness) s->method->witness(s->method_data, c->engine);
+    if (s->method->set_check_product) s->method->set_check_product(s->method_data, c->engine);
 }
 
 static bool is_superfluous(const sequence *steps) {
@@ -50,7 +50,8 @@ static bool is_superfluous(const sequence *steps) {
 
 static bool is_plausible(const test_state *state) {
     return state->exponent < LEAST_EXPONENT_WITHOUT_ZEROS ||
-           (mpz_sgn(state->residues[ACCUMULATOR]) != 0 && mpz_sgn(state->residues[WITNESS]) != 0);
+           (mpz_sgn(state->residues[ACCUMULATOR]) != 0 &&
+            mpz_sgn(state->residues[CHECK_PRODUCT]) != 0);
 }
 
 /* x is loaded again, since the tables came from the device's copy. */
@@ -59,11 +60,11 @@ static bool check(computation *work, const test_state *state, const test_state *
     const stage2 *s = state->sequence->stage;
     computation_begin(work, state->sequence->check_name, 1);
     work->engine->ops->load(work->engine, BASE, s->base);
-    s->method->witness_directly(s->method_data, work, state->iteration);
+    s->method->check_product_directly(s->method_data, work, state->iteration);
     mpz_t direct;
     mpz_init(direct);
-    const bool passed =
-        computation_fetch(work, SPARE_C, direct) && mpz_cmp(direct, state->residues[WITNESS]) == 0;
+    const bool passed = computation_fetch(work, SPARE_C, direct) &&
+                        mpz_cmp(direct, state->residues[CHECK_PRODUCT]) == 0;
     mpz_clear(direct);
     return passed;
 }
@@ -82,9 +83,9 @@ static step conclude(runner *r, verdict *v) {
     return STEP_DONE;
 }
 
-void stage2_open(stage2 *s, const sweep *shape, const operation_costs *each, const mpz_t base,
+void stage2_open(stage2 *s, const grid *shape, const operation_costs *each, const mpz_t base,
                  const factor_search *earlier) {
-    const sweep_costs costs = costs_of_sweep(shape, each);
+    const grid_costs costs = costs_of_grid(shape, each);
     *s = (stage2){.sequence = {.name = "P-1 stage 2",
                                .stage = s,
                                .start = start,
@@ -106,7 +107,7 @@ void stage2_open(stage2 *s, const sweep *shape, const operation_costs *each, con
                                .stored_number = 4,
                                .residue_count = 2,
                                .conclude = conclude},
-                  .sweep = *shape,
+                  .grid = *shape,
                   .check_interval =
                       (uint32_t)fmin(costs.check / (CHECK_SHARE * costs.step), INT32_MAX),
                   .method = shape->method == METHOD_PAIRING ? &PAIRING : &POLYNOMIAL,

@@ -1,7 +1,7 @@
-/* Stage 2 of P-1, by either method. An iteration is one step of the sweep.
+/* Stage 2 of P-1, by either method. An iteration is one step of the grid.
  *
  * No check of the accumulator is known, but a fault there can only lose a factor. What would spoil
- * all later steps is a fault in the tables or the chirp, and the witness shows those. */
+ * all later steps is a fault in the tables or the chirp, and the check product shows those. */
 #ifndef CLLUCAS_JOBS_PMINUS1_STAGE2_H
 #define CLLUCAS_JOBS_PMINUS1_STAGE2_H
 
@@ -11,7 +11,7 @@
 
 typedef struct {
     sequence sequence;
-    sweep sweep;
+    grid grid;
     uint32_t check_interval;
     const method_ops *method;
     void *method_data;
@@ -20,7 +20,7 @@ typedef struct {
     mpz_t accumulator;            /* at the end */
 } stage2;
 
-void stage2_open(stage2 *s, const sweep *shape, const operation_costs *each, const mpz_t base,
+void stage2_open(stage2 *s, const grid *shape, const operation_costs *each, const mpz_t base,
                  const factor_search *earlier);
 void stage2_close(stage2 *s);
 

@@ -52,7 +52,7 @@ static step approach_end(runner *r, const test_state *earlier, uint32_t steps,
     steps = SMALLER(steps, last - earlier->iteration);
     step outcome = run_again(r, r->engine, earlier, last - steps, NULL, near_end);
     if (outcome != STEP_DONE) return outcome;
-    engine *host = gmp_engine_open(&(engine_request){.exponent = earlier->exponent});
+    engine *host = gmp_engine_open(&(engine_request){.problem.exponent = earlier->exponent});
     test_state end;
     state_init(&end);
     outcome = run_again(r, host, near_end, last, &r->good, &end);
@@ -62,11 +62,11 @@ static step approach_end(runner *r, const test_state *earlier, uint32_t steps,
 }
 
 /* An engine that does not fit or build can be done without. One that miscomputes cannot. */
-static step open_witness(runner *r) {
-    r->witness = r->engine->about.witness;
-    if (r->witness == ENGINE_AUTOMATIC || runner_open_engine(r)) return STEP_DONE;
-    const char *name = engine_kind_name(r->witness);
-    r->witness = ENGINE_AUTOMATIC;
+static step open_other_engine(runner *r) {
+    r->confirming_kind = r->engine->about.other_kind;
+    if (r->confirming_kind == ENGINE_AUTOMATIC || runner_open_engine(r)) return STEP_DONE;
+    const char *name = engine_kind_name(r->confirming_kind);
+    r->confirming_kind = ENGINE_AUTOMATIC;
     if (r->why->blame == BLAME_DEVICE) {
         fail_device(r->why,
                     "--engine %s fails here, so the result of M%" PRIu32 " cannot be trusted: %s. "
@@ -80,18 +80,19 @@ static step open_witness(runner *r) {
 }
 
 static step reproduce(runner *r, const test_state *earlier, const test_state *near_end) {
-    step outcome = open_witness(r);
+    step outcome = open_other_engine(r);
     if (outcome != STEP_DONE) return outcome;
     test_state again;
     state_init(&again);
     outcome = run_again(r, r->engine, earlier, near_end->iteration, near_end, &again);
     state_clear(&again);
-    if (r->witness == ENGINE_AUTOMATIC) return outcome;
+    if (r->confirming_kind == ENGINE_AUTOMATIC) return outcome;
     if (outcome == STEP_DONE)
         log_note("the last %" PRIu32 " iterations came out the same with --engine %s",
-                 r->good.iteration - earlier->iteration, engine_kind_name(r->witness));
+                 r->good.iteration - earlier->iteration, engine_kind_name(r->confirming_kind));
 
-    r->witness = ENGINE_AUTOMATIC; /* it stays for the proof, but a retry has the faster engine */
+    r->confirming_kind =
+        ENGINE_AUTOMATIC; /* it stays for the proof, but a retry has the faster engine */
     return outcome;
 }
 

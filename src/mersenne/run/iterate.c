@@ -19,7 +19,7 @@ static const double SAVE_RETRY_SECONDS = 10;
 /* The reasons for a snapshot. */
 typedef struct {
     bool report, save, check, proof_point;
-} occasion;
+} duties;
 
 typedef struct {
     runner *runner;
@@ -28,7 +28,7 @@ typedef struct {
 
     bool is_pending;
     cursor pending;
-    occasion occasion;
+    duties duties;
     test_state seen;
 
     bool make_way, tries_fast_plan;
@@ -41,7 +41,7 @@ static uint32_t next_multiple(uint32_t iteration, uint32_t period) {
                   : UINT32_MAX;
 }
 
-/* The first iteration after k that has each of the occasions which go by iteration. */
+/* The first iteration after k that has each of the duties that fall due by iteration. */
 typedef struct {
     uint32_t report, save, check, proof_point;
 } agenda;
@@ -68,19 +68,19 @@ static bool save_is_overdue(runner *r) {
            (waited >= SAVE_RETRY_SECONDS && saver_is_behind(&r->saver));
 }
 
-static occasion queue_stretch(loop *l) {
+static duties queue_stretch(loop *l) {
     const uint32_t k = l->live.iteration;
     const agenda next = agenda_after(l, k);
     const uint32_t event =
         SMALLER(SMALLER(next.report, next.save), SMALLER(next.check, next.proof_point));
     cursor_advance(&l->live, SMALLER(event - k, cursor_stretch(&l->live)));
     const uint32_t now = l->live.iteration;
-    return (occasion){now == next.report, now == next.save, now == next.check,
-                      now == next.proof_point};
+    return (duties){now == next.report, now == next.save, now == next.check,
+                    now == next.proof_point};
 }
 
 /* Only a whole snapshot is a state to go back to. */
-static bool is_whole(const loop *l) { return l->occasion.save || l->occasion.check; }
+static bool is_whole(const loop *l) { return l->duties.save || l->duties.check; }
 
 static void report(loop *l, uint64_t res64) {
     runner *r = l->runner;
@@ -108,8 +108,7 @@ static step read_snapshot(loop *l, uint64_t *res64) {
     runner *r = l->runner;
     bool known = false;
     reading found = {.report.cause = ENGINE_FINE};
-    if (!is_whole(l) && !l->occasion.proof_point)
-        found = cursor_low_bits(&l->pending, res64, &known);
+    if (!is_whole(l) && !l->duties.proof_point) found = cursor_low_bits(&l->pending, res64, &known);
     if (!known && found.report.cause == ENGINE_FINE) {
         found = cursor_collect(&l->pending, is_whole(l), &l->seen);
         *res64 = residue_low_bits(l->seen.residues[VALUE]);
@@ -126,7 +125,7 @@ static step read_snapshot(loop *l, uint64_t *res64) {
 
 static step accept_snapshot(loop *l) {
     runner *r = l->runner;
-    const occasion due = l->occasion;
+    const duties due = l->duties;
     uint64_t res64 = 0;
     l->is_pending = false;
     const step outcome = read_snapshot(l, &res64);
@@ -161,7 +160,7 @@ static step run_loop(loop *l) {
     for (bool leaving = stop_requested(); !leaving && l->live.iteration < l->until;) {
         const double start = clock_seconds();
         const uint32_t first = l->live.iteration;
-        occasion due = queue_stretch(l);
+        duties due = queue_stretch(l);
         step outcome = l->is_pending ? accept_snapshot(l) : STEP_DONE;
         if (outcome == STEP_DONE) outcome = runner_tend_background_check(r);
         if (outcome != STEP_DONE) return outcome;
@@ -173,7 +172,7 @@ static step run_loop(loop *l) {
         if (due.report || due.save || due.check || due.proof_point) {
             l->is_pending = true;
             l->pending = l->live;
-            l->occasion = due;
+            l->duties = due;
             cursor_snapshot(&l->pending, is_whole(l));
         }
         speed_add(&r->speed, clock_seconds() - start, l->live.iteration - first);

@@ -5,22 +5,41 @@
 #include "base/memory.h"
 #include "base/stop.h"
 
+#include <math.h>
+
+static const double MEMORY_SECONDS = 30, ESTIMATE_WORTH_SECONDS = 0.05;
+
+void speed_add(speed_meter *meter, double seconds, uint32_t iterations) {
+    const double kept = exp(-seconds / MEMORY_SECONDS);
+    meter->seconds = kept * meter->seconds + seconds;
+    meter->iterations = kept * meter->iterations + iterations;
+}
+
+double speed_iteration_seconds(const speed_meter *meter, double estimate) {
+    return (meter->seconds + ESTIMATE_WORTH_SECONDS) /
+           (meter->iterations + ESTIMATE_WORTH_SECONDS / estimate);
+}
+
 /* Building a plan cannot be interrupted, so everything is saved first and a stop may just exit. */
 bool runner_open_engine(runner *r) {
     failure unsaved;
     const bool saved = saver_flush(&r->saver, &unsaved);
     engine_request request = r->options->engine;
-    request.exponent = r->start.exponent;
-    request.least_length = LARGER(request.least_length, r->good.history.least_length);
+    request.problem.exponent = r->start.exponent;
+    request.ruled_out.least_length =
+        LARGER(request.ruled_out.least_length, r->good.history.least_length);
     const uint32_t stop_after = r->options->stop_after ? r->options->stop_after : UINT32_MAX;
-    request.squarings_ahead = SMALLER(stop_after, r->start.last_iteration) - r->good.iteration;
-    request.registers = r->start.sequence->engine_registers;
-    request.only_squares = r->start.sequence->only_squares;
-    request.skips_check = request.skips_check || r->start.sequence->skips_exact_check;
-    request.never_wait = request.never_wait || r->slow_plan.is_in_use;
-    request.wait_expired = r->slow_plan.is_uncounted && !request.plan;
+    request.problem.squarings_ahead =
+        SMALLER(stop_after, r->start.last_iteration) - r->good.iteration;
+    request.problem.registers = r->start.sequence->engine_registers;
+    request.problem.only_squares = r->start.sequence->only_squares;
+    request.problem.skips_check =
+        request.problem.skips_check || r->start.sequence->skips_exact_check;
+    request.ruled_out.never_wait = request.ruled_out.never_wait || r->slow_plan.is_in_use;
+    request.ruled_out.wait_expired = r->slow_plan.is_uncounted && !request.preferences.plan;
     r->slow_plan.is_uncounted = false;
-    if (r->witness != ENGINE_AUTOMATIC) request = witness_request(request, r->witness);
+    if (r->confirming_kind != ENGINE_AUTOMATIC)
+        request = confirming_request(request, r->confirming_kind);
 
     if (saved) stop_allow_exit();
     const progress now = {r->start.sequence->name,    r->start.exponent,

@@ -7,7 +7,18 @@
 #include "mersenne/run/options.h"
 #include "mersenne/run/retries.h"
 #include "mersenne/run/saver.h"
-#include "mersenne/run/speed.h"
+
+#include <stdint.h>
+
+/* The time of an iteration, by the clock. Begin with a zeroed one. Older iterations fade away. */
+typedef struct {
+    double seconds, iterations;
+} speed_meter;
+
+void speed_add(speed_meter *meter, double seconds, uint32_t iterations);
+
+/* `estimate` counts until the run has lasted long enough to outweigh it. */
+double speed_iteration_seconds(const speed_meter *meter, double estimate);
 
 struct runner {
     const claim *claim;
@@ -25,7 +36,7 @@ struct runner {
     double last_save;
 
     engine *engine;
-    engine_kind witness; /* while a prime is being confirmed, the kind that stands in */
+    engine_kind confirming_kind; /* while a prime is being confirmed, the kind that stands in */
 
     /* checks.c */
     background_check *check;

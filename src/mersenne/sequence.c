@@ -1,4 +1,4 @@
-#include "mersenne/verdict.h"
+#include "mersenne/sequence.h"
 
 #include "engine/residue.h"
 

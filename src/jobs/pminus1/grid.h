@@ -1,10 +1,11 @@
-/* The shape of a stage 2, and the engine's registers and slots that both of its methods use.
+/* The grid of numbers that a stage 2 covers, and the engine's registers and slots that both of its
+ * methods use.
  *
  * A prime q is mD - j or mD + j for some step m, and some j that is prime to D. Each step
  * multiplies the accumulator by a number that is 0 modulo a factor if the order of x there divides
  * any such q. */
-#ifndef CLLUCAS_JOBS_PMINUS1_SWEEP_H
-#define CLLUCAS_JOBS_PMINUS1_SWEEP_H
+#ifndef CLLUCAS_JOBS_PMINUS1_GRID_H
+#define CLLUCAS_JOBS_PMINUS1_GRID_H
 
 #include "base/failure.h"
 
@@ -22,12 +23,12 @@ typedef struct {
     uint32_t d;
     uint32_t table; /* how many j it uses, from the least on */
     uint32_t batch; /* of a polynomial: the steps that one convolution makes */
-} sweep;
+} grid;
 
-/* The witness is a product that a check can also find directly from x. */
+/* The check product is one that a check can also find directly from x. */
 enum {
     ACCUMULATOR,
-    WITNESS,
+    CHECK_PRODUCT,
     CHIRP_VALUE,
     CHIRP_RATIO,
     BASE,
@@ -44,12 +45,12 @@ bool is_prime_to(uint64_t n, uint32_t d);
 uint32_t least_table(uint32_t d); /* the count of such j below D / 2 */
 uint32_t greatest_prime_in(uint32_t d);
 
-uint64_t sweep_first_step(const sweep *s);
-uint64_t sweep_steps(const sweep *s);
-uint32_t sweep_slots(const sweep *s);
-uint32_t sweep_terms(const sweep *s); /* the most products in a sum */
+uint64_t grid_first_step(const grid *s);
+uint64_t grid_steps(const grid *s);
+uint32_t grid_slots(const grid *s);
+uint32_t grid_terms(const grid *s); /* the most products in a sum */
 
 /* Whether it covers its primes, and can be run. */
-bool sweep_is_sound(const sweep *s, uint64_t b1);
+bool grid_is_sound(const grid *s, uint64_t b1);
 
 #endif

@@ -1,6 +1,7 @@
-#include "engine/arithmetic/list.h"
+#include "engine/arithmetic/arithmetic.h"
 
-const arithmetic *const ARITHMETICS[] = {&FFT_ARITHMETIC, &NTT_ARITHMETIC, NULL};
+const arithmetic *const ARITHMETICS[] = {&FFT_ARITHMETIC, &NTT_ARITHMETIC, &HYBRID_61_ARITHMETIC,
+                                         &HYBRID_92_ARITHMETIC, NULL};
 
 const arithmetic *arithmetic_of(engine_kind kind) {
     for (const arithmetic *const *next = ARITHMETICS; *next; next++) {
@@ -12,7 +13,7 @@ const arithmetic *arithmetic_of(engine_kind kind) {
 size_t arithmetic_kinds(bool has_fp64, engine_kind *kinds) {
     size_t count = 0;
     for (const arithmetic *const *next = ARITHMETICS; *next; next++) {
-        if (has_fp64 || !(*next)->needs_fp64) kinds[count++] = (*next)->kind;
+        if (!is_hybrid(*next) && (has_fp64 || !(*next)->needs_fp64)) kinds[count++] = (*next)->kind;
     }
     return count;
 }
