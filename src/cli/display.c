@@ -51,14 +51,14 @@ static void note_long_activity(const progress *now) {
     if (now->activity != activity) since = clock_seconds();
     activity = now->activity;
     if (!activity || log_has_live_line() || clock_seconds() - since < SILENT_SECONDS) return;
-    log_note("M%" PRIu32 ": %s", now->exponent, activity);
+    log_note("%s: %s", modulus_name(now->modulus).text, activity);
     since = INFINITY;
 }
 
 static void show_progress(void *unused, const progress *now) {
     (void)unused;
     note_long_activity(now);
-    const label title = label_of("M%" PRIu32 " %s", now->exponent, now->name);
+    const label title = label_of("%s %s", modulus_name(now->modulus).text, now->name);
     const double done = (double)now->iteration / now->last_iteration;
     if (now->activity) {
         draw(title.text, now->activity_fraction > 0 ? now->activity_fraction : done, now->activity,
@@ -81,8 +81,9 @@ static void show_report(void *context, const progress *now, const interim *resid
     const label place =
         now->iteration_squarings > 0
             ? label_of("%s, step %" PRIu32 " of %" PRIu32 " M( %" PRIu32 " )", now->name,
-                       now->iteration, now->last_iteration, now->exponent)
-            : label_of("Iteration %" PRIu32 " M( %" PRIu32 " )C", now->iteration, now->exponent);
+                       now->iteration, now->last_iteration, now->modulus.exponent)
+            : label_of("Iteration %" PRIu32 " M( %" PRIu32 " )C", now->iteration,
+                       now->modulus.exponent);
     const label line = label_of(
         "%s, 0x%016" PRIx64 ", n = %" PRIu32 ", cllucas v" CLLUCAS_VERSION
         " err = %.4f (%s real, %.4f ms/iter, ETA %s)",

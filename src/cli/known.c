@@ -26,8 +26,8 @@ const size_t KNOWN_RESIDUE_COUNT = COUNT_OF(KNOWN_RESIDUES);
 
 bool run_first_iterations(engine *e, const sequence *steps, uint32_t count, test_state *state,
                           measurement *m, failure *why) {
-    if (!sequence_start(state, steps, e->exponent, NULL, why)) return false;
-    state->shift = (uint32_t)(host_random() % e->exponent);
+    if (!sequence_start(state, steps, e->modulus, NULL, why)) return false;
+    state->shift = (uint32_t)(host_random() % e->modulus.exponent);
     cursor c = cursor_load(e, 0, state);
     const double start = clock_seconds();
     cursor_advance(&c, count);

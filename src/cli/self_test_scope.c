@@ -49,7 +49,7 @@ static bool check_first_row(engine_request request, const self_test_scope *scope
         const uint32_t first = scope_length_after(scope, scope->engines.kinds[i], 0);
         if (!first) continue;
         request.preferences.kind = scope->engines.kinds[i];
-        request.problem.exponent = hardest_exponent(&request.preferences, first);
+        request.problem.modulus.exponent = hardest_exponent(&request.preferences, first);
         return engine_request_check(&request, why);
     }
     const engine_kind kind = scope->engines.kinds[0];

@@ -8,17 +8,17 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-static uint64_t bytes_of(uint32_t exponent) {
-    return folder_bytes(test_folder(exponent).text) + storage_bytes_elsewhere(exponent);
+static uint64_t bytes_of(modulus m) {
+    return folder_bytes(modulus_folder(m).text) + storage_bytes_elsewhere(m);
 }
 
 bool job_folders_bytes(uint64_t *total, failure *why) {
     listing names;
     *total = 0;
-    if (!folder_list(".", TEST_FOLDER_START, "", &names, why)) return false;
+    if (!folder_list(".", MODULUS_FOLDER_START, "", &names, why)) return false;
     for (size_t i = 0; i < names.count; i++) {
-        const uint32_t exponent = test_folder_exponent(names.names[i]);
-        if (exponent) *total += bytes_of(exponent);
+        const modulus m = modulus_of_folder(names.names[i]);
+        if (m.exponent) *total += bytes_of(m);
     }
     listing_free(&names);
     return true;
@@ -30,8 +30,8 @@ typedef struct {
     factored_set factored;
 } survey;
 
-static label key_of(const job_kind *kind, uint32_t exponent) {
-    return label_of("%s %" PRIu32, kind->name, exponent);
+static label key_of(const job_kind *kind, modulus m) {
+    return label_of("%s %" PRIu32, kind->name, m.exponent);
 }
 
 /* A line that a factor has ended needs nothing, though no worker has removed it yet. */
@@ -42,7 +42,7 @@ static bool add_lines(survey *s, const char *file, failure *why) {
     queue_text_keep_last_line(&queue);
     for (queue_line line = {0}; queue_next_job(&queue, NULL, &line, &job);) {
         if (!factored_ends(&s->factored, &job))
-            json_put(s->queued, key_of(job.kind, job.exponent).text, json_true());
+            json_put(s->queued, key_of(job.kind, job.modulus).text, json_true());
     }
     queue_text_free(&queue);
     return true;
@@ -87,7 +87,7 @@ static void judge(survey *s, const claim *c, bool is_running, stored_work *work)
 
 /* The verdict is reached again under the claim, which keeps any job from starting meanwhile. */
 static bool remove_work(survey *s, stored_work *work, failure *why) {
-    claim c = claim_of(work->kind, work->exponent);
+    claim c = claim_of(work->kind, work->modulus);
     const lock_outcome outcome = claim_try(&c, why);
     if (outcome == LOCK_FAILED) return false;
     judge(s, &c, outcome == LOCK_BUSY, work);
@@ -96,10 +96,9 @@ static bool remove_work(survey *s, stored_work *work, failure *why) {
     return is_done;
 }
 
-static bool clean_kind(survey *s, const job_kind *kind, uint32_t exponent, bool *has_files,
-                       failure *why) {
-    const claim c = claim_of(kind, exponent);
-    stored_work work = {.exponent = exponent, .kind = kind};
+static bool clean_kind(survey *s, const job_kind *kind, modulus m, bool *has_files, failure *why) {
+    const claim c = claim_of(kind, m);
+    stored_work work = {.modulus = m, .kind = kind};
     listing files;
     const bool is_listed = job_files_list(&c, &files, why);
     for (size_t i = 0; i < files.count; i++) {
@@ -111,7 +110,7 @@ static bool clean_kind(survey *s, const job_kind *kind, uint32_t exponent, bool 
     listing_free(&files);
     *has_files = *has_files || is_there;
     if (!is_listed || !is_there ||
-        (!s->order->named_count && json_object_get(s->queued, key_of(kind, exponent).text)))
+        (!s->order->named_count && json_object_get(s->queued, key_of(kind, m).text)))
         return is_listed;
     judge(s, &c, is_running, &work);
     if (s->order->removes && work.state == WORK_NEEDLESS && !remove_work(s, &work, why))
@@ -120,26 +119,26 @@ static bool clean_kind(survey *s, const job_kind *kind, uint32_t exponent, bool 
     return true;
 }
 
-static bool has_file(uint32_t exponent, const char *start, const char *end) {
+static bool has_file(modulus m, const char *start, const char *end) {
     listing files;
-    folder_list(test_folder(exponent).text, start, end, &files, &(failure){0});
+    folder_list(modulus_folder(m).text, start, end, &files, &(failure){0});
     const bool has = files.count > 0;
     listing_free(&files);
     return has;
 }
 
-static bool clean_folder(survey *s, uint32_t exponent, failure *why) {
-    stored_work rest = {exponent, NULL, 0, WORK_IN_USE, "it is a link, and links are not followed"};
-    if (!name_is_link(test_folder(exponent).text)) {
+static bool clean_folder(survey *s, modulus m, failure *why) {
+    stored_work rest = {m, NULL, 0, WORK_IN_USE, "it is a link, and links are not followed"};
+    if (!name_is_link(modulus_folder(m).text)) {
         bool has_files = false;
         for (const job_kind *const *kind = JOB_KINDS; *kind; kind++) {
-            if (!clean_kind(s, *kind, exponent, &has_files, why)) return false;
+            if (!clean_kind(s, *kind, m, &has_files, why)) return false;
         }
-        if (has_files || !has_file(exponent, "", "")) return true;
-        rest = (stored_work){exponent, NULL, bytes_of(exponent), WORK_KEPT,
-                             has_file(exponent, "prime-", "")  ? "it holds the evidence of a prime"
-                             : has_file(exponent, "", ".kept") ? "it holds a stage 1 that you kept"
-                                                               : "its files are not a job's"};
+        if (has_files || !has_file(m, "", "")) return true;
+        rest = (stored_work){m, NULL, bytes_of(m), WORK_KEPT,
+                             has_file(m, "prime-", "")  ? "it holds the evidence of a prime"
+                             : has_file(m, "", ".kept") ? "it holds a stage 1 that you kept"
+                                                        : "its files are not a job's"};
     }
     s->order->tell(s->order->context, &rest);
     return true;
@@ -157,11 +156,12 @@ bool job_folders_clean(const cleaning *order, const work_settings *settings, fai
     for (size_t i = 0; i < order->named_count; i++) named[i] = order->named[i];
     qsort(named, order->named_count, sizeof *named, by_size);
     bool is_done = (order->named_count || read_folder(&s, settings, why)) &&
-                   folder_list(".", TEST_FOLDER_START, "", &names, why);
+                   folder_list(".", MODULUS_FOLDER_START, "", &names, why);
     for (size_t i = 0; is_done && i < names.count; i++) {
-        const uint32_t p = test_folder_exponent(names.names[i]);
+        const modulus m = modulus_of_folder(names.names[i]);
+        const uint32_t p = m.exponent;
         if (p && (!order->named_count || bsearch(&p, named, order->named_count, sizeof p, by_size)))
-            is_done = clean_folder(&s, p, why);
+            is_done = clean_folder(&s, m, why);
     }
     free(named);
     listing_free(&names);

@@ -15,7 +15,7 @@ typedef enum {
 
 /* The files of one kind of job in one folder; or with no kind, what else that folder has. */
 typedef struct {
-    uint32_t exponent;
+    modulus modulus;
     const job_kind *kind;
     uint64_t bytes; /* with its proof points, wherever they are */
     work_state state;

@@ -55,11 +55,12 @@ static void find_running_workers(schedule *s, const json_t *statuses) {
 /* What is running may be a line's prior job, and then the main job's time is still to come. */
 static running_worker *take_running(schedule *s, const assignment *job) {
     for (running_worker *w = s->workers; w < s->workers + s->worker_count; w++) {
-        if (!w->serves_this_queue || json_number_in(w->job, "exponent") != job->exponent ||
+        if (!w->serves_this_queue || json_number_in(w->job, "exponent") != job->modulus.exponent ||
             strcmp(w->line_key, assignment_key(job, false).text) != 0)
             continue;
         if (job->kind->prior && strcmp(json_text_in(w->job, "test"), job->kind->name) != 0)
-            w->free_in += assignment_squarings(job) * iteration_effort(job->exponent) / w->rate;
+            w->free_in +=
+                assignment_squarings(job) * iteration_effort(job->modulus.exponent) / w->rate;
         w->job = NULL;
         return w;
     }
@@ -72,7 +73,8 @@ static double place_waiting(schedule *s, const assignment *job) {
         if (w->serves_this_queue && (!first || w->free_in < first->free_in)) first = w;
     }
     if (!first) return NAN;
-    first->free_in += assignment_squarings(job) * iteration_effort(job->exponent) / first->rate;
+    first->free_in +=
+        assignment_squarings(job) * iteration_effort(job->modulus.exponent) / first->rate;
     return first->free_in;
 }
 
@@ -100,7 +102,7 @@ static void add_job(schedule *s, const char *file, queue_line line, const assign
     if (s->job_count++ >= MOST_LISTED) return;
     json_t *entry = place_of(file, line);
     json_put_text(entry, "test", job->kind->name);
-    json_put(entry, "exponent", json_integer(job->exponent));
+    json_put(entry, "exponent", json_integer(job->modulus.exponent));
     json_put_text(entry, "state", worker ? "running" : waits_for_retry ? "set aside" : "waiting");
     json_put(entry, "finish_time",
              isfinite(seconds)

@@ -10,6 +10,7 @@
 #define CLLUCAS_ENGINE_ENGINE_H
 
 #include "base/text.h"
+#include "engine/modulus.h"
 
 #include <gmp.h>
 
@@ -90,7 +91,7 @@ typedef struct factoring_ops factoring_ops; /* engine/factoring.h */
 struct engine {
     const engine_ops *ops;
     const factoring_ops *factoring; /* NULL if it was not asked for */
-    uint32_t exponent;
+    modulus modulus;
     double squaring_seconds; /* a running estimate */
     engine_description about;
     failure why;

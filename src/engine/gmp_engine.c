@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "engine/factoring.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 
 #include <stdlib.h>
 
@@ -20,7 +20,7 @@ typedef struct {
     held *slots;
     uint32_t slot_count;
     bool checks, has_miscomputed; /* since the last report */
-    small_residue modulus;
+    small_residue modulus_mod_q;
 } gmp_engine;
 
 static gmp_engine *own(engine *e) { return (gmp_engine *)e; }
@@ -29,11 +29,11 @@ static gmp_engine *own(engine *e) { return (gmp_engine *)e; }
 static void reduce(engine *public, held *x, int64_t expected) {
     gmp_engine *e = own(public);
     if (!e->checks) {
-        residue_reduce(x->value, public->exponent);
+        residue_reduce(x->value, public->modulus);
         return;
     }
-    const small_residue quotient = residue_divide(x->value, public->exponent);
-    x->remainder = mod_q(expected - quotient * e->modulus);
+    const small_residue quotient = residue_divide(x->value, public->modulus);
+    x->remainder = mod_q(expected - quotient * e->modulus_mod_q);
     e->has_miscomputed |= integer_mod_q(x->value) != x->remainder;
 }
 
@@ -75,10 +75,10 @@ static void square(engine *e, unsigned reg, uint32_t times) {
 static void square_minus_two(engine *e, unsigned reg, uint32_t times, uint32_t shift) {
     held *x = &own(e)->registers[reg];
     mpz_ptr two = own(e)->scratch.value;
-    subtrahend expected = subtrahend_at(shift, e->exponent, 1);
+    subtrahend expected = subtrahend_at(shift, e->modulus.exponent, 1);
     const double start = clock_seconds();
     for (uint32_t i = 0; i < times; i++) {
-        shift = shift_after_squarings(shift, 1, e->exponent);
+        shift = shift_after_squarings(shift, 1, e->modulus);
         mpz_set_ui(two, 0);
         mpz_setbit(two, shift + 1);
         mpz_mul(x->value, x->value, x->value);
@@ -160,7 +160,8 @@ static engine_report collect(engine *e, unsigned which, mpz_t value) {
 }
 
 static engine_report read_window(engine *e, unsigned which, uint32_t first_bit, mpz_t bits) {
-    residue_shift(bits, own(e)->snapshots[which].value, e->exponent - first_bit, e->exponent);
+    residue_shift(bits, own(e)->snapshots[which].value, e->modulus.exponent - first_bit,
+                  e->modulus);
     mpz_fdiv_r_2exp(bits, bits, WINDOW_BITS);
     return wait(e);
 }
@@ -184,16 +185,16 @@ engine *gmp_engine_open(const engine_request *request) {
                                    wait,     close_engine};
     static const factoring_ops FACTORING_OPS = {square_and_triple, store, multiply_by_stored,
                                                 convolve, recall};
-    const uint32_t p = request->problem.exponent;
+    const uint32_t p = request->problem.modulus.exponent;
     gmp_engine *e = allocate(1, sizeof *e);
     *e = (gmp_engine){.public = {.ops = &OPS,
                                  .factoring = request->problem.slots ? &FACTORING_OPS : NULL,
-                                 .exponent = p,
+                                 .modulus.exponent = p,
                                  .squaring_seconds = 5e-9 * p},
                       .slots = allocate(request->problem.slots, sizeof *e->slots),
                       .slot_count = request->problem.slots,
                       .checks = !request->problem.skips_check,
-                      .modulus = mersenne_mod_q(p)};
+                      .modulus_mod_q = mersenne_mod_q(p)};
     e->public.about = (engine_description){.kind = ENGINE_GMP,
                                            .length = DIVIDE_UP(p, GMP_NUMB_BITS),
                                            .device = {"the CPU"},

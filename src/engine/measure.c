@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/host.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 
 #include <math.h>
 
@@ -23,7 +23,7 @@ bool engine_measure(engine *e, double most_seconds, uint32_t most_iterations, me
                     failure *why) {
     mpz_t start;
     mpz_init(start);
-    residue_random(start, e->exponent, host_random());
+    residue_random(start, e->modulus, host_random());
     e->ops->load(e, 0, start);
     mpz_clear(start);
     return run(e, WARM_UP_SHARE * most_seconds, most_iterations / 100, result, why) &&

@@ -2,7 +2,7 @@
 
 #include "engine/factoring.h"
 #include "engine/gmp_engine.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 
 /* The length may have no room for sums, so one factor of each product is short. */
 static void exercise_factoring(engine *e, uint32_t steps, uint64_t seed, mpz_t scratch) {
@@ -24,10 +24,10 @@ static void exercise_factoring(engine *e, uint32_t steps, uint64_t seed, mpz_t s
 static engine_report exercise(engine *e, const engine *like, uint32_t steps, uint64_t seed,
                               mpz_t answer) {
     for (unsigned reg = 0; reg < 2; reg++) {
-        residue_random(answer, e->exponent, seed + reg);
+        residue_random(answer, e->modulus, seed + reg);
         e->ops->load(e, reg, answer);
     }
-    e->ops->square_minus_two(e, 0, steps, (uint32_t)(seed % e->exponent));
+    e->ops->square_minus_two(e, 0, steps, (uint32_t)(seed % e->modulus.exponent));
     if (like->ops->multiply) e->ops->multiply(e, 0, 1);
     if (like->factoring) exercise_factoring(e, steps, seed, answer);
     return engine_fetch(e, 0, answer);
@@ -40,7 +40,7 @@ bool oracle_check(engine *e, uint32_t steps, uint64_t seed, engine_report *repor
     bool agreed = engine_report_check(e, *report, why);
     if (agreed) {
         engine *oracle = gmp_engine_open(&(engine_request){
-            .problem = {.exponent = e->exponent, .slots = LEAST_SLOTS, .skips_check = true}});
+            .problem = {.modulus = e->modulus, .slots = LEAST_SLOTS, .skips_check = true}});
         exercise(oracle, e, steps, seed, expected);
         engine_close(oracle);
         agreed =

@@ -6,7 +6,7 @@
 
 /* What is to be computed. */
 typedef struct {
-    uint32_t exponent;
+    modulus modulus;
     uint32_t registers; /* that must fit on the device; two always do */
     uint32_t slots;     /* for stored values, if it is to factor (engine/factoring.h) */
     uint32_t terms; /* the most products in one sum; the length is the least with room for that */

@@ -19,7 +19,7 @@ bool read_mersenne(line_fields fields, assignment *job, failure *why) {
     if (fields.count < 4 || strcmp(fields.text[0], "1") != 0 || strcmp(fields.text[1], "2") != 0 ||
         strcmp(fields.text[3], "-1") != 0)
         return fail_input(why, "it names no Mersenne number, which is written 1,2,p,-1");
-    return exponent_parse(fields.text[2], &job->exponent, why);
+    return exponent_parse(fields.text[2], &job->modulus.exponent, why);
 }
 
 /* Trial factoring may have stopped between two powers of 2, as in 60.5. */
@@ -46,7 +46,7 @@ bool read_tests_saved(const char *field, assignment *job, failure *why) {
 bool check_for_bare_factor(line_fields fields, size_t first, const assignment *job, failure *why) {
     const char *last = fields.text[fields.count - 1];
     return fields.count <= first || job->factors[0] ||
-           !factors_check(last, job->exponent, &(failure){0}) ||
+           !factors_check(last, job->modulus, &(failure){0}) ||
            fail_input(why, "its last field, %.80s, is a factor of the number; " FACTORS_ADVICE,
                       last);
 }

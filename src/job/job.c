@@ -9,9 +9,8 @@
 #include <string.h>
 #include <zlib.h>
 
-claim claim_of(const job_kind *kind, uint32_t exponent) {
-    return (claim){kind, label_of("%s", kind->file_prefix), exponent,
-                   .folder = test_folder(exponent)};
+claim claim_of(const job_kind *kind, modulus m) {
+    return (claim){kind, label_of("%s", kind->file_prefix), m, .folder = modulus_folder(m)};
 }
 
 claim claim_of_prior(const claim *main_claim) {
@@ -22,23 +21,21 @@ claim claim_of_prior(const claim *main_claim) {
 }
 
 lock_outcome assignment_claim(const assignment *job, claim *c, failure *why) {
-    *c = claim_of(job->kind, job->exponent);
+    *c = claim_of(job->kind, job->modulus);
     const lock_outcome outcome = claim_try(c, why);
     if (outcome == LOCK_BUSY)
-        fail(why,
-             "the %s test of M%" PRIu32
-             " is already running here (%s); stop it, or use another --dir",
-             job->kind->name, job->exponent, why->text);
+        fail(why, "the %s test of %s is already running here (%s); stop it, or use another --dir",
+             job->kind->name, modulus_name(job->modulus).text, why->text);
     return outcome;
 }
 
 bool assignment_is_claimed(const assignment *job) {
-    const claim c = claim_of(job->kind, job->exponent);
+    const claim c = claim_of(job->kind, job->modulus);
     return claim_is_taken(&c);
 }
 
 bool assignment_has_journal(const assignment *job) {
-    const claim c = claim_of(job->kind, job->exponent);
+    const claim c = claim_of(job->kind, job->modulus);
     return claim_has_result(&c);
 }
 
@@ -50,7 +47,7 @@ assignment assignment_of_prior(const assignment *job) {
 }
 
 uint32_t assignment_squarings(const assignment *job) {
-    return job->kind->squarings ? job->kind->squarings(job) : job->exponent;
+    return job->kind->squarings ? job->kind->squarings(job) : job->modulus.exponent;
 }
 
 const char *assignment_factors(const assignment *job) {
@@ -58,13 +55,13 @@ const char *assignment_factors(const assignment *job) {
 }
 
 bool assignment_same_job(const assignment *a, const assignment *b) {
-    return a->kind == b->kind && a->exponent == b->exponent &&
+    return a->kind == b->kind && modulus_equals(a->modulus, b->modulus) &&
            memcmp(a->terms, b->terms, sizeof a->terms) == 0 && strcmp(a->factors, b->factors) == 0;
 }
 
 label assignment_key(const assignment *job, bool with_id) {
     return label_of("%s %" PRIu32 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %lx %s", job->kind->name,
-                    job->exponent, job->terms[0], job->terms[1], job->terms[2],
+                    job->modulus.exponent, job->terms[0], job->terms[1], job->terms[2],
                     crc32_z(0, (const uint8_t *)job->factors, strlen(job->factors)),
                     with_id ? job->id : "");
 }
@@ -77,7 +74,7 @@ void assignment_put(json_t *object, const assignment *job) {
 }
 
 assignment assignment_in(const json_t *object, const claim *c) {
-    assignment job = {.kind = c->kind, .exponent = c->exponent};
+    assignment job = {.kind = c->kind, .modulus = c->modulus};
     snprintf(job.id, sizeof job.id, "%s", json_text_in(object, "id"));
     snprintf(job.factors, sizeof job.factors, "%s", json_text_in(object, "factors"));
     for (size_t i = 0; i < MOST_TERMS && c->kind->term_names[i]; i++)

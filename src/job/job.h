@@ -11,7 +11,7 @@ enum { ASSIGNMENT_ID_DIGITS = 32, MAX_LINE_BYTES = 8000, MOST_TERMS = 3 };
 /* One job, as a line of a queue or the command line gives it. */
 struct assignment {
     const job_kind *kind;
-    uint32_t exponent;
+    modulus modulus;
     uint64_t terms[MOST_TERMS]; /* whatever else decides its answer; the kind names them */
     uint32_t least_length;      /* or 0 */
     double factored_bits;       /* how far trial factoring has gone; 0 if the line does not say */
@@ -88,8 +88,8 @@ struct job_kind {
     bool is_urgent;        /* other jobs make way for it */
     bool seeks_factors;    /* its result's status is F if it finds one */
     const job_kind *prior; /* which may have to run first, and whose factor makes this needless */
-    const sequence *sequence;              /* if it is one alone */
-    path (*input_file)(uint32_t exponent); /* that it waits for */
+    const sequence *sequence;      /* if it is one alone */
+    path (*input_file)(modulus m); /* that it waits for */
     bool (*check)(const assignment *job, const run_options *run, failure *why); /* beforehand */
     uint32_t (*squarings)(const assignment *job); /* an estimate; by default the exponent */
 
@@ -114,7 +114,7 @@ struct job_kind {
 
 /* Names a kind's files, and takes nothing yet. Those of a prior job go with the main job's claim.
  */
-claim claim_of(const job_kind *kind, uint32_t exponent);
+claim claim_of(const job_kind *kind, modulus m);
 claim claim_of_prior(const claim *main_claim);
 
 /* Takes the job's claim, as claim_try does. */

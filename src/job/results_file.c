@@ -130,8 +130,8 @@ static void take_of_exponent(void *context, const char *text) {
     json_decref(result);
 }
 
-json_t *results_of(const char *file, uint64_t offset, uint32_t exponent, failure *why) {
-    selection s = {exponent, label_of("%" PRIu32, exponent), json_array()};
+json_t *results_of(const char *file, uint64_t offset, modulus m, failure *why) {
+    selection s = {m.exponent, label_of("%" PRIu32, m.exponent), json_array()};
     if (results_scan(file, &offset, take_of_exponent, &s, why)) return s.results;
     json_decref(s.results);
     return NULL;

@@ -4,6 +4,7 @@
 #define CLLUCAS_JOB_RESULTS_FILE_H
 
 #include "base/json_file.h"
+#include "engine/modulus.h"
 
 /* Gets the JSON text of each result, which may be damaged. */
 typedef void result_taker(void *context, const char *text);
@@ -23,7 +24,7 @@ bool results_follow(results_reader *reader, const char *file, result_taker *take
                     failure *why);
 
 /* A list of those of one exponent, from `offset` on; or NULL after a failure. */
-json_t *results_of(const char *file, uint64_t offset, uint32_t exponent, failure *why);
+json_t *results_of(const char *file, uint64_t offset, modulus m, failure *why);
 
 bool results_size(const char *file, uint64_t *size, failure *why); /* 0 if it is missing */
 bool results_check_writable(const char *file, failure *why);

@@ -35,7 +35,7 @@ static void copy_factors(char *list, assignment *job) {
 
 static bool check_factors(const assignment *job, failure *why) {
     return job->kind->takes_factors
-               ? factors_check(job->factors, job->exponent, why)
+               ? factors_check(job->factors, job->modulus, why)
                : fail_input(why, "only a PRP test or P-1 can take known factors");
 }
 
@@ -129,7 +129,8 @@ static bool read_job(const char *start, char *line, assignment *job, failure *wh
                                    "the whole line in quotes");
     }
     char *fields = strchr(line, '=');
-    if (!fields && isdigit((unsigned char)*line)) return exponent_parse(line, &job->exponent, why);
+    if (!fields && isdigit((unsigned char)*line))
+        return exponent_parse(line, &job->modulus.exponent, why);
     if (!fields)
         return fail_input(why, "'%.40s' is not a job such as Test=86243; start a comment with #",
                           line);

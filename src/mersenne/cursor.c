@@ -1,17 +1,17 @@
 #include "mersenne/cursor.h"
 
 #include "base/memory.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 
 #include <math.h>
 
-bool sequence_start(test_state *state, const sequence *steps, uint32_t exponent,
-                    const assignment *job, failure *why) {
+bool sequence_start(test_state *state, const sequence *steps, modulus m, const assignment *job,
+                    failure *why) {
     state->sequence = steps;
-    state->exponent = exponent;
+    state->modulus = m;
     state->iteration = state->rollbacks = state->block = 0;
     if (!steps->start(state, job, why)) return false;
-    residue_reduce(state->residues[VALUE], exponent);
+    residue_reduce(state->residues[VALUE], m);
     state->start_tag = (uint32_t)residue_low_bits(state->residues[VALUE]);
     return true;
 }
@@ -19,25 +19,25 @@ bool sequence_start(test_state *state, const sequence *steps, uint32_t exponent,
 void register_load(cursor *c, unsigned index, const mpz_t value, uint32_t shift) {
     mpz_t shifted;
     mpz_init(shifted);
-    if (shift && !residue_shift(shifted, value, shift, c->engine->exponent)) c->is_misloaded = true;
+    if (shift && !residue_shift(shifted, value, shift, c->engine->modulus)) c->is_misloaded = true;
     c->engine->ops->load(c->engine, c->reg + index, shift ? shifted : value);
     c->shifts[index] = shift;
     mpz_clear(shifted);
 }
 
 engine_report register_collect(const cursor *c, unsigned index, mpz_t value) {
-    const uint32_t p = c->engine->exponent;
-    const uint32_t shift = c->shifts[index];
+    const modulus m = c->engine->modulus;
+    const uint32_t shift = shift_undoing(c->shifts[index], m);
     engine_report report = c->engine->ops->collect(c->engine, index, value);
     if (report.cause == ENGINE_FINE &&
-        (c->is_misloaded || (shift && !residue_shift(value, value, p - shift, p))))
+        (c->is_misloaded || (shift && !residue_shift(value, value, shift, m))))
         report.cause = ENGINE_WRONG_SUM;
     return report;
 }
 
 /* An error in the lowest limb cannot cross the next, unless that is all zeros or all ones. */
 engine_report register_low_bits(const cursor *c, unsigned index, uint64_t *res64, bool *known) {
-    const uint32_t p = c->engine->exponent, guard = WINDOW_BITS - 64;
+    const uint32_t p = c->engine->modulus.exponent, guard = WINDOW_BITS - 64;
     *known = false;
     if (p <= WINDOW_BITS) return (engine_report){.cause = ENGINE_FINE};
     mpz_t bits;

@@ -18,8 +18,8 @@ struct cursor {
 };
 
 /* The state at iteration 0. `job` may be NULL for a sequence that needs only the exponent. */
-bool sequence_start(test_state *state, const sequence *steps, uint32_t exponent,
-                    const assignment *job, failure *why);
+bool sequence_start(test_state *state, const sequence *steps, modulus m, const assignment *job,
+                    failure *why);
 
 cursor cursor_load(engine *e, unsigned reg, const test_state *state);
 void cursor_advance(cursor *c, uint32_t count);

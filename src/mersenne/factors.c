@@ -6,16 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool divides_mersenne(const mpz_t factor, uint32_t exponent) {
+bool divides_mersenne(const mpz_t factor, modulus m) {
     mpz_t power;
     mpz_init_set_ui(power, 2);
-    mpz_powm_ui(power, power, exponent, factor);
+    mpz_powm_ui(power, power, m.exponent, factor);
     const bool divides = mpz_cmp_ui(power, 1) == 0;
     mpz_clear(power);
     return divides;
 }
 
-static bool multiply_factors(const char *factors, uint32_t exponent, mpz_t product, failure *why) {
+static bool multiply_factors(const char *factors, modulus m, mpz_t product, failure *why) {
     char *list = must_have(strdup(factors)), *rest = list;
     mpz_t factor;
     mpz_init(factor);
@@ -27,7 +27,7 @@ static bool multiply_factors(const char *factors, uint32_t exponent, mpz_t produ
             mpz_cmp_ui(factor, 1) <= 0) {
             valid =
                 fail_input(why, "the known factor '%.80s' is not a whole number above 1", digits);
-        } else if (!divides_mersenne(factor, exponent)) {
+        } else if (!divides_mersenne(factor, m)) {
             valid = fail_input(
                 why, "the known factors do not divide the number: %.80s is no factor", digits);
         }
@@ -38,22 +38,22 @@ static bool multiply_factors(const char *factors, uint32_t exponent, mpz_t produ
     return valid;
 }
 
-bool factors_check(const char *factors, uint32_t exponent, failure *why) {
+bool factors_check(const char *factors, modulus m, failure *why) {
     mpz_t product;
     mpz_init(product);
     const bool valid =
-        multiply_factors(factors, exponent, product, why) &&
-        (divides_mersenne(product, exponent) ||
+        multiply_factors(factors, m, product, why) &&
+        (divides_mersenne(product, m) ||
          fail_input(why, "the known factors \"%.80s\" do not divide the number: one is repeated",
                     factors)) &&
-        (mpz_sizeinbase(product, 2) != exponent ||
+        (mpz_sizeinbase(product, 2) != m.exponent ||
          fail_input(why, "the known factors \"%.80s\" leave no cofactor to test", factors));
     mpz_clear(product);
     return valid;
 }
 
-void factors_multiply(const char *factors, uint32_t exponent, mpz_t product) {
-    multiply_factors(factors, exponent, product, &(failure){0});
+void factors_multiply(const char *factors, modulus m, mpz_t product) {
+    multiply_factors(factors, m, product, &(failure){0});
 }
 
 json_t *factors_json(const char *factors) {

@@ -3,17 +3,18 @@
 #define CLLUCAS_MERSENNE_FACTORS_H
 
 #include "base/json_file.h"
+#include "engine/modulus.h"
 
 #include <gmp.h>
 #include <stdint.h>
 
-bool divides_mersenne(const mpz_t factor, uint32_t exponent);
+bool divides_mersenne(const mpz_t factor, modulus m);
 
 /* Accepts those whose product is a proper factor of M. */
-bool factors_check(const char *factors, uint32_t exponent, failure *why);
+bool factors_check(const char *factors, modulus m, failure *why);
 
 /* Of factors that were accepted. */
-void factors_multiply(const char *factors, uint32_t exponent, mpz_t product);
+void factors_multiply(const char *factors, modulus m, mpz_t product);
 
 json_t *factors_json(const char *factors); /* a list of strings */
 

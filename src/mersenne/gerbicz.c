@@ -1,7 +1,7 @@
 #include "mersenne/gerbicz.h"
 
 #include "base/memory.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 
 #include <math.h>
 
@@ -21,7 +21,7 @@ void gerbicz_load(cursor *c, const test_state *state) {
 
 static void extend_product(cursor *c) {
     c->engine->ops->multiply(c->engine, c->reg + PRODUCT, c->reg);
-    c->shifts[PRODUCT] = (c->shifts[PRODUCT] + c->shifts[VALUE]) % c->engine->exponent;
+    c->shifts[PRODUCT] = shift_of_product(c->shifts[PRODUCT], c->shifts[VALUE], c->engine->modulus);
 }
 
 void gerbicz_advance(cursor *c, uint32_t count) {
@@ -29,7 +29,7 @@ void gerbicz_advance(cursor *c, uint32_t count) {
         const uint32_t run = c->block ? SMALLER(count, c->block - c->iteration % c->block) : count;
         if (c->block && c->iteration % c->block == 0) extend_product(c);
         c->engine->ops->square(c->engine, c->reg, run);
-        c->shifts[VALUE] = shift_after_squarings(c->shifts[VALUE], run, c->engine->exponent);
+        c->shifts[VALUE] = shift_after_squarings(c->shifts[VALUE], run, c->engine->modulus);
         c->iteration += run;
         count -= run;
     }
@@ -50,14 +50,15 @@ bool gerbicz_is_plausible(const test_state *state) {
 
 bool gerbicz_check(computation *s, const test_state *state, const test_state *start) {
     engine *e = s->engine;
-    const uint32_t p = state->exponent, block = state->block;
+    const modulus m = state->modulus;
+    const uint32_t block = state->block;
     const unsigned reg = CURSOR_REGISTERS, product = reg + PRODUCT, moved = reg + 2;
     const uint32_t rest_of_block = (block - state->iteration % block) % block;
     computation_begin(s, "Gerbicz check", rest_of_block + block);
     cursor c = cursor_load(e, reg, state);
     computation_advance(s, &c, rest_of_block);
 
-    const uint32_t moved_shift = shift_after_squarings(c.shifts[PRODUCT], block, p);
+    const uint32_t moved_shift = shift_after_squarings(c.shifts[PRODUCT], block, m);
     e->ops->copy(e, moved, product);
     extend_product(&c);
     computation_square(s, moved, block);
@@ -68,7 +69,8 @@ bool gerbicz_check(computation *s, const test_state *state, const test_state *st
     mpz_inits(left, right, NULL);
     bool passed = computation_fetch(s, moved, left) && computation_fetch(s, product, right);
     if (passed) {
-        residue_shift(left, left, (c.shifts[PRODUCT] + p - moved_shift) % p, p);
+        residue_shift(left, left,
+                      shift_of_product(c.shifts[PRODUCT], shift_undoing(moved_shift, m), m), m);
         passed = mpz_sgn(left) != 0 && mpz_cmp(left, right) == 0;
     }
     mpz_clears(left, right, NULL);
@@ -89,6 +91,6 @@ bool gerbicz_recover_value(computation *s, test_state *state) {
         e->ops->multiply(e, 0, 1);
     if (!computation_fetch(s, 0, state->residues[VALUE])) return false;
     mpz_mul_ui(state->residues[VALUE], state->residues[VALUE], 3);
-    residue_reduce(state->residues[VALUE], state->exponent);
+    residue_reduce(state->residues[VALUE], state->modulus);
     return true;
 }

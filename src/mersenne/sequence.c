@@ -1,6 +1,6 @@
 #include "mersenne/sequence.h"
 
-#include "engine/residue.h"
+#include "engine/modulus.h"
 
 #include <inttypes.h>
 

@@ -2,6 +2,8 @@
 #ifndef CLLUCAS_MERSENNE_STATE_H
 #define CLLUCAS_MERSENNE_STATE_H
 
+#include "engine/modulus.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -36,7 +38,7 @@ typedef struct sequence sequence;
 
 typedef struct {
     const sequence *sequence;
-    uint32_t exponent;
+    modulus modulus;
     uint32_t last_iteration;
     uint32_t start_tag; /* the low bits of the first value, which tell one Cert from another */
     uint32_t block;     /* Gerbicz's L, or 0 */

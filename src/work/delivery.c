@@ -186,8 +186,8 @@ static bool carry_out(const claim *c, journal j, const work_settings *settings, 
     json_put(j.object, "only_line_left", json_true());
     if (is_first)
         (disk_ask_for_writer(j.queue_file) == WRITER ? log_note : log_detail)(
-            "%s is being written; the line of M%" PRIu32 " will be %s later", j.queue_file,
-            c->exponent, j.keeps_line ? "changed" : "removed");
+            "%s is being written; the line of %s will be %s later", j.queue_file,
+            modulus_name(c->modulus).text, j.keeps_line ? "changed" : "removed");
     return !is_first || write_journal(c, &j, why);
 }
 
@@ -235,7 +235,7 @@ bool delivery_make(const claim *c, const assignment *job, const job_result *resu
     char *line = result_line(result, listed.id[0] ? listed.id : job->id, settings);
     const label announcement =
         label_of("M( %" PRIu32 " )%s, n = %" PRIu32 ", cllucas v" CLLUCAS_VERSION "%s",
-                 job->exponent, result->summary.text, result->length, result->remark.text);
+                 job->modulus.exponent, result->summary.text, result->length, result->remark.text);
     const bool keeps_line =
         kind_of_result(result->answer) != job->kind && !result_has_factor(result->answer);
 
@@ -276,7 +276,7 @@ static bool resume(const claim *c, bool keeps_line, const work_settings *setting
     if (!journal_read(journal_file(c, keeps_line).text, &j, why)) return false;
     *announced = !j.only_line_left;
     if (*announced)
-        log_note("finishing the report of M%" PRIu32 ", which was cut off", c->exponent);
+        log_note("finishing the report of %s, which was cut off", modulus_name(c->modulus).text);
     if (!results_check_writable(j.results_file, why)) { /* the setting may have been corrected */
         j.results_file = results_file.text;
         j.results_size = 0;
@@ -301,9 +301,9 @@ bool delivery_resume_prior(const claim *c, const work_settings *settings, failur
     return !delivery_has_prior_result(c) || resume(c, true, settings, false, &(bool){false}, why);
 }
 
-static bool resume_if_abandoned(const job_kind *kind, uint32_t exponent,
-                                const work_settings *settings, failure *why) {
-    claim c = claim_of(kind, exponent);
+static bool resume_if_abandoned(const job_kind *kind, modulus m, const work_settings *settings,
+                                failure *why) {
+    claim c = claim_of(kind, m);
     if ((!claim_has_result(&c) && !delivery_has_prior_result(&c) &&
          !file_exists(claim_file(&c, ".lock").text)) ||
         claim_is_taken(&c))
@@ -320,15 +320,15 @@ static bool resume_if_abandoned(const job_kind *kind, uint32_t exponent,
 bool deliveries_resume_all(const work_settings *settings, failure *why) {
     listing folders;
     next_retry = INFINITY;
-    bool resumed = folder_list(".", TEST_FOLDER_START, "", &folders, why);
+    bool resumed = folder_list(".", MODULUS_FOLDER_START, "", &folders, why);
     for (size_t i = 0; i < folders.count; i++) {
-        const uint32_t exponent = test_folder_exponent(folders.names[i]);
-        for (const job_kind *const *kind = JOB_KINDS; exponent && *kind; kind++) {
+        const modulus m = modulus_of_folder(folders.names[i]);
+        for (const job_kind *const *kind = JOB_KINDS; m.exponent && *kind; kind++) {
             failure cause;
-            if (resume_if_abandoned(*kind, exponent, settings, &cause)) continue;
+            if (resume_if_abandoned(*kind, m, settings, &cause)) continue;
             *why = cause;
-            resumed = fail_again(why, "the report of M%" PRIu32 " is kept for later: %s", exponent,
-                                 cause.text);
+            resumed = fail_again(why, "the report of %s is kept for later: %s",
+                                 modulus_name(m).text, cause.text);
             log_note("%s", why->text);
         }
     }

@@ -51,7 +51,8 @@ static bool on_save(void *context, const test_state *saved) {
     deliveries_retry(w->settings);
     prior_retry(&w->prior);
     const job_kind *urgent = w->job->kind->is_urgent ? NULL : queue_urgent_kind(w->source);
-    if (urgent) log_note("M%" PRIu32 " makes way for a %s job", w->job->exponent, urgent->name);
+    if (urgent)
+        log_note("%s makes way for a %s job", modulus_name(w->job->modulus).text, urgent->name);
     return urgent != NULL;
 }
 
@@ -83,16 +84,17 @@ static bool on_unsaved(void *context, const failure *why) {
     return true;
 }
 
-static bool can_open(engine_request request, uint32_t exponent, failure *why) {
-    request.problem.exponent = exponent;
+static bool can_open(engine_request request, modulus m, failure *why) {
+    request.problem.modulus = m;
     return engine_request_check(&request, why);
 }
 
 bool job_check(const assignment *job, const work_settings *settings, failure *why) {
     if (job->kind->check && !job->kind->check(job, &settings->run, why)) return false;
-    if (settings->run.shift >= job->exponent)
-        return fail_input(why, "--shift must be less than the exponent, %" PRIu32, job->exponent);
-    return can_open(settings->run.engine, job->exponent, why);
+    if (settings->run.shift >= job->modulus.exponent)
+        return fail_input(why, "--shift must be less than the exponent, %" PRIu32,
+                          job->modulus.exponent);
+    return can_open(settings->run.engine, job->modulus, why);
 }
 
 bool job_check_paths(const work_settings *settings, failure *why) {
@@ -108,9 +110,9 @@ static run_options options_for(const assignment *job, const work_settings *setti
     options.first_save_seconds = settings->autoprimenet ? FIRST_PROGRESS_SECONDS : 0;
     options.engine.ruled_out.least_length = job->least_length;
     failure why;
-    if (!can_open(options.engine, job->exponent, &why)) {
-        log_note("the length %s on the line of M%" PRIu32 " does not suit it, and is ignored",
-                 length_text(job->least_length).text, job->exponent);
+    if (!can_open(options.engine, job->modulus, &why)) {
+        log_note("the length %s on the line of %s does not suit it, and is ignored",
+                 length_text(job->least_length).text, modulus_name(job->modulus).text);
         options.engine.ruled_out.least_length = 0;
     }
     return options;

@@ -22,7 +22,7 @@ path worker_results_file(const work_settings *settings) {
 
 bool primenet_list_progress(const claim *c, listing *files, failure *why) {
     const label pattern = label_of("#.%s", c->prefix.text);
-    return folder_find(c->folder.text, label_of("%" PRIu32 "-", c->exponent).text,
+    return folder_find(c->folder.text, label_of("%" PRIu32 "-", c->modulus.exponent).text,
                        (const char *[]){pattern.text, NULL}, files, why);
 }
 
@@ -38,11 +38,12 @@ static bool remove_progress_except(const claim *c, const char *kept, failure *wh
 }
 
 static bool publish(const claim *c, const test_state *state, failure *why) {
-    const label line = label_of("OWL %s 13 N=1*2^%" PRIu32 "-1 %s time=%f\n", state->sequence->name,
-                                state->exponent, state->sequence->progress_fields(state).text,
-                                state->history.seconds);
-    const label name =
-        label_of("%" PRIu32 "-%" PRIu32 ".%s", state->exponent, state->iteration, c->prefix.text);
+    const label line =
+        label_of("OWL %s 13 N=1*2^%" PRIu32 "-1 %s time=%f\n", state->sequence->name,
+                 state->modulus.exponent, state->sequence->progress_fields(state).text,
+                 state->history.seconds);
+    const label name = label_of("%" PRIu32 "-%" PRIu32 ".%s", state->modulus.exponent,
+                                state->iteration, c->prefix.text);
     return file_replace(path_of("%s/%s", c->folder.text, name.text).text, c->staging.text,
                         &(bytes_view){line.text, strlen(line.text)}, 1, why) &&
            remove_progress_except(c, name.text, why);
@@ -58,7 +59,7 @@ static bool publish_speed(const claim *c, const test_state *stage, failure *why)
     test_state first;
     state_init(&first);
     first.sequence = c->kind->sequence;
-    first.exponent = c->exponent;
+    first.modulus = c->modulus;
     first.iteration = 1;
     first.history.seconds =
         stage->history.seconds / stage->iteration / stage->sequence->iteration_squarings;

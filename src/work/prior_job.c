@@ -3,12 +3,10 @@
 #include "base/log.h"
 #include "work/delivery.h"
 
-#include <inttypes.h>
-
 static run_outcome settle_without_result(const prior_job *p, const char *reason, failure *why) {
     const assignment *job = p->main_job->job;
-    log_note("%s on M%" PRIu32 " %s; going on to the test", job->kind->prior->name, job->exponent,
-             reason);
+    log_note("%s on %s %s; going on to the test", job->kind->prior->name,
+             modulus_name(job->modulus).text, reason);
     return delivery_mark_prior_done(p->main_job->claim, job, p->source->file.text, why)
                ? RUN_FINISHED
                : RUN_FAILED;

@@ -42,7 +42,7 @@ static bool read_place(const char *file, assignment *job, const uint32_t *expone
     if (!file_exists(file)) return true;
     json_t *place = json_file_read(file);
     *index = (size_t)fmax(0, fmin(json_number_in(place, "index"), (double)count - 1));
-    job->exponent = exponents[*index];
+    job->modulus.exponent = exponents[*index];
     bool has_ended = false;
     const bool is_read =
         reported_since(json_text_in(place, "results_file"),
@@ -57,7 +57,7 @@ static bool read_place(const char *file, assignment *job, const uint32_t *expone
 
 bool series_run(assignment *job, const uint32_t *exponents, size_t count,
                 const work_settings *settings, failure *why) {
-    job->exponent = exponents[0];
+    job->modulus.exponent = exponents[0];
     const path file = place_file(job, exponents, count),
                results_file = worker_results_file(settings);
     const bool keeps_place = count > 1 && !settings->run.stop_after;
@@ -65,7 +65,7 @@ bool series_run(assignment *job, const uint32_t *exponents, size_t count,
     if (keeps_place && !read_place(file.text, job, exponents, count, &first, why)) return false;
     for (size_t i = first; i < count; i++) {
         if (i > first && stop_requested()) return true;
-        job->exponent = exponents[i];
+        job->modulus.exponent = exponents[i];
         if (keeps_place && !write_place(file.text, i, results_file.text, why)) return false;
         const run_outcome outcome = worker_run_one(job, settings, why);
         if (outcome == RUN_FAILED) return false;

@@ -23,7 +23,7 @@ static struct {
     int worker;
     path status;
     file_lock lock;
-    uint32_t exponent; /* of the job on the status, or 0 */
+    modulus modulus; /* of the job on the status, if any */
     const char *name, *activity;
     double interval, next_write;
     double sample_seconds, next_sample; /* for the history */
@@ -137,16 +137,16 @@ void status_file_say_line(const char *key) {
 }
 
 void status_file_say_idle(void) {
-    if (own.exponent) write_status(json_null());
-    own.exponent = 0;
+    if (own.modulus.exponent) write_status(json_null());
+    own.modulus = (modulus){0};
 }
 
 static json_t *describe_job(const progress *now) {
     const card_reading card = sensors_read(now->pci_address);
     return json_pack("{ss sI sI sI sI ss? ss? sf sf sf sI ss? so so so so}", "test", now->name,
-                     "exponent", (json_int_t)now->exponent, "iteration", (json_int_t)now->iteration,
-                     "last_iteration", (json_int_t)now->last_iteration, "length",
-                     (json_int_t)now->length, "device", now->device, "plan", now->plan,
+                     "exponent", (json_int_t)now->modulus.exponent, "iteration",
+                     (json_int_t)now->iteration, "last_iteration", (json_int_t)now->last_iteration,
+                     "length", (json_int_t)now->length, "device", now->device, "plan", now->plan,
                      "iteration_seconds", now->iteration_seconds, "iteration_squarings",
                      LARGER(now->iteration_squarings, 1), "eta_seconds",
                      now->iteration_seconds * (now->last_iteration - now->iteration), "errors",
@@ -158,11 +158,11 @@ static json_t *describe_job(const progress *now) {
 }
 
 void status_file_say_progress(const progress *now) {
-    const bool is_new = now->exponent != own.exponent || now->name != own.name;
+    const bool is_new = !modulus_equals(now->modulus, own.modulus) || now->name != own.name;
     if (!is_new && now->activity == own.activity && clock_seconds() < own.next_write) return;
     own.name = now->name;
     own.activity = now->activity;
-    own.exponent = now->exponent;
+    own.modulus = now->modulus;
     own.interval = is_new || !now->length ? FIRST_WRITE_SECONDS
                                           : SMALLER(1.25 * own.interval, SLOWEST_WRITE_SECONDS);
     own.next_write = clock_seconds() + own.interval;

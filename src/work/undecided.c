@@ -4,7 +4,6 @@
 #include "work/delivery.h"
 #include "work/status_file.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* Each takes a core or two, and some hundred megabytes. */
@@ -49,8 +48,8 @@ void undecided_tend(const work_settings *settings) {
         if (!pending->finish(pending, &result, &why) ||
             !delivery_make(&waiting[i].claim, &waiting[i].job, &result, waiting[i].queue_file.text,
                            settings, &why)) {
-            log_note("%s on M%" PRIu32 ": %s", waiting[i].job.kind->name, waiting[i].job.exponent,
-                     why.text);
+            log_note("%s on %s: %s", waiting[i].job.kind->name,
+                     modulus_name(waiting[i].job.modulus).text, why.text);
             has_failed = true;
         }
         result_free(&result);

@@ -106,7 +106,7 @@ static bool survive_failure(worker *w, const failure *why) {
 /* `c` is NULL for a job that could not be claimed, for the reason in `why`. */
 static run_outcome try_job(worker *w, claim *c, failure *why) {
     const assignment *job = &w->job;
-    log_detail("starting the %s test of M%" PRIu32, job->kind->name, job->exponent);
+    log_detail("starting the %s test of %s", job->kind->name, modulus_name(job->modulus).text);
     failed_jobs_begin_try(&w->queue.failed, job);
     w->is_idle = false;
     w->last_said.text[0] = '\0';

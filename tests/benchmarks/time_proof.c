@@ -6,7 +6,7 @@
  * Such a proof is false, but the verifier finds that out only at its very last step. */
 #include "base/clock.h"
 #include "base/log.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "engine/setup/setup.h"
 #include "mersenne/exponent.h"
 #include "mersenne/proof/proof.h"
@@ -18,22 +18,23 @@
 static bool write_points(const point_store *points, uint32_t power, mpz_t value, failure *why) {
     if (!folder_create(points->folder.text, why)) return false;
     for (uint32_t index = 1; index < 1u << power; index++) {
-        residue_shift(value, value, index, points->exponent);
-        if (!point_write(points, proof_point(points->exponent, power, index), value, why))
+        residue_shift(value, value, index, points->modulus);
+        if (!point_write(points, proof_point(points->modulus.exponent, power, index), value, why))
             return false;
     }
     return true;
 }
 
 static bool time_proof(const point_store *points, uint32_t power, mpz_t last, failure *why) {
-    const uint32_t p = points->exponent;
-    computation s = {.engine = engine_open(&(engine_request){.problem.exponent = p}, why)};
+    const uint32_t p = points->modulus.exponent;
+    computation s = {.engine = engine_open(&(engine_request){.problem.modulus.exponent = p}, why)};
     if (!s.engine) return false;
     static bytes residues[MAX_PROOF_POWER + 1];
     proof_file file;
     const double start = clock_seconds();
     if (proof_build(&s, points, power, last, residues, why) != COMPUTATION_PASSED ||
-        !proof_file_write("synthetic.proof", NULL, p, power, NULL, residues, &(label){""}, why) ||
+        !proof_file_write("synthetic.proof", NULL, (modulus){p}, power, NULL, residues,
+                          &(label){""}, why) ||
         !proof_file_open(&file, "synthetic.proof", why))
         return false;
     const double built = clock_seconds();
@@ -57,8 +58,8 @@ int main(int argc, char **argv) {
     mpz_init(value);
     bool done = exponent_parse(argc > 1 ? argv[1] : "", &p, &why);
     if (done) {
-        const point_store points = points_in(NULL, p);
-        residue_random(value, p, 1);
+        const point_store points = points_in(NULL, (modulus){p});
+        residue_random(value, (modulus){p}, 1);
         done = (argc > 2 ? write_points : time_proof)(&points, proof_usual_power(p), value, &why);
     }
     if (!done) log_note("%s", why.text);

@@ -51,7 +51,7 @@ device_plan card_default_plan(const card *c, const arithmetic *numbers, uint32_t
     const plan_limits limits = card_limits(c);
     device_plan plan;
     if (!planner_default(numbers, length_for(numbers, exponent),
-                         &(engine_request){.problem.exponent = exponent}, &limits, &plan))
+                         &(engine_request){.problem.modulus.exponent = exponent}, &limits, &plan))
         abort();
     return plan;
 }

@@ -6,7 +6,7 @@
 
 #include "engine/factoring.h"
 #include "engine/gmp_engine.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 
 #include <stdlib.h>
 
@@ -28,16 +28,16 @@ static bool strikes(fault_place place) {
 }
 
 static void corrupt(faulty_engine *e, mpz_t value) {
-    const uint32_t p = e->public.exponent;
+    const uint32_t p = e->public.modulus.exponent;
     planned.strikes++;
     if (planned.effect == REPORT) e->unreported = planned.cause;
     if (planned.effect == ZERO) {
         mpz_set_ui(value, 0);
     } else if (planned.effect == ROTATE) {
-        residue_shift(value, value, 1 + random_below(p - 1), p);
+        residue_shift(value, value, 1 + random_below(p - 1), (modulus){p});
     } else {
         mpz_combit(value, random_below(p));
-        residue_reduce(value, p);
+        residue_reduce(value, (modulus){p});
     }
 }
 
@@ -73,7 +73,7 @@ static void square(engine *e, unsigned reg, uint32_t times) {
 }
 
 static void square_minus_two(engine *e, unsigned reg, uint32_t times, uint32_t shift) {
-    for (uint32_t i = 0; i < times; i++, shift = 2 * shift % e->exponent) {
+    for (uint32_t i = 0; i < times; i++, shift = 2 * shift % e->modulus.exponent) {
         own(e)->inner->ops->square_minus_two(own(e)->inner, reg, 1, shift);
         after(own(e), AT_SQUARING, reg);
     }
@@ -162,7 +162,7 @@ static engine *open_faulty(const engine_request *request, failure *why) {
         return NULL;
     }
     faulty_engine *e = allocate(1, sizeof *e);
-    e->inner = gmp_engine_open(&(engine_request){.problem = {.exponent = request->problem.exponent,
+    e->inner = gmp_engine_open(&(engine_request){.problem = {.modulus = request->problem.modulus,
                                                              .slots = request->problem.slots,
                                                              .skips_check = true}});
     e->public = *e->inner;
@@ -194,11 +194,11 @@ run_options faulty_options(void) {
 run_outcome run_faulty(const job_kind *kind, uint32_t p, const run_options *options,
                        test_result *result, failure *why) {
     run_options seeded = *options;
-    if (seeded.shift == CHOOSE_FOR_ME && !file_exists(test_folder(p).text))
+    if (seeded.shift == CHOOSE_FOR_ME && !file_exists(modulus_folder((modulus){p}).text))
         seeded.shift = random_below(p);
-    claim c = claim_of(kind, p);
+    claim c = claim_of(kind, (modulus){p});
     assert_int_equal(claim_try(&c, why), LOCK_TAKEN);
-    given.exponent = p;
+    given.modulus.exponent = p;
     const run_outcome outcome =
         run_test(&c, kind->sequence, &given, &seeded, &(run_observer){0}, result, why);
     if (outcome == RUN_FINISHED)
@@ -220,9 +220,9 @@ found_factors finish_pminus1(uint32_t p, run_options options, stage2_method meth
     failure why;
     pminus1 *pending = NULL;
     pminus1_finding found;
-    claim c = claim_of(&PMINUS1_JOB, p);
+    claim c = claim_of(&PMINUS1_JOB, (modulus){p});
     assert_int_equal(claim_try(&c, &why), LOCK_TAKEN);
-    asked.exponent = p;
+    asked.modulus.exponent = p;
     options.engine.preferences.kind = ENGINE_GMP;
     assert_succeeds(pminus1_run(&c, &asked, &options, &(pminus1_options){.method = method},
                                 &(run_observer){0}, &pending, &why) == RUN_UNDECIDED,

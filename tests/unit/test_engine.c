@@ -4,8 +4,8 @@
 #include "engine/arithmetic/lengths.h"
 #include "engine/factoring.h"
 #include "engine/gmp_engine.h"
+#include "engine/modulus.h"
 #include "engine/oracle.h"
-#include "engine/residue.h"
 #include "engine/setup/setup.h"
 #include "mersenne/cursor.h"
 #include "mersenne/exponent.h"
@@ -22,7 +22,7 @@ static engine *open_tested(uint32_t p, uint32_t length, const char *plan) {
     const label hybrid = label_of("%sportable", tested->plan_prefix);
     if (!plan && is_hybrid(tested)) plan = hybrid.text;
     const engine_request request = {
-        .problem.exponent = p,
+        .problem.modulus.exponent = p,
         .preferences = {.kind = tested->kind, .length = length, .plan = plan, .strict = true}};
     engine *e = engine_open(&request, &why);
     assert_succeeds(e, why);
@@ -42,8 +42,8 @@ static void assert_same(engine *const pair[2], unsigned reg) {
 
 /* Odd and even runs, on alternating registers, with loads between them as in a rollback. */
 static void run_random_operations(engine *e, int count) {
-    const uint32_t p = e->exponent;
-    engine *const pair[] = {e, gmp_engine_open(&(engine_request){.problem.exponent = p})};
+    const uint32_t p = e->modulus.exponent;
+    engine *const pair[] = {e, gmp_engine_open(&(engine_request){.problem.modulus.exponent = p})};
     mpz_t value;
     mpz_init(value);
     for (int step = -REGISTERS; step < count; step++) {
@@ -51,7 +51,7 @@ static void run_random_operations(engine *e, int count) {
                        other = random_below(REGISTERS);
         const uint32_t operation = step < 0 ? 0 : random_below(6), times = random_below(6),
                        shift = random_below(p);
-        residue_random(value, p, random_bits());
+        residue_random(value, (modulus){p}, random_bits());
         for (int i = 0; i < 2; i++) {
             const engine_ops *ops = pair[i]->ops;
             if (operation == 0) ops->load(pair[i], reg, value);
@@ -126,10 +126,10 @@ static void every_word_size_is_exact(void **state) {
 static void the_two_is_subtracted_at_every_shift(void **state) {
     const uint32_t p = 10007;
     engine *const pair[] = {open_tested(p, 0, NULL),
-                            gmp_engine_open(&(engine_request){.problem.exponent = p})};
+                            gmp_engine_open(&(engine_request){.problem.modulus.exponent = p})};
     mpz_t value;
     mpz_init(value);
-    residue_random(value, p, random_bits());
+    residue_random(value, (modulus){p}, random_bits());
     for (int i = 0; i < 2; i++) {
         pair[i]->ops->load(pair[i], 0, value);
         for (uint32_t shift = 0; shift < p; shift++)
@@ -146,7 +146,7 @@ static void a_window_gives_the_low_bits_at_every_shift(void **state) {
     engine *e = open_tested(p, 0, NULL);
     mpz_t value, unshifted;
     mpz_inits(value, unshifted, NULL);
-    residue_random(value, p, random_bits());
+    residue_random(value, (modulus){p}, random_bits());
     e->ops->load(e, 0, value);
     e->ops->square(e, 0, 1);
     engine_fetch(e, 0, value);
@@ -154,7 +154,7 @@ static void a_window_gives_the_low_bits_at_every_shift(void **state) {
         uint64_t res64 = 0;
         bool known = false;
         assert_int_equal(register_low_bits(&c, 0, &res64, &known).cause, ENGINE_FINE);
-        residue_shift(unshifted, value, p - c.shifts[0], p);
+        residue_shift(unshifted, value, p - c.shifts[0], (modulus){p});
         assert_true(known);
         assert_int_equal(res64, residue_low_bits(unshifted));
     }
@@ -188,7 +188,7 @@ static void no_data_goes_wrong_up_to_the_proven_limit(void **state) {
     const uint32_t words = length_for(tested, 10007);
     const uint32_t p = prime_at_or_below((uint32_t)(words * tested->proven_bits_per_word(words)));
     engine *const pair[] = {open_tested(p, words, NULL),
-                            gmp_engine_open(&(engine_request){.problem.exponent = p})};
+                            gmp_engine_open(&(engine_request){.problem.modulus.exponent = p})};
     assert_false(pair[0]->about.can_lengthen);
     mpz_t value;
     mpz_init(value);
@@ -220,7 +220,7 @@ enum { SLOTS = 60, MOST_REACH = 11, MOST_OUTPUTS = 25 };
 static engine *open_to_factor(uint32_t p, uint32_t terms, const char *plan) {
     failure why;
     const engine_request request = {
-        .problem = {.exponent = p, .slots = SLOTS, .terms = terms},
+        .problem = {.modulus.exponent = p, .slots = SLOTS, .terms = terms},
         .preferences = {.kind = tested->kind, .plan = plan, .strict = true}};
     engine *e = engine_open(&request, &why);
     assert_succeeds(e, why);
@@ -231,7 +231,7 @@ static void fill_slots(engine *const pair[2], uint32_t count) {
     mpz_t value;
     mpz_init(value);
     for (uint32_t slot = 0; slot < count; slot++) {
-        residue_random(value, pair[0]->exponent, random_bits());
+        residue_random(value, pair[0]->modulus, random_bits());
         for (int i = 0; i < 2; i++) {
             pair[i]->ops->load(pair[i], 0, value);
             pair[i]->factoring->store(pair[i], slot, 0);
@@ -242,8 +242,8 @@ static void fill_slots(engine *const pair[2], uint32_t count) {
 
 /* The outputs take the place of the sequence, as in a sweep. */
 static void run_factoring_operations(engine *e) {
-    engine *const pair[] = {e, gmp_engine_open(&(engine_request){
-                                   .problem = {.exponent = e->exponent, .slots = SLOTS}})};
+    engine *const pair[] = {
+        e, gmp_engine_open(&(engine_request){.problem = {.modulus = e->modulus, .slots = SLOTS}})};
     uint32_t slots[SLOTS];
     mpz_t bits;
     mpz_init(bits);
@@ -253,7 +253,7 @@ static void run_factoring_operations(engine *e) {
         for (uint32_t i = 0; i < SLOTS; i++) slots[i] = (start + 7 * i) % SLOTS;
         const uint32_t reach = random_below(MOST_REACH + 1), *sequence = slots + reach + 1;
         const convolution c = {slots, sequence, sequence, reach, 1 + random_below(MOST_OUTPUTS)};
-        residue_random(bits, 127, random_bits());
+        residue_random(bits, (modulus){127}, random_bits());
         mpz_fdiv_r_2exp(bits, bits, times);
         for (int i = 0; i < 2; i++) {
             const factoring_ops *ops = pair[i]->factoring;
@@ -299,11 +299,13 @@ static void the_headroom_suffices_for_long_sums(void **state) {
         while (length_for_sums(tested, words, p, terms) != words) p--;
         p = prime_at_or_below(p);
         failure why;
-        const engine_request request = {.problem = {.exponent = p, .slots = 1900, .terms = terms},
-                                        .preferences = {.kind = tested->kind, .length = words}};
-        engine *const pair[] = {engine_open(&request, &why),
-                                gmp_engine_open(&(engine_request){
-                                    .problem = {.exponent = p, .slots = request.problem.slots}})};
+        const engine_request request = {
+            .problem = {.modulus.exponent = p, .slots = 1900, .terms = terms},
+            .preferences = {.kind = tested->kind, .length = words}};
+        engine *const pair[] = {
+            engine_open(&request, &why),
+            gmp_engine_open(&(engine_request){
+                .problem = {.modulus.exponent = p, .slots = request.problem.slots}})};
         assert_succeeds(pair[0], why);
         fill_slots(pair, terms + reach + 1);
         for (uint32_t i = 0; i < COUNT_OF(slots); i++) slots[i] = i;
@@ -328,16 +330,16 @@ static void tripling_is_stable_at_the_least_word_size(void **state) {
     uint32_t p = length_min_exponent(words);
     while (prime_at_or_below(p) != p) p++;
     failure why;
-    const engine_request request = {.problem = {.exponent = p, .slots = LEAST_SLOTS},
+    const engine_request request = {.problem = {.modulus.exponent = p, .slots = LEAST_SLOTS},
                                     .preferences = {.kind = tested->kind, .length = words}};
-    engine *const pair[] = {
-        engine_open(&request, &why),
-        gmp_engine_open(&(engine_request){.problem = {.exponent = p, .slots = LEAST_SLOTS}})};
+    engine *const pair[] = {engine_open(&request, &why),
+                            gmp_engine_open(&(engine_request){
+                                .problem = {.modulus.exponent = p, .slots = LEAST_SLOTS}})};
     assert_succeeds(pair[0], why);
     fill_slots(pair, 1);
     mpz_t ones;
     mpz_init(ones);
-    residue_modulus(ones, times);
+    modulus_value(ones, (modulus){times});
     for (int i = 0; i < 2; i++) pair[i]->factoring->square_and_triple(pair[i], 0, times, ones);
     assert_same(pair, 0);
     mpz_clear(ones);

@@ -4,8 +4,8 @@
 #include "engine/arithmetic/lengths.h"
 #include "engine/device/sum_log.h"
 #include "engine/device/words.h"
+#include "engine/modulus.h"
 #include "engine/oracle.h"
-#include "engine/residue.h"
 #include "engine/setup/setup.h"
 #include "faulty_engine.h"
 #include "mersenne/exponent.h"
@@ -55,9 +55,10 @@ static void a_wrong_product_on_gmp_is_rolled_back(void **state) {
 static void every_kind_of_product_on_gmp_is_checked(void **state) {
     failure why;
     for (int call = 0; call <= 5; call++) {
-        engine *e = engine_open(&(engine_request){.problem = {.exponent = P, .slots = LEAST_SLOTS},
-                                                  .preferences.kind = ENGINE_GMP},
-                                &why);
+        engine *e =
+            engine_open(&(engine_request){.problem = {.modulus.exponent = P, .slots = LEAST_SLOTS},
+                                          .preferences.kind = ENGINE_GMP},
+                        &why);
         e->ops->load(e, 0, MPZ_OF(random_bits()));
         e->ops->square(e, 0, 10);
         e->factoring->store(e, 0, 0);
@@ -101,7 +102,7 @@ static void a_wrong_conversion_has_no_sum(void **state) {
             layout_for(i % 2 ? "portable:8x1:3.1.2x2:2.1.4x1" : "ntt-portable:8x1:3.1.2x2:2.1.4x1");
         const uint32_t size = (uint32_t)layout_register_bytes(layout);
         uint8_t *image = allocate(size, 1);
-        residue_random(value, layout.exponent, random_bits());
+        residue_random(value, (modulus){layout.exponent}, random_bits());
         words_from_residue(layout, image, value);
         assert_int_not_equal(words_sum(layout, image, value), NO_SUM);
         image[random_below(size)] ^= (uint8_t)(1 << random_below(7));
@@ -143,7 +144,8 @@ static void zeros_ones_and_silence_fail_even_where_the_sums_are_0(void **state) 
 static engine *open_fft(uint32_t exponent) {
     failure why;
     engine *e = engine_open(
-        &(engine_request){.problem.exponent = exponent, .preferences.kind = ENGINE_FFT}, &why);
+        &(engine_request){.problem.modulus.exponent = exponent, .preferences.kind = ENGINE_FFT},
+        &why);
     assert_succeeds(e, why);
     return e;
 }
@@ -170,7 +172,7 @@ static void the_exponent_that_is_the_order_of_2_raises_no_alarm(void **state) {
 
 static void a_run_may_outlast_all_the_pages_of_the_log(void **state) {
     failure why;
-    engine *e = engine_open(&(engine_request){.problem.exponent = 2203,
+    engine *e = engine_open(&(engine_request){.problem.modulus.exponent = 2203,
                                               .preferences.plan = "resident:2x1:4.1.2x1:2.1.4x1"},
                             &why);
     assert_succeeds(e && oracle_check(e, (SUM_LOG_PAGES + 1) * SUM_LOG_SIZE, random_bits(),

@@ -6,9 +6,9 @@
 #include "engine/arithmetic/lengths.h"
 #include "engine/device/words.h"
 #include "engine/engine.h"
+#include "engine/modulus.h"
 #include "engine/plan/h100.h"
 #include "engine/plan/planner.h"
-#include "engine/residue.h"
 #include "engine/setup/resolve.h"
 #include "engine/setup/setup.h"
 #include "engine/setup/timed_plans.h"
@@ -164,7 +164,7 @@ static void the_model_finds_the_fast_plans_in_little_local_memory(void **state) 
                  {32, 147999989, "ntt-fused:256x2:8.8.4.4x2/3:8.8.8.4x1/3"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const bool is_radeon = cases[i].kib == 32;
-        const engine_request request = {.problem.exponent = cases[i].exponent,
+        const engine_request request = {.problem.modulus.exponent = cases[i].exponent,
                                         .preferences = {.max_local_memory = cases[i].kib << 10,
                                                         .max_threads = is_radeon ? 256 : 0,
                                                         .plain_opencl = is_radeon}};
@@ -172,8 +172,8 @@ static void the_model_finds_the_fast_plans_in_little_local_memory(void **state) 
         const plan_limits limits = limits_of(&h100, &request);
         device_plan plan;
         assert_true(planner_default(&NTT_ARITHMETIC,
-                                    length_for(&NTT_ARITHMETIC, request.problem.exponent), &request,
-                                    &limits, &plan));
+                                    length_for(&NTT_ARITHMETIC, request.problem.modulus.exponent),
+                                    &request, &limits, &plan));
         assert_string_equal(plan_text(&plan).text, cases[i].plan);
     }
 }
@@ -291,7 +291,7 @@ static void words_add_up_to_the_value(void **state) {
     for (const word_layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++) {
         const uint64_t p = layout->exponent, n = layout->words;
         void *digits = allocate(layout_register_bytes(*layout), 1);
-        residue_random(value, layout->exponent, random_bits());
+        residue_random(value, (modulus){layout->exponent}, random_bits());
         words_from_residue(*layout, digits, value);
         words_to_residue(*layout, back, digits);
         assert_true(mpz_cmp(value, back) == 0);
@@ -305,7 +305,7 @@ static void words_add_up_to_the_value(void **state) {
             mpz_mul_2exp(term, term, DIVIDE_UP(p * j, n));
             mpz_add(sum, sum, term);
         }
-        residue_reduce(sum, layout->exponent);
+        residue_reduce(sum, (modulus){layout->exponent});
         assert_true(n >= 1000 || mpz_cmp(value, sum) == 0);
         free(digits);
     }

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "engine/gmp_engine.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "faulty_engine.h"
 #include "jobs/pminus1/chance.h"
 #include "jobs/pminus1/partners.h"
@@ -67,12 +67,12 @@ static void stage_1_has_the_published_exponent_and_product(void **state) {
     assert_int_equal(mpz_get_ui(s.residues[0]), 5085360);
 
     assert_succeeds(stage1_open(&stage, 1061, 0, 1000, NULL, &why) &&
-                        sequence_start(&s, &stage.sequence, 1061, NULL, &why),
+                        sequence_start(&s, &stage.sequence, (modulus){1061}, NULL, &why),
                     why);
     assert_int_equal(mpz_sizeinbase(stage.exponent, 2), 1449);
     s.block = 100;
-    engine *e =
-        gmp_engine_open(&(engine_request){.problem = {.exponent = 1061, .slots = STAGE1_SLOTS}});
+    engine *e = gmp_engine_open(
+        &(engine_request){.problem = {.modulus.exponent = 1061, .slots = STAGE1_SLOTS}});
     cursor c = cursor_load(e, 0, &s);
     cursor_advance(&c, 1500);
     cursor_snapshot(&c, true);
@@ -126,11 +126,11 @@ static void run_stage_2(uint32_t p, const grid *shape, const mpz_t x, uint32_t l
     stage2 stage;
     failure why;
     stage2_open(&stage, shape, &(operation_costs){1, 1, 1, 1, 1}, x, NULL);
-    assert_succeeds(sequence_start(s, &stage.sequence, p, NULL, &why), why);
+    assert_succeeds(sequence_start(s, &stage.sequence, (modulus){p}, NULL, &why), why);
     const uint32_t ends[] = {1 + random_below(last_step), last_step};
     for (size_t i = 0; i < COUNT_OF(ends) && s->iteration < last_step; i++) {
         computation work = {.engine = gmp_engine_open(&(engine_request){
-                                .problem = {.exponent = p, .slots = grid_slots(shape)}})};
+                                .problem = {.modulus.exponent = p, .slots = grid_slots(shape)}})};
         stage.sequence.build_tables(&work, s);
         cursor c = cursor_load(work.engine, 0, s);
         while (c.iteration < ends[i]) cursor_advance(&c, 1 + random_below(ends[i] - c.iteration));
@@ -154,7 +154,7 @@ static uint64_t plant_prime(uint32_t *p, mpz_t f, mpz_t x) {
         const uint64_t q = greatest_prime_in((uint32_t)k);
         if (q < 11) continue;
         mpz_ui_pow_ui(x, 3, 2 * *p * (k / q));
-        residue_reduce(x, *p);
+        residue_reduce(x, (modulus){*p});
         if (mpz_fdiv_ui(x, mpz_get_ui(f)) != 1) return q;
     }
 }
@@ -191,24 +191,24 @@ static void a_prime_at_any_edge_of_stage_2_is_found(void **state) {
 static void the_polynomial_gives_the_published_output(void **state) {
     enum { P = 30071, D = 210, N = 24, M = 40 };
     failure why;
-    mpz_t x, modulus, scale;
-    mpz_inits(x, modulus, scale, NULL);
-    residue_modulus(modulus, P);
+    mpz_t x, mersenne, scale;
+    mpz_inits(x, mersenne, scale, NULL);
+    modulus_value(mersenne, (modulus){P});
     assert_succeeds(smooth_exponent(scale, P, 0, 109, &why), why);
     mpz_set_ui(x, 3);
-    mpz_powm(x, x, scale, modulus);
+    mpz_powm(x, x, scale, mersenne);
     test_state s;
     state_init(&s);
     run_stage_2(P, &(grid){METHOD_POLYNOMIAL, (M - 2) * D, M * D, D, N, 2}, x, 3, &s);
 
     mpz_set_si(scale, -N * N * D / 2);
     for (uint32_t j = 1; j < D / 2; j++) mpz_sub_ui(scale, scale, is_prime_to(j, D) ? j : 0);
-    mpz_powm(scale, x, scale, modulus);
+    mpz_powm(scale, x, scale, mersenne);
     mpz_mul(x, scale, s.residues[CHECK_PRODUCT]);
-    residue_reduce(x, P);
+    residue_reduce(x, (modulus){P});
     assert_int_equal(residue_low_bits(x), 0x010AC5A11D89D740);
     state_clear(&s);
-    mpz_clears(x, modulus, scale, NULL);
+    mpz_clears(x, mersenne, scale, NULL);
 }
 
 /* p, B1, B2, and how many prime factors M has. */
@@ -218,7 +218,7 @@ static void factors_are_parted(void **state) {
     mpz_t number;
     mpz_init(number);
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        residue_modulus(number, (uint32_t)rows[i][0]);
+        modulus_value(number, (modulus){(uint32_t)rows[i][0]});
         factor_list parts = split_factor(number, (uint32_t)rows[i][0], rows[i][1], rows[i][2]);
         assert_int_equal(parts.count, rows[i][3]);
         for (size_t k = 0; k < parts.count; k++) {
@@ -263,12 +263,12 @@ static void work_in_the_background_runs_out_of_memory_alone(void **state) {
     test_state checked;
     failure why;
     state_init(&checked);
-    assert_true(sequence_start(&checked, &LL_SEQUENCE, 1009, NULL, &why));
+    assert_true(sequence_start(&checked, &LL_SEQUENCE, (modulus){1009}, NULL, &why));
     checked.iteration = 1;
     main_thread = pthread_self();
     mp_set_memory_functions(allocate_on_main_thread, NULL, NULL);
     factor_search *search =
-        search_start(&(pminus1_input){.exponent = 1009}, checked.residues[VALUE], 1, 2, 0);
+        search_start(&(pminus1_input){.modulus.exponent = 1009}, checked.residues[VALUE], 1, 2, 0);
     background_check *check = background_check_start(&checked);
     while (!search_is_done(search) || !background_check_is_done(check)) clock_sleep(0.001);
     mp_set_memory_functions(NULL, NULL, NULL);
@@ -326,7 +326,7 @@ static void a_fault_in_the_tables_or_the_chirp_loses_no_factor(void **state) {
 
 /* With the costs that are modelled for an H100. */
 static budget budget_of(uint32_t p, double gibibytes) {
-    budget b = {{.problem.exponent = p, .preferences.kind = ENGINE_FFT},
+    budget b = {{.problem.modulus.exponent = p, .preferences.kind = ENGINE_FFT},
                 {(uint64_t)(gibibytes * 0x1p30), UINT64_MAX},
                 {7680 << 10, 129e-6, 194e-6, 390e-6, 4e-6},
                 METHOD_CHEAPER};
@@ -336,11 +336,11 @@ static budget budget_of(uint32_t p, double gibibytes) {
 }
 
 static void more_memory_buys_a_quicker_stage_2_and_higher_bounds(void **state) {
-    const pminus1_input input = {.exponent = 136279841,
+    const pminus1_input input = {.modulus.exponent = 136279841,
                                  .factoring = {.factored_bits = 77, .tests_saved = 1}};
     double seconds = INFINITY, last_gain = 0;
     for (unsigned gibibytes = 2; gibibytes <= 72; gibibytes += gibibytes < 8 ? 2 : 32) {
-        const budget b = budget_of(input.exponent, gibibytes);
+        const budget b = budget_of(input.modulus.exponent, gibibytes);
         const stage2_plan plan = budget_best(&b, 100000, 100000, 100000000);
         double gain = 0;
         const bounds chosen = bounds_choose(&input, &b, 0, 0, &gain);

@@ -21,7 +21,7 @@ static label describe(const char *line) {
     }
     const uint64_t *bounds = job.kind == &PMINUS1_JOB ? job.terms : job.prior.terms;
     return label_of("%s %u id=%.4s f=%s n=%u sq=%u owes=%d B=%g,%.0f,%g %g %g", job.kind->name,
-                    job.exponent, job.id, job.factors, job.least_length,
+                    job.modulus.exponent, job.id, job.factors, job.least_length,
                     job.kind == &CERT_JOB ? assignment_squarings(&job) : 0, job.prior.is_due,
                     (double)bounds[B1_TERM], (double)bounds[B2_TERM], (double)bounds[B2_START_TERM],
                     job.factored_bits, job.tests_saved);
@@ -217,8 +217,8 @@ static void no_line_upsets_the_parser(void **state) {
         failure why;
         if (assignment_parse((bytes_view){line.text, strlen(line.text)}, &job, &why) != LINE_JOB)
             continue;
-        assert_mentions(line.text, label_of("%u", job.exponent).text);
-        assert_int_equal(prime_at_or_below(job.exponent), job.exponent);
+        assert_mentions(line.text, label_of("%u", job.modulus.exponent).text);
+        assert_int_equal(prime_at_or_below(job.modulus.exponent), job.modulus.exponent);
         jobs++;
     }
     assert_true(jobs > 100);

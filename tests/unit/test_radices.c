@@ -21,7 +21,8 @@ static void check_plan(const char *text) {
     const uint32_t exponents[] = {length_max_exponent(plan.numbers, words),
                                   length_min_exponent(words) + 200};
     for (size_t i = 0; i < COUNT_OF(exponents); i++) {
-        const engine_request request = {.problem.exponent = prime_at_or_below(exponents[i])};
+        const engine_request request = {.problem.modulus.exponent =
+                                            prime_at_or_below(exponents[i])};
         engine_report report;
         engine *e = device_engine_start(&request, &device, &limits, &plan, &report, &why);
         assert_succeeds(e && oracle_check(e, 10, random_bits(), &report, &why), why);

@@ -1,7 +1,7 @@
 /* The number theory on the GMP engine, against the definitions and published vectors. */
 #include "support.h"
 
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "faulty_engine.h"
 #include "mersenne/exponent.h"
 #include "mersenne/gerbicz.h"
@@ -18,8 +18,8 @@ static bool is_mersenne_exponent(uint32_t p) {
 }
 
 static void every_small_prime_gets_the_right_verdict_and_residue(void **state) {
-    mpz_t expected, modulus, power, three;
-    mpz_inits(expected, modulus, power, NULL);
+    mpz_t expected, mersenne, power, three;
+    mpz_inits(expected, mersenne, power, NULL);
     mpz_init_set_ui(three, 3);
     for (uint32_t p = 2; p < (is_brief() ? 130 : 1400); p++) {
         if (prime_at_or_below(p) != p) continue;
@@ -30,12 +30,12 @@ static void every_small_prime_gets_the_right_verdict_and_residue(void **state) {
         if (ll.is_prime) continue;
         value_by_definition(expected, &LL_JOB, p, p - 2);
         assert_int_equal(ll.res64, mpz_getlimbn(expected, 0));
-        residue_modulus(modulus, p);
-        mpz_sub_ui(power, modulus, 1);
-        mpz_powm(expected, three, power, modulus);
+        modulus_value(mersenne, (modulus){p});
+        mpz_sub_ui(power, mersenne, 1);
+        mpz_powm(expected, three, power, mersenne);
         assert_int_equal(prp.res64, mpz_getlimbn(expected, 0));
     }
-    mpz_clears(expected, modulus, power, three, NULL);
+    mpz_clears(expected, mersenne, power, three, NULL);
 }
 
 static void the_shift_changes_nothing_but_the_shift_count(void **state) {
@@ -53,10 +53,10 @@ static void all_ones_means_zero(void **state) {
     uint8_t ones[] = {0xff, 0x1f};
     mpz_t x;
     mpz_init_set_ui(x, 7);
-    assert_true(residue_from_bytes(x, ones, 13));
+    assert_true(residue_from_bytes(x, ones, (modulus){13}));
     assert_int_equal(mpz_sgn(x), 0);
     ones[1] = 0x20;
-    assert_false(residue_from_bytes(x, ones, 13));
+    assert_false(residue_from_bytes(x, ones, (modulus){13}));
     mpz_clear(x);
 }
 

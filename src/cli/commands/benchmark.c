@@ -32,21 +32,21 @@ static bool time_exponent(const engine_request *request, json_t *rows, bool is_f
     if (measured && rows) {
         json_array_append_new(
             rows,
-            json_pack("{sI sI sf sf sI ss ss ss ss? sI sI so}", "exponent", (json_int_t)e->exponent,
-                      "fft_length", (json_int_t)e->about.length, "microseconds",
-                      m->iteration_seconds * 1e6, "roundoff", m->roundoff, "iterations",
-                      (json_int_t)m->iterations, "engine", engine_kind_name(e->about.kind), "plan",
-                      e->about.plan.text, "device", e->about.device.text, "device_id",
-                      request->preferences.device, "bytes", (json_int_t)e->about.traffic_bytes,
-                      "passes", (json_int_t)e->about.trips, "joules",
-                      json_measurement(watts * m->iteration_seconds)));
+            json_pack("{sI sI sf sf sI ss ss ss ss? sI sI so}", "exponent",
+                      (json_int_t)e->modulus.exponent, "fft_length", (json_int_t)e->about.length,
+                      "microseconds", m->iteration_seconds * 1e6, "roundoff", m->roundoff,
+                      "iterations", (json_int_t)m->iterations, "engine",
+                      engine_kind_name(e->about.kind), "plan", e->about.plan.text, "device",
+                      e->about.device.text, "device_id", request->preferences.device, "bytes",
+                      (json_int_t)e->about.traffic_bytes, "passes", (json_int_t)e->about.trips,
+                      "joules", json_measurement(watts * m->iteration_seconds)));
     } else if (measured) {
         if (is_first) {
             log_output("Benchmark of %s", e->about.device.text);
             log_output("%10s %8s %12s %10s  %s", "exponent", "length", "us/iter", "round-off",
                        "plan");
         }
-        log_output("%10" PRIu32 " %8s %12.2f %10.4f  %s", e->exponent,
+        log_output("%10" PRIu32 " %8s %12.2f %10.4f  %s", e->modulus.exponent,
                    length_text(e->about.length).text, m->iteration_seconds * 1e6, m->roundoff,
                    e->about.plan.text);
         if (e->about.trips)
@@ -63,9 +63,9 @@ static bool time_exponent(const engine_request *request, json_t *rows, bool is_f
 
 static bool take_exponent(const invocation *run, size_t index, engine_request *request,
                           failure *why) {
-    if (!run->rest.count) request->problem.exponent = USUAL_EXPONENTS[index];
+    if (!run->rest.count) request->problem.modulus.exponent = USUAL_EXPONENTS[index];
     return (!run->rest.count ||
-            exponent_parse(run->rest.words[index], &request->problem.exponent, why)) &&
+            exponent_parse(run->rest.words[index], &request->problem.modulus.exponent, why)) &&
            engine_request_check(request, why);
 }
 
@@ -95,7 +95,7 @@ static bool tune_device(const invocation *run, engine_request request, void *unu
     for (size_t i = 0; fine && i < exponent_count(run) && take_exponent(run, i, &request, why);
          i++) {
         label winner;
-        log_output("Tuning M%" PRIu32, request.problem.exponent);
+        log_output("Tuning %s", modulus_name(request.problem.modulus).text);
         log_output("%8s %12s  %s", "length", "us/iter", "plan");
         fine = engine_tune(&request, TUNING_SECONDS, show_candidate, &winner, why);
         if (fine) log_output("Remembered %s", winner.text);

@@ -17,7 +17,7 @@ typedef struct {
 static void show_work(void *context, const stored_work *work) {
     tally *t = context;
     const bool is_needless = work->state == WORK_NEEDLESS;
-    log_output("%-20s %-4s %8s  %s: %s", test_folder(work->exponent).text,
+    log_output("%-20s %-4s %8s  %s: %s", modulus_folder(work->modulus).text,
                work->kind ? work->kind->name : "", size_text(work->bytes).text,
                !is_needless ? "stays"
                : t->removes ? "removed"
@@ -28,7 +28,7 @@ static void show_work(void *context, const stored_work *work) {
     t->needless_bytes += is_needless ? work->bytes : 0;
     t->in_use += work->state == WORK_IN_USE;
     if (work->state == WORK_UNFINISHED && !t->first_unfinished)
-        t->first_unfinished = work->exponent;
+        t->first_unfinished = work->modulus.exponent;
 }
 
 static void sum_up(const tally *t) {

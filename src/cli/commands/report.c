@@ -8,7 +8,7 @@
 #include "base/stop.h"
 #include "cli/each_device.h"
 #include "cli/known.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "engine/setup/setup.h"
 #include "mersenne/exponent.h"
 #include "opencl/bandwidth.h"
@@ -127,7 +127,7 @@ static void check_memory(report *r, const device_info *device) {
 static bool check_known_residue(engine *e, label *references, failure *why) {
     for (const known_residue *row = KNOWN_RESIDUES; row < KNOWN_RESIDUES + KNOWN_RESIDUE_COUNT;
          row++) {
-        if (row->exponent != e->exponent ||
+        if (row->exponent != e->modulus.exponent ||
             row->iteration * e->squaring_seconds > MOST_RESIDUE_SECONDS)
             continue;
         test_state state;
@@ -147,7 +147,7 @@ static bool check_known_residue(engine *e, label *references, failure *why) {
 /* Opening the engine checks it against GMP. Returns an iteration's time, or 0 after a failure. */
 static double check_exponent(report *r, const engine_request *request) {
     const label subject = label_of("%s at %" PRIu32, engine_kind_name(request->preferences.kind),
-                                   request->problem.exponent);
+                                   request->problem.modulus.exponent);
     label references = {"gmp"};
     measurement m = {0};
     failure cause;
@@ -161,8 +161,8 @@ static double check_exponent(report *r, const engine_request *request) {
     if (e && engine_measure(e, TIMED_SECONDS, UINT32_MAX, &m, &cause) &&
         check_known_residue(e, &references, &cause)) {
         say(r, "%-6s %10" PRIu32 " %8s %10.2f %9.4f  %-11s %s", engine_kind_name(e->about.kind),
-            e->exponent, length_text(e->about.length).text, m.iteration_seconds * 1e6, m.roundoff,
-            references.text, e->about.plan.text);
+            e->modulus.exponent, length_text(e->about.length).text, m.iteration_seconds * 1e6,
+            m.roundoff, references.text, e->about.plan.text);
         r->rows++;
     } else if (!e && is_refusal(cause.blame)) {
         say_cause(r, label_of("Skipped, %s", subject.text).text, cause);
@@ -177,12 +177,12 @@ static double check_exponent(report *r, const engine_request *request) {
 static void check_engine(report *r, const invocation *run, engine_request request) {
     failure checked_before;
     for (size_t i = 0; i < run->rest.count; i++) {
-        exponent_parse(run->rest.words[i], &request.problem.exponent, &checked_before);
+        exponent_parse(run->rest.words[i], &request.problem.modulus.exponent, &checked_before);
         check_exponent(r, &request);
     }
     for (size_t i = 0; run->rest.count == 0 && i < COUNT_OF(USUAL_EXPONENTS); i++) {
-        request.problem.exponent = USUAL_EXPONENTS[i];
-        if (check_exponent(r, &request) < SLOWEST_USEFUL_SECONDS * request.problem.exponent)
+        request.problem.modulus.exponent = USUAL_EXPONENTS[i];
+        if (check_exponent(r, &request) < SLOWEST_USEFUL_SECONDS * request.problem.modulus.exponent)
             continue;
         say(r, "Skipped, %s at larger exponents: too slow",
             engine_kind_name(request.preferences.kind));
@@ -194,10 +194,10 @@ static bool read_request(const invocation *run, engine_request *request, failure
     if (request->preferences.kind == ENGINE_GMP)
         return fail_input(why, "--report is about an OpenCL device; drop --engine gmp");
     request->preferences.recheck = true;
-    request->problem.exponent = USUAL_EXPONENTS[0];
+    request->problem.modulus.exponent = USUAL_EXPONENTS[0];
     bool fine = run->rest.count > 0 || engine_request_check(request, why);
     for (size_t i = 0; fine && i < run->rest.count; i++)
-        fine = exponent_parse(run->rest.words[i], &request->problem.exponent, why) &&
+        fine = exponent_parse(run->rest.words[i], &request->problem.modulus.exponent, why) &&
                engine_request_check(request, why);
     return fine;
 }

@@ -9,7 +9,7 @@
 #include "cli/each_device.h"
 #include "cli/known.h"
 #include "cli/self_test_scope.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "mersenne/exponent.h"
 
 #include <inttypes.h>
@@ -31,7 +31,7 @@ static engine *open_row(self_test *t, engine_kind kind, const sequence *steps, u
                         uint32_t length, failure *why) {
     engine_request request = t->request;
     request.preferences.kind = kind;
-    request.problem.exponent = exponent;
+    request.problem.modulus.exponent = exponent;
     request.problem.skips_check = steps->skips_exact_check;
     request.preferences.length = request.preferences.kind == ENGINE_GMP ? 0 : length;
     return engine_open(&request, why);

@@ -44,7 +44,7 @@ static bool read_exponents(const invocation *run, assignment *job, exponent_list
         ends[1] = LARGER(ends[1], list->exponents[i]);
     }
     for (size_t i = 0; is_read && i < COUNT_OF(ends); i++) {
-        job->exponent = ends[i];
+        job->modulus.exponent = ends[i];
         is_read = job_check(job, &run->work, why);
     }
     return is_read;

@@ -16,12 +16,12 @@ static bool show_claim(const proof_file *file, const char *name, failure *why) {
     const bool read = proof_file_read(file, 0, last, why);
     if (read && file->base == 3) {
         const char *factors = file->factors[0] ? file->factors : NULL;
-        const verdict v = prp_verdict(file->exponent, last, factors);
-        log_output("%s: verified; %sM%" PRIu32 " is %s, res64 %016" PRIx64, name,
-                   factors ? "the cofactor of " : "", file->exponent,
+        const verdict v = prp_verdict(file->modulus, last, factors);
+        log_output("%s: verified; %s%s is %s, res64 %016" PRIx64, name,
+                   factors ? "the cofactor of " : "", modulus_name(file->modulus).text,
                    v.is_prime ? "a probable prime" : "composite", v.res64);
     } else if (read) {
-        log_output("%s: verified, for M%" PRIu32 " to base %" PRIu32, name, file->exponent,
+        log_output("%s: verified, for %s to base %" PRIu32, name, modulus_name(file->modulus).text,
                    file->base);
     }
     mpz_clear(last);
@@ -35,7 +35,7 @@ bool command_verify(invocation *run, failure *why) {
     if (!proof_file_open(&file, invocation_file(run, name).text, why))
         return fail(why, "%s is refused as a proof: %s", name, why->text);
     if (!invocation_engine(run, &request, why)) return false;
-    request.problem.exponent = file.exponent;
+    request.problem.modulus = file.modulus;
     engine *e = engine_open(&request, why);
     if (!e) return false;
 

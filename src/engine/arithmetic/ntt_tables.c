@@ -74,9 +74,9 @@ static uint64_t field_odd_root(uint32_t order, unsigned bits) {
 enum { LARGE = 61, SMALL = 31, LIMB_BITS = 30 };
 
 /* The x for which a x = target modulo a small modulus. */
-static uint32_t solve(uint32_t a, uint32_t target, uint32_t modulus) {
+static uint32_t solve(uint32_t a, uint32_t target, uint32_t n) {
     uint32_t x = 0;
-    while (a % modulus * x % modulus != target % modulus) x++;
+    while (a % n * x % n != target % n) x++;
     return x;
 }
 

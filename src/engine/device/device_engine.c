@@ -294,13 +294,13 @@ static device_engine *create(const engine_request *request, const device_info *d
     device_engine *e = allocate(1, sizeof *e);
     e->public = (engine){.ops = is_lean ? &SQUARING_OPS : &ALL_OPS,
                          .factoring = request->problem.slots ? &FACTORING_OPS : NULL,
-                         .exponent = request->problem.exponent};
+                         .modulus = request->problem.modulus};
     e->public.about = (engine_description){
         .kind = plan->numbers->kind,
         .other_kind = other_kind(plan->numbers->kind, device),
         .length = plan_length(plan),
-        .can_lengthen =
-            length_safer_than(plan->numbers, plan_length(plan), request->problem.exponent) != 0,
+        .can_lengthen = length_safer_than(plan->numbers, plan_length(plan),
+                                          request->problem.modulus.exponent) != 0,
         .never_waits = plan->form == PLAN_PORTABLE,
         .device_bytes = transform_bytes(plan, request->problem.registers) +
                         STORE_PIECES * store_piece_bytes(plan, request->problem.slots),
@@ -316,10 +316,10 @@ static device_engine *create(const engine_request *request, const device_info *d
     free(source);
     e->public.about.is_newly_built = !built.is_cached;
     if (limits->checks_sums)
-        e->ledger =
-            ledger_open(request->problem.exponent, plan_length(plan), request->problem.slots);
-    transform_open(&e->transform, &e->session, plan, limits, request->problem.exponent, built,
-                   kernels, e->ledger);
+        e->ledger = ledger_open(request->problem.modulus.exponent, plan_length(plan),
+                                request->problem.slots);
+    transform_open(&e->transform, &e->session, plan, limits, request->problem.modulus.exponent,
+                   built, kernels, e->ledger);
     if (request->problem.slots)
         store_open(&e->store, &e->transform, limits, request->problem.slots);
     e->register_bytes = layout_register_bytes(e->transform.layout);
@@ -333,14 +333,14 @@ static engine *start(const engine_request *request, const device_info *device,
                      engine_report *report, failure *why) {
     /* A length that was forced too short is checked on an exponent that it can hold. */
     engine_request checked = *request;
-    checked.problem.exponent =
-        length_exponent_at_most(plan->numbers, plan_length(plan), request->problem.exponent);
+    checked.problem.modulus.exponent = length_exponent_at_most(plan->numbers, plan_length(plan),
+                                                               request->problem.modulus.exponent);
     device_engine *e = create(&checked, device, limits, plan);
     bool ready = !e->session.failed || fail(why, "%s", e->session.why.text);
     *has_passed_before = ready && program_is_checked(&e->transform.program);
     if (ready && (request->preferences.recheck || !*has_passed_before))
         ready = check_against_gmp(e, report, why);
-    if (ready && checked.problem.exponent != request->problem.exponent) {
+    if (ready && !modulus_equals(checked.problem.modulus, request->problem.modulus)) {
         close_engine(&e->public);
         e = create(request, device, limits, plan);
     }

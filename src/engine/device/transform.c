@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "engine/device/weights.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "kernels/status.h"
 
 #include <stdlib.h>
@@ -164,11 +164,12 @@ static void square_spectrum(transform *t) {
 
 /* Moves a run on by `times` squarings, and returns the adjustment for a launch of them. */
 static adjustment advance(const transform *t, squaring_run *run, uint32_t times) {
-    const uint32_t p = t->layout.exponent, first_shift = shift_after_squarings(run->shift, 1, p);
+    const modulus m = {t->layout.exponent};
+    const uint32_t first_shift = shift_after_squarings(run->shift, 1, m);
     adjustment adjust = run->minus_two ? minus_two_at(t->layout, first_shift) : (adjustment){0};
     for (uint32_t i = 0; run->triplings && i < times; i++)
         adjust.triplings |= (uint32_t)mpz_tstbit(run->triplings, --run->bits_left) << i;
-    run->shift = shift_after_squarings(run->shift, times, p);
+    run->shift = shift_after_squarings(run->shift, times, m);
     run->tag = (run->tag + times) % 2;
     return adjust;
 }

@@ -1,7 +1,7 @@
 #include "engine/device/words.h"
 
 #include "base/memory.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 
 #include <string.h>
 
@@ -132,7 +132,7 @@ void words_to_residue(word_layout layout, mpz_t value, const void *image) {
     }
     *limb = buffer;
     mpz_limbs_finish(value, limb_count);
-    residue_add(value, carry, layout.exponent);
+    residue_add(value, carry, (modulus){layout.exponent});
 }
 
 static uint64_t word_start(word_layout layout, uint64_t word) {
@@ -194,8 +194,8 @@ small_residue words_sum(word_layout layout, const void *image, const mpz_t value
         }
     }
     const small_residue k = mod_q((int64_t)(residue_low_bits(value) - lowest_bits));
-    const small_residue modulus = mersenne_mod_q(p);
-    const bool agrees = mod_q(plain_sum * (modulus + 1) - k * modulus) == integer_mod_q(value);
+    const small_residue m_mod_q = mersenne_mod_q(p);
+    const bool agrees = mod_q(plain_sum * (m_mod_q + 1) - k * m_mod_q) == integer_mod_q(value);
     return agrees ? mod_q(sum) : NO_SUM;
 }
 

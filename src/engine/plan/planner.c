@@ -49,9 +49,9 @@ static axis_choices choose_axis(const cost_setting *setting, uint32_t length) {
 
 /* What is prefetched for a wave of groups must stay in the cache until they want it. */
 static bool gains_from_prefetch(const device_plan *plan, const plan_limits *limits) {
-    const uint64_t bytes = plan_spectrum_bytes(plan), cache = limits->memory.cache_bytes;
-    const uint64_t wave_bytes = bytes / plan_bands(plan) * plan_concurrent_groups(plan, limits);
-    return bytes > plan->numbers->search.prefetch_from * cache && wave_bytes <= cache;
+    const uint64_t size = plan_spectrum_bytes(plan), cache = limits->memory.cache_bytes;
+    const uint64_t wave_bytes = size / plan_bands(plan) * plan_concurrent_groups(plan, limits);
+    return size > plan->numbers->search.prefetch_from * cache && wave_bytes <= cache;
 }
 
 /* A pause at the start of a pass pays only where several waves follow, with no other group in the
@@ -154,7 +154,7 @@ uint32_t hybrid_length(const arithmetic *hybrid, const arithmetic *usual, uint32
     if (!is_hybrid(hybrid) || hybrid == usual || hybrid->kind != usual->kind ||
         has_fixed_length(request) || request->problem.slots)
         return 0;
-    const uint32_t length = length_for(hybrid, request->problem.exponent);
+    const uint32_t length = length_for(hybrid, request->problem.modulus.exponent);
     const double data = (double)length * hybrid->number_bytes / words / usual->number_bytes;
     return length >= request->ruled_out.least_length && data <= most_extra_data ? length : 0;
 }
@@ -198,7 +198,8 @@ bool planner_default(const arithmetic *numbers, uint32_t words, const engine_req
     shortlist shortest = {0}, others = {0};
     const uint32_t longer = has_fixed_length(request) ? 0 : length_after(numbers, words);
     propose_fastest_forms(numbers, words, limits, &shortest);
-    if (limits->is_gpu && longer && length_min_exponent(longer) <= request->problem.exponent)
+    if (limits->is_gpu && longer &&
+        length_min_exponent(longer) <= request->problem.modulus.exponent)
         propose_fastest_forms(numbers, longer, limits, &others);
     planner_propose_hybrids(numbers, words, request, limits, &others);
     const bool is_other_faster =

@@ -66,7 +66,7 @@ static engine_kind race(const engine_request *request, const device_info *device
     }
     log_detail("an iteration takes%s", times.text);
     const plan_limits limits = limits_of(device, request);
-    if (!timed_engine_remember(device, &limits, request->problem.exponent, winner, why))
+    if (!timed_engine_remember(device, &limits, request->problem.modulus.exponent, winner, why))
         log_note("the engines will be timed again next time: %s", why->text);
     return winner;
 }
@@ -79,7 +79,7 @@ engine *choose_and_open(const engine_request *request, const device_info *device
     if (kind == ENGINE_AUTOMATIC)
         kind = count == 1 || request->preferences.length
                    ? kinds[0]
-                   : timed_engine_find(device, &limits, request->problem.exponent);
+                   : timed_engine_find(device, &limits, request->problem.modulus.exponent);
     if (kind == ENGINE_AUTOMATIC) {
         engine *usual = open_contender(request, kinds[0], device, why);
         const uint32_t ahead = request->problem.squarings_ahead;

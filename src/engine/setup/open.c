@@ -36,8 +36,8 @@ static bool has_memory(const engine_request *request, const resolved_request *as
                     "exponent %" PRIu32 " needs %" PRIu64 " MiB of device memory, %" PRIu64
                     " of it in one piece, but %s has %" PRIu64 " MiB and allows %" PRIu64
                     "; choose a larger device with -d, or a smaller exponent",
-                    request->problem.exponent, needed / MIB, largest / MIB, device->name.text,
-                    device->memory / MIB, device->max_buffer / MIB);
+                    request->problem.modulus.exponent, needed / MIB, largest / MIB,
+                    device->name.text, device->memory / MIB, device->max_buffer / MIB);
 }
 
 typedef struct {
@@ -148,7 +148,7 @@ static bool find_timed_plan(const opening *o, device_plan *plan) {
         return false;
     return has_fixed_length(o->request)
                ? plan_length(plan) == o->asked.words
-               : length_min_exponent(plan_length(plan)) <= o->request->problem.exponent;
+               : length_min_exponent(plan_length(plan)) <= o->request->problem.modulus.exponent;
 }
 
 /* Before a long job on a GPU, a little of its time goes to finding a better plan. */

@@ -33,7 +33,7 @@ static bool take_plan(const engine_request *request, resolved_request *r, failur
 }
 
 static bool take_length(const engine_request *request, resolved_request *r, failure *why) {
-    const uint32_t p = request->problem.exponent, forced = request->preferences.length;
+    const uint32_t p = request->problem.modulus.exponent, forced = request->preferences.length;
     const uint32_t given = r->given.threads ? plan_length(&r->given) : forced;
     if (forced && forced != given)
         return fail_input(why, "the plan has length %s, which differs from -f; drop one",
@@ -66,7 +66,7 @@ uint32_t resolved_length_for_sums(const resolved_request *r, uint32_t exponent, 
 
 bool request_resolve(const engine_request *request, resolved_request *r, failure *why) {
     const engine_problem *problem = &request->problem;
-    const uint32_t p = problem->exponent;
+    const uint32_t p = problem->modulus.exponent;
     *r = (resolved_request){0};
     if (p < DEVICE_MIN_EXPONENT)
         return fail_input(why, "transforms start at exponent %d; use --engine gmp for %" PRIu32,

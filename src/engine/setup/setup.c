@@ -5,8 +5,8 @@
 #include "base/memory.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/gmp_engine.h"
+#include "engine/modulus.h"
 #include "engine/plan/store_shape.h"
-#include "engine/residue.h"
 #include "engine/setup/build_ahead.h"
 #include "engine/setup/choose.h"
 #include "engine/setup/open.h"
@@ -26,7 +26,7 @@ enum { FIXED_SPECTRA = 3, GMP_ROOM = 4 };
 static bool uses_gmp(const engine_request *request) {
     const engine_preferences *preferences = &request->preferences;
     if (preferences->kind != ENGINE_AUTOMATIC) return preferences->kind == ENGINE_GMP;
-    return request->problem.exponent < SMALLEST_DEVICE_EXPONENT && !preferences->length &&
+    return request->problem.modulus.exponent < SMALLEST_DEVICE_EXPONENT && !preferences->length &&
            !preferences->plan;
 }
 
@@ -43,7 +43,7 @@ bool engine_preferences_check(const engine_preferences *preferences, failure *wh
     const uint32_t typical =
         words ? engine_max_exponent(preferences, words) : SMALLEST_DEVICE_EXPONENT;
     return engine_request_check(
-        &(engine_request){.problem.exponent = typical, .preferences = *preferences}, why);
+        &(engine_request){.problem.modulus.exponent = typical, .preferences = *preferences}, why);
 }
 
 bool engine_needs_fp64(const engine_preferences *preferences) {
@@ -108,7 +108,7 @@ bool engine_memory_find(const engine_request *request, uint64_t limit, engine_me
 }
 
 bool engine_sizing_find(const engine_request *request, engine_sizing *sizing, failure *why) {
-    *sizing = (engine_sizing){.exponent = request->problem.exponent};
+    *sizing = (engine_sizing){.modulus = request->problem.modulus};
     if (uses_gmp(request)) return true;
     engine_request each = *request;
     each.problem.slots = 1; /* so that it is one that factors */
@@ -129,10 +129,11 @@ bool engine_sizing_find(const engine_request *request, engine_sizing *sizing, fa
 
 engine_size engine_size_for(const engine_sizing *sizing, uint32_t registers, uint32_t terms,
                             failure *why) {
-    const uint32_t p = sizing->exponent;
+    const uint32_t p = sizing->modulus.exponent;
     if (!sizing->is_on_device)
         return (engine_size){DIVIDE_UP(p, GMP_NUMB_BITS),
-                             GMP_ROOM * (uint64_t)residue_size(p) * registers, residue_size(p)};
+                             GMP_ROOM * (uint64_t)residue_size(sizing->modulus) * registers,
+                             residue_size(sizing->modulus)};
     engine_size least = {0};
     for (engine_kind kind = 0; kind < ENGINE_KINDS; kind++) {
         const arithmetic *numbers = arithmetic_of(kind);

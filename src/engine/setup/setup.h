@@ -37,7 +37,7 @@ bool engine_memory_find(const engine_request *request, uint64_t limit, engine_me
 /* A request for factoring, worked out once and without a device, so that many sizes can be asked.
  */
 typedef struct {
-    uint32_t exponent;
+    modulus modulus;
     uint32_t least_lengths[ENGINE_KINDS]; /* 0 for a kind that the request does not allow */
     bool is_on_device, is_length_given;
 } engine_sizing;

@@ -75,8 +75,8 @@ static void enter(contest *c, const device_plan *plan) {
 static void propose(contest *c, uint32_t words) {
     const arithmetic *numbers = arithmetic_of(c->request->preferences.kind);
     planner_propose_hybrids(numbers, words, c->request, c->limits, &c->proposed);
-    for (int i = 0;
-         i < LENGTHS_TRIED && words && length_min_exponent(words) <= c->request->problem.exponent;
+    for (int i = 0; i < LENGTHS_TRIED && words &&
+                    length_min_exponent(words) <= c->request->problem.modulus.exponent;
          i++) {
         if (c->limits->ptx_generation) {
             planner_propose(numbers, PLAN_RESIDENT, words, c->limits, &c->proposed);
@@ -164,7 +164,7 @@ bool tuner_run(const engine_request *request, const device_info *device, const p
     const double start = clock_seconds();
     contest c = {request,   device, limits, observer, start + SHARE_FOR_SHORTLIST * seconds,
                  .why = why};
-    if (!pool_open(&c.pool, device, limits, request->problem.exponent, why)) return false;
+    if (!pool_open(&c.pool, device, limits, request->problem.modulus.exponent, why)) return false;
     fail_input(why, "no plan fits; drop -threads or --local-memory");
     propose(&c, words);
     if (best->threads) enter(&c, best);

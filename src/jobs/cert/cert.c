@@ -1,29 +1,28 @@
 #include "jobs/cert/cert.h"
 
 #include "base/digest.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "job/fields.h"
 #include "mersenne/gerbicz.h"
 #include "mersenne/run/runner.h"
 #include "mersenne/store/checkpoints.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 enum { SQUARINGS_TERM };
 
 static uint32_t squarings_of(const assignment *job) { return (uint32_t)job->terms[SQUARINGS_TERM]; }
 
-static path input_file(uint32_t exponent) { return path_of("M%" PRIu32 ".cert", exponent); }
+static path input_file(modulus m) { return path_of("%s.cert", modulus_name(m).text); }
 
 static bool start(test_state *state, const assignment *job, failure *why) {
-    const path name = input_file(job->exponent);
-    const size_t size = residue_size(job->exponent);
+    const path name = input_file(job->modulus);
+    const size_t size = residue_size(job->modulus);
     mpz_ptr value = state->residues[VALUE];
     bytes file;
     if (!file_read(name.text, size, &file, why)) return fail_job(why, "%s", why->text);
     const bool valid =
-        file.size == size && residue_from_bytes(value, file.data, job->exponent) && mpz_sgn(value);
+        file.size == size && residue_from_bytes(value, file.data, job->modulus) && mpz_sgn(value);
     free(file.data);
     gerbicz_start(state, squarings_of(job));
     return valid || fail_job(why, "%s is not a non-zero residue of %zu bytes; download it again",
@@ -31,8 +30,8 @@ static bool start(test_state *state, const assignment *job, failure *why) {
 }
 
 /* The server reads the digest as a little-endian number. */
-static label certificate_hash(const mpz_t value, uint32_t exponent) {
-    const bytes data = residue_to_bytes(value, exponent);
+static label certificate_hash(const mpz_t value, modulus m) {
+    const bytes data = residue_to_bytes(value, m);
     uint8_t digest[SHA3_BYTES], reversed[SHA3_BYTES];
     digest_sha3(&(bytes_view){data.data, data.size}, 1, digest);
     free(data.data);
@@ -41,7 +40,7 @@ static label certificate_hash(const mpz_t value, uint32_t exponent) {
 }
 
 static step conclude(runner *r, verdict *v) {
-    v->digest = certificate_hash(r->good.residues[VALUE], r->good.exponent);
+    v->digest = certificate_hash(r->good.residues[VALUE], r->good.modulus);
     return STEP_DONE;
 }
 
@@ -54,7 +53,7 @@ static bool read_line(line_fields fields, assignment *job, failure *why) {
         return fail_input(why, "a Cert has no P-1; drop the bounds in front of it");
     if (!read_mersenne(fields, job, why)) return false;
     if (fields.count != 5 || !parse_whole(fields.text[4], &squarings) || squarings == 0 ||
-        squarings > job->exponent || job->exponent == 2)
+        squarings > job->modulus.exponent || job->modulus.exponent == 2)
         return fail_input(why,
                           "a Cert line needs an odd exponent p, and ends with 1 to p squarings");
     job->terms[SQUARINGS_TERM] = squarings;
@@ -69,9 +68,9 @@ static run_outcome run(const job_context *context, job_result *result, pending_j
                                          context->observer, &end, why);
     if (outcome != RUN_FINISHED) return outcome;
     *result = (job_result){
-        json_pack("{sI ss ss sI}", "exponent", (json_int_t)context->job->exponent, "worktype",
-                  CERT_JOB.worktypes[0], "sha3-hash", end.verdict.digest.text, "squarings",
-                  (json_int_t)squarings_of(context->job)),
+        json_pack("{sI ss ss sI}", "exponent", (json_int_t)context->job->modulus.exponent,
+                  "worktype", CERT_JOB.worktypes[0], "sha3-hash", end.verdict.digest.text,
+                  "squarings", (json_int_t)squarings_of(context->job)),
         .summary = label_of(" Cert, %s", end.verdict.digest.text), .length = end.length};
     result_put_run(result, end.shift, &end.history, false);
     return RUN_FINISHED;
@@ -85,7 +84,7 @@ static bool answers(const json_t *result, const assignment *job) {
 static bool remove_files(const claim *c, const json_t *notes, const run_options *options,
                          failure *why) {
     (void)options;
-    return (!notes || file_remove(input_file(c->exponent).text, why)) && checkpoints_clear(c, why);
+    return (!notes || file_remove(input_file(c->modulus).text, why)) && checkpoints_clear(c, why);
 }
 
 const job_kind CERT_JOB = {

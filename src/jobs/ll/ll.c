@@ -2,7 +2,7 @@
 
 #include "base/host.h"
 #include "base/memory.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "job/fields.h"
 #include "jobs/pminus1/job.h"
 #include "mersenne/exponent.h"
@@ -20,18 +20,18 @@ enum { TWIN = 1, LEAST_CUDALUCAS_EXPONENT = 7500 };
  * errors change it, for good from the next iteration. */
 static bool jacobi_passes(const test_state *state) {
     if (state->iteration == 0) return mpz_cmp_ui(state->residues[VALUE], 4) == 0;
-    mpz_t less_two, modulus;
-    mpz_inits(less_two, modulus, NULL);
+    mpz_t less_two, number;
+    mpz_inits(less_two, number, NULL);
     mpz_sub_ui(less_two, state->residues[VALUE], 2);
-    residue_modulus(modulus, state->exponent);
-    const bool passed = mpz_jacobi(less_two, modulus) == -1;
-    mpz_clears(less_two, modulus, NULL);
+    modulus_value(number, state->modulus);
+    const bool passed = mpz_jacobi(less_two, number) == -1;
+    mpz_clears(less_two, number, NULL);
     return passed;
 }
 
 static bool start(test_state *state, const assignment *job, failure *why) {
     (void)job, (void)why;
-    state->last_iteration = state->exponent - 2;
+    state->last_iteration = state->modulus.exponent - 2;
     mpz_set_ui(state->residues[VALUE], 4);
     return true;
 }
@@ -55,7 +55,7 @@ static void advance(cursor *c, uint32_t count) {
     engine *e = c->engine;
     for (unsigned i = 0; i < c->sequence->registers; i++) {
         e->ops->square_minus_two(e, c->reg + i, count, c->shifts[i]);
-        c->shifts[i] = shift_after_squarings(c->shifts[i], count, e->exponent);
+        c->shifts[i] = shift_after_squarings(c->shifts[i], count, e->modulus);
     }
     c->iteration += count;
 }
@@ -68,8 +68,8 @@ static reading collect(const cursor *c, bool is_whole, test_state *state) {
 /* Zeroed data goes 0, -2, 2, 2, ... with no round-off. */
 static bool is_plausible(const test_state *state) {
     mpz_srcptr value = state->residues[VALUE];
-    return !residue_equals(value, 2, state->exponent) &&
-           !residue_equals(value, -2, state->exponent) &&
+    return !residue_equals(value, 2, state->modulus) &&
+           !residue_equals(value, -2, state->modulus) &&
            (state->iteration == state->last_iteration || mpz_sgn(value) != 0);
 }
 
@@ -94,7 +94,7 @@ const sequence LL_SEQUENCE = {LL_MEMBERS(1), .load = load, .collect = collect};
 
 /* Shifts that differ go on differing, since each step doubles both modulo a prime. */
 static void load_twins(cursor *c, const test_state *state) {
-    const uint32_t p = state->exponent;
+    const uint32_t p = state->modulus.exponent;
     register_load(c, VALUE, state->residues[VALUE], state->shift);
     register_load(c, TWIN, state->residues[VALUE],
                   (uint32_t)((state->shift + 1 + host_random() % (p - 1)) % p));
@@ -139,7 +139,7 @@ static bool read_line(line_fields fields, assignment *job, failure *why) {
         if (parse_whole(fields.text[i], &values[0]) && values[0] >= LEAST_CUDALUCAS_EXPONENT)
             exponent_at = i;
     }
-    if (!exponent_parse(fields.text[exponent_at], &job->exponent, why)) return false;
+    if (!exponent_parse(fields.text[exponent_at], &job->modulus.exponent, why)) return false;
     const char *texts[3] = {0};
     for (size_t i = 0, next = 1; i < fields.count; i++) {
         if (i == exponent_at) continue;
@@ -166,7 +166,7 @@ static run_outcome run(const job_context *context, job_result *result, pending_j
     const verdict *v = &end.verdict;
     *result = (job_result){json_object(), .summary = verdict_text(v), .length = end.length};
     json_put_text(result->answer, "status", v->is_prime ? "P" : "C");
-    json_put(result->answer, "exponent", json_integer(context->job->exponent));
+    json_put(result->answer, "exponent", json_integer(context->job->modulus.exponent));
     json_put_text(result->answer, "worktype", LL_JOB.worktypes[0]);
     if (!v->is_prime)
         json_put_text(result->answer, "res64", label_of("%016" PRIX64, v->res64).text);

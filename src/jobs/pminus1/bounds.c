@@ -33,11 +33,11 @@ bool bounds_have_stage2(const factoring_request *request, bounds chosen) {
 
 double bounds_factored_bits(const pminus1_input *input) {
     return input->factoring.factored_bits > 0 ? input->factoring.factored_bits
-                                              : usual_factored_bits(input->exponent);
+                                              : usual_factored_bits(input->modulus.exponent);
 }
 
 factor_chance bounds_chance(const pminus1_input *input, bounds chosen) {
-    return chance_of_factor(input->exponent, bounds_factored_bits(input), chosen.b1,
+    return chance_of_factor(input->modulus.exponent, bounds_factored_bits(input), chosen.b1,
                             bounds_stage2_above(&input->factoring, chosen), chosen.b2);
 }
 
@@ -109,14 +109,14 @@ static void vary_b1(search *s, uint64_t b2) {
 bounds bounds_choose(const pminus1_input *input, const budget *b, uint64_t finished_b1,
                      double least_worth, double *gain) {
     const factoring_request *request = &input->factoring;
-    const uint64_t usual = round_number_after(input->exponent / USUAL_EXPONENT_TO_B1);
+    const uint64_t usual = round_number_after(input->modulus.exponent / USUAL_EXPONENT_TO_B1);
     const uint64_t guess =
         LARGER(request->b2 > NO_STAGE2 ? SMALLER(usual, request->b2) : usual, finished_b1);
     const double tests = request->tests_saved > 0 ? request->tests_saved : 1;
     search s = {input,
                 b,
                 finished_b1,
-                fmax(tests * input->exponent * b->costs.squaring, least_worth),
+                fmax(tests * input->modulus.exponent * b->costs.squaring, least_worth),
                 {request->b1 ? request->b1 : guess, request->b2},
                 -INFINITY};
     for (int round = 0; round < (request->b1 ? 1 : ROUNDS); round++) {

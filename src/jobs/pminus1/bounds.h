@@ -2,6 +2,7 @@
 #ifndef CLLUCAS_JOBS_PMINUS1_BOUNDS_H
 #define CLLUCAS_JOBS_PMINUS1_BOUNDS_H
 
+#include "engine/modulus.h"
 #include "jobs/pminus1/budget.h"
 #include "jobs/pminus1/chance.h"
 
@@ -17,7 +18,7 @@ typedef struct {
 } factoring_request;
 
 typedef struct {
-    uint32_t exponent;
+    modulus modulus;
     const char *factors; /* that are known, or NULL */
     factoring_request factoring;
 } pminus1_input;

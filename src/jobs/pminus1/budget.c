@@ -4,7 +4,6 @@
 #include "engine/factoring.h"
 #include "jobs/pminus1/stage1.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 /* Two such pieces may be under way when a stop is requested. */
@@ -33,14 +32,14 @@ bool budget_check_memory(const budget *b, bool has_stage2, failure *why) {
                         has_stage2 ? grid_terms(&least) : 0, why);
     if (!size.length) return false;
     if (slots_that_fit(b, size) >= slots) return true;
-    return fail_job(why,
-                    "stage %d of P-1 on M%" PRIu32
-                    " needs at least %.3g GiB of device memory, and has %.3g; raise "
-                    "--device-memory, or choose a larger device with -d%s",
-                    has_stage2 ? 2 : 1, b->sizing.exponent,
-                    1.005 * (double)(size.fixed_bytes + slots * size.slot_bytes) / 0x1p30,
-                    (double)b->memory.total / 0x1p30,
-                    has_stage2 ? "; or skip that stage with a B2 equal to B1" : "");
+    return fail_job(
+        why,
+        "stage %d of P-1 on %s needs at least %.3g GiB of device memory, and has %.3g; raise "
+        "--device-memory, or choose a larger device with -d%s",
+        has_stage2 ? 2 : 1, modulus_name(b->sizing.modulus).text,
+        1.005 * (double)(size.fixed_bytes + slots * size.slot_bytes) / 0x1p30,
+        (double)b->memory.total / 0x1p30,
+        has_stage2 ? "; or skip that stage with a B2 equal to B1" : "");
 }
 
 /* Beyond about 4n steps, a longer batch saves next to nothing. */

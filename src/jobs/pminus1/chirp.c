@@ -1,6 +1,6 @@
 #include "jobs/pminus1/chirp.h"
 
-#include "engine/residue.h"
+#include "engine/modulus.h"
 
 void power_of_base(computation *work, unsigned reg, uint64_t a, uint64_t b, uint64_t c) {
     engine *e = work->engine;

@@ -1,7 +1,7 @@
 #include "jobs/pminus1/coefficients.h"
 
 #include "base/memory.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,7 +28,7 @@ static void store_constants(const tree *t) {
     mpz_init(constant);
     e->ops->load(e, WORK, constant);
     e->factoring->store(e, ZERO, WORK);
-    residue_add(constant, -1, e->exponent);
+    residue_add(constant, -1, e->modulus);
     e->ops->load(e, WORK, constant);
     e->factoring->store(e, MINUS_ONE, WORK);
     mpz_clear(constant);

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/host.h"
 #include "engine/factoring.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "jobs/pminus1/coefficients.h"
 #include "jobs/pminus1/primes.h"
 
@@ -70,7 +70,7 @@ static double time_each(bench *b, trial *run, double least_seconds, unsigned dim
 bool costs_measure(engine *e, operation_costs *costs, failure *why) {
     mpz_t value;
     mpz_init(value);
-    residue_random(value, e->exponent, host_random());
+    residue_random(value, e->modulus, host_random());
     e->ops->load(e, 0, value);
     mpz_clear(value);
     e->factoring->store(e, FIRST, 0);

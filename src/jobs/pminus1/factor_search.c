@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/task.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "jobs/pminus1/split.h"
 #include "mersenne/factors.h"
 
@@ -11,7 +11,7 @@
 
 struct factor_search {
     task *task;
-    uint32_t exponent;
+    modulus modulus;
     uint64_t b1, b2;
     mpz_t value, known;
     bool is_sound;
@@ -22,7 +22,7 @@ struct factor_search {
 static void list_factor(factor_search *s, const mpz_t factor) {
     char *list = s->found;
     const size_t used = strlen(list), room = sizeof s->found - used;
-    s->is_sound = s->is_sound && divides_mersenne(factor, s->exponent);
+    s->is_sound = s->is_sound && divides_mersenne(factor, s->modulus);
     if (mpz_sizeinbase(factor, 10) + 2 <= room)
         gmp_snprintf(list + used, room, "%s%Zd", used ? "," : "", factor);
 }
@@ -31,12 +31,12 @@ static void compute(void *data) {
     factor_search *s = data;
     mpz_t cofactor, common;
     mpz_inits(cofactor, common, NULL);
-    residue_modulus(cofactor, s->exponent);
+    modulus_value(cofactor, s->modulus);
     mpz_divexact(cofactor, cofactor, s->known);
     mpz_gcd(common, s->value, cofactor);
     s->is_sound = true;
     if (mpz_cmp_ui(common, 1) > 0) {
-        factor_list parts = split_factor(common, s->exponent, s->b1, s->b2);
+        factor_list parts = split_factor(common, s->modulus.exponent, s->b1, s->b2);
         /* All that was left of M is no news, unless it has come apart. */
         for (size_t i = 0; i < parts.count; i++) {
             if (mpz_cmp(parts.factors[i], cofactor) != 0) list_factor(s, parts.factors[i]);
@@ -55,11 +55,11 @@ static void dispose(void *data) {
 factor_search *search_start(const pminus1_input *input, const mpz_t value, unsigned less,
                             uint64_t b1, uint64_t b2) {
     factor_search *s = allocate(1, sizeof *s);
-    *s = (factor_search){.exponent = input->exponent, .b1 = b1, .b2 = b2};
+    *s = (factor_search){.modulus = input->modulus, .b1 = b1, .b2 = b2};
     mpz_init(s->value);
     mpz_sub_ui(s->value, value, less);
     mpz_init_set_ui(s->known, 1);
-    if (input->factors) factors_multiply(input->factors, input->exponent, s->known);
+    if (input->factors) factors_multiply(input->factors, input->modulus, s->known);
     s->task = task_start(compute, s);
     return s;
 }
@@ -71,9 +71,9 @@ const char *search_factors(const factor_search *search) { return search->found; 
 bool search_check(const factor_search *search, failure *why) {
     if (!task_check(search->task, why)) return false;
     return search->is_sound || fail(why,
-                                    "a gcd with M%u came out as no factor of it; test this "
+                                    "a gcd with %s came out as no factor of it; test this "
                                     "machine's processor and memory",
-                                    search->exponent);
+                                    modulus_name(search->modulus).text);
 }
 
 void search_discard(factor_search *search) {

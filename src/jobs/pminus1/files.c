@@ -99,7 +99,7 @@ bool stage1_find_kept(const claim *c, uint64_t most_b1, uint64_t *b1, failure *w
 }
 
 static record_format result_format(const claim *c) {
-    return (record_format){"CLLUCPM1", 1, c->exponent, FIELD_COUNTS, 1};
+    return (record_format){"CLLUCPM1", 1, c->modulus, FIELD_COUNTS, 1};
 }
 
 bool stage1_result_write(const claim *c, const char *file, const stage1_result *result,

@@ -18,7 +18,7 @@ enum { USUAL_B2_TO_B1 = 100 /* as in Prime95, for a B2 of 0 */, MOST_ANNOUNCED_B
 
 /* It points into the job. */
 static pminus1_input input_of(const assignment *job) {
-    return (pminus1_input){job->exponent,
+    return (pminus1_input){job->modulus,
                            assignment_factors(job),
                            {job->terms[B1_TERM], job->terms[B2_TERM], job->terms[B2_START_TERM],
                             job->factored_bits, job->tests_saved}};
@@ -27,11 +27,11 @@ static pminus1_input input_of(const assignment *job) {
 /* 1,2,p,-1 [, factored bits [, tests saved]]; or p [, factored bits, whether a first test is done].
  */
 static bool read_pfactor(line_fields fields, assignment *job, failure *why) {
-    if (fields.count == 1) return exponent_parse(fields.text[0], &job->exponent, why);
+    if (fields.count == 1) return exponent_parse(fields.text[0], &job->modulus.exponent, why);
     if (fields.count == 3) {
         uint64_t is_tested = 0;
         const bool is_valid =
-            exponent_parse(fields.text[0], &job->exponent, why) &&
+            exponent_parse(fields.text[0], &job->modulus.exponent, why) &&
             read_factored_bits(fields.text[1], job, why) &&
             read_whole(fields.text[2], "the flag of a double check", 1, &is_tested, why);
         job->tests_saved = is_tested ? 1 : FIRST_TESTS_SAVED;
@@ -91,12 +91,12 @@ bool pminus1_read_bounds(char *text, uint64_t *terms, failure *why) {
 
 static bool check(const assignment *job, const run_options *options, failure *why) {
     (void)options;
-    return job->exponent != 2 || fail_input(why, "P-1 needs an odd exponent");
+    return job->modulus.exponent != 2 || fail_input(why, "P-1 needs an odd exponent");
 }
 
 static uint32_t squarings(const assignment *job) {
     const pminus1_input input = input_of(job);
-    return bounds_rough_squarings(job->exponent, &input.factoring);
+    return bounds_rough_squarings(job->modulus.exponent, &input.factoring);
 }
 
 static double bound_in(const json_t *result, const char *key, const char *other_spelling) {
@@ -133,7 +133,7 @@ static bool reaches_b2(const pending_gcds *p, const pminus1_finding *found, bool
                        failure *why) {
     *reaches = found->b2 && !found->b2_start;
     if (!found->b2_start) return true;
-    json_t *earlier = results_of(p->results_file.text, 0, p->job.exponent, why), *result = NULL;
+    json_t *earlier = results_of(p->results_file.text, 0, p->job.modulus, why), *result = NULL;
     size_t i = 0;
     json_array_foreach(earlier, i, result) {
         const char *type = json_text_in(result, "worktype");
@@ -150,7 +150,7 @@ static bool reaches_b2(const pending_gcds *p, const pminus1_finding *found, bool
 static json_t *answer_of(const assignment *job, const pminus1_finding *found, bool has_b2) {
     json_t *answer = json_object();
     json_put_text(answer, "status", found->factors[0] ? "F" : "NF");
-    json_put(answer, "exponent", json_integer(job->exponent));
+    json_put(answer, "exponent", json_integer(job->modulus.exponent));
     json_put_text(answer, "worktype", PMINUS1_JOB.worktypes[0]);
     if (found->factors[0]) json_put(answer, "factors", factors_json(found->factors));
     if (job->factors[0]) json_put(answer, "known-factors", factors_json(job->factors));
@@ -208,13 +208,13 @@ static run_outcome run_on_device(const job_context *context, pending_job **pendi
         .method = context->options->stage2_method,
         .keeps_stage1 = context->options->keeps_stage1,
         .only_if_it_pays = test != NULL,
-        .share_tested = test ? (double)checkpoints_latest(test) / job->exponent : 0};
+        .share_tested = test ? (double)checkpoints_latest(test) / job->modulus.exponent : 0};
     pminus1 *work = NULL;
     const run_outcome outcome =
         pminus1_run(context->claim, &input, context->run, &options, context->observer, &work, why);
     if (outcome != RUN_UNDECIDED) return outcome;
     pending_gcds *p = allocate(1, sizeof *p);
-    *p = (pending_gcds){{{PMINUS1_JOB.name, job->exponent, 1, 1, .activity = "the gcd"},
+    *p = (pending_gcds){{{PMINUS1_JOB.name, job->modulus, 1, 1, .activity = "the gcd"},
                          is_decided,
                          finish,
                          discard},
@@ -232,11 +232,11 @@ static run_outcome run(const job_context *context, job_result *result, pending_j
     (void)result;
     const assignment *job = context->job;
     if (!context->main_claim) return run_on_device(context, pending, why);
-    if (job->exponent == 2) return RUN_DECLINED;
+    if (job->modulus.exponent == 2) return RUN_DECLINED;
     if (!context->options->factors_first) {
-        log_note("P-1 factoring is still owed on M%" PRIu32
-                 "; it is tested anyway, since pminus1_first is turned off",
-                 job->exponent);
+        log_note("P-1 factoring is still owed on %s; it is tested anyway, since pminus1_first is "
+                 "turned off",
+                 modulus_name(job->modulus).text);
         return RUN_DECLINED;
     }
     if (job->prior.has_bad_terms) {
@@ -248,8 +248,8 @@ static run_outcome run(const job_context *context, job_result *result, pending_j
     if (outcome != RUN_FAILED || !is_refusal(why->blame) || job->terms[B1_TERM] ||
         job->terms[B2_TERM])
         return outcome;
-    log_note("P-1 on M%" PRIu32 " cannot run here, and the test goes on without it: %s",
-             job->exponent, why->text);
+    log_note("P-1 on %s cannot run here, and the test goes on without it: %s",
+             modulus_name(job->modulus).text, why->text);
     return RUN_DECLINED;
 }
 

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/stop.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "jobs/pminus1/stage1.h"
 #include "jobs/pminus1/stage2.h"
 #include "mersenne/store/checkpoints.h"
@@ -20,7 +20,6 @@ static const double QUICK_GCD_SECONDS = 0.05;
 static const double LEAST_REPORT_SECONDS = 10;
 
 struct pminus1 {
-    uint32_t exponent;
     bounds bounds;
     uint64_t above; /* stage 2 takes the primes after it */
     stage1_result stage1;
@@ -74,7 +73,8 @@ static run_outcome run_stage1(stage_setting s, uint64_t b1, stage1_result *resul
     stage1 stage;
     test_result ended;
     stop_allow_exit();
-    const bool is_open = stage1_open(&stage, c->exponent, result->b1, b1, result->value, s.why);
+    const bool is_open =
+        stage1_open(&stage, c->modulus.exponent, result->b1, b1, result->value, s.why);
     stop_forbid_exit();
     s.options.engine.problem.slots = STAGE1_SLOTS;
     const run_outcome outcome =
@@ -86,7 +86,7 @@ static run_outcome run_stage1(stage_setting s, uint64_t b1, stage1_result *resul
     result->length = ended.length;
     result->history.least_length = ended.history.least_length;
     history_add(&result->history, &ended.history);
-    log_note("stage 1 of M%" PRIu32 " took %s, and ends with 0x%016" PRIx64, c->exponent,
+    log_note("stage 1 of %s took %s, and ends with 0x%016" PRIx64, modulus_name(c->modulus).text,
              duration_text(ended.history.seconds).text, residue_low_bits(result->value));
     claim own = *c;
     own.prefix = prefix;
@@ -108,9 +108,9 @@ static bool plan_stage2(const stage_setting *s, const budget *b, bounds chosen, 
                    " with this B1 and this much device memory; lower B2, or raise one of those",
                    chosen.b2);
     }
-    log_note("stage 2 of M%" PRIu32 " is by %s, with D = %" PRIu32 " and %" PRIu32
+    log_note("stage 2 of %s is by %s, with D = %" PRIu32 " and %" PRIu32
              " stored values in %s; it takes about %s",
-             s->input->exponent, method_name(plan->grid.method), plan->grid.d,
+             modulus_name(s->input->modulus).text, method_name(plan->grid.method), plan->grid.d,
              grid_slots(&plan->grid), size_text(plan->bytes).text,
              duration_text(plan->seconds).text);
     return true;
@@ -137,7 +137,7 @@ static run_outcome run_stage2(stage_setting s, const budget *b, pminus1 *p) {
     s.options.engine.problem.terms = grid_terms(&plan.grid);
     const run_outcome outcome = run_stage(&s, &stage.sequence, prefix, &p->stage2);
     if (outcome == RUN_FINISHED) {
-        log_note("stage 2 of M%" PRIu32 " took %s", p->exponent,
+        log_note("stage 2 of %s took %s", modulus_name(s.input->modulus).text,
                  duration_text(p->stage2.history.seconds).text);
         p->second = search_start(s.input, stage.accumulator, 0, p->bounds.b1, p->bounds.b2);
         wait_briefly(p->second);
@@ -172,8 +172,7 @@ run_outcome pminus1_run(const claim *c, const pminus1_input *input, const run_op
     if (!ready.pays) return RUN_FINISHED;
 
     pminus1 *p = allocate(1, sizeof *p);
-    *p = (pminus1){c->exponent, ready.bounds,
-                   .above = bounds_stage2_above(&input->factoring, ready.bounds)};
+    *p = (pminus1){ready.bounds, .above = bounds_stage2_above(&input->factoring, ready.bounds)};
     mpz_init(p->stage1.value);
     stage_setting setting = {c, input, observer, *run, why};
     setting.options.engine = ready.budget.request;

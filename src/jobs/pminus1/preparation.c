@@ -21,9 +21,10 @@ static bool measure(const claim *c, const pminus1_input *input, const run_option
     request.problem.registers = STAGE1_REGISTERS;
     request.problem.slots = LEAST_SLOTS;
     request.problem.skips_check = true; /* so that stage 1 finds its kernels built */
-    request.problem.squarings_ahead = bounds_rough_squarings(input->exponent, &input->factoring);
+    request.problem.squarings_ahead =
+        bounds_rough_squarings(input->modulus.exponent, &input->factoring);
     if (observer->on_progress)
-        observer->on_progress(observer->context, &(progress){"P-1", c->exponent, 0, 1,
+        observer->on_progress(observer->context, &(progress){"P-1", c->modulus, 0, 1,
                                                              .activity = "timing the device"});
     stop_allow_exit();
     engine *e = run->open_engine(&request, why);
@@ -40,9 +41,10 @@ static void announce(const pminus1_input *input, bounds chosen) {
         chosen.b2 <= above  ? label_of("no stage 2")
         : above > chosen.b1 ? label_of("stage 2 from %" PRIu64 " to %" PRIu64, above + 1, chosen.b2)
                             : label_of("B2 = %" PRIu64, chosen.b2);
-    log_note("P-1 on M%" PRIu32 " with B1 = %" PRIu64
+    log_note("P-1 on %s with B1 = %" PRIu64
              " and %s: the chance of a factor is %.2f%%, %s none below 2^%g",
-             input->exponent, chosen.b1, stage2.text, 100 * bounds_chance(input, chosen).both,
+             modulus_name(input->modulus).text, chosen.b1, stage2.text,
+             100 * bounds_chance(input, chosen).both,
              input->factoring.factored_bits > 0 ? "with" : "supposing",
              bounds_factored_bits(input));
 }
@@ -103,7 +105,7 @@ bool pminus1_prepare(const claim *c, const pminus1_input *input, const run_optio
     *ready = (preparation){
         {.request = run->engine, .method = options->method}, {request->b1, request->b2}, true};
     budget *b = &ready->budget;
-    b->request.problem.exponent = input->exponent;
+    b->request.problem.modulus = input->modulus;
     const bool is_open = !request->b1 || !request->b2, has_stage2 = needs_stage2(request);
     if (!engine_memory_find(&b->request, options->memory_limit, &b->memory, why) ||
         !budget_find_sizes(b, why) || !budget_check_memory(b, has_stage2, why))

@@ -1,7 +1,7 @@
 #include "jobs/pminus1/primes.h"
 
 #include "base/memory.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "jobs/pminus1/split.h"
 
 #include "base/memory.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "jobs/pminus1/primes.h"
 
 #include <math.h>

@@ -49,7 +49,7 @@ static bool is_superfluous(const sequence *steps) {
 }
 
 static bool is_plausible(const test_state *state) {
-    return state->exponent < LEAST_EXPONENT_WITHOUT_ZEROS ||
+    return state->modulus.exponent < LEAST_EXPONENT_WITHOUT_ZEROS ||
            (mpz_sgn(state->residues[ACCUMULATOR]) != 0 &&
             mpz_sgn(state->residues[CHECK_PRODUCT]) != 0);
 }

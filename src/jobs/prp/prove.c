@@ -15,17 +15,17 @@
 static void lower_power(runner *r, uint32_t power, const char *reason) {
     if (power >= r->good.history.proof_power) return;
     if (power > 0) {
-        log_note("lowering the proof power of M%" PRIu32 " from %" PRIu32 " to %" PRIu32 ": %s",
-                 r->good.exponent, r->good.history.proof_power, power, reason);
+        log_note("lowering the proof power of %s from %" PRIu32 " to %" PRIu32 ": %s",
+                 modulus_name(r->good.modulus).text, r->good.history.proof_power, power, reason);
     } else {
-        log_note("M%" PRIu32 " will have no proof: %s", r->good.exponent, reason);
+        log_note("%s will have no proof: %s", modulus_name(r->good.modulus).text, reason);
     }
     r->good.history.proof_power = power;
 }
 
 bool proof_open_points(runner *r, bool is_new) {
     const uint32_t first_point =
-        proof_point_after(r->good.exponent, r->good.history.proof_power, 0);
+        proof_point_after(r->good.modulus.exponent, r->good.history.proof_power, 0);
     return storage_open(&r->options->points, r->claim, !is_new && first_point <= r->good.iteration,
                         &r->points, r->why);
 }
@@ -42,16 +42,15 @@ static bool reserve_room(runner *r, bool is_new) {
         label_of("the disk has room for %s of its points", size_text(made.room).text);
     lower_power(r, made.power, room.text);
     const uint64_t on_device = r->engine->about.device_bytes;
-    log_note("the proof of M%" PRIu32 " has power %" PRIu32
-             ", and needs %s on disk and %s on the device",
-             r->good.exponent, made.power, size_text(made.needed).text,
+    log_note("the proof of %s has power %" PRIu32 ", and needs %s on disk and %s on the device",
+             modulus_name(r->good.modulus).text, made.power, size_text(made.needed).text,
              on_device ? size_text(on_device).text : "nothing");
     if (made.needed > made.room) log_note("keeping that power, though %s", room.text);
     return true;
 }
 
 bool proof_choose_power(runner *r, bool is_new) {
-    const uint32_t p = r->good.exponent;
+    const uint32_t p = r->good.modulus.exponent;
     const int asked = r->options->proof_power;
     if (is_new) r->good.history.proof_power = proof_usual_power(p);
     if (asked == 0 || (asked == CHOOSE_FOR_ME && r->good.history.proof_power == 0)) {
@@ -74,7 +73,7 @@ static computation_outcome build_and_verify(runner *r, computation *s, label *md
     computation_outcome outcome =
         proof_build(s, &r->points, power, r->good.residues[VALUE], residues, why);
     if (outcome == COMPUTATION_PASSED &&
-        !proof_file_write(name.text, r->claim->staging.text, r->good.exponent, power,
+        !proof_file_write(name.text, r->claim->staging.text, r->good.modulus, power,
                           assignment_factors(r->job), residues, md5, why))
         outcome = COMPUTATION_FAILED;
     for (size_t i = 0; i < COUNT_OF(residues); i++) free(residues[i].data);
@@ -147,7 +146,7 @@ bool proof_publish(const claim *c, const json_t *notes, failure *why) {
     const path built = claim_proof_file(c);
     const int power = (int)json_number_in(notes, "proof_power");
     if (!power || file_is_missing(built.text)) return true;
-    const label stem = label_of(PROOF_FOLDER "/%" PRIu32 "-%d", c->exponent, power);
+    const label stem = label_of(PROOF_FOLDER "/%" PRIu32 "-%d", c->modulus.exponent, power);
     path published = path_of("%s.proof", stem.text);
     for (unsigned n = 2;
          file_exists(published.text) && !have_same_contents(built.text, published.text); n++)

@@ -1,7 +1,7 @@
 #include "jobs/prp/prp.h"
 
 #include "base/memory.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "job/fields.h"
 #include "jobs/pminus1/job.h"
 #include "jobs/prp/prove.h"
@@ -29,7 +29,7 @@ enum {
 static bool start(test_state *state, const assignment *job, failure *why) {
     (void)job, (void)why;
     mpz_set_ui(state->residues[VALUE], 3);
-    gerbicz_start(state, state->exponent);
+    gerbicz_start(state, state->modulus.exponent);
     return true;
 }
 
@@ -50,13 +50,13 @@ static step recover_imported_value(runner *r, uint64_t res64, bool *is_sound) {
 }
 
 static bool import_proof_points(runner *r) {
-    const uint32_t p = r->good.exponent;
+    const uint32_t p = r->good.modulus.exponent;
     mpz_t value;
     mpz_init(value);
     bool imported = proof_open_points(r, true);
     for (uint32_t k = proof_point_after(p, proof_greatest_power(p), 0);
          imported && k <= r->good.iteration; k = proof_point_after(p, proof_greatest_power(p), k)) {
-        imported = foreign_read_proof_point(p, k, value, r->why)
+        imported = foreign_read_proof_point(r->good.modulus, k, value, r->why)
                        ? point_write(&r->points, k, value, r->why)
                        : is_refusal(r->why->blame);
     }
@@ -76,20 +76,20 @@ static step import(runner *r) {
 }
 
 /* As M = 1 mod 3, adding it at most twice gives a multiple of 3. */
-static void divide_by_three(mpz_t x, const mpz_t modulus) {
-    mpz_addmul_ui(x, modulus, mpz_cdiv_ui(x, 3));
+static void divide_by_three(mpz_t x, const mpz_t number) {
+    mpz_addmul_ui(x, number, mpz_cdiv_ui(x, 3));
     mpz_divexact_ui(x, x, 3);
 }
 
 /* If M = F C with C prime, then 3^(M - 1) = 3^(F - 1) mod C. Without factors, F = 1. */
-static bool cofactor_is_probable_prime(const mpz_t residue, const mpz_t modulus, uint32_t exponent,
+static bool cofactor_is_probable_prime(const mpz_t residue, const mpz_t number, modulus m,
                                        const char *factors) {
     if (!factors) return mpz_cmp_ui(residue, 1) == 0;
     mpz_t known, cofactor, expected;
     mpz_inits(known, cofactor, NULL);
     mpz_init_set_ui(expected, 3);
-    factors_multiply(factors, exponent, known);
-    mpz_divexact(cofactor, modulus, known);
+    factors_multiply(factors, m, known);
+    mpz_divexact(cofactor, number, known);
     mpz_sub_ui(known, known, 1);
     mpz_powm(expected, expected, known, cofactor);
     const bool congruent = mpz_congruent_p(residue, expected, cofactor);
@@ -97,36 +97,36 @@ static bool cofactor_is_probable_prime(const mpz_t residue, const mpz_t modulus,
     return congruent;
 }
 
-verdict prp_verdict(uint32_t exponent, const mpz_t last, const char *factors) {
+verdict prp_verdict(modulus m, const mpz_t last, const char *factors) {
     verdict v = {0};
-    mpz_t residue, modulus;
+    mpz_t residue, number;
     mpz_init_set(residue, last);
-    mpz_init(modulus);
-    residue_modulus(modulus, exponent);
-    divide_by_three(residue, modulus); /* x(p) / 9 = 3^(M - 1) */
-    divide_by_three(residue, modulus);
-    v.is_prime = cofactor_is_probable_prime(residue, modulus, exponent, factors);
+    mpz_init(number);
+    modulus_value(number, m);
+    divide_by_three(residue, number); /* x(p) / 9 = 3^(M - 1) */
+    divide_by_three(residue, number);
+    v.is_prime = cofactor_is_probable_prime(residue, number, m, factors);
     verdict_quote(&v, residue);
-    mpz_clears(residue, modulus, NULL);
+    mpz_clears(residue, number, NULL);
     return v;
 }
 
 /* Puts the residue that the line asks for in place of the usual one. */
 static step restate_residue(runner *r, verdict *v) {
     const uint64_t type = r->job->terms[RESIDUE_TERM];
-    mpz_t value, modulus;
+    mpz_t value, number;
     mpz_init_set(value, r->good.residues[VALUE]);
-    mpz_init(modulus);
-    residue_modulus(modulus, r->good.exponent);
+    mpz_init(number);
+    modulus_value(number, r->good.modulus);
     const step outcome = type == RESIDUE_LAST_VALUE ? STEP_DONE : find_value_before_last(r, value);
-    if (outcome == STEP_DONE && type == RESIDUE_EULER) divide_by_three(value, modulus);
+    if (outcome == STEP_DONE && type == RESIDUE_EULER) divide_by_three(value, number);
     if (outcome == STEP_DONE) verdict_quote(v, value);
-    mpz_clears(value, modulus, NULL);
+    mpz_clears(value, number, NULL);
     return outcome;
 }
 
 static step conclude(runner *r, verdict *v) {
-    *v = prp_verdict(r->good.exponent, r->good.residues[VALUE], assignment_factors(r->job));
+    *v = prp_verdict(r->good.modulus, r->good.residues[VALUE], assignment_factors(r->job));
     const step outcome = v->is_prime                                    ? confirm_prime(r)
                          : r->job->terms[RESIDUE_TERM] != RESIDUE_USUAL ? restate_residue(r, v)
                                                                         : STEP_DONE;
@@ -152,7 +152,7 @@ const sequence PRP_SEQUENCE = {
 
 /* p alone, or 1,2,p,-1 [, factored bits, tests saved [, base, residue type]]; 0 is the default. */
 static bool read_line(line_fields fields, assignment *job, failure *why) {
-    if (fields.count == 1) return exponent_parse(fields.text[0], &job->exponent, why);
+    if (fields.count == 1) return exponent_parse(fields.text[0], &job->modulus.exponent, why);
     if (!read_mersenne(fields, job, why) || !check_for_bare_factor(fields, 4, job, why))
         return false;
     if (fields.count > 8) return fail_input(why, "it has too many fields; " FACTORS_ADVICE);
@@ -184,7 +184,7 @@ static bool check(const assignment *job, const run_options *options, failure *wh
 static json_t *answer_of(const assignment *job, const verdict *v) {
     json_t *answer = json_object();
     json_put_text(answer, "status", v->is_prime ? "P" : "C");
-    json_put(answer, "exponent", json_integer(job->exponent));
+    json_put(answer, "exponent", json_integer(job->modulus.exponent));
     if (job->factors[0]) json_put(answer, "known-factors", factors_json(job->factors));
     json_put_text(answer, "worktype", PRP_JOB.worktypes[0]);
     if (v->is_prime && !job->factors[0]) return answer;
@@ -213,13 +213,12 @@ static run_outcome run(const job_context *context, job_result *result, pending_j
         json_put(result->answer, "proof",
                  json_pack("{si si si ss}", "version", 2, "power", power, "hashsize", 64, "md5",
                            end.verdict.digest.text));
-    } else if (context->run->proof_power != 0 && job->exponent % 2 != 0 &&
-               proof_greatest_power(job->exponent) > 0) {
+    } else if (context->run->proof_power != 0 && job->modulus.exponent % 2 != 0 &&
+               proof_greatest_power(job->modulus.exponent) > 0) {
         result->remark = label_of(", without a proof");
-        result->shortfall =
-            label_of("the test of M%" PRIu32
-                     " has ended without a proof, so only a second test can verify it",
-                     job->exponent);
+        result->shortfall = label_of(
+            "the test of %s has ended without a proof, so only a second test can verify it",
+            modulus_name(job->modulus).text);
     }
     return RUN_FINISHED;
 }
@@ -241,7 +240,7 @@ static bool remove_files(const claim *c, const json_t *notes, const run_options 
     if (notes)
         return file_remove(claim_proof_file(c).text, why) && checkpoints_clear(c, why) &&
                storage_clear(&options->points, c, why);
-    const point_store points = storage_noted_points(c->exponent);
+    const point_store points = storage_noted_points(c->modulus);
     listing files = {0};
     const bool removed = list_files(c, &files, why) && files_remove(&files, why);
     listing_free(&files);

@@ -8,6 +8,6 @@ extern const job_kind PRP_JOB;
 extern const sequence PRP_SEQUENCE;
 
 /* What x(p) says. `factors` is as factors_check accepts, or NULL. */
-verdict prp_verdict(uint32_t exponent, const mpz_t last, const char *factors);
+verdict prp_verdict(modulus m, const mpz_t last, const char *factors);
 
 #endif

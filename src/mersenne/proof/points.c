@@ -1,12 +1,10 @@
 #include "mersenne/proof/points.h"
 
-#include "mersenne/store/claim.h"
-
 #include <inttypes.h>
 
-point_store points_in(const char *parent, uint32_t exponent) {
-    return (point_store){exponent, path_of("%s%s%s/points", parent ? parent : "", parent ? "/" : "",
-                                           test_folder(exponent).text)};
+point_store points_in(const char *parent, modulus m) {
+    return (point_store){m, path_of("%s%s%s/points", parent ? parent : "", parent ? "/" : "",
+                                    modulus_folder(m).text)};
 }
 
 static path file_of(const point_store *points, uint32_t iteration) {
@@ -15,7 +13,7 @@ static path file_of(const point_store *points, uint32_t iteration) {
 
 static record_format format_of(const point_store *points) {
     static const size_t FIELD_COUNTS[] = {1};
-    return (record_format){"CLLUCPNT", 1, points->exponent, FIELD_COUNTS, 1};
+    return (record_format){"CLLUCPNT", 1, points->modulus, FIELD_COUNTS, 1};
 }
 
 bool point_write(const point_store *points, uint32_t iteration, const mpz_t value, failure *why) {
@@ -43,6 +41,6 @@ bool point_is_missing(const point_store *points, uint32_t iteration) {
     return file_is_missing(file_of(points, iteration).text);
 }
 
-uint64_t point_file_bytes(uint32_t exponent) {
-    return record_bytes(format_of(&(point_store){.exponent = exponent}));
+uint64_t point_file_bytes(modulus m) {
+    return record_bytes(format_of(&(point_store){.modulus = m}));
 }

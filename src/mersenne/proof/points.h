@@ -5,12 +5,12 @@
 #include "mersenne/store/record.h"
 
 typedef struct {
-    uint32_t exponent;
+    modulus modulus;
     path folder;
 } point_store;
 
 /* <parent>/cllucas-<p>/points. A NULL parent is the current folder. */
-point_store points_in(const char *parent, uint32_t exponent);
+point_store points_in(const char *parent, modulus m);
 
 /* The folder must exist: if it has gone, its disk probably has, and no other should get the points.
  */
@@ -21,6 +21,6 @@ bool point_write(const point_store *points, uint32_t iteration, const mpz_t valu
 bool point_read(const point_store *points, uint32_t iteration, mpz_t value, failure *why);
 bool point_is_missing(const point_store *points, uint32_t iteration);
 
-uint64_t point_file_bytes(uint32_t exponent);
+uint64_t point_file_bytes(modulus m);
 
 #endif

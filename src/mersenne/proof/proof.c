@@ -1,6 +1,6 @@
 #include "mersenne/proof/proof.h"
 
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "mersenne/gerbicz.h"
 #include "mersenne/proof_spans.h"
 
@@ -40,7 +40,7 @@ typedef struct {
  * T(depth, offset) = T(depth + 1, offset)^h(depth) * T(depth + 1, offset + S(depth + 1)). */
 static bool fold(builder *b, uint32_t level, uint32_t depth, uint32_t offset, unsigned reg) {
     engine *e = b->computation->engine;
-    const uint32_t further = offset + proof_span(e->exponent, depth + 1);
+    const uint32_t further = offset + proof_span(e->modulus.exponent, depth + 1);
     if (depth == level) {
         if (!point_read(b->points, further, b->point, b->why)) return false;
         e->ops->load(e, reg, b->point);
@@ -69,18 +69,18 @@ static bool fold(builder *b, uint32_t level, uint32_t depth, uint32_t offset, un
 
 computation_outcome proof_build(computation *s, const point_store *points, uint32_t power,
                                 const mpz_t last, bytes *residues, failure *why) {
-    const uint32_t p = points->exponent;
+    const modulus m = points->modulus;
     builder b = {.computation = s, .points = points, .why = why};
     mpz_init(b.point);
     computation_begin(s, "building the proof", (double)POWER_STEPS * (1u << power));
     hash_chain chain = {0};
-    hash_chain_add(&chain, last, p);
-    residues[0] = residue_to_bytes(last, p);
+    hash_chain_add(&chain, last, m);
+    residues[0] = residue_to_bytes(last, m);
 
     uint32_t level = 0;
     for (; level < power && fold(&b, level, 0, 0, 0) && computation_fetch(s, 0, b.point); level++) {
-        b.hashes[level] = hash_chain_add(&chain, b.point, p);
-        residues[level + 1] = residue_to_bytes(b.point, p);
+        b.hashes[level] = hash_chain_add(&chain, b.point, m);
+        residues[level + 1] = residue_to_bytes(b.point, m);
     }
     mpz_clear(b.point);
     return computation_end(s, level == power);
@@ -89,25 +89,26 @@ computation_outcome proof_build(computation *s, const point_store *points, uint3
 computation_outcome proof_verify(computation *s, const proof_file *file, failure *why) {
     enum { A, B, MIDDLE, SPARE };
     engine *e = s->engine;
-    const uint32_t p = file->exponent, squarings = proof_span(p, file->power);
+    const modulus m = file->modulus;
+    const uint32_t p = m.exponent, squarings = proof_span(p, file->power);
     computation_begin(s, "verifying the proof", squarings + 2.0 * POWER_STEPS * file->power);
     hash_chain chain = {0};
     mpz_t value, other;
     mpz_init_set_ui(value, file->base);
     mpz_init(other);
-    residue_reduce(value, p);
+    residue_reduce(value, m);
     e->ops->load(e, A, value);
 
     bool valid = proof_file_read(file, 0, value, why);
     if (valid) {
-        hash_chain_add(&chain, value, p);
+        hash_chain_add(&chain, value, m);
         e->ops->load(e, B, value);
     }
     for (uint32_t level = 0; valid && level < file->power && computation_step(s, 0); level++) {
         valid = proof_file_read(file, level + 1, value, why);
         if (!valid) break;
         const uint64_t hash =
-            hash_chain_add(&chain, value, p) << (64 - file->hash_bits) >> (64 - file->hash_bits);
+            hash_chain_add(&chain, value, m) << (64 - file->hash_bits) >> (64 - file->hash_bits);
         e->ops->square(e, B, proof_span(p, level) % 2); /* an odd span is rounded up */
         e->ops->load(e, MIDDLE, value);
         raise_to(s, A, hash, SPARE);

@@ -2,7 +2,7 @@
 
 #include "base/digest.h"
 #include "base/memory.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "mersenne/exponent.h"
 #include "mersenne/factors.h"
 #include "mersenne/proof_spans.h"
@@ -55,12 +55,12 @@ static bool read_header(proof_file *file, char *text, failure *why) {
 
     char *factors = take_line(&text, "NUMBER=M");
     if (!factors) return fail(why, "it names no Mersenne number");
-    if (!exponent_parse(strsep(&factors, "/"), &file->exponent, why)) return false;
+    if (!exponent_parse(strsep(&factors, "/"), &file->modulus.exponent, why)) return false;
     file->header_size = (size_t)(text - start);
     if (!factors) return true;
     snprintf(file->factors, sizeof file->factors, "%s", factors);
     replace_all(file->factors, '/', ',');
-    return factors_check(file->factors, file->exponent, why);
+    return factors_check(file->factors, file->modulus, why);
 }
 
 bool proof_file_open(proof_file *file, const char *name, failure *why) {
@@ -73,29 +73,28 @@ bool proof_file_open(proof_file *file, const char *name, failure *why) {
     free(header.data);
     if (!understood) return false;
 
-    const uint64_t size = file->header_size + (file->power + 1) * residue_size(file->exponent);
+    const uint64_t size = file->header_size + (file->power + 1) * residue_size(file->modulus);
     return found == size ||
            fail(why, "it has %" PRIu64 " bytes where its header needs %" PRIu64, found, size);
 }
 
 bool proof_file_read(const proof_file *file, uint32_t index, mpz_t value, failure *why) {
-    const size_t size = residue_size(file->exponent);
+    const size_t size = residue_size(file->modulus);
     bytes data;
     if (!file_read_part(file->name.text, file->header_size + index * size, size, &data, why))
         return false;
     /* Zero would satisfy every equation of the verifier. */
-    const bool valid = data.size == size && residue_from_bytes(value, data.data, file->exponent) &&
+    const bool valid = data.size == size && residue_from_bytes(value, data.data, file->modulus) &&
                        mpz_sgn(value) != 0;
     free(data.data);
     return valid || fail_job(why, "its residue number %" PRIu32 " is zero or too large", index + 1);
 }
 
-bool proof_file_write(const char *name, const char *staging, uint32_t exponent, uint32_t power,
+bool proof_file_write(const char *name, const char *staging, modulus m, uint32_t power,
                       const char *factors, const bytes *residues, label *md5, failure *why) {
     text_builder builder = {0};
-    text_add(&builder,
-             "PRP PROOF\nVERSION=2\nHASHSIZE=64\nPOWER=%" PRIu32 "\nNUMBER=M%" PRIu32 "%s%s\n",
-             power, exponent, factors ? "/" : "", factors ? factors : "");
+    text_add(&builder, "PRP PROOF\nVERSION=2\nHASHSIZE=64\nPOWER=%" PRIu32 "\nNUMBER=%s%s%s\n",
+             power, modulus_name(m).text, factors ? "/" : "", factors ? factors : "");
     char *header = text_end(&builder);
     replace_all(header, ',', '/');
 
@@ -111,8 +110,8 @@ bool proof_file_write(const char *name, const char *staging, uint32_t exponent, 
     return written;
 }
 
-uint64_t hash_chain_add(hash_chain *chain, const mpz_t value, uint32_t exponent) {
-    const bytes data = residue_to_bytes(value, exponent);
+uint64_t hash_chain_add(hash_chain *chain, const mpz_t value, modulus m) {
+    const bytes data = residue_to_bytes(value, m);
     const bytes_view parts[] = {{chain->digest, chain->started ? sizeof chain->digest : 0},
                                 {data.data, data.size}};
     digest_sha3(parts, COUNT_OF(parts), chain->digest);

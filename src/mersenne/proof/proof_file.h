@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "engine/modulus.h"
 
 #include <gmp.h>
 
@@ -11,7 +12,8 @@ enum { MAX_PROOF_HEADER = 8192 };
 
 typedef struct {
     path name;
-    uint32_t exponent, power, base;
+    modulus modulus;
+    uint32_t power, base;
     uint32_t hash_bits;             /* the low ones of each hash, which alone are used */
     char factors[MAX_PROOF_HEADER]; /* between commas; may be empty */
     size_t header_size;
@@ -24,7 +26,7 @@ bool proof_file_open(proof_file *file, const char *name, failure *why);
 bool proof_file_read(const proof_file *file, uint32_t index, mpz_t value, failure *why);
 
 /* `factors` may be NULL. */
-bool proof_file_write(const char *name, const char *staging, uint32_t exponent, uint32_t power,
+bool proof_file_write(const char *name, const char *staging, modulus m, uint32_t power,
                       const char *factors, const bytes *residues, label *md5, failure *why);
 
 /* Each residue is hashed after the digest of the one before. */
@@ -34,6 +36,6 @@ typedef struct {
 } hash_chain;
 
 /* Returns the first 64 bits of the new digest. */
-uint64_t hash_chain_add(hash_chain *chain, const mpz_t value, uint32_t exponent);
+uint64_t hash_chain_add(hash_chain *chain, const mpz_t value, modulus m);
 
 #endif

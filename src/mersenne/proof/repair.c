@@ -16,11 +16,11 @@ typedef struct {
 } repair;
 
 static uint32_t point_at(const repair *r, uint32_t index) {
-    return proof_point(r->points->exponent, r->power, index);
+    return proof_point(r->points->modulus.exponent, r->power, index);
 }
 
 uint32_t repair_affordable_power(const point_store *points, uint32_t power, uint32_t iteration) {
-    const uint32_t p = points->exponent;
+    const uint32_t p = points->modulus.exponent;
     for (; power > 0; power--) {
         uint32_t squarings = 0;
         for (uint32_t index = 1; index < 1u << power; index++) {
@@ -77,7 +77,7 @@ static bool points_follow(repair *r, uint32_t first, uint32_t last, bool *follow
     enum { EARLIER, LATER, POINT };
     computation *s = r->computation;
     engine *e = s->engine;
-    const uint32_t span = proof_span(e->exponent, r->power);
+    const uint32_t span = proof_span(e->modulus.exponent, r->power);
     computation_begin(s, "looking for a wrong proof point", span);
     if (!load_point(r, EARLIER, first - 1)) return false;
     for (uint32_t index = first; index <= last; index++) {

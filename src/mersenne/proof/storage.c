@@ -42,31 +42,31 @@ bool storage_open(const proof_storage *storage, const claim *c, bool expects_poi
     const char *const parents[] = {storage->folder, earlier, NULL};
     size_t found = 0;
     for (; found < COUNT_OF(parents); found++) {
-        *points = points_in(parents[found], c->exponent);
+        *points = points_in(parents[found], c->modulus);
         if (!file_is_missing(points->folder.text)) break;
     }
     const char *elsewhere = earlier ? earlier : storage->folder;
     if (found == COUNT_OF(parents) && elsewhere && (expects_points || earlier)) {
         return fail(why,
-                    "the proof points of M%" PRIu32 " belong in %s, which is missing. Put its disk "
+                    "the proof points of %s belong in %s, which is missing. Put its disk "
                     "back; or if they are lost, create that folder",
-                    c->exponent, points_in(elsewhere, c->exponent).folder.text);
+                    modulus_name(c->modulus).text, points_in(elsewhere, c->modulus).folder.text);
     }
     const char *parent = parents[found % COUNT_OF(parents)];
-    *points = points_in(parent, c->exponent);
+    *points = points_in(parent, c->modulus);
     return folder_create(points->folder.text, why) &&
            folder_check_writable(points->folder.text, why) &&
            (parent ? write_note(where_file(c).text, parent, why)
                    : file_remove(where_file(c).text, why));
 }
 
-static uint64_t bytes_of_points(uint32_t exponent, uint64_t count, disk_space disk) {
-    return count * DIVIDE_UP(point_file_bytes(exponent), disk.block_bytes) * disk.block_bytes;
+static uint64_t bytes_of_points(modulus m, uint64_t count, disk_space disk) {
+    return count * DIVIDE_UP(point_file_bytes(m), disk.block_bytes) * disk.block_bytes;
 }
 
 /* The proof itself is as large as power + 1 points. */
-static uint64_t bytes_of_power(uint32_t exponent, uint32_t power, disk_space disk) {
-    return bytes_of_points(exponent, (UINT64_C(1) << power) + power + 1, disk);
+static uint64_t bytes_of_power(modulus m, uint32_t power, disk_space disk) {
+    return bytes_of_points(m, (UINT64_C(1) << power) + power + 1, disk);
 }
 
 typedef struct {
@@ -80,7 +80,7 @@ static bool add_usage(const point_store *points, bool is_own, disk_space disk, u
     path note;
     uint64_t reserved = 0;
     if (!folder_list(points->folder.text, "", "", &files, why)) return false;
-    const uint64_t used = bytes_of_points(points->exponent, files.count, disk);
+    const uint64_t used = bytes_of_points(points->modulus, files.count, disk);
     listing_free(&files);
     if (clock_calendar_seconds() - file_time(points->folder.text) < ABANDONED_SECONDS) {
         if (!read_note(reserved_file(points).text, &note, why)) return false;
@@ -91,15 +91,15 @@ static bool add_usage(const point_store *points, bool is_own, disk_space disk, u
     return true;
 }
 
-static bool find_room(const proof_storage *storage, const char *parent, uint32_t exponent,
-                      disk_space disk, uint64_t *room, failure *why) {
+static bool find_room(const proof_storage *storage, const char *parent, modulus m, disk_space disk,
+                      uint64_t *room, failure *why) {
     listing tests;
     usage total = {0, 0};
-    bool counted = folder_list(parent, TEST_FOLDER_START, "", &tests, why);
+    bool counted = folder_list(parent, MODULUS_FOLDER_START, "", &tests, why);
     for (size_t i = 0; counted && i < tests.count; i++) {
-        const point_store points = points_in(parent, test_folder_exponent(tests.names[i]));
-        counted =
-            !points.exponent || add_usage(&points, points.exponent == exponent, disk, &total, why);
+        const point_store points = points_in(parent, modulus_of_folder(tests.names[i]));
+        counted = !points.modulus.exponent ||
+                  add_usage(&points, modulus_equals(points.modulus, m), disk, &total, why);
     }
     listing_free(&tests);
     uint64_t budget = (uint64_t)(MOST_OF_THE_DISK * (double)disk.free_bytes) + total.used;
@@ -111,22 +111,23 @@ static bool find_room(const proof_storage *storage, const char *parent, uint32_t
 
 bool storage_reserve(const proof_storage *storage, const point_store *points, uint32_t power,
                      bool may_lower, reservation *made, failure *why) {
-    const uint32_t p = points->exponent;
+    const modulus m = points->modulus;
     const path parent = path_folder(path_folder(points->folder.text).text);
     file_lock lock;
     disk_space disk;
     if (!lock_wait(&lock, path_of("%s/.cllucas-points.lock", parent.text).text, why)) return false;
     bool reserved = folder_space(parent.text, &disk, why) &&
-                    find_room(storage, parent.text, p, disk, &made->room, why);
+                    find_room(storage, parent.text, m, disk, &made->room, why);
     if (reserved) {
-        while (may_lower && power > 1 && bytes_of_power(p, power, disk) > made->room) power--;
+        while (may_lower && power > 1 && bytes_of_power(m, power, disk) > made->room) power--;
         made->power = power;
-        made->needed = bytes_of_power(p, power, disk);
+        made->needed = bytes_of_power(m, power, disk);
         reserved = !may_lower || made->needed <= made->room ||
                    fail(why,
-                        "even the smallest proof of M%" PRIu32 " needs %s, and there is room for "
+                        "even the smallest proof of %s needs %s, and there is room for "
                         "%s. Make room, or give --proof-power 0 to do without a proof",
-                        p, size_text(made->needed).text, size_text(made->room).text);
+                        modulus_name(points->modulus).text, size_text(made->needed).text,
+                        size_text(made->room).text);
     }
     reserved = reserved &&
                write_note(reserved_file(points).text, label_of("%" PRIu64, made->needed).text, why);
@@ -134,20 +135,20 @@ bool storage_reserve(const proof_storage *storage, const point_store *points, ui
     return reserved;
 }
 
-point_store storage_noted_points(uint32_t exponent) {
+point_store storage_noted_points(modulus m) {
     path noted;
-    const bool is_elsewhere = read_note(where_file(&(claim){.folder = test_folder(exponent)}).text,
-                                        &noted, &(failure){0}) &&
-                              noted.text[0] && !folder_is_current(noted.text);
-    return points_in(is_elsewhere ? noted.text : NULL, exponent);
+    const bool is_elsewhere =
+        read_note(where_file(&(claim){.folder = modulus_folder(m)}).text, &noted, &(failure){0}) &&
+        noted.text[0] && !folder_is_current(noted.text);
+    return points_in(is_elsewhere ? noted.text : NULL, m);
 }
 
 static bool is_in_own_folder(const point_store *points) {
-    return strcmp(points->folder.text, points_in(NULL, points->exponent).folder.text) == 0;
+    return strcmp(points->folder.text, points_in(NULL, points->modulus).folder.text) == 0;
 }
 
-uint64_t storage_bytes_elsewhere(uint32_t exponent) {
-    const point_store points = storage_noted_points(exponent);
+uint64_t storage_bytes_elsewhere(modulus m) {
+    const point_store points = storage_noted_points(m);
     return is_in_own_folder(&points) ? 0 : folder_bytes(points.folder.text);
 }
 
@@ -159,7 +160,7 @@ static bool list_points(const point_store *points, listing *files, failure *why)
 }
 
 bool storage_list(const claim *c, listing *files, failure *why) {
-    const point_store points = storage_noted_points(c->exponent);
+    const point_store points = storage_noted_points(c->modulus);
     if (file_exists(where_file(c).text)) listing_add(files, where_file(c).text);
     return name_is_link(points.folder.text) || name_is_link(path_folder(points.folder.text).text) ||
            list_points(&points, files, why);
@@ -177,7 +178,7 @@ bool storage_clear(const proof_storage *storage, const claim *c, failure *why) {
     /* The note goes first: a test that found it without its points would wait for them. */
     if (!file_remove(where_file(c).text, why)) return false;
     for (size_t i = 0; i < COUNT_OF(parents); i++) {
-        const point_store points = points_in(parents[i], c->exponent);
+        const point_store points = points_in(parents[i], c->modulus);
         listing files = {0};
         if (!list_points(&points, &files, why) || !files_remove(&files, why)) return false;
         storage_remove_empty_folders(&points);

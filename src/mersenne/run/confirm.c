@@ -28,7 +28,7 @@ static bool load_earlier_state(runner *r, test_state *state) {
  */
 static step run_again(runner *r, engine *e, const test_state *from, uint32_t iteration,
                       const test_state *expected, test_state *reached) {
-    const uint32_t p = from->exponent, count = iteration - from->iteration;
+    const uint32_t p = from->modulus.exponent, count = iteration - from->iteration;
     state_copy(reached, from);
     reached->shift = (uint32_t)((from->shift + 1 + host_random() % (p - 1)) % p);
     reached->block = 0;
@@ -52,7 +52,7 @@ static step approach_end(runner *r, const test_state *earlier, uint32_t steps,
     steps = SMALLER(steps, last - earlier->iteration);
     step outcome = run_again(r, r->engine, earlier, last - steps, NULL, near_end);
     if (outcome != STEP_DONE) return outcome;
-    engine *host = gmp_engine_open(&(engine_request){.problem.exponent = earlier->exponent});
+    engine *host = gmp_engine_open(&(engine_request){.problem.modulus = earlier->modulus});
     test_state end;
     state_init(&end);
     outcome = run_again(r, host, near_end, last, &r->good, &end);
@@ -69,10 +69,10 @@ static step open_other_engine(runner *r) {
     r->confirming_kind = ENGINE_AUTOMATIC;
     if (r->why->blame == BLAME_DEVICE) {
         fail_device(r->why,
-                    "--engine %s fails here, so the result of M%" PRIu32 " cannot be trusted: %s. "
+                    "--engine %s fails here, so the result of %s cannot be trusted: %s. "
                     "The checkpoints are kept; test the device with cllucas -r, or finish on "
                     "another",
-                    name, r->good.exponent, r->why->text);
+                    name, modulus_name(r->good.modulus).text, r->why->text);
         return STEP_FAILED;
     }
     log_note("cannot repeat the last iterations with --engine %s: %s", name, r->why->text);

@@ -32,7 +32,7 @@ static step import_file(runner *r, const importer *how, const char *file, bool *
 step import_checkpoint(runner *r, const importer *how) {
     listing files;
     step outcome =
-        foreign_list(how->test, r->start.exponent, &files, r->why) ? STEP_DONE : STEP_FAILED;
+        foreign_list(how->test, r->start.modulus, &files, r->why) ? STEP_DONE : STEP_FAILED;
     bool imported = false;
     stop_allow_exit();
     for (size_t i = 0; outcome == STEP_DONE && !imported && i < files.count; i++)

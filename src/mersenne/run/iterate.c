@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/stop.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "mersenne/proof_spans.h"
 #include "mersenne/run/checks.h"
 #include "mersenne/run/recover.h"
@@ -59,7 +59,7 @@ static agenda agenda_after(const loop *l, uint32_t k) {
                     next_multiple(k, state->sequence->check_interval
                                          ? state->sequence->check_interval(state)
                                          : 0),
-                    proof_point_after(state->exponent, state->history.proof_power, k)};
+                    proof_point_after(state->modulus.exponent, state->history.proof_power, k)};
 }
 
 static bool save_is_overdue(runner *r) {

@@ -27,7 +27,8 @@ typedef struct {
 
 typedef struct {
     const char *name; /* of the job, or of the stage that it is in */
-    uint32_t exponent, iteration, last_iteration;
+    modulus modulus;
+    uint32_t iteration, last_iteration;
     uint32_t length;
     const char *device, *plan, *pci_address;
     double iteration_seconds;

@@ -2,15 +2,15 @@
 
 #include "base/host.h"
 #include "base/log.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "mersenne/store/checkpoints.h"
 
 #include <inttypes.h>
 
 /* Halving undoes a doubling mod p, and p - 1 doublings change nothing. */
 static uint32_t starting_shift(const test_state *state) {
-    const uint32_t period = state->exponent - 1;
-    return shift_after_squarings(state->shift, period - state->iteration % period, state->exponent);
+    const uint32_t period = state->modulus.exponent - 1;
+    return shift_after_squarings(state->shift, period - state->iteration % period, state->modulus);
 }
 
 bool runner_may_resume(const runner *r, const char *source) {
@@ -34,7 +34,7 @@ bool runner_may_resume(const runner *r, const char *source) {
 step runner_resume(runner *r) {
     const run_options *options = r->options;
     const sequence *steps = r->start.sequence;
-    const uint32_t p = r->start.exponent;
+    const uint32_t p = r->start.modulus.exponent;
     r->start.shift = (uint32_t)(options->shift == CHOOSE_FOR_ME ? 1 + host_random() % (p - 1)
                                                                 : (uint64_t)options->shift);
     if (!checkpoints_adopt_copies(r->claim, &r->start, r->why)) return STEP_FAILED;
@@ -54,9 +54,9 @@ step runner_resume(runner *r) {
     if (found == CHECKPOINT_NONE) {
         runner_save(r);
     } else if (r->good.iteration > 0) {
-        log_note("resuming %s of M%" PRIu32 " at iteration %" PRIu32,
-                 steps->stage ? steps->name : label_of("the %s test", steps->name).text, p,
-                 r->good.iteration);
+        log_note("resuming %s of %s at iteration %" PRIu32,
+                 steps->stage ? steps->name : label_of("the %s test", steps->name).text,
+                 modulus_name(r->good.modulus).text, r->good.iteration);
     }
     return STEP_DONE;
 }

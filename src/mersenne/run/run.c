@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/stop.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "mersenne/run/checks.h"
 #include "mersenne/run/iterate.h"
 #include "mersenne/run/resume.h"
@@ -64,10 +64,10 @@ static step run_to_the_end(runner *r, test_result *result) {
 }
 
 /* No test applies to an even exponent: Lucas's theorem says so, and 3 divides 2^2 - 1. */
-static step judge_directly(uint32_t exponent, verdict *v) {
+static step judge_directly(modulus m, verdict *v) {
     mpz_t number;
     mpz_init(number);
-    residue_modulus(number, exponent);
+    modulus_value(number, m);
     v->is_prime = mpz_probab_prime_p(number, 1) > 0;
     mpz_clear(number);
     return STEP_DONE;
@@ -96,15 +96,15 @@ run_outcome run_test(const claim *c, const sequence *steps, const assignment *jo
                 .options = options,
                 .observer = observer,
                 .why = why,
-                .points = points_in(options->points.folder, c->exponent),
+                .points = points_in(options->points.folder, c->modulus),
                 .timed_until = clock_seconds()};
     state_init(&r.start);
     state_init(&r.good);
     saver_open(&r.saver, c, options->archive, &r.points);
 
-    step outcome = !sequence_start(&r.start, steps, c->exponent, job, why) ? STEP_FAILED
-                   : c->exponent % 2 == 0 ? judge_directly(c->exponent, &result->verdict)
-                                          : run_to_the_end(&r, result);
+    step outcome = !sequence_start(&r.start, steps, c->modulus, job, why) ? STEP_FAILED
+                   : c->modulus.exponent % 2 == 0 ? judge_directly(c->modulus, &result->verdict)
+                                                  : run_to_the_end(&r, result);
     engine_close(r.engine);
     if (outcome == STEP_STOPPED && r.is_called_away && !stop_requested()) outcome = STEP_MADE_WAY;
     if (outcome != STEP_STOPPED && outcome != STEP_MADE_WAY) {
@@ -113,8 +113,8 @@ run_outcome run_test(const claim *c, const sequence *steps, const assignment *jo
         outcome = STEP_FAILED;
     }
     if (outcome == STEP_STOPPED && r.good.iteration != options->stop_after)
-        log_note("stopped on request; M%" PRIu32 " is saved at iteration %" PRIu32, c->exponent,
-                 r.good.iteration);
+        log_note("stopped on request; %s is saved at iteration %" PRIu32,
+                 modulus_name(c->modulus).text, r.good.iteration);
 
     background_check_discard(r.check);
     saver_close(&r.saver);

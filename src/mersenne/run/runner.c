@@ -25,7 +25,7 @@ bool runner_open_engine(runner *r) {
     failure unsaved;
     const bool saved = saver_flush(&r->saver, &unsaved);
     engine_request request = r->options->engine;
-    request.problem.exponent = r->start.exponent;
+    request.problem.modulus = r->start.modulus;
     request.ruled_out.least_length =
         LARGER(request.ruled_out.least_length, r->good.history.least_length);
     const uint32_t stop_after = r->options->stop_after ? r->options->stop_after : UINT32_MAX;
@@ -42,7 +42,7 @@ bool runner_open_engine(runner *r) {
         request = confirming_request(request, r->confirming_kind);
 
     if (saved) stop_allow_exit();
-    const progress now = {r->start.sequence->name,    r->start.exponent,
+    const progress now = {r->start.sequence->name,    r->start.modulus,
                           r->good.iteration,          r->start.last_iteration,
                           .history = r->good.history, .activity = "preparing the kernels"};
     runner_show(r, &now);
@@ -52,9 +52,9 @@ bool runner_open_engine(runner *r) {
     r->speed = (speed_meter){0};
     if (r->engine) {
         if (r->engine->about.has_settled) r->slow_plan.is_in_use = false;
-        log_detail("M%u %s: length %s on %s, plan %s", r->start.exponent, r->start.sequence->name,
-                   length_text(r->engine->about.length).text, r->engine->about.device.text,
-                   r->engine->about.plan.text);
+        log_detail("%s %s: length %s on %s, plan %s", modulus_name(r->start.modulus).text,
+                   r->start.sequence->name, length_text(r->engine->about.length).text,
+                   r->engine->about.device.text, r->engine->about.plan.text);
     }
     return r->engine != NULL;
 }
@@ -64,7 +64,7 @@ progress runner_progress(runner *r) {
     r->good.history.seconds += now - r->timed_until;
     r->timed_until = now;
     return (progress){.name = r->good.sequence->name,
-                      .exponent = r->good.exponent,
+                      .modulus = r->good.modulus,
                       .iteration = r->good.iteration,
                       .last_iteration = r->good.last_iteration,
                       .length = r->engine->about.length,

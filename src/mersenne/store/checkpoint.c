@@ -26,7 +26,7 @@ static const size_t FIELD_COUNTS[] = {17, 18, 19};
 _Static_assert(FIELD_COUNT == 19, "a new field needs a new format version");
 
 static record_format format_of(const test_state *state) {
-    return (record_format){"CLLUCCKP", COUNT_OF(FIELD_COUNTS), state->exponent, FIELD_COUNTS,
+    return (record_format){"CLLUCCKP", COUNT_OF(FIELD_COUNTS), state->modulus, FIELD_COUNTS,
                            state->sequence->residue_count};
 }
 
@@ -54,9 +54,9 @@ bool checkpoint_write(const char *file, const char *staging, const test_state *s
 }
 
 static bool is_possible(const test_state *state, const test_state *start) {
-    return state->iteration <= state->last_iteration && state->shift < state->exponent &&
+    return state->iteration <= state->last_iteration && state->shift < state->modulus.exponent &&
            (state->block == 0) == (start->block == 0) &&
-           state->history.proof_power <= proof_greatest_power(state->exponent) &&
+           state->history.proof_power <= proof_greatest_power(state->modulus.exponent) &&
            state->sequence->is_plausible(state);
 }
 

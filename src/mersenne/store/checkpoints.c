@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -78,9 +78,9 @@ static bool prune(const claim *c, uint32_t anchor, failure *why) {
 
 static bool add_to_archive(const claim *c, const char *archive, const test_state *state,
                            failure *why) {
-    const path file =
-        path_of("%s/%s-%" PRIu32 "-%010" PRIu32 "-%016" PRIx64 ".ckpt", archive, c->prefix.text,
-                state->exponent, state->iteration, residue_low_bits(state->residues[VALUE]));
+    const path file = path_of("%s/%s-%" PRIu32 "-%010" PRIu32 "-%016" PRIx64 ".ckpt", archive,
+                              c->prefix.text, state->modulus.exponent, state->iteration,
+                              residue_low_bits(state->residues[VALUE]));
     return folder_create(archive, why) && checkpoint_write(file.text, NULL, state, why);
 }
 

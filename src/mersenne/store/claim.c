@@ -7,16 +7,6 @@
 
 enum { CREATE_TRIES = 5 };
 
-path test_folder(uint32_t exponent) { return path_of(TEST_FOLDER_START "%" PRIu32, exponent); }
-
-uint32_t test_folder_exponent(const char *name) {
-    uint64_t exponent = 0;
-    return parse_whole(name + strlen(TEST_FOLDER_START), &exponent) &&
-                   strcmp(test_folder((uint32_t)exponent).text, name) == 0
-               ? (uint32_t)exponent
-               : 0;
-}
-
 path claim_file(const claim *c, const char *suffix) {
     return path_of("%s/%s%s", c->folder.text, c->prefix.text, suffix);
 }

@@ -8,22 +8,19 @@
 
 #include "base/lock.h"
 #include "base/text.h"
+#include "engine/modulus.h"
 
 typedef struct job_kind job_kind; /* job/job.h */
 
 typedef struct {
     const job_kind *kind;
     label prefix; /* of its files' names */
-    uint32_t exponent;
+    modulus modulus;
     path folder, staging;
     file_lock lock;
 } claim;
 
-#define TEST_FOLDER_START "cllucas-"
 #define PROOF_FOLDER "proof"
-
-path test_folder(uint32_t exponent);
-uint32_t test_folder_exponent(const char *name); /* 0 if that is no such folder's name */
 
 /* `c` is as claim_of in job/job.h gives it. */
 lock_outcome claim_try(claim *c, failure *why);

@@ -1,7 +1,7 @@
 #include "mersenne/store/foreign.h"
 
 #include "base/memory.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 #include "mersenne/gerbicz.h"
 
 #include <inttypes.h>
@@ -29,16 +29,16 @@ static void add_if_present(listing *files, path file) {
     if (file_exists(file.text)) listing_add(files, file.text);
 }
 
-bool foreign_list(foreign_test test, uint32_t exponent, listing *files, failure *why) {
+bool foreign_list(foreign_test test, modulus m, listing *files, failure *why) {
     *files = (listing){0};
-    const label folder = label_of("%s%" PRIu32, test == FOREIGN_LL ? "ll-" : "", exponent);
-    const label start = label_of("%" PRIu32 "-", exponent),
+    const label folder = label_of("%s%" PRIu32, test == FOREIGN_LL ? "ll-" : "", m.exponent);
+    const label start = label_of("%" PRIu32 "-", m.exponent),
                 end = label_of(".%s", test == FOREIGN_LL ? "ll" : "prp");
     listing saves;
     if (!folder_list(folder.text, start.text, end.text, &saves, why)) return false;
     if (test == FOREIGN_LL) {
-        add_if_present(files, path_of("c%" PRIu32, exponent));
-        add_if_present(files, path_of("t%" PRIu32, exponent));
+        add_if_present(files, path_of("c%" PRIu32, m.exponent));
+        add_if_present(files, path_of("t%" PRIu32, m.exponent));
     }
     for (size_t i = saves.count; i-- > 0;) {
         /* No check of PRPLL's has passed on that one, and the others are at most minutes older. */
@@ -61,7 +61,7 @@ static uint32_t cudalucas_crc(const uint8_t *data, size_t size) {
 
 /* The shifted value, then p, the length, the next iteration, the shift, the time ... and a CRC. */
 static const char *read_cudalucas(bytes file, test_state *state) {
-    const uint32_t p = state->exponent;
+    const uint32_t p = state->modulus.exponent;
     const uint8_t *trailer = file.data + packed_bytes(p);
     if (word_at(trailer, CUDALUCAS_TRAILER_WORDS - 1) !=
         cudalucas_crc(file.data, file.size - WORD_BYTES))
@@ -70,16 +70,17 @@ static const char *read_cudalucas(bytes file, test_state *state) {
     state->iteration = word_at(trailer, 2) - 1;
     state->shift = word_at(trailer, 3);
     state->history.seconds = word_at(trailer, 4) * 32768e-6;
-    if (state->shift >= p || !residue_from_bytes(state->residues[VALUE], file.data, p))
+    if (state->shift >= p || !residue_from_bytes(state->residues[VALUE], file.data, state->modulus))
         return "it is damaged";
     const bool is_sound =
-        residue_shift(state->residues[VALUE], state->residues[VALUE], p - state->shift, p);
+        residue_shift(state->residues[VALUE], state->residues[VALUE],
+                      shift_undoing(state->shift, state->modulus), state->modulus);
     return is_sound ? NULL : "undoing its shift failed the exact check";
 }
 
 /* p, the length n, the next iteration, then n weighted digits as doubles. */
 static const char *read_cllucas(bytes file, test_state *state) {
-    const uint64_t p = state->exponent;
+    const uint64_t p = state->modulus.exponent;
     const size_t header = (size_t)CLLUCAS_HEADER_WORDS * WORD_BYTES;
     const uint64_t n = file.size > header ? word_at(file.data, 1) : 0;
     if (n == 0 || file.size != header + n * sizeof(double) || n > p || p / n > 30)
@@ -106,7 +107,7 @@ static const char *read_cllucas(bytes file, test_state *state) {
         limbs[first_bit / 64 + 1] |= field >> 1 >> (63 - first_bit % 64);
     }
     mpz_limbs_finish(state->residues[VALUE], limb_count);
-    residue_add(state->residues[VALUE], carry, state->exponent);
+    residue_add(state->residues[VALUE], carry, state->modulus);
     return whole ? NULL : "its digits are not whole numbers";
 }
 
@@ -127,7 +128,8 @@ static bool match_header(const char *line, const char *pattern, uint64_t *number
 }
 
 static bool read_prpll_words(const uint8_t *words, uint32_t crc, uint32_t p, mpz_t value) {
-    return crc32_z(0, words, packed_bytes(p)) == crc && residue_from_bytes(value, words, p);
+    return crc32_z(0, words, packed_bytes(p)) == crc &&
+           residue_from_bytes(value, words, (modulus){p});
 }
 
 /* A header line, then the words. Their CRC comes between, or in older files ends the line. */
@@ -142,13 +144,13 @@ static const char *read_prpll(foreign_test test, bytes file, test_state *state, 
     if (!current &&
         !match_header(line, ll ? "OWL LL 1 E=# k=# CRC=#" : "OWL PRP 12 # # # % # #", numbers))
         return "its first line fits no known layout";
-    if (numbers[0] != state->exponent) return "it belongs to another exponent";
+    if (numbers[0] != state->modulus.exponent) return "it belongs to another exponent";
 
     const uint64_t last_number = numbers[ll ? 2 : 5];
     const size_t header = strcspn(line, "\n") + 1, body = header + (current ? WORD_BYTES : 0);
-    if (file.size != body + packed_bytes(state->exponent)) return "it has the wrong size";
+    if (file.size != body + packed_bytes(state->modulus.exponent)) return "it has the wrong size";
     const uint32_t crc = current ? word_at(file.data + header, 0) : (uint32_t)last_number;
-    if (!read_prpll_words(file.data + body, crc, state->exponent,
+    if (!read_prpll_words(file.data + body, crc, state->modulus.exponent,
                           ll ? state->residues[VALUE] : state->residues[PRODUCT]))
         return "its checksum is wrong";
 
@@ -168,7 +170,7 @@ bool foreign_read(foreign_test test, const char *file, test_state *state, uint64
     bytes contents;
     if (!file_read(file, MAX_FILE_BYTES, &contents, why)) return false;
     const size_t cudalucas_size =
-        packed_bytes(state->exponent) + (size_t)CUDALUCAS_TRAILER_WORDS * WORD_BYTES;
+        packed_bytes(state->modulus.exponent) + (size_t)CUDALUCAS_TRAILER_WORDS * WORD_BYTES;
     state->shift = 0;
     const char *fault = strchr(file, '/')                 ? read_prpll(test, contents, state, res64)
                         : contents.size == cudalucas_size ? read_cudalucas(contents, state)
@@ -180,15 +182,15 @@ bool foreign_read(foreign_test test, const char *file, test_state *state, uint64
     return !fault || fail_job(why, "%s", fault);
 }
 
-bool foreign_read_proof_point(uint32_t exponent, uint32_t iteration, mpz_t value, failure *why) {
-    const size_t size = WORD_BYTES + packed_bytes(exponent);
-    const path name = path_of("%" PRIu32 "/proof/%" PRIu32, exponent, iteration);
+bool foreign_read_proof_point(modulus m, uint32_t iteration, mpz_t value, failure *why) {
+    const size_t size = WORD_BYTES + packed_bytes(m.exponent);
+    const path name = path_of("%" PRIu32 "/proof/%" PRIu32, m.exponent, iteration);
     if (file_is_missing(name.text)) return fail_job(why, "%s is missing", name.text);
     bytes file;
     if (!file_read(name.text, size, &file, why)) return false;
     const bool whole =
         file.size == size &&
-        read_prpll_words(file.data + WORD_BYTES, word_at(file.data, 0), exponent, value);
+        read_prpll_words(file.data + WORD_BYTES, word_at(file.data, 0), m.exponent, value);
     free(file.data);
     return whole || fail_job(why, "%s is damaged", name.text);
 }

@@ -1,7 +1,7 @@
 #include "mersenne/store/record.h"
 
 #include "base/memory.h"
-#include "engine/residue.h"
+#include "engine/modulus.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,12 +13,13 @@ static size_t field_count(record_format format) { return format.field_counts[for
 
 size_t record_bytes(record_format format) {
     return (PREFIX_WORDS + field_count(format)) * sizeof(uint32_t) +
-           format.residue_count * residue_size(format.exponent) + CRC_BYTES;
+           format.residue_count * residue_size(format.modulus) + CRC_BYTES;
 }
 
 bool record_write(const char *file, const char *staging, record_format format,
                   const uint32_t *fields, const mpz_srcptr *residues, failure *why) {
-    uint32_t header[PREFIX_WORDS + RECORD_MAX_FIELDS] = {0, 0, format.version, format.exponent};
+    uint32_t header[PREFIX_WORDS + RECORD_MAX_FIELDS] = {0, 0, format.version,
+                                                         format.modulus.exponent};
     memcpy(header, format.magic, MAGIC_BYTES);
     memcpy(header + PREFIX_WORDS, fields, field_count(format) * sizeof *fields);
 
@@ -27,7 +28,7 @@ bool record_write(const char *file, const char *staging, record_format format,
     parts[0] = (bytes_view){header, (PREFIX_WORDS + field_count(format)) * sizeof *header};
     size_t count = 1;
     for (size_t i = 0; i < format.residue_count; i++) {
-        bodies[i] = residue_to_bytes(residues[i], format.exponent);
+        bodies[i] = residue_to_bytes(residues[i], format.modulus);
         parts[count++] = (bytes_view){bodies[i].data, bodies[i].size};
     }
     uint32_t crc = 0;
@@ -61,16 +62,17 @@ static record_outcome decode(const char *file, bytes saved, record_format format
                  file, prefix[2], format.version);
         return RECORD_REFUSED;
     }
-    if (prefix[3] != format.exponent) return damaged(why, file, "belongs to another exponent");
+    if (prefix[3] != format.modulus.exponent)
+        return damaged(why, file, "belongs to another exponent");
 
     memset(fields, 0, field_count(format) * sizeof *fields);
     format.version = prefix[2];
     const size_t header = sizeof prefix + field_count(format) * sizeof *fields;
-    const size_t each = residue_size(format.exponent);
+    const size_t each = residue_size(format.modulus);
     if (saved.size != record_bytes(format)) return damaged(why, file, "has the wrong size");
     memcpy(fields, saved.data + sizeof prefix, field_count(format) * sizeof *fields);
     for (size_t i = 0; i < format.residue_count; i++) {
-        if (!residue_from_bytes(residues[i], saved.data + header + i * each, format.exponent))
+        if (!residue_from_bytes(residues[i], saved.data + header + i * each, format.modulus))
             return damaged(why, file, "holds a value that is too large");
     }
     return RECORD_READ;

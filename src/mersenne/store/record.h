@@ -5,6 +5,7 @@
 #define CLLUCAS_MERSENNE_STORE_RECORD_H
 
 #include "base/files.h"
+#include "engine/modulus.h"
 
 #include <gmp.h>
 
@@ -13,7 +14,7 @@ enum { RECORD_MAX_FIELDS = 24 };
 typedef struct {
     const char *magic;
     uint32_t version; /* to write; or the newest that can be read */
-    uint32_t exponent;
+    modulus modulus;
     const size_t *field_counts; /* for each version from 1 on, which only ever adds fields */
     size_t residue_count;
 } record_format;

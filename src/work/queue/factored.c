@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static label key_of(uint32_t exponent) { return label_of("%" PRIu32, exponent); }
+static label key_of(modulus m) { return label_of("%" PRIu32, m.exponent); }
 
 void factored_watch(factored_set *set, const char *results_file) {
     for (size_t i = 0; i < set->files.count; i++) {
@@ -23,11 +23,12 @@ static void take_factors(void *factors, const char *text) {
     const json_int_t exponent = json_integer_value(json_object_get(result, "exponent"));
     const json_t *found =
         exponent > 0 && exponent <= MAX_EXPONENT ? json_object_get(result, "factors") : NULL;
+    const modulus m = {(uint32_t)exponent};
     size_t i = 0;
     json_array_foreach(found, i, factor) {
         if (json_is_string(factor) && json_string_length(factor) < MAX_LINE_BYTES &&
-            factors_check(json_string_value(factor), (uint32_t)exponent, &(failure){0}))
-            json_object_set(factors, key_of((uint32_t)exponent).text, factor);
+            factors_check(json_string_value(factor), m, &(failure){0}))
+            json_object_set(factors, key_of(m).text, factor);
     }
     json_decref(result);
 }
@@ -47,7 +48,7 @@ bool factored_update(factored_set *set) {
 
 const char *factored_ends(const factored_set *set, const assignment *job) {
     if (!job->kind->prior || job->factors[0] || json_object_size(set->factors) == 0) return NULL;
-    return json_string_value(json_object_get(set->factors, key_of(job->exponent).text));
+    return json_string_value(json_object_get(set->factors, key_of(job->modulus).text));
 }
 
 void factored_free(factored_set *set) {

@@ -52,14 +52,14 @@ static void set_number(json_t *entry, const char *key, double value) {
 static label start_file_version(const assignment *job) {
     const job_kind *kind = job->kind;
     return label_of("%" PRIx64,
-                    kind->input_file ? file_version(kind->input_file(job->exponent).text) : 0);
+                    kind->input_file ? file_version(kind->input_file(job->modulus).text) : 0);
 }
 
 void failed_jobs_begin_try(failed_jobs *failed, const assignment *job) {
     json_t *entry = entry_of(failed, job);
     if (!entry) {
-        entry =
-            json_pack("{ss sI}", "test", job->kind->name, "exponent", (json_int_t)job->exponent);
+        entry = json_pack("{ss sI}", "test", job->kind->name, "exponent",
+                          (json_int_t)job->modulus.exponent);
         json_object_set_new(failed->jobs, assignment_key(job, false).text, entry);
     }
     set_number(entry, "failures", json_number_in(entry, "failures") + 1);

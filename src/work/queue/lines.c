@@ -68,7 +68,7 @@ bool queue_text_read(const char *file, queue_text *queue, failure *why) {
 
 bool queue_next_job(const queue_text *queue, const assignment *like, queue_line *line,
                     assignment *job) {
-    const label digits = like ? label_of("%" PRIu32, like->exponent) : (label){""};
+    const label digits = like ? label_of("%" PRIu32, like->modulus.exponent) : (label){""};
     const uint8_t *data = queue->contents.data, *mention = NULL;
     failure ignored;
     while (queue_next_line(queue, line)) {

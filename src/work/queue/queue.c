@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "work/queue/merge.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,7 +43,7 @@ static failure about_line(const queue *q, queue_line line, const char *cause) {
 }
 
 static bool has_start_file(queue *q, const assignment *job, failure *why) {
-    const path start = job->kind->input_file(job->exponent);
+    const path start = job->kind->input_file(job->modulus);
     if (!file_exists(start.text)) return fail_job(why, "its start file %s is missing", start.text);
     if (!shared_file_has_writer(start.text)) return true;
     q->growing_file = start;
@@ -68,8 +67,8 @@ static readiness examine(queue *q, queue_line line, assignment *job, failure *wh
     const char *cause = failed_jobs_cause(&q->failed, job, &is_news);
     if (!cause) return READY;
     if (is_news) {
-        fail_job(why, "%s; line skipped and kept: the %s test of M%" PRIu32 " is set aside for now",
-                 about_line(q, line, cause).text, job->kind->name, job->exponent);
+        fail_job(why, "%s; line skipped and kept: the %s test of %s is set aside for now",
+                 about_line(q, line, cause).text, job->kind->name, modulus_name(job->modulus).text);
         log_note("%s", why->text);
         q->on_set_aside(q->context, why);
     }
@@ -124,10 +123,9 @@ static bool is_stale(void *context, const assignment *job, size_t line_number) {
         log_note("%s:%zu: assignment %s already has its result in %s, and is not run again",
                  q->file.text, line_number, job->id, q->results_file.text);
     } else {
-        log_note("%s:%zu: M%" PRIu32
-                 " has the factor %.200s, so its %s test is removed from the queue",
-                 q->file.text, line_number, job->exponent, factored_ends(&q->factored, job),
-                 job->kind->name);
+        log_note("%s:%zu: %s has the factor %.200s, so its %s test is removed from the queue",
+                 q->file.text, line_number, modulus_name(job->modulus).text,
+                 factored_ends(&q->factored, job), job->kind->name);
     }
     return true;
 }

@@ -44,7 +44,7 @@ static json_t *digest_of(json_t *result) {
 static void add_result(json_t *keys, json_t *result, bool with_id) {
     const char *id = json_text_in(result, "aid");
     assignment job = {.kind = kind_of_result(result),
-                      .exponent =
+                      .modulus.exponent =
                           (uint32_t)json_integer_value(json_object_get(result, "exponent"))};
     if (!job.kind || (with_id && strlen(id) != ASSIGNMENT_ID_DIGITS)) return;
     for (size_t i = 0; with_id && i < ASSIGNMENT_ID_DIGITS; i++)
@@ -93,7 +93,7 @@ void reported_free(reported_set *set) { json_decref(set->keys); }
 bool reported_since(const char *results_file, uint64_t offset, const assignment *job,
                     bool *is_reported, failure *why) {
     const bool has_id = job->id[0];
-    json_t *results = results_of(results_file, has_id ? 0 : offset, job->exponent, why),
+    json_t *results = results_of(results_file, has_id ? 0 : offset, job->modulus, why),
            *result = NULL;
     if (!results) return false;
     reported_set set = {.keys = json_object()};

@@ -1,16 +1,28 @@
-#include "engine/residue.h"
+#include "engine/modulus.h"
 
 #include "base/memory.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 _Static_assert(GMP_NUMB_BITS == 64 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "limbs are used as little-endian 64-bit words");
 
-void residue_modulus(mpz_t modulus, uint32_t p) {
-    mpz_set_ui(modulus, 0);
-    mpz_setbit(modulus, p);
-    mpz_sub_ui(modulus, modulus, 1);
+label modulus_name(modulus m) { return label_of("M%" PRIu32, m.exponent); }
+
+path modulus_folder(modulus m) { return path_of(MODULUS_FOLDER_START "%" PRIu32, m.exponent); }
+
+modulus modulus_of_folder(const char *name) {
+    uint64_t exponent = 0;
+    const bool has_number = parse_whole(name + strlen(MODULUS_FOLDER_START), &exponent);
+    const modulus m = {(uint32_t)exponent};
+    return has_number && strcmp(modulus_folder(m).text, name) == 0 ? m : (modulus){0};
+}
+
+void modulus_value(mpz_t value, modulus m) {
+    mpz_set_ui(value, 0);
+    mpz_setbit(value, m.exponent);
+    mpz_sub_ui(value, value, 1);
 }
 
 static small_residue reduce(mpz_t x, uint32_t p, bool wants_quotient) {
@@ -31,8 +43,8 @@ static small_residue reduce(mpz_t x, uint32_t p, bool wants_quotient) {
     return mod_q(quotient);
 }
 
-void residue_reduce(mpz_t x, uint32_t p) { reduce(x, p, false); }
-small_residue residue_divide(mpz_t x, uint32_t p) { return reduce(x, p, true); }
+void residue_reduce(mpz_t x, modulus m) { reduce(x, m.exponent, false); }
+small_residue residue_divide(mpz_t x, modulus m) { return reduce(x, m.exponent, true); }
 
 void integer_add(mpz_t x, int64_t small) {
     if (small < 0) {
@@ -42,13 +54,14 @@ void integer_add(mpz_t x, int64_t small) {
     }
 }
 
-void residue_add(mpz_t x, int64_t small, uint32_t p) {
+void residue_add(mpz_t x, int64_t small, modulus m) {
     integer_add(x, small);
-    residue_reduce(x, p);
+    residue_reduce(x, m);
 }
 
 /* x 2^bits = wrapped M + result */
-bool residue_shift(mpz_t result, const mpz_t x, uint32_t bits, uint32_t p) {
+bool residue_shift(mpz_t result, const mpz_t x, uint32_t bits, modulus m) {
+    const uint32_t p = m.exponent;
     const int64_t product = integer_mod_q(x) * root_of_two_power(1, bits);
     mpz_t wrapped;
     mpz_init(wrapped);
@@ -61,7 +74,14 @@ bool residue_shift(mpz_t result, const mpz_t x, uint32_t bits, uint32_t p) {
     return mod_q(product - multiple) == integer_mod_q(result);
 }
 
-uint32_t shift_after_squarings(uint32_t shift, uint32_t squarings, uint32_t p) {
+uint32_t shift_of_product(uint32_t a, uint32_t b, modulus m) {
+    return (uint32_t)(((uint64_t)a + b) % m.exponent);
+}
+
+uint32_t shift_undoing(uint32_t shift, modulus m) { return shift ? m.exponent - shift : 0; }
+
+uint32_t shift_after_squarings(uint32_t shift, uint32_t squarings, modulus m) {
+    const uint32_t p = m.exponent;
     uint64_t result = shift;
     for (uint64_t power = 2; squarings; squarings /= 2, power = power * power % p) {
         if (squarings % 2) result = result * power % p;
@@ -69,13 +89,13 @@ uint32_t shift_after_squarings(uint32_t shift, uint32_t squarings, uint32_t p) {
     return (uint32_t)result;
 }
 
-bool residue_equals(const mpz_t x, int64_t small, uint32_t p) {
+bool residue_equals(const mpz_t x, int64_t small, modulus m) {
     /* A negative number has ones in all its high bits; most residues can skip the arithmetic. */
-    if (p > 128 && mpz_getlimbn(x, 1) != (small < 0 ? GMP_NUMB_MAX : 0)) return false;
+    if (m.exponent > 128 && mpz_getlimbn(x, 1) != (small < 0 ? GMP_NUMB_MAX : 0)) return false;
     mpz_t other;
     mpz_init(other);
     integer_add(other, small);
-    residue_reduce(other, p);
+    residue_reduce(other, m);
     const bool equal = mpz_cmp(x, other) == 0;
     mpz_clear(other);
     return equal;
@@ -83,28 +103,28 @@ bool residue_equals(const mpz_t x, int64_t small, uint32_t p) {
 
 uint64_t residue_low_bits(const mpz_t x) { return mpz_getlimbn(x, 0); }
 
-void residue_random(mpz_t x, uint32_t p, uint64_t seed) {
+void residue_random(mpz_t x, modulus m, uint64_t seed) {
     gmp_randstate_t generator;
     gmp_randinit_mt(generator);
     gmp_randseed(generator, MPZ_OF(seed));
-    mpz_urandomb(x, generator, p);
-    residue_reduce(x, p);
+    mpz_urandomb(x, generator, m.exponent);
+    residue_reduce(x, m);
     gmp_randclear(generator);
 }
 
-bytes residue_to_bytes(const mpz_t x, uint32_t p) {
-    const bytes result = {allocate(residue_size(p) + 1, 1), residue_size(p)};
+bytes residue_to_bytes(const mpz_t x, modulus m) {
+    const bytes result = {allocate(residue_size(m) + 1, 1), residue_size(m)};
     memcpy(result.data, mpz_limbs_read(x), SMALLER(result.size, mpz_size(x) * sizeof(mp_limb_t)));
     return result;
 }
 
-bool residue_from_bytes(mpz_t x, const uint8_t *data, uint32_t p) {
-    const mp_size_t count = DIVIDE_UP((mp_size_t)p, GMP_NUMB_BITS);
+bool residue_from_bytes(mpz_t x, const uint8_t *data, modulus m) {
+    const mp_size_t count = DIVIDE_UP((mp_size_t)m.exponent, GMP_NUMB_BITS);
     mp_limb_t *limbs = mpz_limbs_write(x, count);
     limbs[count - 1] = 0;
-    memcpy(limbs, data, residue_size(p));
+    memcpy(limbs, data, residue_size(m));
     mpz_limbs_finish(x, count);
-    const bool fits = mpz_sizeinbase(x, 2) <= p;
-    residue_reduce(x, p);
+    const bool fits = mpz_sizeinbase(x, 2) <= m.exponent;
+    residue_reduce(x, m);
     return fits;
 }
