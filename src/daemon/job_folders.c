@@ -127,6 +127,15 @@ static bool has_file(modulus m, const char *start, const char *end) {
     return has;
 }
 
+static const char *reason_to_keep(modulus m) {
+    if (has_file(m, "prime-", "")) return "it holds the evidence of a prime";
+    for (const job_kind *const *kind = JOB_KINDS; *kind; kind++) {
+        if ((*kind)->kept_suffix && has_file(m, "", (*kind)->kept_suffix))
+            return (*kind)->kept_reason;
+    }
+    return "its files are not a job's";
+}
+
 static bool clean_folder(survey *s, modulus m, failure *why) {
     stored_work rest = {m, NULL, 0, WORK_IN_USE, "it is a link, and links are not followed"};
     if (!name_is_link(modulus_folder(m).text)) {
@@ -135,10 +144,7 @@ static bool clean_folder(survey *s, modulus m, failure *why) {
             if (!clean_kind(s, *kind, m, &has_files, why)) return false;
         }
         if (has_files || !has_file(m, "", "")) return true;
-        rest = (stored_work){m, NULL, bytes_of(m), WORK_KEPT,
-                             has_file(m, "prime-", "")  ? "it holds the evidence of a prime"
-                             : has_file(m, "", ".kept") ? "it holds a stage 1 that you kept"
-                                                        : "its files are not a job's"};
+        rest = (stored_work){m, NULL, bytes_of(m), WORK_KEPT, reason_to_keep(m)};
     }
     s->order->tell(s->order->context, &rest);
     return true;

@@ -107,6 +107,7 @@ struct job_kind {
     /* Its files, which jobs of one kind and exponent may share. `remove_files` takes those that the
      * job with these notes needed, or with no notes those of all. */
     const char *file_prefix;
+    const char *kept_suffix, *kept_reason; /* of files that the user had it leave for good */
     void (*note_files)(const assignment *job, json_t *notes);
     bool (*list_files)(const claim *c, listing *files, failure *why); /* adds to the list */
     bool (*remove_files)(const claim *c, const json_t *notes, const run_options *run, failure *why);

@@ -1,5 +1,5 @@
 /* The files that the jobs of one claim leave while they are unfinished. Only files with our own
- * names count; never a result that is being reported, the evidence of a prime or a kept stage 1. */
+ * names count; never a result that is being reported, the evidence of a prime or what was kept. */
 #ifndef CLLUCAS_WORK_JOB_FILES_H
 #define CLLUCAS_WORK_JOB_FILES_H
 

@@ -42,6 +42,9 @@ static bool wait_while_paused(const work_settings *settings) {
 run_outcome worker_run_one(const assignment *job, const work_settings *settings, failure *why) {
     claim c;
     const double start = clock_seconds();
+    if (assignment_is_claimed(job))
+        log_detail("waiting a moment for another process to give up %s",
+                   modulus_name(job->modulus).text);
     while (assignment_is_claimed(job) && wait_a_little(start)) continue;
     if (assignment_claim(job, &c, why) != LOCK_TAKEN) return RUN_FAILED;
     run_outcome outcome = RUN_MADE_WAY;

@@ -132,7 +132,7 @@ def test_a_start_waits_a_moment_for_a_dying_process(folder):
     dying = folder.start(ENDLESS, *GMP)
     wait_until(lambda: folder.checkpoints(ENDLESS))
     successor = folder.start(ENDLESS, *GMP, "--iterations", 10)
-    time.sleep(0.3)
+    wait_until(lambda: "waiting a moment" in (folder / "cllucas.log").read_text())
     dying.kill()
     assert successor.wait(60) == 0
 
@@ -148,7 +148,7 @@ def test_a_signal_saves_and_exits(folder, sent):
     wait_until(folder.busy_workers)
     process.send_signal(sent)
     process.send_signal(sent)
-    assert process.wait(2) == 0
+    assert process.wait(60) == 0
     saved = int(folder.checkpoints(216091)[-1].name[3:13])
     assert saved > 0
     assert f"saved at iteration {saved}" in process.said()

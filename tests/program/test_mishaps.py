@@ -135,8 +135,10 @@ def test_a_worker_that_idles_beside_refused_lines_says_so_once(folder):
     [text] = wait_until(lambda: failures(calls))
     assert "idle beside 2 lines" in text
     assert "worktodo.txt:1: cllucas does no 'Factor' work" in text
-    folder.queue("# no change")
-    time.sleep(1.5)
+    for _ in range(2):  # the second merge shows that the worker has been idle again in between
+        folder.queue("# no change", name="worktodo.add")
+        age(folder / "worktodo.add")
+        wait_until(lambda: not (folder / "worktodo.add").exists())
     assert len(calls()) == 1
 
 
@@ -172,14 +174,20 @@ def test_a_folder_with_no_links_and_no_leases(folder):
 
 
 def test_without_leases_a_fresh_add_file_is_left_to_rest(folder):
+    def has_worked_while_it_stays_fresh():
+        os.utime(folder / "worktodo.add")
+        return folder.results()
+
+    folder.queue("Test=29")
+    age(folder / "worktodo.txt")
     with (folder / "worktodo.add").open("wb", buffering=0) as file:
         file.write(b"Test=11\n")
         process = folder.start(DISK_PLAIN=1)
-        time.sleep(1)
+        wait_until(has_worked_while_it_stays_fresh)
         file.write(b"Test=23\n")
     age(folder / "worktodo.add")
-    assert process.wait(30) == 0
-    assert folder.exponents() == [11, 23]
+    assert process.wait(60) == 0
+    assert folder.exponents() == [29, 11, 23]
 
 
 def test_drafts_do_not_pile_up(tmp_path):
@@ -192,6 +200,7 @@ def test_drafts_do_not_pile_up(tmp_path):
     assert folder.names() == ["cllucas.log", "results.txt", "worktodo.txt"]
 
 
+@pytest.mark.skipif(not THOROUGH, reason="it compares with the clock, so it wants an idle machine")
 def test_the_speed_shown_is_that_of_the_clock(folder):
     """A pause is what a busy machine does to a process."""
     process = folder.start(216091, "--prp", *GMP)

@@ -71,7 +71,7 @@ static void the_portable_plan_agrees_with_gmp(void **state) {
     run_random_operations(open_tested(10007, 0, NULL), 300);
 }
 
-/* With squads, prefetching and a staggered start. */
+/* With squads. The marks for prefetching and staggers must build, but do nothing on a CPU. */
 static void the_fused_plan_agrees_with_gmp(void **state) {
     const label plan = label_of("%sfused:64x1:2.2.2x8wp+1:4.2.2x1wp+1", tested->plan_prefix);
     run_random_operations(open_tested(5003, 0, plan.text), 100);

@@ -65,9 +65,11 @@ static void visit_shape(const search *s, pass_shape shape) {
 static bool may_go_in_parts(const search *s, pass_shape shape) {
     const cost_setting *setting = s->setting;
     if (!setting->limits->is_gpu || setting->form == PLAN_PIPELINED) return false;
+    /* An Arc's compiler spills with more than is easily held, even from twice the registers. */
+    const uint32_t most_held =
+        (setting->limits->doubles_registers ? 1 : 2) * setting->numbers->effort.easily_held;
     if (pass_is_cut(setting->numbers, shape) &&
-        pass_load(s->kind, shape, setting->threads).numbers >
-            2 * setting->numbers->effort.easily_held)
+        pass_load(s->kind, shape, setting->threads).numbers > most_held)
         return false;
     return setting->form != PLAN_PORTABLE ||
            !pass_goes_apart(setting->numbers, s->kind, shape, setting->threads);
