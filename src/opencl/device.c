@@ -98,7 +98,8 @@ static void describe_intel(device_info *device) {
 
 /* The text is "OpenCL 1.2", and then what the driver likes. */
 static void describe_driver(device_info *device, cl_int *code) {
-    static const char *const LAYERS[] = {"rusticl", "Clover", "OpenCLOn12", "clvk"};
+    static const char *const LAYERS[] = {"rusticl", "Clover", "OpenCLOn12", "clvk",
+                                         "Portable Computing Language"};
     const label version = ask_text(device->id, CL_DEVICE_VERSION, code);
     const char *number = version.text + strcspn(version.text, "0123456789");
     if (number[0] && number[1] == '.' && isdigit((unsigned char)number[2]))

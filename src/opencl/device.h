@@ -16,7 +16,7 @@ typedef struct {
     cl_platform_id platform;
     unsigned maker;
     unsigned opencl_version; /* 12 for 1.2 */
-    bool has_makers_driver;  /* not Mesa's, and no layer on Direct3D or Vulkan */
+    bool has_makers_driver;  /* not Mesa's or PoCL, and no layer on Direct3D or Vulkan */
     unsigned number;         /* in the list, where GPUs come first */
     label name, driver;
     label pci_address, uuid; /* empty if the driver does not tell */

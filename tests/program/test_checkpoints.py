@@ -32,9 +32,9 @@ def test_the_file_is_as_documented(folder):
     folder.run(P, "--iterations", 100, "--shift", 5)
     data = folder.checkpoints(P)[-1].read_bytes()
     magic, version, p, kind, last, _, block, iteration, shift = struct.unpack_from("<8s8I", data)
-    assert (magic, version, p, kind, last, block) == (b"CLLUCCKP", 1, P, 0, P - 2, 0)
+    assert (magic, version, p, kind, last, block) == (b"CLLUCCKP", 3, P, 0, P - 2, 0)
     assert (iteration, shift) == (100, 5 * 2**100 % P)
-    assert data[84:-4] == packed(ll_value(P, 100), P)
+    assert data[92:-4] == packed(ll_value(P, 100), P)
     assert data == sealed(data[:-4])
 
 
@@ -131,8 +131,9 @@ def test_a_second_process_is_refused(folder):
 def test_a_start_waits_a_moment_for_a_dying_process(folder):
     dying = folder.start(ENDLESS, *GMP)
     wait_until(lambda: folder.checkpoints(ENDLESS))
-    successor = folder.start(ENDLESS, *GMP, "--iterations", 10)
-    wait_until(lambda: "waiting a moment" in (folder / "cllucas.log").read_text())
+    (folder / "log").touch()
+    successor = folder.start(ENDLESS, *GMP, "--iterations", 10, "--log-file", "log")
+    wait_until(lambda: "waiting a moment" in (folder / "log").read_text())
     dying.kill()
     assert successor.wait(60) == 0
 

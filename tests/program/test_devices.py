@@ -115,7 +115,7 @@ def test_a_small_device(folder):
     # A device that is taken to have more than it reports shows that the shim holds it to that.
     wide = ["--plan", "portable:32x1:8.2.2x8:2.1.4x1", "--iterations", 9]
     assert (
-        "the device failed" in folder.run(9697, *wide, status=1, DEVICE_NVIDIA=75, **small).stderr
+        "the device failed" in folder.run(9697, *wide, status=1, DEVICE_NVIDIA=90, **small).stderr
     )
 
 

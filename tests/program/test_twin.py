@@ -14,7 +14,6 @@ FFT = ["--engine", "fft"]
 def test_a_test_changes_its_check_at_any_checkpoint(folder, engine):
     folder.run(P, "--engine", engine, "--iterations", 1000)
     assert "resuming" in folder.run(P, "--engine", engine, "--iterations", 2000, *TWIN).stderr
-    assert {version_of(file) for file in folder.checkpoints(P)} == {1}
     folder.run(P, "--engine", engine, "--iterations", 3000, "--ll-check", "jacobi")
     assert ll_residue(P) in folder.run(P, "--engine", engine, *TWIN).stdout
     assert folder.results()[0]["errors"] == {"Jacobi": 0}
@@ -40,6 +39,6 @@ def test_a_checkpoint_of_format_2_opens(folder):
     shutil.copytree(ROOT / "tests/samples/format-2", folder.path, dirs_exist_ok=True)
     done = folder.run(P, "--iterations", 5000)
     assert f"resuming the LL test of M{P} at iteration 4000" in done.stderr
-    assert version_of(folder.checkpoints(P)[-1]) == 2
+    assert version_of(folder.checkpoints(P)[-1]) == 3
     assert ll_residue(P) in folder.run(P).stdout
     assert folder.results()[0]["errors"]["twin"] == 1

@@ -216,7 +216,8 @@ static cl_mem first_argument, status_buffer;
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, const void *arg_value) {
     if (arg_index == 0) first_argument = *(const cl_mem *)arg_value;
     size_t size = 0;
-    if (setting("DEVICE_STALL") && arg_index == 3 && arg_size == sizeof(cl_mem) &&
+    if ((setting("DEVICE_STALL") || getenv("DEVICE_STALL_ALWAYS")) && arg_index == 3 &&
+        arg_size == sizeof(cl_mem) &&
         clGetMemObjectInfo(*(const cl_mem *)arg_value, CL_MEM_SIZE, sizeof size, &size, NULL) ==
             CL_SUCCESS &&
         size == sizeof(device_status))

@@ -120,6 +120,7 @@ static uint32_t define_constants(text_builder *out, const device_plan *plan,
         {"RESIDENT_GROUPS", plan->form == PLAN_RESIDENT ? groups : 0},
         {"SINGLE_WAVE", plan_is_single_wave(plan, limits)}, /* resident, one task to a unit */
         {"KEEPS_INVARIANTS", plan_keeps_invariants(plan, limits)}, /* of the resident loop */
+        {"PORTABLE", plan->form == PLAN_PORTABLE},
         {"PIPELINED", plan->form == PLAN_PIPELINED},
         {"STREAMING", plan_is_streaming(plan, limits)}, /* the data is too large for the cache */
         {"MAX_RADIX", largest_radix(radix_set)},        /* the size of a butterfly's arrays */
