@@ -35,7 +35,7 @@ static void open_calculator(calculator *c) {
     device_info device;
     failure why;
     text_builder source = {0};
-    text_add(&source, "#define CHECKS_RANGES 1\n#define halves as_uint2\n#define hidden_zero() 0u\n"
+    text_add(&source, "#define CHECKS_RANGES 1\n#define halves as_uint2\n"
                       "#define ON_NVIDIA 0\n");
     source_include(&source, "prelude.cl ntt/m31.cl");
     text_add(&source, "%s", KERNEL);
