@@ -93,7 +93,7 @@ static void check_sequence(self_test *t, engine_kind kind, known_residue row,
 }
 
 /* Opening the engine squares random data beside GMP. The steps after that show the round-off.
- * Returns the form of plan that suits this device's other rows. */
+ * Returns the form of plan for this length's hybrids: one that waits only if this row's did. */
 static const char *check_length(self_test *t, const char *name, uint32_t length) {
     const engine_kind kind = t->request.preferences.kind;
     const uint32_t exponent = hardest_exponent(&t->request.preferences, length);

@@ -65,7 +65,7 @@ static double share_spilled(const cost_setting *setting, pass_kind kind, pass_sh
     const uint32_t held =
         pass_is_cut(setting->numbers, shape) ? pass_load(kind, shape, setting->threads).numbers : 0;
     /* A DFT across layers keeps its inputs' sums and differences, which a cut tile has no room for.
-     */
+     * They count as about one more number for each layer, and as none below four layers. */
     const uint32_t first = r.first + (held ? layers_of(setting->numbers, r.first) / 4 * 4 : 0);
     const uint32_t largest = LARGER(LARGER(first, r.second), LARGER(r.third, r.last));
     const double per_number =

@@ -13,7 +13,7 @@ typedef struct {
     bool amd_assembly, intel_fences;        /* what only these makers' own compilers take */
     bool caps_registers;                    /* the compiler takes a limit on each thread's */
     uint32_t max_registers, unit_registers; /* that one thread can have, and a whole unit */
-    bool doubles_registers; /* Intel's compiler is asked to, which halves a unit's threads */
+    bool doubles_registers; /* an Arc can give a thread twice as many, and run half the threads */
     double register_need;   /* what the same code takes, compared with a recent GeForce */
     uint32_t max_first_radix;
     memory_speed memory;

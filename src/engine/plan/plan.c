@@ -208,8 +208,9 @@ thread_load pass_load(pass_kind kind, pass_shape pass, uint32_t threads) {
     return most;
 }
 
-/* Only the rows can, since the parts meet at the columns' carries. With a cut tile it pays where a
- * thread would otherwise run short of registers. */
+/* Only the rows can take a number's parts in separate sweeps: the columns' carries need them all at
+ * once. With a cut tile, separate sweeps pay where a thread would otherwise run short of registers.
+ */
 bool pass_goes_apart(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads) {
     if (kind != ROW_PASS || !has_parts(numbers) || pass.parts == 1) return false;
     return !pass_is_cut(numbers, pass) ||

@@ -91,8 +91,8 @@ static step reproduce(runner *r, const test_state *earlier, const test_state *ne
         log_note("the last %" PRIu32 " iterations came out the same with --engine %s",
                  r->good.iteration - earlier->iteration, engine_kind_name(r->confirming_kind));
 
-    r->confirming_kind =
-        ENGINE_AUTOMATIC; /* it stays for the proof, but a retry has the faster engine */
+    /* The other engine stays open for the proof, but a retry opens the faster one. */
+    r->confirming_kind = ENGINE_AUTOMATIC;
     return outcome;
 }
 
