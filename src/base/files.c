@@ -185,17 +185,14 @@ bool file_append(const char *file, bytes_view contents, failure *why) {
 
 bool file_append_line(const char *file, const char *line, failure *why) {
     uint64_t size = 0;
-    bytes last = {0};
+    auto_bytes last = {0};
     if (file_exists(file) && !file_size(file, &size, why)) return false;
     if (size > 0 && !file_read_part(file, size - 1, 1, &last, why)) return false;
 
     text_builder added = {0};
     text_add(&added, "%s%s\n", last.size > 0 && last.data[0] != '\n' ? "\n" : "", line);
-    char *text = text_end(&added);
-    const bool appended = file_append(file, (bytes_view){text, added.size}, why);
-    free(text);
-    free(last.data);
-    return appended;
+    auto_free char *text = text_end(&added);
+    return file_append(file, (bytes_view){text, added.size}, why);
 }
 
 bool file_rename(const char *from, const char *to, failure *why) {
@@ -206,21 +203,17 @@ bool file_rename(const char *from, const char *to, failure *why) {
 bool file_move(const char *from, const char *to, failure *why) {
     if (rename_when_free(from, to)) return folder_sync(path_folder(to).text, why);
     if (errno != EXDEV) return fail_errno(why, "cannot rename %s to %s", from, to);
-    bytes contents;
-    const bool moved =
-        file_read(from, SIZE_MAX / 2, &contents, why) &&
-        file_replace(to, NULL, &(bytes_view){contents.data, contents.size}, 1, why) &&
-        file_remove(from, why);
-    free(contents.data);
-    return moved;
+    auto_bytes contents = {0};
+    return file_read(from, SIZE_MAX / 2, &contents, why) &&
+           file_replace(to, NULL, &(bytes_view){contents.data, contents.size}, 1, why) &&
+           file_remove(from, why);
 }
 
-bool files_remove(listing *files, failure *why) {
-    bool removed = true;
-    for (size_t i = 0; removed && i < files->count; i++)
-        removed = file_remove(files->names[i], why);
-    listing_free(files);
-    return removed;
+bool files_remove(const listing *files, failure *why) {
+    for (size_t i = 0; i < files->count; i++) {
+        if (!file_remove(files->names[i], why)) return false;
+    }
+    return true;
 }
 
 bool file_remove(const char *file, failure *why) {

@@ -15,6 +15,9 @@ typedef struct {
     size_t size;
 } bytes;
 
+static inline void bytes_free(bytes *contents) { free(contents->data); }
+#define auto_bytes RELEASED_BY(bytes_free) bytes
+
 bool file_exists(const char *name);
 bool file_is_missing(const char *name); /* surely so: a disk that fails gives false for both */
 
@@ -62,7 +65,6 @@ bool file_rename(const char *from, const char *to, failure *why); /* synced */
 bool file_move(const char *from, const char *to, failure *why); /* the same, also to another disk */
 bool file_remove(const char *file, failure *why);               /* a missing file is fine */
 
-/* Removes the files of a list, in order, and frees the list. */
-bool files_remove(listing *files, failure *why);
+bool files_remove(const listing *files, failure *why); /* in order */
 
 #endif

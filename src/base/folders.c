@@ -57,11 +57,10 @@ bool folder_remove_all(const char *folder, failure *why) {
     if (!disk_link_facts(folder, &about) || !about.is_folder)
         return remove_when_free(folder) || errno == ENOENT ||
                fail_errno(why, "cannot remove %s", folder);
-    listing files;
+    auto_listing files = {0};
     bool removed = folder_list(folder, "", "", &files, why);
     for (size_t i = 0; removed && i < files.count; i++)
         removed = folder_remove_all(path_of("%s/%s", folder, files.names[i]).text, why);
-    listing_free(&files);
     for (file_wait wait = {.name = folder}; removed && !disk_remove_folder(folder);) {
         if (!await_release(&wait))
             return errno == ENOENT || fail_errno(why, "cannot remove the folder %s", folder);
@@ -77,7 +76,7 @@ bool folder_space(const char *folder, disk_space *space, failure *why) {
 }
 
 uint64_t folder_bytes(const char *folder) {
-    listing files;
+    auto_listing files = {0};
     uint64_t total = 0;
     folder_list(folder, "", "", &files, &(failure){0});
     for (size_t i = 0; i < files.count; i++) {
@@ -86,7 +85,6 @@ uint64_t folder_bytes(const char *folder) {
         if (disk_link_facts(file.text, &about))
             total += about.is_folder ? folder_bytes(file.text) : about.size;
     }
-    listing_free(&files);
     return total;
 }
 
@@ -135,14 +133,13 @@ static bool fits(const char *name, const char *pattern) {
 
 bool folder_find(const char *folder, const char *start, const char *const *patterns, listing *found,
                  failure *why) {
-    listing names;
+    auto_listing names = {0};
     const bool listed = folder_list(folder, start, "", &names, why);
     for (size_t i = 0; i < names.count; i++) {
         const char *const *pattern = patterns;
         while (*pattern && !fits(names.names[i] + strlen(start), *pattern)) pattern++;
         if (*pattern) listing_add(found, path_of("%s/%s", folder, names.names[i]).text);
     }
-    listing_free(&names);
     return listed;
 }
 

@@ -3,6 +3,7 @@
 #define CLLUCAS_BASE_FOLDERS_H
 
 #include "base/disk.h"
+#include "base/memory.h"
 #include "base/path.h"
 
 #include <stddef.h>
@@ -43,5 +44,6 @@ bool folder_find(const char *folder, const char *start, const char *const *patte
 
 void listing_add(listing *list, const char *name);
 void listing_free(listing *found);
+#define auto_listing RELEASED_BY(listing_free) listing
 
 #endif

@@ -10,12 +10,11 @@
 enum { MOST_JSON_BYTES = 1 << 30 };
 
 json_t *json_file_load(const char *file, failure *why) {
-    bytes text;
+    auto_bytes text = {0};
     json_error_t error;
     if (!file_read(file, MOST_JSON_BYTES, &text, why)) return NULL;
     json_t *value = json_loadb((const char *)text.data, text.size, 0, &error);
     if (!value) fail(why, "cannot read %s: %s", file, error.text);
-    free(text.data);
     return value;
 }
 
@@ -28,18 +27,18 @@ json_t *json_file_read(const char *file) {
 
 bool json_file_write(const char *file, const json_t *object, failure *why) {
     if (json_object_size(object) == 0) return !file_exists(file) || file_remove(file, why);
-    char *text = must_have(json_dumps(object, JSON_COMPACT));
-    const bool written = file_replace_unsynced(file, (bytes_view){text, strlen(text)}, why);
-    free(text);
-    return written;
+    auto_free char *text = must_have(json_dumps(object, JSON_COMPACT));
+    return file_replace_unsynced(file, (bytes_view){text, strlen(text)}, why);
 }
 
 bool json_file_replace(const char *file, const char *staging, const json_t *object, failure *why) {
     if (json_object_size(object) == 0) return !file_exists(file) || file_remove(file, why);
-    char *text = must_have(json_dumps(object, JSON_INDENT(2)));
-    const bool written = file_replace(file, staging, &(bytes_view){text, strlen(text)}, 1, why);
-    free(text);
-    return written;
+    auto_free char *text = must_have(json_dumps(object, JSON_INDENT(2)));
+    return file_replace(file, staging, &(bytes_view){text, strlen(text)}, 1, why);
+}
+
+bool json_flag_in(const json_t *object, const char *key) {
+    return json_is_true(json_object_get(object, key));
 }
 
 double json_number_in(const json_t *object, const char *key) {
@@ -54,11 +53,9 @@ const char *json_text_in(const json_t *object, const char *key) {
 json_t *json_measurement(double value) { return isfinite(value) ? json_real(value) : json_null(); }
 
 json_t *json_printable(const char *text) {
-    char *copy = must_have(strdup(text));
+    auto_free char *copy = must_have(strdup(text));
     make_printable(copy);
-    json_t *string = must_have(json_string(copy));
-    free(copy);
-    return string;
+    return must_have(json_string(copy));
 }
 
 void json_put(json_t *object, const char *key, json_t *value) {

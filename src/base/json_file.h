@@ -17,7 +17,8 @@ bool json_file_write(const char *file, const json_t *object, failure *why);
 /* The same for one that must survive a power cut; see file_replace. */
 bool json_file_replace(const char *file, const char *staging, const json_t *object, failure *why);
 
-/* A member that is missing, or of another type, gives 0 or "". */
+/* A member that is missing, or of another type, gives false, 0 or "". */
+bool json_flag_in(const json_t *object, const char *key);
 double json_number_in(const json_t *object, const char *key);
 const char *json_text_in(const json_t *object, const char *key);
 

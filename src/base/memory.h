@@ -6,11 +6,19 @@
 
 #include <setjmp.h>
 #include <stddef.h>
+#include <stdlib.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define SMALLER(a, b) ((a) < (b) ? (a) : (b))
 #define LARGER(a, b) ((a) > (b) ? (a) : (b))
 #define DIVIDE_UP(a, b) (((a) + (b)-1) / (b))
+
+/* A local variable of an auto_ type, or of Jansson's json_auto_t, is released whenever its block is
+ * left. So it needs a value from the start, and a function can return at its first failure. */
+#define RELEASED_BY(function) __attribute__((cleanup(function)))
+
+static inline void free_pointer(void *variable) { free(*(void **)variable); }
+#define auto_free RELEASED_BY(free_pointer)
 
 /* Has `last_resort`, which must not return, run when an allocation of ours, GMP's or Jansson's
  * fails. */

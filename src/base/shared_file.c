@@ -61,13 +61,11 @@ path shared_file_displaced_copy(const char *file) {
 
 static bool copy_displaced(const char *old, const char *target) {
     failure ignored; /* the save then stays where it is, and is rescued */
-    bytes saved;
+    auto_bytes saved = {0};
     if (!file_read(old, MOST_DISPLACED_BYTES, &saved, &ignored)) return false;
     while (saved.size > 0 && saved.data[saved.size - 1] != '\n') saved.size--;
-    const bool copied = file_replace_unsynced(shared_file_displaced_copy(target).text,
-                                              (bytes_view){saved.data, saved.size}, &ignored);
-    free(saved.data);
-    return copied;
+    return file_replace_unsynced(shared_file_displaced_copy(target).text,
+                                 (bytes_view){saved.data, saved.size}, &ignored);
 }
 
 static bool is_as_we_left(const char *target, uint64_t version) {
@@ -136,7 +134,7 @@ bool shared_file_settle(const char *file, const char *rescued, double seconds, b
                         failure *why) {
     const path target = path_followed(file), folder = path_folder(target.text);
     const path start = old_file_start(target.text), abandoned = new_file_name(target.text);
-    listing olds = {0};
+    auto_listing olds = {0};
     bool settled = (!file_exists(abandoned.text) || file_remove(abandoned.text, why)) &&
                    folder_list(folder.text, start.text, ".old", &olds, why);
     *remains = false;
@@ -146,6 +144,5 @@ bool shared_file_settle(const char *file, const char *rescued, double seconds, b
                              seconds, why);
         *remains = *remains || file_exists(old.text);
     }
-    listing_free(&olds);
     return settled;
 }

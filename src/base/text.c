@@ -45,10 +45,18 @@ bool parse_whole(const char *text, uint64_t *value) {
     return true;
 }
 
+/* Reads digits with at most a decimal point, and returns what follows them; NULL if there are none.
+ */
+static const char *read_decimal(const char *text, double *value) {
+    char *rest = NULL;
+    *value = strtod(text, &rest);
+    return rest > text && rest == text + strspn(text, "0123456789.") ? rest : NULL;
+}
+
 bool parse_length(const char *text, uint32_t *words) {
-    char *unit = NULL;
-    double count = strtod(text, &unit);
-    if (unit == text || unit != text + strspn(text, "0123456789.")) return false;
+    double count = 0;
+    const char *unit = read_decimal(text, &count);
+    if (!unit) return false;
     if (strcasecmp(unit, "K") == 0) {
         count *= 1024;
     } else if (strcasecmp(unit, "M") == 0) {
@@ -87,9 +95,9 @@ bool parse_count(const char *text, uint64_t *value) {
 }
 
 bool parse_size(const char *text, uint64_t *bytes) {
-    char *unit = NULL;
-    double count = strtod(text, &unit);
-    if (unit == text || unit != text + strspn(text, "0123456789.")) return false;
+    double count = 0;
+    const char *unit = read_decimal(text, &count);
+    if (!unit) return false;
     unit += strspn(unit, " ");
     for (const char *known = SIZE_UNITS; *known; known++) {
         count *= 1000;
@@ -101,9 +109,9 @@ bool parse_size(const char *text, uint64_t *bytes) {
 }
 
 bool parse_gibibytes(const char *text, uint64_t *bytes) {
-    char *unit = NULL;
-    const double count = strtod(text, &unit);
-    if (unit == text || unit != text + strspn(text, "0123456789.")) return false;
+    double count = 0;
+    const char *unit = read_decimal(text, &count);
+    if (!unit) return false;
     unit += strspn(unit, " ");
     *bytes = (uint64_t)fmin(count * 0x1p30, 0x1p62);
     return !*unit || strcasecmp(unit, "G") == 0 || strcasecmp(unit, "GB") == 0 ||

@@ -14,10 +14,8 @@ enum { NARROWEST_BAR = 4, WIDEST_BAR = 40 };
 static const double REDRAW_SECONDS = 0.1, SILENT_SECONDS = 5;
 
 bool display_json(const json_t *value, failure *why) {
-    char *text = must_have(json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(8)));
-    const bool is_shown = log_document(text, why) && log_document("\n", why);
-    free(text);
-    return is_shown;
+    auto_free char *text = must_have(json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(8)));
+    return log_document(text, why) && log_document("\n", why);
 }
 
 static int room_for_bar(const char *title, const char *details) {

@@ -76,14 +76,12 @@ static bool check_several(const invocation *run, const listing *devices, device_
 
 bool check_each_device(const invocation *run, bool uses_engine, device_check *check, void *context,
                        failure *why) {
-    listing devices;
+    auto_listing devices = {0};
     engine_request request = run->work.run.engine;
     if (!invocation_devices(run, &devices, why)) return false;
     request.preferences.device = devices.count > 0 && devices.names[0][0] ? devices.names[0] : NULL;
     const bool is_single =
         devices.count <= 1 || (uses_engine && request.preferences.kind == ENGINE_GMP);
-    const bool has_passed = is_single ? check(run, request, context, why)
-                                      : check_several(run, &devices, check, context, why);
-    listing_free(&devices);
-    return has_passed;
+    return is_single ? check(run, request, context, why)
+                     : check_several(run, &devices, check, context, why);
 }

@@ -24,11 +24,10 @@ static bool add_range(exponent_list *list, uint64_t first, uint64_t last, failur
     if (last > MAX_EXPONENT)
         return fail_input(why, "the range goes past the greatest exponent, %d", MAX_EXPONENT);
     const size_t before = list->count;
-    prime_walk walk = primes_between(first, last);
+    auto_prime_walk walk = primes_between(first, last);
     bool added = true;
     for (uint64_t p = 0; added && (p = primes_next(&walk));)
         added = add_one(list, (uint32_t)p, why);
-    primes_close(&walk);
     return added &&
            (list->count > before ||
             fail_input(why, "there is no prime from %" PRIu64 " up to %" PRIu64, first, last));
@@ -57,9 +56,8 @@ bool exponent_list_add(exponent_list *list, const char *word, failure *why) {
         return fail_input(
             why, "'%.40s' is not an exponent; drop the commas, or put spaces between several",
             word);
-    char *items = must_have(strdup(word));
+    auto_free char *items = must_have(strdup(word));
     bool added = true;
     for (char *rest = items; added && rest;) added = add_item(list, trim(strsep(&rest, ",")), why);
-    free(items);
     return added;
 }

@@ -63,10 +63,8 @@ static bool take_operand(invocation *run, failure *why) {
 }
 
 static bool check_name(const char *what, const char *name, failure *why) {
-    json_t *encoded = name ? json_string(name) : NULL;
-    const bool usable = !name || encoded;
-    json_decref(encoded);
-    return usable ||
+    json_auto_t *encoded = name ? json_string(name) : NULL;
+    return !name || encoded ||
            fail_input(why, "the %s name is not UTF-8; check the setting's encoding", what);
 }
 
@@ -198,13 +196,12 @@ static bool enter_folder(invocation *run, path *folder, failure *why) {
 /* The file may have changed since a daemon read it, and what that daemon does is what counts. */
 static bool follows_server(choices *chosen) {
     if (chosen->config || !(chosen->status || chosen->add || chosen->clean)) return false;
-    json_t *servers = served_find_servers(&(failure){0}); /* the command will say what is wrong */
+    json_auto_t *servers =
+        served_find_servers(&(failure){0}); /* the command will say what is wrong */
     const json_t *first = json_array_get(servers, 0);
     if (!chosen->computer && *json_text_in(first, "computer"))
         chosen->computer = must_have(strdup(json_text_in(first, "computer")));
-    const bool is_served = first != NULL;
-    json_decref(servers);
-    return is_served;
+    return first != NULL;
 }
 
 static bool read_settings(invocation *run, path folder, failure *why) {
@@ -288,11 +285,10 @@ bool invocation_devices(const invocation *run, listing *devices, failure *why) {
 
 bool invocation_engine(const invocation *run, engine_request *request, failure *why) {
     static label first;
-    listing devices;
+    auto_listing devices = {0};
     *request = run->work.run.engine;
     if (!invocation_devices(run, &devices, why)) return false;
     first = label_of("%s", devices.count ? devices.names[0] : "");
     request->preferences.device = first.text[0] ? first.text : NULL;
-    listing_free(&devices);
     return true;
 }

@@ -74,11 +74,9 @@ static bool take_setting(const config_setting_t *value, choices *chosen, failure
     }
     text_builder typed = {0};
     const char *expected = write_as_typed(&typed, option, value);
-    char *text = text_end(&typed);
-    const bool taken =
-        expected ? fail_input(why, "must be %s", expected) : option_set(option, text, chosen, why);
-    free(text);
-    return taken;
+    auto_free char *text = text_end(&typed);
+    return expected ? fail_input(why, "must be %s", expected)
+                    : option_set(option, text, chosen, why);
 }
 
 typedef struct {
@@ -117,22 +115,18 @@ static bool take_settings(reading *r, const char *file, const char *text, failur
 }
 
 static bool read_text(reading *r, const char *file, char *text, failure *why) {
-    char *mended = settings_text_mend(file, text, why);
-    const bool taken = mended && take_settings(r, file, mended, why);
-    free(mended);
-    return taken;
+    auto_free char *mended = settings_text_mend(file, text, why);
+    return mended && take_settings(r, file, mended, why);
 }
 
 static bool read_file(reading *r, const char *file, failure *why) {
-    bytes contents;
+    auto_bytes contents = {0};
     r->files++;
     if (!file_read_text(file, MAX_SETTINGS_BYTES, &contents, &(bool){false}, why))
         return fail_input(why, "%s", why->text);
-    const bool taken = strlen((char *)contents.data) == contents.size
-                           ? read_text(r, file, (char *)contents.data, why)
-                           : fail_input(why, "%s holds a NUL byte; save it as UTF-8 text", file);
-    free(contents.data);
-    return taken;
+    return strlen((char *)contents.data) == contents.size
+               ? read_text(r, file, (char *)contents.data, why)
+               : fail_input(why, "%s holds a NUL byte; save it as UTF-8 text", file);
 }
 
 bool settings_text_read(const char *file, char *text, choices *chosen, failure *why) {

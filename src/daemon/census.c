@@ -19,7 +19,7 @@ static bool is_asked(const census *c, const json_t *status) {
 
 /* A supervised worker ends for a pause. Any other only leaves its job. */
 static bool count(census *c, const json_t *status, failure *why) {
-    const bool is_alive = status_is(status, "alive"),
+    const bool is_alive = json_flag_in(status, "alive"),
                has_job = json_is_object(json_object_get(status, "job"));
     const label key =
         label_of("%.0f %s", json_number_in(status, "process"), json_text_in(status, "host"));
@@ -40,7 +40,8 @@ static bool count(census *c, const json_t *status, failure *why) {
 }
 
 bool census_take(census *c, failure *why) {
-    json_t *statuses = status_files_read(why), *status = NULL;
+    json_auto_t *statuses = status_files_read(why);
+    json_t *status = NULL;
     bool is_well = statuses != NULL;
     if (!c->busy) c->busy = json_object();
     c->workers = c->holding = 0;
@@ -48,10 +49,10 @@ bool census_take(census *c, failure *why) {
     json_array_foreach(statuses, i, status) {
         const double workers =
             LARGER(json_number_in(status, "workers"), json_number_in(status, "worker") + 1);
-        if (status_is(status, "alive")) c->workers = LARGER(c->workers, (size_t)LARGER(workers, 1));
+        if (json_flag_in(status, "alive"))
+            c->workers = LARGER(c->workers, (size_t)LARGER(workers, 1));
         if (is_asked(c, status)) is_well = count(c, status, why) && is_well;
     }
-    json_decref(statuses);
     return is_well;
 }
 

@@ -8,7 +8,7 @@
 
 /* Text that was cut to a length may end in half a character. */
 void html_text(text_builder *out, const char *text) {
-    char *valid = must_have(strdup(text));
+    auto_free char *valid = must_have(strdup(text));
     make_printable(valid);
     for (const char *c = valid; *c; c++) {
         if (strchr("&<>\"'", *c)) {
@@ -17,7 +17,6 @@ void html_text(text_builder *out, const char *text) {
             text_add_char(out, *c);
         }
     }
-    free(valid);
 }
 
 void html_element(text_builder *out, const char *tag, const char *text) {

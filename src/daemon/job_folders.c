@@ -13,14 +13,13 @@ static uint64_t bytes_of(modulus m) {
 }
 
 bool job_folders_bytes(uint64_t *total, failure *why) {
-    listing names;
+    auto_listing names = {0};
     *total = 0;
     if (!folder_list(".", MODULUS_FOLDER_START, "", &names, why)) return false;
     for (size_t i = 0; i < names.count; i++) {
         const modulus m = modulus_of_folder(names.names[i]);
         if (m.exponent) *total += bytes_of(m);
     }
-    listing_free(&names);
     return true;
 }
 
@@ -36,7 +35,7 @@ static label key_of(const job_kind *kind, modulus m) {
 
 /* A line that a factor has ended needs nothing, though no worker has removed it yet. */
 static bool add_lines(survey *s, const char *file, failure *why) {
-    queue_text queue;
+    auto_queue_text queue = {0};
     assignment job;
     if (!queue_text_read(file, &queue, why)) return false;
     queue_text_keep_last_line(&queue);
@@ -44,30 +43,27 @@ static bool add_lines(survey *s, const char *file, failure *why) {
         if (!factored_ends(&s->factored, &job))
             json_put(s->queued, key_of(job.kind, job.modulus).text, json_true());
     }
-    queue_text_free(&queue);
     return true;
 }
 
 /* A line moves from an .add file through a merging one into its queue, so they are read in that
  * order. */
 static bool add_queue(survey *s, const char *file, failure *why) {
-    listing waiting = {0};
+    auto_listing waiting = {0};
     bool is_read = merge_list_waiting(file, &waiting, why);
     for (size_t i = waiting.count; is_read && i-- > 0;)
         is_read = add_lines(s, waiting.names[i], why);
-    listing_free(&waiting);
     return is_read && add_lines(s, file, why);
 }
 
 static bool read_folder(survey *s, const work_settings *settings, failure *why) {
-    served_files files;
+    auto_served_files files = {0};
     bool is_read = served_files_find(settings, &files, why);
     for (size_t i = 0; i < files.results.count; i++)
         factored_watch(&s->factored, files.results.names[i]);
     factored_update(&s->factored);
     for (size_t i = 0; is_read && i < files.queues.count; i++)
         is_read = add_queue(s, files.queues.names[i], why);
-    served_files_free(&files);
     return is_read;
 }
 
@@ -99,7 +95,7 @@ static bool remove_work(survey *s, stored_work *work, failure *why) {
 static bool clean_kind(survey *s, const job_kind *kind, modulus m, bool *has_files, failure *why) {
     const claim c = claim_of(kind, m);
     stored_work work = {.modulus = m, .kind = kind};
-    listing files;
+    auto_listing files = {0};
     const bool is_listed = job_files_list(&c, &files, why);
     for (size_t i = 0; i < files.count; i++) {
         file_facts about;
@@ -107,7 +103,6 @@ static bool clean_kind(survey *s, const job_kind *kind, modulus m, bool *has_fil
     }
     const bool is_running = claim_is_taken(&c),
                is_there = files.count > 0 || is_running || claim_has_result(&c);
-    listing_free(&files);
     *has_files = *has_files || is_there;
     if (!is_listed || !is_there ||
         (!s->order->named_count && json_object_get(s->queued, key_of(kind, m).text)))
@@ -120,11 +115,9 @@ static bool clean_kind(survey *s, const job_kind *kind, modulus m, bool *has_fil
 }
 
 static bool has_file(modulus m, const char *start, const char *end) {
-    listing files;
+    auto_listing files = {0};
     folder_list(modulus_folder(m).text, start, end, &files, &(failure){0});
-    const bool has = files.count > 0;
-    listing_free(&files);
-    return has;
+    return files.count > 0;
 }
 
 static const char *reason_to_keep(modulus m) {
@@ -157,8 +150,8 @@ static int by_size(const void *a, const void *b) {
 
 bool job_folders_clean(const cleaning *order, const work_settings *settings, failure *why) {
     survey s = {.order = order, .queued = json_object()};
-    listing names = {0};
-    uint32_t *named = allocate(order->named_count, sizeof *named);
+    auto_listing names = {0};
+    auto_free uint32_t *named = allocate(order->named_count, sizeof *named);
     for (size_t i = 0; i < order->named_count; i++) named[i] = order->named[i];
     qsort(named, order->named_count, sizeof *named, by_size);
     bool is_done = (order->named_count || read_folder(&s, settings, why)) &&
@@ -169,8 +162,6 @@ bool job_folders_clean(const cleaning *order, const work_settings *settings, fai
         if (p && (!order->named_count || bsearch(&p, named, order->named_count, sizeof p, by_size)))
             is_done = clean_folder(&s, m, why);
     }
-    free(named);
-    listing_free(&names);
     factored_free(&s.factored);
     json_decref(s.queued);
     return is_done;

@@ -63,25 +63,24 @@ static json_t *distinct_workers(const json_t *overview) {
 }
 
 static void write_workers(text_builder *out, const json_t *overview) {
-    json_t *workers = distinct_workers(overview), *worker = NULL;
+    json_auto_t *workers = distinct_workers(overview);
+    json_t *worker = NULL;
     const char *key = NULL;
     write_heading(out, "worker_alive", "Whether the worker's process lives.");
     json_object_foreach(workers, key, worker)
-        write_of_worker(out, "worker_alive", worker,
-                        json_is_true(json_object_get(worker, "alive")));
+        write_of_worker(out, "worker_alive", worker, json_flag_in(worker, "alive"));
     for (const gauge *g = OF_EACH_JOB; g < OF_EACH_JOB + COUNT_OF(OF_EACH_JOB); g++) {
         write_heading(out, g->name, g->help);
         json_object_foreach(workers, key, worker) {
             const json_t *value = json_object_get(json_object_get(worker, g->part), g->key);
-            if (json_is_number(value) && json_is_true(json_object_get(worker, "alive")))
+            if (json_is_number(value) && json_flag_in(worker, "alive"))
                 write_of_worker(out, g->name, worker, json_number_value(value));
         }
     }
-    json_decref(workers);
 }
 
 char *status_metrics(const work_settings *settings, failure *why) {
-    json_t *overview = overview_gather(settings, 0, why);
+    json_auto_t *overview = overview_gather(settings, 0, why);
     if (!overview) return NULL;
     text_builder text = {0};
     text_builder *out = &text;
@@ -98,6 +97,5 @@ char *status_metrics(const work_settings *settings, failure *why) {
         if (json_is_number(value)) write_single(out, g->name, g->help, json_number_value(value));
     }
     write_workers(out, overview);
-    json_decref(overview);
     return text_end(&text);
 }

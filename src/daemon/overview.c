@@ -90,7 +90,7 @@ static const char *take_daemon_state(json_t *statuses, int *worker_count) {
         const json_t *status = json_array_get(statuses, i);
         if (json_number_in(status, "worker") >= 0) continue;
         seen = true;
-        alive = alive || json_is_true(json_object_get(status, "alive"));
+        alive = alive || json_flag_in(status, "alive");
         *worker_count = LARGER(*worker_count, (int)json_number_in(status, "workers"));
         json_array_remove(statuses, i);
     }
@@ -118,19 +118,15 @@ static json_t *disk_use(failure *why) {
 
 /* Packing takes over every part, and fails if one is missing. */
 json_t *overview_gather(const work_settings *settings, size_t results, failure *why) {
-    served_files files;
+    auto_served_files files = {0};
     json_t *workers = served_files_find(settings, &files, why) ? status_files_read(why) : NULL;
-    if (!workers) {
-        served_files_free(&files);
-        return NULL;
-    }
+    if (!workers) return NULL;
     int worker_count = 1;
     const char *daemon = take_daemon_state(workers, &worker_count);
     json_t *set_aside = json_array(),
            *queue = schedule_of_queues(&files.queues, workers, set_aside, why);
     json_t *disk = queue ? disk_use(why) : NULL,
            *latest = disk ? latest_results(&files.results, results, why) : NULL;
-    served_files_free(&files);
     return json_pack("{sI ss so so so so so so}", "time", (json_int_t)clock_calendar_seconds(),
                      "daemon", daemon, "workers", workers, "paused", paused_workers(worker_count),
                      "queue", queue, "set_aside", set_aside, "disk", disk, "results", latest);

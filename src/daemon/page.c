@@ -166,15 +166,10 @@ static void write_page(text_builder *out, const work_settings *settings, const j
 }
 
 char *status_page(const work_settings *settings, failure *why) {
-    json_t *overview = overview_gather(settings, MOST_RESULTS, why),
-           *history = overview ? history_read(why) : NULL;
-    char *text = NULL;
-    if (history) {
-        text_builder page = {0};
-        write_page(&page, settings, overview, history);
-        text = text_end(&page);
-    }
-    json_decref(overview);
-    json_decref(history);
-    return text;
+    json_auto_t *overview = overview_gather(settings, MOST_RESULTS, why);
+    json_auto_t *history = overview ? history_read(why) : NULL;
+    if (!history) return NULL;
+    text_builder page = {0};
+    write_page(&page, settings, overview, history);
+    return text_end(&page);
 }

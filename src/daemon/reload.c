@@ -15,10 +15,8 @@ static const double PATIENCE_SECONDS = 60, POLL_SECONDS = 0.05;
 static label answered;
 
 static label requested_token(void) {
-    json_t *request = json_file_read(REQUEST_FILE);
-    const label token = label_of("%s", json_text_in(request, "token"));
-    json_decref(request);
-    return token;
+    json_auto_t *request = json_file_read(REQUEST_FILE);
+    return label_of("%s", json_text_in(request, "token"));
 }
 
 bool reload_is_requested(label *token) {
@@ -36,26 +34,24 @@ void reload_answer(label token, const failure *refusal, bool is_unsaved) {
 
 /* Counts the daemons that have yet to answer. */
 static bool read_answers(label token, size_t *silent, failure *why) {
-    json_t *statuses = status_files_read(why), *status = NULL;
+    json_auto_t *statuses = status_files_read(why);
+    json_t *status = NULL;
     if (!statuses) return false;
     bool is_accepted = true;
     size_t i = 0, daemons = 0;
     *silent = 0;
     json_array_foreach(statuses, i, status) {
         const json_t *answer = json_object_get(status, "reload");
-        if (json_number_in(status, "worker") >= 0 ||
-            !json_is_true(json_object_get(status, "alive")))
-            continue;
+        if (json_number_in(status, "worker") >= 0 || !json_flag_in(status, "alive")) continue;
         daemons++;
         if (strcmp(json_text_in(answer, "token"), token.text) != 0) {
             ++*silent;
         } else if (*json_text_in(answer, "refusal")) {
             is_accepted = fail_input(why, "the daemon keeps its old settings: %s",
                                      json_text_in(answer, "refusal"));
-            if (status_is(answer, "is_unsaved")) why->blame = BLAME_SYSTEM;
+            if (json_flag_in(answer, "is_unsaved")) why->blame = BLAME_SYSTEM;
         }
     }
-    json_decref(statuses);
     return is_accepted &&
            (daemons > 0 || fail(why, "no daemon is running in this folder; check --dir. Its next "
                                      "start reads the settings anyway"));
@@ -76,10 +72,9 @@ static bool await_answers(label token, failure *why) {
 
 bool reload_request(failure *why) {
     const label token = label_of("%016" PRIx64, host_random());
-    json_t *request = json_pack("{ss}", "token", token.text);
+    json_auto_t *request = json_pack("{ss}", "token", token.text);
     const bool is_sent =
         read_answers(token, &(size_t){0}, why) && json_file_write(REQUEST_FILE, request, why);
-    json_decref(request);
     const bool is_taken = is_sent && await_answers(token, why);
     if (is_sent)
         file_remove(REQUEST_FILE, &(failure){0}); /* one that stays is answered only once */

@@ -39,7 +39,7 @@ static void find_running_workers(schedule *s, const json_t *statuses) {
         const json_t *job = json_object_get(status, "job");
         const double seconds = json_number_in(job, "iteration_seconds") /
                                fmax(json_number_in(job, "iteration_squarings"), 1);
-        if (!json_is_true(json_object_get(status, "alive")) || seconds <= 0 ||
+        if (!json_flag_in(status, "alive") || seconds <= 0 ||
             json_is_false(json_object_get(status, "serves_queue")))
             continue;
         s->workers[s->worker_count++] =
@@ -120,7 +120,7 @@ static void add_unusable(schedule *s, const char *file, queue_line line, const f
 
 /* Urgent jobs come first, as they do for the workers. */
 static bool add_file(schedule *s, const char *file, failure *why) {
-    queue_text queue;
+    auto_queue_text queue = {0};
     if (!queue_text_read(file, &queue, why)) return false;
     queue_text_keep_last_line(&queue);
     assignment job;
@@ -132,7 +132,6 @@ static bool add_file(schedule *s, const char *file, failure *why) {
             if (meaning == LINE_UNUSABLE) add_unusable(s, file, line, why);
         }
     }
-    queue_text_free(&queue);
     return true;
 }
 
@@ -140,35 +139,28 @@ static bool add_file(schedule *s, const char *file, failure *why) {
 static bool add_queue(schedule *s, const char *file, failure *why) {
     for (running_worker *w = s->workers; w < s->workers + s->worker_count; w++)
         w->serves_this_queue = are_same_file(w->queue, file);
-    listing waiting = {0};
+    auto_listing waiting = {0};
     const bool is_read = add_file(s, file, why) && merge_list_waiting(file, &waiting, why);
     for (size_t i = 0; i < waiting.count; i++) {
         if (!add_file(s, waiting.names[i], why))
             add_unusable(s, waiting.names[i], (queue_line){.number = 1}, why);
     }
-    listing_free(&waiting);
     return is_read;
 }
 
 json_t *schedule_of_queues(const listing *queues, const json_t *workers, json_t *set_aside,
                            failure *why) {
-    schedule s = {.workers = allocate(json_array_size(workers), sizeof *s.workers),
-                  .failed = failed_jobs_read_all(why),
-                  .set_aside = set_aside,
-                  .listed = json_array(),
-                  .unusable = json_array()};
+    auto_free running_worker *running = allocate(json_array_size(workers), sizeof *running);
+    json_auto_t *failed = failed_jobs_read_all(why), *listed = json_array(),
+                *unusable = json_array();
+    if (!failed) return NULL;
+    schedule s = {running, .failed = failed, .set_aside = set_aside, .listed = listed,
+                  .unusable = unusable};
     find_running_workers(&s, workers);
-    bool is_read = s.failed != NULL;
-    for (size_t i = 0; is_read && i < queues->count; i++)
-        is_read = add_queue(&s, queues->names[i], why);
-    json_t *queue =
-        !is_read ? NULL
-                 : must_have(json_pack("{sI sI so sO sO}", "jobs", s.job_count, "unusable_lines",
-                                       s.unusable_count, "drain_seconds", json_measurement(s.drain),
-                                       "listed", s.listed, "unusable", s.unusable));
-    free(s.workers);
-    json_decref(s.failed);
-    json_decref(s.listed);
-    json_decref(s.unusable);
-    return queue;
+    for (size_t i = 0; i < queues->count; i++) {
+        if (!add_queue(&s, queues->names[i], why)) return NULL;
+    }
+    return must_have(json_pack("{sI sI so sO sO}", "jobs", s.job_count, "unusable_lines",
+                               s.unusable_count, "drain_seconds", json_measurement(s.drain),
+                               "listed", listed, "unusable", unusable));
 }

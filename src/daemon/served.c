@@ -21,7 +21,7 @@ json_t *served_find_servers(failure *why) {
     json_t *statuses = status_files_read(why);
     for (size_t i = json_array_size(statuses); i-- > 0;) {
         const json_t *status = json_array_get(statuses, i);
-        if (!status_is(status, "alive") || !*json_text_in(status, "queue") ||
+        if (!json_flag_in(status, "alive") || !*json_text_in(status, "queue") ||
             json_object_get(status, "supervisor"))
             json_array_remove(statuses, i);
     }
@@ -30,7 +30,7 @@ json_t *served_find_servers(failure *why) {
 
 work_settings served_settings(const work_settings *settings, const json_t *server) {
     work_settings theirs = *settings;
-    theirs.autoprimenet = status_is(server, "autoprimenet");
+    theirs.autoprimenet = json_flag_in(server, "autoprimenet");
     theirs.queue_file = theirs.autoprimenet ? NULL : json_text_in(server, "queue");
     if (!theirs.results_file && !theirs.autoprimenet)
         theirs.results_file = json_text_in(server, "results");
@@ -65,13 +65,12 @@ static void add_files(work_settings each, served_files *files) {
 
 bool served_files_find(const work_settings *settings, served_files *files, failure *why) {
     *files = (served_files){0};
-    json_t *servers = names_queue(settings) ? json_array() : served_find_servers(why),
-           *server = NULL;
+    json_auto_t *servers = names_queue(settings) ? json_array() : served_find_servers(why);
+    json_t *server = NULL;
     if (!servers) return false;
     size_t i = 0;
     json_array_foreach(servers, i, server) add_files(served_settings(settings, server), files);
     if (json_array_size(servers) == 0) add_files(*settings, files);
-    json_decref(servers);
     return true;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
 
 bool served_files_find(const work_settings *settings, served_files *files, failure *why);
 void served_files_free(served_files *files);
+#define auto_served_files RELEASED_BY(served_files_free) served_files
 
 static inline bool names_queue(const work_settings *settings) {
     return settings->queue_file || settings->autoprimenet;

@@ -64,12 +64,10 @@ static bool start(const supervisor *s, size_t number, failure *why) {
     const label role = label_of("--as-worker=%zu/%zu:%s", number, s->setup->devices.count,
                                 s->setup->devices.names[number]);
     const listing *shared = &s->setup->arguments;
-    const char **arguments = allocate(shared->count + 2, sizeof *arguments);
+    auto_free const char **arguments = allocate(shared->count + 2, sizeof *arguments);
     memcpy(arguments, shared->names, shared->count * sizeof *arguments);
     arguments[shared->count] = role.text;
-    const bool started = child_start(&s->workers[number].process, arguments, why);
-    free(arguments);
-    return started;
+    return child_start(&s->workers[number].process, arguments, why);
 }
 
 static void after_failure(const supervisor *s, size_t number, const char *what, bool is_final) {

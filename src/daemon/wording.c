@@ -25,8 +25,7 @@ const char *daemon_state_text(const json_t *overview) {
 
 label worker_state_text(const json_t *overview, const json_t *worker) {
     const label age = duration_text(json_number_in(worker, "age_seconds"));
-    if (!json_is_true(json_object_get(worker, "alive")))
-        return label_of("dead, last heard of %s ago", age.text);
+    if (!json_flag_in(worker, "alive")) return label_of("dead, last heard of %s ago", age.text);
     if (*json_text_in(worker, "unsaved")) return label_of("waiting until it can save its work");
     if (json_is_object(json_object_get(worker, "job")))
         return json_number_in(worker, "age_seconds") > SILENT_SECONDS

@@ -71,7 +71,7 @@ typedef struct {
      * Each sets t = 2t mod p and then reg = reg^2 - 2^(t + 1). */
     void (*square_minus_two)(engine *e, unsigned reg, uint32_t times, uint32_t shift);
 
-    void (*multiply)(engine *e, unsigned reg, unsigned factor); /* NULL if it was not asked for */
+    void (*multiply)(engine *e, unsigned reg, unsigned factor); /* unless it `only_squares` */
 
     /* A snapshot keeps a register's value aside while later operations run. Collect each one,
      * in the order taken; the value is fully reduced. */
@@ -91,6 +91,7 @@ typedef struct factoring_ops factoring_ops; /* engine/factoring.h */
 struct engine {
     const engine_ops *ops;
     const factoring_ops *factoring; /* NULL if it was not asked for */
+    bool only_squares;              /* its program was built without the kernel for `multiply` */
     modulus modulus;
     double squaring_seconds; /* a running estimate */
     engine_description about;

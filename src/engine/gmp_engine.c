@@ -118,8 +118,7 @@ static void multiply_by_stored(engine *e, unsigned reg, uint32_t factor, uint32_
 
 static void convolve(engine *e, const convolution *c) {
     held *slots = own(e)->slots, *sum = &own(e)->scratch;
-    mpz_t both;
-    mpz_init(both);
+    AUTO_INTEGER(both);
     for (uint32_t k = 0; k < c->count; k++) {
         const uint32_t *middle = c->sequence + k + c->reach;
         mpz_mul(sum->value, slots[c->taps[0]].value, slots[*middle].value);
@@ -134,7 +133,6 @@ static void convolve(engine *e, const convolution *c) {
         reduce(e, sum, expected);
         assign(&slots[c->outputs[k]], sum);
     }
-    mpz_clear(both);
 }
 
 static void recall(engine *e, unsigned reg, uint32_t output) {

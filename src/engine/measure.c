@@ -21,11 +21,9 @@ static bool run(engine *e, double seconds, uint32_t most_iterations, measurement
 
 bool engine_measure(engine *e, double most_seconds, uint32_t most_iterations, measurement *result,
                     failure *why) {
-    mpz_t start;
-    mpz_init(start);
+    AUTO_INTEGER(start);
     residue_random(start, e->modulus, host_random());
     e->ops->load(e, 0, start);
-    mpz_clear(start);
     return run(e, WARM_UP_SHARE * most_seconds, most_iterations / 100, result, why) &&
            run(e, most_seconds, most_iterations, result, why);
 }

@@ -27,8 +27,7 @@ void modulus_value(mpz_t value, modulus m) {
 
 static small_residue reduce(mpz_t x, uint32_t p, bool wants_quotient) {
     int64_t quotient = 0;
-    mpz_t high;
-    mpz_init(high);
+    AUTO_INTEGER(high);
     while (mpz_sgn(x) < 0 || mpz_sizeinbase(x, 2) > p) { /* 2^p = 1 */
         mpz_fdiv_q_2exp(high, x, p);
         mpz_fdiv_r_2exp(x, x, p);
@@ -39,7 +38,6 @@ static small_residue reduce(mpz_t x, uint32_t p, bool wants_quotient) {
         mpz_set_ui(x, 0);
         quotient++;
     }
-    mpz_clear(high);
     return mod_q(quotient);
 }
 
@@ -63,14 +61,12 @@ void residue_add(mpz_t x, int64_t small, modulus m) {
 bool residue_shift(mpz_t result, const mpz_t x, uint32_t bits, modulus m) {
     const uint32_t p = m.exponent;
     const int64_t product = integer_mod_q(x) * root_of_two_power(1, bits);
-    mpz_t wrapped;
-    mpz_init(wrapped);
+    AUTO_INTEGER(wrapped);
     mpz_fdiv_q_2exp(wrapped, x, p - bits);
     mpz_fdiv_r_2exp(result, x, p - bits);
     mpz_mul_2exp(result, result, bits);
     mpz_add(result, result, wrapped);
     const int64_t multiple = integer_mod_q(wrapped) * mersenne_mod_q(p);
-    mpz_clear(wrapped);
     return mod_q(product - multiple) == integer_mod_q(result);
 }
 
@@ -92,13 +88,10 @@ uint32_t shift_after_squarings(uint32_t shift, uint32_t squarings, modulus m) {
 bool residue_equals(const mpz_t x, int64_t small, modulus m) {
     /* A negative number has ones in all its high bits; most residues can skip the arithmetic. */
     if (m.exponent > 128 && mpz_getlimbn(x, 1) != (small < 0 ? GMP_NUMB_MAX : 0)) return false;
-    mpz_t other;
-    mpz_init(other);
+    AUTO_INTEGER(other);
     integer_add(other, small);
     residue_reduce(other, m);
-    const bool equal = mpz_cmp(x, other) == 0;
-    mpz_clear(other);
-    return equal;
+    return mpz_cmp(x, other) == 0;
 }
 
 uint64_t residue_low_bits(const mpz_t x) { return mpz_getlimbn(x, 0); }

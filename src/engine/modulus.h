@@ -22,6 +22,12 @@ path modulus_folder(modulus m);              /* of its jobs' files: cllucas-9689
 modulus modulus_of_folder(const char *name); /* no number, if that is no such folder's name */
 void modulus_value(mpz_t value, modulus m);
 
+/* Declares an integer that is 0 at first, and is cleared when its block is left. */
+static inline void integer_clear(mpz_t *x) { mpz_clear(*x); }
+#define AUTO_INTEGER(name)                                                                         \
+    RELEASED_BY(integer_clear) mpz_t name;                                                         \
+    mpz_init(name)
+
 /* An operand of 64 bits that lasts to the end of the block. GMP's _ui and _si functions take a
  * long, which has 32 bits on Windows. */
 #define MPZ_OF(number) mpz_roinit_n((mpz_t){0}, &(mp_limb_t){number}, 1)

@@ -28,24 +28,19 @@ static engine_report exercise(engine *e, const engine *like, uint32_t steps, uin
         e->ops->load(e, reg, answer);
     }
     e->ops->square_minus_two(e, 0, steps, (uint32_t)(seed % e->modulus.exponent));
-    if (like->ops->multiply) e->ops->multiply(e, 0, 1);
+    if (!like->only_squares) e->ops->multiply(e, 0, 1);
     if (like->factoring) exercise_factoring(e, steps, seed, answer);
     return engine_fetch(e, 0, answer);
 }
 
 bool oracle_check(engine *e, uint32_t steps, uint64_t seed, engine_report *report, failure *why) {
-    mpz_t answer, expected;
-    mpz_inits(answer, expected, NULL);
+    AUTO_INTEGER(answer);
+    AUTO_INTEGER(expected);
     *report = exercise(e, e, steps, seed, answer);
-    bool agreed = engine_report_check(e, *report, why);
-    if (agreed) {
-        engine *oracle = gmp_engine_open(&(engine_request){
-            .problem = {.modulus = e->modulus, .slots = LEAST_SLOTS, .skips_check = true}});
-        exercise(oracle, e, steps, seed, expected);
-        engine_close(oracle);
-        agreed =
-            mpz_cmp(answer, expected) == 0 || fail_device(why, "its answer differs from GMP's");
-    }
-    mpz_clears(answer, expected, NULL);
-    return agreed;
+    if (!engine_report_check(e, *report, why)) return false;
+    engine *oracle = gmp_engine_open(&(engine_request){
+        .problem = {.modulus = e->modulus, .slots = LEAST_SLOTS, .skips_check = true}});
+    exercise(oracle, e, steps, seed, expected);
+    engine_close(oracle);
+    return mpz_cmp(answer, expected) == 0 || fail_device(why, "its answer differs from GMP's");
 }

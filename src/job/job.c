@@ -122,6 +122,11 @@ bool result_has_factor(const json_t *answer) {
     return strcmp(json_text_in(answer, "status"), "F") == 0;
 }
 
+bool result_is_of(const json_t *answer, const job_kind *kind) {
+    const char *type = json_text_in(answer, "worktype"), *const *names = kind->worktypes;
+    return strcmp(type, names[0]) == 0 || (names[1] && strcmp(type, names[1]) == 0);
+}
+
 void result_free(job_result *result) {
     json_decref(result->answer);
     json_decref(result->notes);

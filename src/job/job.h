@@ -141,6 +141,7 @@ assignment assignment_in(const json_t *object, const claim *c);
 void result_put_run(job_result *result, int64_t shift, const test_history *history,
                     bool has_jacobi);
 bool result_has_factor(const json_t *answer); /* ours, or one from a results file */
+bool result_is_of(const json_t *answer, const job_kind *kind);
 void result_free(job_result *result);
 
 bool pending_await(const pending_job *p, const run_observer *observer); /* false after a stop */

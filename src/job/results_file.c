@@ -38,21 +38,19 @@ static size_t take_lines(bytes piece, result_taker *take, void *context) {
 bool results_scan(const char *file, uint64_t *offset, result_taker *take, void *context,
                   failure *why) {
     for (bool is_full = !file_is_missing(file); is_full;) {
-        bytes piece;
+        auto_bytes piece = {0};
         if (!file_read_part(file, *offset, PIECE_BYTES, &piece, why)) return false;
         *offset += take_lines(piece, take, context);
         is_full = piece.size == PIECE_BYTES;
-        free(piece.data);
     }
     return true;
 }
 
 static bool crc_before(const char *file, uint64_t offset, uint32_t *crc, failure *why) {
     const size_t size = SMALLER(offset, REMEMBERED_BYTES);
-    bytes last;
+    auto_bytes last = {0};
     if (!file_read_part(file, offset - size, size, &last, why)) return false;
     *crc = (uint32_t)crc32_z(0, last.data, last.size);
-    free(last.data);
     return true;
 }
 
@@ -77,10 +75,9 @@ bool results_size(const char *file, uint64_t *size, failure *why) {
 
 /* Two bytes, or fewer at the end of the file. */
 static bool read_pair(const char *file, uint64_t offset, char pair[2], failure *why) {
-    bytes part;
+    auto_bytes part = {0};
     if (!file_read_part(file, offset, 2, &part, why)) return false;
     memcpy(pair, part.data, 2);
-    free(part.data);
     return true;
 }
 
@@ -107,14 +104,11 @@ bool results_append(const char *file, const char *line, failure *why) {
     if (!is_utf16) return file_append_line(file, line, why);
     text_builder added = {0};
     text_add(&added, "%s%s\r\n", has_ended_line ? "" : "\r\n", line);
-    char *text = text_end(&added);
-    bytes wide = {allocate(added.size, 2), 0};
-    const bool appended = (utf16_encode(text, added.size, wide.data, &wide.size) ||
-                           fail(why, "cannot put a result into the UTF-16 of %s", file)) &&
-                          file_append(file, (bytes_view){wide.data, wide.size}, why);
-    free(wide.data);
-    free(text);
-    return appended;
+    auto_free char *text = text_end(&added);
+    auto_bytes wide = {allocate(added.size, 2), 0};
+    return (utf16_encode(text, added.size, wide.data, &wide.size) ||
+            fail(why, "cannot put a result into the UTF-16 of %s", file)) &&
+           file_append(file, (bytes_view){wide.data, wide.size}, why);
 }
 
 typedef struct {
@@ -125,9 +119,8 @@ typedef struct {
 
 static void take_of_exponent(void *context, const char *text) {
     const selection *s = context;
-    json_t *result = strstr(text, s->digits.text) ? json_loads(text, 0, NULL) : NULL;
+    json_auto_t *result = strstr(text, s->digits.text) ? json_loads(text, 0, NULL) : NULL;
     if (json_number_in(result, "exponent") == s->exponent) json_array_append(s->results, result);
-    json_decref(result);
 }
 
 json_t *results_of(const char *file, uint64_t offset, modulus m, failure *why) {

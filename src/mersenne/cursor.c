@@ -17,12 +17,10 @@ bool sequence_start(test_state *state, const sequence *steps, modulus m, const a
 }
 
 void register_load(cursor *c, unsigned index, const mpz_t value, uint32_t shift) {
-    mpz_t shifted;
-    mpz_init(shifted);
+    AUTO_INTEGER(shifted);
     if (shift && !residue_shift(shifted, value, shift, c->engine->modulus)) c->is_misloaded = true;
     c->engine->ops->load(c->engine, c->reg + index, shift ? shifted : value);
     c->shifts[index] = shift;
-    mpz_clear(shifted);
 }
 
 engine_report register_collect(const cursor *c, unsigned index, mpz_t value) {
@@ -40,13 +38,11 @@ engine_report register_low_bits(const cursor *c, unsigned index, uint64_t *res64
     const uint32_t p = c->engine->modulus.exponent, guard = WINDOW_BITS - 64;
     *known = false;
     if (p <= WINDOW_BITS) return (engine_report){.cause = ENGINE_FINE};
-    mpz_t bits;
-    mpz_init(bits);
+    AUTO_INTEGER(bits);
     const engine_report report =
         c->engine->ops->read_window(c->engine, index, (c->shifts[index] + p - guard) % p, bits);
     *known = mpz_getlimbn(bits, 1) != 0 && mpz_getlimbn(bits, 1) != GMP_NUMB_MAX;
     *res64 = mpz_getlimbn(bits, 2);
-    mpz_clear(bits);
     return report;
 }
 

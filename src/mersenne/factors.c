@@ -7,18 +7,16 @@
 #include <string.h>
 
 bool divides_mersenne(const mpz_t factor, modulus m) {
-    mpz_t power;
-    mpz_init_set_ui(power, 2);
+    AUTO_INTEGER(power);
+    mpz_set_ui(power, 2);
     mpz_powm_ui(power, power, m.exponent, factor);
-    const bool divides = mpz_cmp_ui(power, 1) == 0;
-    mpz_clear(power);
-    return divides;
+    return mpz_cmp_ui(power, 1) == 0;
 }
 
 static bool multiply_factors(const char *factors, modulus m, mpz_t product, failure *why) {
-    char *list = must_have(strdup(factors)), *rest = list;
-    mpz_t factor;
-    mpz_init(factor);
+    auto_free char *list = must_have(strdup(factors));
+    char *rest = list;
+    AUTO_INTEGER(factor);
     mpz_set_ui(product, 1);
     bool valid = true;
     while (valid && rest) {
@@ -33,23 +31,17 @@ static bool multiply_factors(const char *factors, modulus m, mpz_t product, fail
         }
         mpz_mul(product, product, factor);
     }
-    mpz_clear(factor);
-    free(list);
     return valid;
 }
 
 bool factors_check(const char *factors, modulus m, failure *why) {
-    mpz_t product;
-    mpz_init(product);
-    const bool valid =
-        multiply_factors(factors, m, product, why) &&
-        (divides_mersenne(product, m) ||
-         fail_input(why, "the known factors \"%.80s\" do not divide the number: one is repeated",
-                    factors)) &&
-        (mpz_sizeinbase(product, 2) != m.exponent ||
-         fail_input(why, "the known factors \"%.80s\" leave no cofactor to test", factors));
-    mpz_clear(product);
-    return valid;
+    AUTO_INTEGER(product);
+    return multiply_factors(factors, m, product, why) &&
+           (divides_mersenne(product, m) ||
+            fail_input(why, "the known factors \"%.80s\" do not divide the number: one is repeated",
+                       factors)) &&
+           (mpz_sizeinbase(product, 2) != m.exponent ||
+            fail_input(why, "the known factors \"%.80s\" leave no cofactor to test", factors));
 }
 
 void factors_multiply(const char *factors, modulus m, mpz_t product) {

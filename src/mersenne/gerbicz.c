@@ -65,15 +65,14 @@ bool gerbicz_check(computation *s, const test_state *state, const test_state *st
     e->ops->load(e, reg, start->residues[VALUE]);
     e->ops->multiply(e, moved, reg);
 
-    mpz_t left, right;
-    mpz_inits(left, right, NULL);
+    AUTO_INTEGER(left);
+    AUTO_INTEGER(right);
     bool passed = computation_fetch(s, moved, left) && computation_fetch(s, product, right);
     if (passed) {
         residue_shift(left, left,
                       shift_of_product(c.shifts[PRODUCT], shift_undoing(moved_shift, m), m), m);
         passed = mpz_sgn(left) != 0 && mpz_cmp(left, right) == 0;
     }
-    mpz_clears(left, right, NULL);
     return passed;
 }
 

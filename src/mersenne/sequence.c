@@ -5,12 +5,10 @@
 #include <inttypes.h>
 
 void verdict_quote(verdict *v, const mpz_t residue) {
-    mpz_t low;
-    mpz_init(low);
+    AUTO_INTEGER(low);
     v->res64 = residue_low_bits(residue);
     mpz_fdiv_r_2exp(low, residue, 2048);
     gmp_snprintf(v->res2048, sizeof v->res2048, "%0512ZX", low);
-    mpz_clear(low);
 }
 
 label verdict_text(const verdict *v) {

@@ -33,29 +33,26 @@ static uint64_t free_memory(const device_info *device) {
 }
 
 static bool is_disconnected(const path *card, const char *connector) {
-    bytes status;
+    auto_bytes status = {0};
     const bool is_known = file_read_part(path_of("%s/%s/status", card->text, connector).text, 0,
                                          sizeof "disconnected", &status, &(failure){0});
-    const bool is_free = is_known && strcmp(trim((char *)status.data), "disconnected") == 0;
-    free(status.data);
-    return is_free;
+    return is_known && strcmp(trim((char *)status.data), "disconnected") == 0;
 }
 
 /* Linux lists a card's sockets as drm/card0/card0-DP-1 and so on. One that writes back to memory
  * is no socket. */
 static bool has_only_empty_sockets(const char *pci_address) {
     const path parent = path_of("/sys/bus/pci/devices/%s/drm", pci_address);
-    listing cards, connectors = {0};
-    failure ignored; /* then nothing is shown */
-    bool are_empty = folder_list(parent.text, "card", "", &cards, &ignored) && cards.count == 1;
-    const path card = path_of("%s/%s", parent.text, are_empty ? cards.names[0] : "");
-    are_empty = are_empty && folder_list(card.text, "card", "", &connectors, &ignored);
-    for (size_t i = 0; are_empty && i < connectors.count; i++)
-        are_empty =
-            strstr(connectors.names[i], "Writeback") || is_disconnected(&card, connectors.names[i]);
-    listing_free(&cards);
-    listing_free(&connectors);
-    return are_empty;
+    auto_listing cards = {0}, connectors = {0};
+    failure ignored; /* the card then counts as one that may drive a display */
+    if (!folder_list(parent.text, "card", "", &cards, &ignored) || cards.count != 1) return false;
+    const path card = path_of("%s/%s", parent.text, cards.names[0]);
+    if (!folder_list(card.text, "card", "", &connectors, &ignored)) return false;
+    for (size_t i = 0; i < connectors.count; i++) {
+        const char *name = connectors.names[i];
+        if (!strstr(name, "Writeback") && !is_disconnected(&card, name)) return false;
+    }
+    return true;
 }
 
 /* NVIDIA's driver may drive a display without listing its sockets. */

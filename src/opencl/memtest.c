@@ -50,7 +50,7 @@ static void fill_or_check(memory_test *t, bool checking, cl_ulong scramble, cl_u
 static memtest_pass run_pattern(memory_test *t, const char *name, uint64_t scramble,
                                 uint64_t mask) {
     const double start = clock_seconds();
-    session_clear(&t->session, t->counts, 0, sizeof(cl_uint2));
+    session_clear(&t->session, t->counts, sizeof(cl_uint2));
     t->challenges = 0;
     for (int round = 0; round < ROUNDS; round++, mask = ~mask) {
         fill_or_check(t, false, scramble, mask);

@@ -53,23 +53,18 @@ static bool cache_file(const program *p, path *file, failure *why) {
 static cl_program load_from_cache(program *p, const session *s, const char *options) {
     failure ignored;
     path file;
-    bytes saved;
+    auto_bytes saved = {0};
     if (!cache_file(p, &file, &ignored) ||
         !file_read(file.text, MAX_BINARY_BYTES, &saved, &ignored))
         return NULL;
 
-    cl_program handle = NULL;
-    uint32_t crc = 0;
-    if (saved.size > sizeof crc) {
-        const size_t size = saved.size - sizeof crc;
-        const unsigned char *binary = saved.data;
-        memcpy(&crc, binary + size, sizeof crc);
-        if (crc == crc32_z(0, binary, size))
-            handle =
-                clCreateProgramWithBinary(s->context, 1, &s->device.id, &size, &binary, NULL, NULL);
-    }
-    free(saved.data);
-    p->binary_crc = crc;
+    if (saved.size <= sizeof p->binary_crc) return NULL;
+    const size_t size = saved.size - sizeof p->binary_crc;
+    const unsigned char *binary = saved.data;
+    memcpy(&p->binary_crc, binary + size, sizeof p->binary_crc);
+    if (p->binary_crc != crc32_z(0, binary, size)) return NULL;
+    cl_program handle =
+        clCreateProgramWithBinary(s->context, 1, &s->device.id, &size, &binary, NULL, NULL);
     if (handle && clBuildProgram(handle, 1, &s->device.id, options, NULL, NULL) != CL_SUCCESS) {
         clReleaseProgram(handle);
         return NULL;
@@ -113,14 +108,13 @@ bool program_save_in_cache(program *p, failure *why) {
             "get the built program", why))
         return false;
 
-    unsigned char *binary = allocate(size + sizeof(uint32_t), 1);
+    auto_free unsigned char *binary = allocate(size + sizeof(uint32_t), 1);
     bool saved =
         cl_succeeded(clGetProgramInfo(p->handle, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL),
                      "get the built program", why);
     const uint32_t crc = (uint32_t)crc32_z(0, binary, size);
     memcpy(binary + size, &crc, sizeof crc);
     saved = saved && file_replace_unsynced(file.text, (bytes_view){binary, size + sizeof crc}, why);
-    free(binary);
     p->is_cached = saved;
     p->binary_crc = crc;
     return saved;

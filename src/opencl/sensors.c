@@ -10,13 +10,12 @@
 enum { MOST_NUMBER_BYTES = 32 };
 
 static double read_number(const path *folder, const char *name) {
-    bytes text;
+    auto_bytes text = {0};
     failure ignored; /* each driver has only some of the files */
     if (!file_read_part(path_of("%s/%s", folder->text, name).text, 0, MOST_NUMBER_BYTES, &text,
                         &ignored))
         return NAN;
     const double number = text.size > 0 ? strtod((const char *)text.data, NULL) : NAN;
-    free(text.data);
     return isfinite(number) ? number : NAN;
 }
 
@@ -32,7 +31,7 @@ static double watts_from_energy(double joules) {
 /* The units are thousandths of a degree, and millionths of a watt and of a joule. */
 static card_reading read_hwmon(const char *pci_address) {
     const path parent = path_of("/sys/bus/pci/devices/%s/hwmon", pci_address);
-    listing found;
+    auto_listing found = {0};
     card_reading reading = {NAN, NAN};
     if (folder_list(parent.text, "hwmon", "", &found, &(failure){0}) && found.count > 0) {
         const path folder = path_of("%s/%s", parent.text, found.names[0]);
@@ -42,7 +41,6 @@ static card_reading read_hwmon(const char *pci_address) {
         if (isnan(reading.watts))
             reading.watts = watts_from_energy(read_number(&folder, "energy1_input") / 1e6);
     }
-    listing_free(&found);
     return reading;
 }
 

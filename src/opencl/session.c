@@ -70,7 +70,7 @@ cl_mem session_buffer(session *s, size_t size, const void *contents) {
             s, "write to the device",
             clEnqueueWriteBuffer(s->queue, buffer, CL_TRUE, 0, size, contents, 0, NULL, NULL));
     } else {
-        session_clear(s, buffer, 0, size);
+        session_clear(s, buffer, size);
     }
     return buffer;
 }
@@ -102,15 +102,14 @@ void session_copy(session *s, cl_mem to, cl_mem from, size_t size) {
                clEnqueueCopyBuffer(s->queue, from, to, 0, 0, size, 0, NULL, NULL));
 }
 
-void session_clear(session *s, cl_mem buffer, size_t offset, size_t size) {
+void session_clear(session *s, cl_mem buffer, size_t size) {
     static const cl_uint zero = 0;
     const size_t filled = SMALLER(size, LARGEST_FILL_BYTES);
-    (void)CALL(
-        s, "clear a buffer",
-        clEnqueueFillBuffer(s->queue, buffer, &zero, sizeof zero, offset, filled, 0, NULL, NULL));
+    (void)CALL(s, "clear a buffer",
+               clEnqueueFillBuffer(s->queue, buffer, &zero, sizeof zero, 0, filled, 0, NULL, NULL));
     for (size_t done = filled; done < size; done += filled) {
         (void)CALL(s, "clear a buffer",
-                   clEnqueueCopyBuffer(s->queue, buffer, buffer, offset, offset + done,
+                   clEnqueueCopyBuffer(s->queue, buffer, buffer, 0, done,
                                        SMALLER(size - done, filled), 0, NULL, NULL));
     }
 }

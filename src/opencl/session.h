@@ -41,7 +41,7 @@ void *session_pinned(session *s, size_t size);
 void session_write(session *s, cl_mem to, const void *from, size_t size);
 void session_read(session *s, void *to, cl_mem from, size_t size);
 void session_copy(session *s, cl_mem to, cl_mem from, size_t size);
-void session_clear(session *s, cl_mem buffer, size_t offset, size_t size); /* offset < 1 GiB */
+void session_clear(session *s, cl_mem buffer, size_t size);
 void session_launch(session *s, cl_kernel kernel, size_t groups, size_t threads,
                     const bytes_view *arguments, size_t count);
 

@@ -61,10 +61,8 @@ static bool journal_read(const char *file, journal *j, failure *why) {
 
 /* The kind of job whose result it is: the claim's own, or its prior one. */
 static const job_kind *author_of(const claim *c, const journal *j) {
-    json_t *result = json_loads(j->result, 0, NULL);
-    const bool is_prior = c->kind->prior && kind_of_result(result) == c->kind->prior;
-    json_decref(result);
-    return is_prior ? c->kind->prior : c->kind;
+    json_auto_t *result = json_loads(j->result, 0, NULL);
+    return c->kind->prior && result_is_of(result, c->kind->prior) ? c->kind->prior : c->kind;
 }
 
 static void strike_off(void *sought, const char *text) {
@@ -193,18 +191,17 @@ static bool carry_out(const claim *c, journal j, const work_settings *settings, 
 
 /* A line that cannot be seen just now is taken to be there still. */
 static size_t find_line(const char *queue_file, assignment *job) {
-    queue_text queue;
+    auto_queue_text queue = {0};
     failure unread;
     const bool is_whole =
         queue_text_read(queue_file, &queue, &unread) && !queue.is_being_written && queue.version;
     const size_t copies = queue_find(&queue, job);
-    queue_text_free(&queue);
     return is_whole ? copies : LARGER(copies, 1);
 }
 
 /* PrimeNet's line. */
 static char *result_line(const job_result *result, const char *id, const work_settings *settings) {
-    json_t *line = json_copy(result->answer);
+    json_auto_t *line = json_copy(result->answer);
     json_put(line, "program",
              json_pack("{ss ss si}", "name", "cllucas", "version", CLLUCAS_VERSION, "port",
                        PRIMENET_PORT));
@@ -212,9 +209,7 @@ static char *result_line(const job_result *result, const char *id, const work_se
     json_put_text(line, "user", settings->user);
     json_put_text(line, "computer", settings->computer);
     json_put_text(line, "aid", id);
-    char *text = must_have(json_dumps(line, JSON_COMPACT | JSON_ENSURE_ASCII));
-    json_decref(line);
-    return text;
+    return must_have(json_dumps(line, JSON_COMPACT | JSON_ENSURE_ASCII));
 }
 
 static void put_job(json_t *object, const assignment *job) {
@@ -232,20 +227,19 @@ bool delivery_make(const claim *c, const assignment *job, const job_result *resu
     if (!results_size(results_file.text, &size_before, why)) return false;
     assignment listed = *job;
     const size_t copies = queue_file ? find_line(queue_file, &listed) : 0;
-    char *line = result_line(result, listed.id[0] ? listed.id : job->id, settings);
+    auto_free char *line = result_line(result, listed.id[0] ? listed.id : job->id, settings);
     const label announcement =
         label_of("M( %" PRIu32 " )%s, n = %" PRIu32 ", cllucas v" CLLUCAS_VERSION "%s",
                  job->modulus.exponent, result->summary.text, result->length, result->remark.text);
     const bool keeps_line =
-        kind_of_result(result->answer) != job->kind && !result_has_factor(result->answer);
+        !result_is_of(result->answer, job->kind) && !result_has_factor(result->answer);
 
     json_error_t error;
-    json_t *object = json_pack_ex(
+    json_auto_t *object = json_pack_ex(
         &error, 0, "{si ss ss ss sI ss sI sb ss}", "version", JOURNAL_VERSION, "result", line,
         "announcement", announcement.text, "results_file", results_file.text, "results_size",
         (json_int_t)size_before, "queue_file", queue_file ? queue_file : "", "copies",
         (json_int_t)copies, "keeps_line", keeps_line, "shortfall", result->shortfall.text);
-    free(line);
     if (!object) return fail(why, "cannot record the result: %s", error.text);
     put_job(object, job);
     json_put(object, "id", json_string(listed.id));
@@ -253,7 +247,6 @@ bool delivery_make(const claim *c, const assignment *job, const job_result *resu
     journal j;
     journal_unpack(object, &j, &error);
     const bool delivered = write_journal(c, &j, why) && carry_out(c, j, settings, true, why);
-    json_decref(object);
     if (delivered) return true;
     next_retry = 0;
     return why->blame != BLAME_STOP &&
@@ -318,7 +311,7 @@ static bool resume_if_abandoned(const job_kind *kind, modulus m, const work_sett
 }
 
 bool deliveries_resume_all(const work_settings *settings, failure *why) {
-    listing folders;
+    auto_listing folders = {0};
     next_retry = INFINITY;
     bool resumed = folder_list(".", MODULUS_FOLDER_START, "", &folders, why);
     for (size_t i = 0; i < folders.count; i++) {
@@ -332,7 +325,6 @@ bool deliveries_resume_all(const work_settings *settings, failure *why) {
             log_note("%s", why->text);
         }
     }
-    listing_free(&folders);
     if (!resumed) next_retry = clock_seconds() + FAILURE_RETRY_SECONDS;
     return resumed;
 }

@@ -10,10 +10,9 @@ static double joules, counted_until;
 path energy_file(const claim *c) { return claim_file(c, ".energy.json"); }
 
 void energy_begin(const claim *c) {
-    json_t *saved = json_file_read(energy_file(c).text);
+    json_auto_t *saved = json_file_read(energy_file(c).text);
     joules = json_number_in(saved, "joules");
     counted_until = clock_seconds();
-    json_decref(saved);
 }
 
 double energy_add(double watts) {
@@ -25,7 +24,6 @@ double energy_add(double watts) {
 
 void energy_save(const claim *c) {
     if (joules <= 0) return;
-    json_t *saved = json_pack("{sf}", "joules", joules);
+    json_auto_t *saved = json_pack("{sf}", "joules", joules);
     json_file_write(energy_file(c).text, saved, &(failure){0});
-    json_decref(saved);
 }

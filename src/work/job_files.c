@@ -18,16 +18,14 @@ static void list_records(const claim *c, listing *files) {
 }
 
 static bool remove_records(const claim *c, failure *why) {
-    listing files = {0};
+    auto_listing files = {0};
     list_records(c, &files);
     return files_remove(&files, why);
 }
 
 static bool remove_records_if_alone(const claim *c, failure *why) {
-    listing files = {0};
-    const bool removed = list_work(c, &files, why) && (files.count > 0 || remove_records(c, why));
-    listing_free(&files);
-    return removed;
+    auto_listing files = {0};
+    return list_work(c, &files, why) && (files.count > 0 || remove_records(c, why));
 }
 
 /* With no notes, these take the files of all jobs. */
@@ -40,11 +38,9 @@ static bool remove_prior_work(const claim *c, const json_t *notes, const run_opt
 
 static bool remove_own_work(const claim *c, const json_t *notes, const run_options *run,
                             failure *why) {
-    listing progress_files = {0};
-    const bool removed =
-        primenet_list_progress(c, &progress_files, why) && files_remove(&progress_files, why);
-    listing_free(&progress_files);
-    return removed && c->kind->remove_files(c, notes, run, why);
+    auto_listing progress_files = {0};
+    return primenet_list_progress(c, &progress_files, why) && files_remove(&progress_files, why) &&
+           c->kind->remove_files(c, notes, run, why);
 }
 
 bool job_files_list(const claim *c, listing *files, failure *why) {

@@ -39,10 +39,8 @@ bool owners_leave(const claim *c, owner leaver, failure *why) {
 }
 
 bool owners_include_others(const claim *c, owner asker) {
-    json_t *others = read_without(c, asker);
-    const bool are_there = json_object_size(others) > 0;
-    json_decref(others);
-    return are_there;
+    json_auto_t *others = read_without(c, asker);
+    return json_object_size(others) > 0;
 }
 
 static const char *reason_of_entry(const claim *c, const json_t *entry, factored_set *factored) {
@@ -50,7 +48,7 @@ static const char *reason_of_entry(const claim *c, const json_t *entry, factored
     const char *results_file = json_text_in(entry, "results_file");
     factored_watch(factored, results_file);
     factored_update(factored);
-    if (json_is_true(json_object_get(entry, "queued")) && factored_ends(factored, &job))
+    if (json_flag_in(entry, "queued") && factored_ends(factored, &job))
         return "a factor has been found";
     /* An older result of a job with no id is that of another run, which this one may be checking.
      */
@@ -61,11 +59,11 @@ static const char *reason_of_entry(const claim *c, const json_t *entry, factored
 }
 
 const char *owners_reason_to_remove(const claim *c, factored_set *factored) {
-    json_t *owners = json_file_read(owners_file(c).text), *entry = NULL;
+    json_auto_t *owners = json_file_read(owners_file(c).text);
+    json_t *entry = NULL;
     const char *key = NULL, *reason = NULL;
     json_object_foreach(owners, key, entry) {
         if (!(reason = reason_of_entry(c, entry, factored))) break;
     }
-    json_decref(owners);
     return reason;
 }

@@ -24,7 +24,7 @@ bool pause_set(int worker, bool is_paused, failure *why) {
     file_lock lock;
     if (!folder_create(STATUS_FOLDER, why) || !lock_wait(&lock, STATUS_FOLDER "/paused.lock", why))
         return false;
-    json_t *rules = worker == ALL_WORKERS ? json_object() : json_file_read(PAUSE_FILE);
+    json_auto_t *rules = worker == ALL_WORKERS ? json_object() : json_file_read(PAUSE_FILE);
     json_object_del(rules, key_of(worker).text);
     if (is_paused != json_is_true(json_object_get(rules, key_of(ALL_WORKERS).text)))
         json_put(rules, key_of(worker).text, json_boolean(is_paused));
@@ -33,7 +33,6 @@ bool pause_set(int worker, bool is_paused, failure *why) {
     if (!holds(rules, 0)) json_object_del(rules, "token");
     const bool written =
         json_file_replace(PAUSE_FILE, NULL, rules, why) && folder_sync(STATUS_FOLDER, why);
-    json_decref(rules);
     lock_release(&lock);
     return written;
 }

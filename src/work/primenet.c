@@ -27,13 +27,12 @@ bool primenet_list_progress(const claim *c, listing *files, failure *why) {
 }
 
 static bool remove_progress_except(const claim *c, const char *kept, failure *why) {
-    listing files = {0};
+    auto_listing files = {0};
     bool removed = primenet_list_progress(c, &files, why);
     for (size_t i = 0; removed && i < files.count; i++) {
         if (strcmp(path_last_part(files.names[i]), kept) != 0)
             removed = file_remove(files.names[i], why);
     }
-    listing_free(&files);
     return removed;
 }
 
@@ -52,20 +51,16 @@ static bool publish(const claim *c, const test_state *state, failure *why) {
 /* While a stage of a test's prior job runs, its speed is published as that of a first iteration of
  * the test. */
 static bool publish_speed(const claim *c, const test_state *stage, failure *why) {
-    listing files = {0};
+    auto_listing files = {0};
     if (!primenet_list_progress(c, &files, why)) return false;
     const bool has_progress = files.count > 0;
-    listing_free(&files);
-    test_state first;
-    state_init(&first);
+    AUTO_STATE(first);
     first.sequence = c->kind->sequence;
     first.modulus = c->modulus;
     first.iteration = 1;
     first.history.seconds =
         stage->history.seconds / stage->iteration / stage->sequence->iteration_squarings;
-    const bool published = has_progress || publish(c, &first, why);
-    state_clear(&first);
-    return published;
+    return has_progress || publish(c, &first, why);
 }
 
 bool primenet_publish_progress(const claim *c, const test_state *state, failure *why) {
@@ -95,7 +90,7 @@ static const char *why_unserved(const work_settings *settings, size_t workers, c
 
 void primenet_note_unserved_queues(const work_settings *settings, size_t workers) {
     static json_t *noted;
-    listing files;
+    auto_listing files = {0};
     failure ignored; /* the workers say so */
     if (!noted) noted = json_object();
     folder_list(".", "worktodo", ".txt", &files, &ignored);
@@ -108,5 +103,4 @@ void primenet_note_unserved_queues(const work_settings *settings, size_t workers
         log_note("no worker serves %s: %s", name, cause);
         json_put(noted, name, json_true());
     }
-    listing_free(&files);
 }

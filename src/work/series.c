@@ -29,25 +29,23 @@ static path place_file(const assignment *first, const uint32_t *exponents, size_
 static bool write_place(const char *file, size_t index, const char *results_file, failure *why) {
     uint64_t size = 0;
     if (!results_size(results_file, &size, why) || !folder_create(STATUS_FOLDER, why)) return false;
-    json_t *place = must_have(json_pack("{sI ss sI}", "index", (json_int_t)index, "results_file",
-                                        results_file, "results_size", (json_int_t)size));
-    const bool written = json_file_replace(file, NULL, place, why);
-    json_decref(place);
-    return written;
+    json_auto_t *place =
+        must_have(json_pack("{sI ss sI}", "index", (json_int_t)index, "results_file", results_file,
+                            "results_size", (json_int_t)size));
+    return json_file_replace(file, NULL, place, why);
 }
 
 static bool read_place(const char *file, assignment *job, const uint32_t *exponents, size_t count,
                        size_t *index, failure *why) {
     *index = 0;
     if (!file_exists(file)) return true;
-    json_t *place = json_file_read(file);
+    json_auto_t *place = json_file_read(file);
     *index = (size_t)fmax(0, fmin(json_number_in(place, "index"), (double)count - 1));
     job->modulus.exponent = exponents[*index];
     bool has_ended = false;
     const bool is_read =
         reported_since(json_text_in(place, "results_file"),
                        (uint64_t)json_number_in(place, "results_size"), job, &has_ended, why);
-    json_decref(place);
     *index += has_ended && !assignment_has_journal(job);
     if (is_read && *index > 0)
         log_note("going on after M%" PRIu32 ", with %zu of %zu exponents done",

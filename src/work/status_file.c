@@ -40,24 +40,22 @@ static void complain(const failure *why) {
 /* Takes over `job`. */
 static void write_status(json_t *job) {
     const label host = host_name();
-    json_t *status =
+    json_auto_t *status =
         json_pack("{si si ss sI so}", "worker", own.worker, "process", host_process_id(), "host",
                   host.text, "time", (json_int_t)time(NULL), "job", job);
     json_object_update(status, own.details);
-    char *text = json_dumps(status, JSON_COMPACT);
+    auto_free char *text = json_dumps(status, JSON_COMPACT);
     failure why = {.text = "a name is not UTF-8"};
     pthread_mutex_lock(&mutex);
     if (own.joined && lock_is_ours(&own.lock) &&
         (!text || !file_replace_unsynced(own.status.text, (bytes_view){text, strlen(text)}, &why)))
         complain(&why);
     pthread_mutex_unlock(&mutex);
-    free(text);
-    json_decref(status);
 }
 
 /* A process may have died with only its lock made. */
 static bool clear_dead_files(const char *ending, failure *why) {
-    listing files;
+    auto_listing files = {0};
     bool cleared = folder_list(FOLDER, "", ending, &files, why);
     for (size_t i = 0; cleared && i < files.count; i++) {
         const int stem = (int)(strlen(files.names[i]) - strlen(ending));
@@ -67,7 +65,6 @@ static bool clear_dead_files(const char *ending, failure *why) {
         cleared = file_remove(status.text, why);
         lock_release(&lock);
     }
-    listing_free(&files);
     return cleared;
 }
 
@@ -176,7 +173,7 @@ void status_file_say_progress(const progress *now) {
 }
 
 json_t *status_files_read(failure *why) {
-    listing names;
+    auto_listing names = {0};
     if (!folder_list(FOLDER, "", ".json", &names, why)) return NULL;
     json_t *statuses = must_have(json_array());
     for (size_t i = 0; i < names.count; i++) {
@@ -184,10 +181,9 @@ json_t *status_files_read(failure *why) {
         json_t *status = json_file_load(file.text, &(failure){0});
         if (!status) continue; /* just removed, or lost in a power cut */
         const json_int_t age = time(NULL) - json_integer_value(json_object_get(status, "time"));
-        json_object_set_new(status, "alive", json_boolean(lock_is_held(lock_of(file.text).text)));
-        json_object_set_new(status, "age_seconds", json_integer(age));
+        json_put(status, "alive", json_boolean(lock_is_held(lock_of(file.text).text)));
+        json_put(status, "age_seconds", json_integer(age));
         json_array_append_new(statuses, status);
     }
-    listing_free(&names);
     return statuses;
 }

@@ -35,8 +35,4 @@ void status_file_say_progress(const progress *now); /* call it as often as you l
 /* Every status, each with "alive" and "age_seconds" added. */
 json_t *status_files_read(failure *why);
 
-static inline bool status_is(const json_t *status, const char *key) {
-    return json_is_true(json_object_get(status, key));
-}
-
 #endif

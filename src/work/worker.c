@@ -78,13 +78,13 @@ static void notify_set_aside(const void *settings, const failure *why) {
 }
 
 static void watch_others_results(factored_set *factored) {
-    json_t *statuses = status_files_read(&(failure){0}), *status = NULL;
+    json_auto_t *statuses = status_files_read(&(failure){0});
+    json_t *status = NULL;
     size_t i = 0;
     json_array_foreach(statuses, i, status) {
         if (*json_text_in(status, "results"))
             factored_watch(factored, json_text_in(status, "results"));
     }
-    json_decref(statuses);
 }
 
 /* What holds up a daemon is said once, however long it lasts. */

@@ -224,7 +224,8 @@ found_factors finish_pminus1(uint32_t p, run_options options, stage2_method meth
     assert_int_equal(claim_try(&c, &why), LOCK_TAKEN);
     asked.modulus.exponent = p;
     options.engine.preferences.kind = ENGINE_GMP;
-    assert_succeeds(pminus1_run(&c, &asked, &options, &(pminus1_options){.method = method},
+    assert_succeeds(pminus1_run(&c, &asked, &options,
+                                &(pminus1_options){.chosen.stage2_method = method},
                                 &(run_observer){0}, &pending, &why) == RUN_UNDECIDED,
                     why);
     while (!pminus1_is_decided(pending)) clock_sleep(0.001);

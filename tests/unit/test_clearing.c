@@ -36,7 +36,7 @@ static void a_buffer_is_cleared_to_its_end_with_no_fill_beyond_its_start(void **
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         session s = {0};
         zero_bytes = 0;
-        session_clear(&s, (cl_mem)&zero_bytes, 0, sizes[i]);
+        session_clear(&s, (cl_mem)&zero_bytes, sizes[i]);
         assert_false(s.failed);
         assert_int_equal(zero_bytes, sizes[i]);
     }

@@ -1,4 +1,4 @@
-#include "base/posix/linux.h"
+/* The calls that only Linux has. */
 
 #include "base/disk.h"
 #include "base/host.h"

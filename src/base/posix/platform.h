@@ -3,6 +3,7 @@
 #define CLLUCAS_PLATFORM_H
 
 #include <limits.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 typedef int descriptor; /* of an open file or pipe */
@@ -20,5 +21,12 @@ typedef pid_t process_handle;
 #define DRIVER_ADVICE                                                                              \
     "Install your GPU's OpenCL driver, or pocl-opencl-icd to use the CPU. In a container, "        \
     "/etc/OpenCL/vendors must hold an .icd file that names any driver but NVIDIA's"
+
+/* What POSIX lacks. With the calls of disk.h and host.h that linux.c defines, these two are all
+ * that another such system would have to supply. */
+const char *own_program_file(void); /* good even after an upgrade has replaced it */
+
+/* Has this copy of the program end with its parent, and go by our name in lists of processes. */
+bool tie_to_parent(void);
 
 #endif

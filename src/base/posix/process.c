@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/disk.h"
 #include "base/memory.h"
-#include "base/posix/linux.h"
 #include "base/stop.h"
 #include "base/task.h"
 
@@ -37,22 +36,29 @@ static int spawn_self(process_handle *process, const char *const *arguments, int
 
 bool child_start(child *c, const char *const *arguments, failure *why) {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0) return fail_errno(why, "cannot start a worker");
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return fail_errno(why, "cannot start another process");
     const int error = spawn_self(&c->process, arguments, ends[1]);
     close(ends[1]);
-    c->heartbeat = ends[0];
+    c->channel = ends[0];
     if (!error) return true;
     close(ends[0]);
-    return fail(why, "cannot start a worker: %s", strerror(error));
+    return fail(why, "cannot start another process: %s", strerror(error));
 }
 
-static bool bind_to_parent(failure *why) {
+static child own_parent;
+
+bool process_become_child(child *parent, failure *why) {
+    *parent = (child){getppid(), PARENT_DESCRIPTOR};
     return (tie_to_parent() && fcntl(PARENT_DESCRIPTOR, F_SETFD, FD_CLOEXEC) == 0) ||
            fail_errno(why, "only cllucas itself can start a worker");
 }
 
-/* False once the parent has gone. A full pipe only means that it has not looked for a while. */
-static bool send_heartbeat(void) { return write(PARENT_DESCRIPTOR, "", 1) >= 0 || errno != EPIPE; }
+/* False once the parent has gone. A full channel only means that it has not looked for a while. */
+static bool send_heartbeat(void) {
+    return send(own_parent.channel, "", 1, MSG_DONTWAIT) >= 0 ||
+           (errno != EPIPE && errno != ECONNRESET);
+}
 
 static void send_heartbeats(void *unused) {
     (void)unused;
@@ -60,18 +66,15 @@ static void send_heartbeats(void *unused) {
     stop_request();
 }
 
-static int parent_id;
-
 /* An orphan gets another parent, so the first heartbeat vouches for the id that was read before. */
-bool process_become_child(failure *why) {
-    parent_id = getppid();
-    if (!bind_to_parent(why)) return false;
+bool process_become_worker(failure *why) {
+    if (!process_become_child(&own_parent, why)) return false;
     if (!send_heartbeat()) return fail(why, "the daemon that started this worker has ended");
     task_abandon(task_start(send_heartbeats, NULL), NULL);
     return true;
 }
 
-int process_parent_id(void) { return parent_id; }
+int process_parent_id(void) { return own_parent.process; }
 
 void process_restart(const char *const *arguments) {
     execv(own_program_file(), (char *const *)arguments);
@@ -79,7 +82,7 @@ void process_restart(const char *const *arguments) {
 
 bool child_was_heard(const child *c) {
     char beats[256];
-    return read(c->heartbeat, beats, sizeof beats) > 0;
+    return recv(c->channel, beats, sizeof beats, MSG_DONTWAIT) > 0;
 }
 
 /* These cannot fail: the id stays ours until child_has_ended has collected it. */
@@ -103,57 +106,38 @@ static bool collect(pid_t id, int flags, ending *how) {
 
 bool child_has_ended(child *c, ending *how) {
     if (!collect(c->process, WNOHANG, how)) return false;
-    close(c->heartbeat);
+    close(c->channel);
     return true;
 }
 
-bool helper_start(helper *h, const char *flag, failure *why) {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return fail_errno(why, "cannot start a helper");
-    const int error = spawn_self(&h->process, (const char *[]){"cllucas", flag, NULL}, ends[1]);
-    close(ends[1]);
-    h->channel = ends[0];
-    if (!error) return true;
-    close(ends[0]);
-    return fail(why, "cannot start a helper: %s", strerror(error));
+bool child_send(const child *c, const void *message, size_t size) {
+    return disk_write(c->channel, message, size);
 }
 
-bool process_become_helper(helper *parent, failure *why) {
-    *parent = (helper){getppid(), PARENT_DESCRIPTOR};
-    return bind_to_parent(why);
-}
-
-bool helper_send(const helper *h, const void *message, size_t size) {
-    return disk_write(h->channel, message, size);
-}
-
-bool helper_receive(const helper *h, void *message, size_t size) {
+bool child_receive(const child *c, void *message, size_t size) {
     for (size_t done = 0; done < size;) {
-        const ssize_t count = read(h->channel, (char *)message + done, size - done);
+        const ssize_t count = read(c->channel, (char *)message + done, size - done);
         if (count == 0 || (count < 0 && errno != EINTR)) return false;
         if (count > 0) done += (size_t)count;
     }
     return true;
 }
 
-bool helpers_wait(const helper *helpers, size_t count, size_t *index, failure *why) {
-    struct pollfd *events = allocate(count, sizeof *events);
+bool children_wait(const child *children, size_t count, size_t *index, failure *why) {
+    auto_free struct pollfd *events = allocate(count, sizeof *events);
     for (size_t i = 0; i < count; i++)
-        events[i] = (struct pollfd){.fd = helpers[i].channel, .events = POLLIN};
+        events[i] = (struct pollfd){.fd = children[i].channel, .events = POLLIN};
     int ready = 0;
     while ((ready = poll(events, count, -1)) < 0 && errno == EINTR) continue;
-    if (ready < 0) fail_errno(why, "cannot wait for a helper");
     for (*index = 0; *index < count && !events[*index].revents;) ++*index;
-    free(events);
-    return ready > 0;
+    return ready > 0 || fail_errno(why, "cannot wait for a helper");
 }
 
-ending helper_end(helper *h) {
+ending child_end(child *c) {
     ending how;
-    close(h->channel);
-    kill(h->process, SIGKILL);
-    collect(h->process, 0, &how);
+    close(c->channel);
+    kill(c->process, SIGKILL);
+    collect(c->process, 0, &how);
     return how;
 }
 

@@ -24,21 +24,17 @@ static bool has_spoken(HANDLE pipe) {
     return !PeekNamedPipe(pipe, NULL, 0, NULL, &waiting, NULL) || waiting > 0;
 }
 
-static bool start_copy(const char *const *arguments, process_handle *process, descriptor *channel) {
-    *process = spawn_self(arguments, channel);
-    return *process != NULL;
-}
-
 bool child_start(child *c, const char *const *arguments, failure *why) {
-    return start_copy(arguments, &c->process, &c->heartbeat) ||
-           fail_errno(why, "cannot start a worker");
+    c->process = spawn_self(arguments, &c->channel);
+    return c->process || fail_errno(why, "cannot start another process");
 }
 
 static HANDLE to_parent;
 static ULONG parent_id;
 
-static bool find_parent(failure *why) {
+bool process_become_child(child *parent, failure *why) {
     to_parent = GetStdHandle(STD_INPUT_HANDLE);
+    *parent = (child){.channel = to_parent};
     return (GetNamedPipeServerProcessId(to_parent, &parent_id) &&
             SetHandleInformation(to_parent, HANDLE_FLAG_INHERIT, 0)) ||
            fail(why, "only cllucas itself can start a worker");
@@ -57,8 +53,8 @@ static void send_heartbeats(void *unused) {
     stop_request();
 }
 
-bool process_become_child(failure *why) {
-    if (!find_parent(why)) return false;
+bool process_become_worker(failure *why) {
+    if (!process_become_child(&(child){0}, why)) return false;
     task_abandon(task_start(send_heartbeats, NULL), NULL);
     return true;
 }
@@ -75,12 +71,11 @@ void process_restart(const char *const *arguments) { (void)arguments; }
 
 bool child_was_heard(const child *c) {
     char beats[256];
-    return has_spoken(c->heartbeat) &&
-           ReadFile(c->heartbeat, beats, sizeof beats, &(DWORD){0}, NULL);
+    return has_spoken(c->channel) && ReadFile(c->channel, beats, sizeof beats, &(DWORD){0}, NULL);
 }
 
 /* These fail only if it has ended already. */
-void child_ask_to_stop(const child *c) { send_bytes(c->heartbeat, "", 1); }
+void child_ask_to_stop(const child *c) { send_bytes(c->channel, "", 1); }
 void child_kill(const child *c) { TerminateProcess(c->process, KILLED_STATUS); }
 
 /* Closes the handle if the process has ended. */
@@ -100,48 +95,37 @@ static bool collect(HANDLE process, DWORD milliseconds, ending *how) {
 
 bool child_has_ended(child *c, ending *how) {
     if (!collect(c->process, 0, how)) return false;
-    CloseHandle(c->heartbeat);
+    CloseHandle(c->channel);
     return true;
 }
 
-bool helper_start(helper *h, const char *flag, failure *why) {
-    return start_copy((const char *[]){"cllucas", flag, NULL}, &h->process, &h->channel) ||
-           fail_errno(why, "cannot start a helper");
+bool child_send(const child *c, const void *message, size_t size) {
+    return send_bytes(c->channel, message, size);
 }
 
-bool process_become_helper(helper *parent, failure *why) {
-    if (!find_parent(why)) return false;
-    *parent = (helper){.channel = to_parent};
-    return true;
-}
-
-bool helper_send(const helper *h, const void *message, size_t size) {
-    return send_bytes(h->channel, message, size);
-}
-
-bool helper_receive(const helper *h, void *message, size_t size) {
+bool child_receive(const child *c, void *message, size_t size) {
     DWORD count = 0;
     for (size_t done = 0; done < size; done += count) {
-        if (!ReadFile(h->channel, (char *)message + done, (DWORD)(size - done), &count, NULL))
+        if (!ReadFile(c->channel, (char *)message + done, (DWORD)(size - done), &count, NULL))
             return false;
     }
     return true;
 }
 
-bool helpers_wait(const helper *helpers, size_t count, size_t *index, failure *why) {
+bool children_wait(const child *children, size_t count, size_t *index, failure *why) {
     (void)why;
     for (;; clock_sleep(0.005)) {
         for (*index = 0; *index < count; ++*index) {
-            if (has_spoken(helpers[*index].channel)) return true;
+            if (has_spoken(children[*index].channel)) return true;
         }
     }
 }
 
-ending helper_end(helper *h) {
+ending child_end(child *c) {
     ending how;
-    CloseHandle(h->channel);
-    TerminateProcess(h->process, KILLED_STATUS);
-    collect(h->process, INFINITE, &how);
+    CloseHandle(c->channel);
+    TerminateProcess(c->process, KILLED_STATUS);
+    collect(c->process, INFINITE, &how);
     return how;
 }
 
@@ -166,14 +150,12 @@ static HANDLE spawn_script(const wide_path *script, const char *const *arguments
         return NULL;
     size_t count = 0;
     while (arguments[count]) count++;
-    const char **all = allocate(COUNT_OF(START) + count + 1, sizeof *all);
+    auto_free const char **all = allocate(COUNT_OF(START) + count + 1, sizeof *all);
     for (size_t i = 0; i < COUNT_OF(START) + count; i++)
         all[i] = i < COUNT_OF(START)    ? START[i]
                  : i == COUNT_OF(START) ? name
                                         : arguments[i - COUNT_OF(START)];
-    HANDLE process = spawn_program(shell.text, all);
-    free(all);
-    return process;
+    return spawn_program(shell.text, all);
 }
 
 /* A batch file would be given to cmd.exe, which obeys what it finds in the arguments. */

@@ -28,10 +28,9 @@ static wchar_t *command_line(const char *const *arguments) {
         if (i > 0) text_add_char(&line, ' ');
         add_quoted(&line, arguments[i]);
     }
-    char *text = text_end(&line);
+    auto_free char *text = text_end(&line);
     wchar_t *wide = allocate(line.size + 1, sizeof *wide);
     MultiByteToWideChar(CP_UTF8, 0, text, -1, wide, (int)line.size + 1);
-    free(text);
     return wide;
 }
 
@@ -44,12 +43,12 @@ static HANDLE spawn(const wchar_t *file, const char *const *arguments, HANDLE in
                             .hStdOutput = output,
                             .hStdError = GetStdHandle(STD_ERROR_HANDLE)};
     PROCESS_INFORMATION made;
-    wchar_t *line = command_line(arguments);
-    const bool is_made = CreateProcessW(file, line, NULL, NULL, TRUE, CREATE_SUSPENDED, NULL, NULL,
-                                        &streams, &made) ||
-                         failed_call();
-    free(line);
-    if (!is_made) return NULL;
+    auto_free wchar_t *line = command_line(arguments);
+    if (!CreateProcessW(file, line, NULL, NULL, TRUE, CREATE_SUSPENDED, NULL, NULL, &streams,
+                        &made)) {
+        failed_call();
+        return NULL;
+    }
     const bool is_running = ((!job || AssignProcessToJobObject(job, made.hProcess)) &&
                              ResumeThread(made.hThread) != (DWORD)-1) ||
                             failed_call();

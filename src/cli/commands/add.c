@@ -27,10 +27,9 @@ static bool add_with_factors(addition *a, const char *line, assignment *job, fai
     text_builder longer = {0};
     text_add(&longer, "%.*s,\"%s\"%s", (int)size, line, job->factors,
              line + size + strspn(line + size, ","));
-    char *whole = text_end(&longer);
+    auto_free char *whole = text_end(&longer);
     const bool is_job = assignment_parse((bytes_view){whole, longer.size}, job, why) == LINE_JOB;
     text_add(a->out, "%s\n", whole);
-    free(whole);
     return is_job;
 }
 
@@ -75,14 +74,13 @@ static char *without_quotes(char *text) {
 
 /* Several lines may have been pasted as one argument. */
 static bool add_argument(addition *a, const char *argument, failure *why) {
-    char *lines = must_have(strdup(argument));
+    auto_free char *lines = must_have(strdup(argument));
     bool is_read = true;
     for (char *rest = without_quotes(lines); is_read && rest;) {
         const char *line = trim(strsep(&rest, "\r\n"));
         is_read = (is_exponents(line) ? add_exponents : add_line)(a, line, why) ||
                   fail_input(why, "nothing is added: in '%.80s', %s", line, why->text);
     }
-    free(lines);
     return is_read;
 }
 
@@ -124,10 +122,8 @@ static bool choose_among(const json_t *servers, const work_settings *settings, p
 }
 
 static bool choose_queue(const work_settings *settings, path *file, failure *why) {
-    json_t *servers = served_find_servers(why);
-    const bool is_chosen = servers && choose_among(servers, settings, file, why);
-    json_decref(servers);
-    return is_chosen;
+    json_auto_t *servers = served_find_servers(why);
+    return servers && choose_among(servers, settings, file, why);
 }
 
 bool command_add(invocation *run, failure *why) {
@@ -137,12 +133,11 @@ bool command_add(invocation *run, failure *why) {
     bool added = choose_queue(&run->work, &file, why);
     for (size_t i = 0; added && i < run->rest.count; i++)
         added = add_argument(&a, run->rest.words[i], why);
-    char *text = text_end(&lines);
+    auto_free char *text = text_end(&lines);
     added = added &&
             (a.jobs > 0 ||
              fail_input(why, "--add needs lines such as PRP=1,2,86243,-1, or exponents")) &&
             queue_file_add(file.text, (bytes){(uint8_t *)text, lines.size}, &taken_by, why);
     if (added) log_output("Added %zu job%s to %s", a.jobs, a.jobs == 1 ? "" : "s", taken_by.text);
-    free(text);
     return added;
 }

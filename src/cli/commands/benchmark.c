@@ -124,11 +124,10 @@ static bool time_device(const invocation *run, engine_request request, void *row
 
 /* The rows of the devices that work are printed in any case. */
 bool command_benchmark(invocation *run, failure *why) {
-    json_t *rows = run->chosen.json ? must_have(json_array()) : NULL;
+    json_auto_t *rows = run->chosen.json ? must_have(json_array()) : NULL;
     stop_allow_exit();
     const bool is_timed = check_each_device(run, true, time_device, rows, why);
     const bool is_shown =
         json_array_size(rows) == 0 || display_json(rows, is_timed ? why : &(failure){0});
-    json_decref(rows);
     return is_timed && is_shown;
 }

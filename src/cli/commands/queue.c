@@ -37,7 +37,7 @@ static bool serve_as_worker(invocation *run, failure *why) {
     run->work.is_supervised = true;
     if (*device != ':') return fail_input(why, "only cllucas itself can start a worker");
     log_share_terminal();
-    return process_become_child(why) && serve_queue(run, device + 1, why);
+    return process_become_worker(why) && serve_queue(run, device + 1, why);
 }
 
 /* Falling back on the CPU would go unnoticed for weeks. */
@@ -154,12 +154,9 @@ bool command_queue(invocation *run, failure *why) {
                           "there is no queue %s; give an exponent with -e, or see cllucas --help",
                           file.text);
     }
-    listing devices;
+    auto_listing devices = {0};
     if (!find_workers(run, &devices, why)) return false;
     if (!run->chosen.restarted) failed_jobs_forget_earlier_runs();
-    const bool succeeded = devices.count == 1 && !run->work.waits_for_work
-                               ? serve_queue(run, devices.names[0], why)
-                               : supervise(run, &devices, why);
-    listing_free(&devices);
-    return succeeded;
+    return devices.count == 1 && !run->work.waits_for_work ? serve_queue(run, devices.names[0], why)
+                                                           : supervise(run, &devices, why);
 }

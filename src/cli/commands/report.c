@@ -31,7 +31,7 @@ static const double SLOWEST_USEFUL_SECONDS = 2e-10;
 
 typedef struct {
     path file;
-    char *text;
+    text_builder lines;
     unsigned rows, failures;
     bool is_unsaved;
     failure *why; /* of that */
@@ -39,22 +39,18 @@ typedef struct {
 
 /* Saved at every step, so that even a crash of the driver leaves something to send. */
 static void save(report *r, const char *ending) {
-    const bytes_view parts[] = {{r->text, strlen(r->text)}, {ending, strlen(ending)}};
+    const bytes_view parts[] = {{text_end(&r->lines), r->lines.size}, {ending, strlen(ending)}};
     r->is_unsaved = !file_replace(r->file.text, NULL, parts, COUNT_OF(parts), r->why);
 }
 
 PRINTF_LIKE(2) static void say(report *r, const char *format, ...) {
-    text_builder longer = {0};
-    text_add_string(&longer, r->text);
+    const size_t start = r->lines.size;
     va_list values;
     va_start(values, format);
-    text_add_list(&longer, format, values);
+    text_add_list(&r->lines, format, values);
     va_end(values);
-    const size_t start = strlen(r->text);
-    free(r->text);
-    text_add_char(&longer, '\n');
-    r->text = text_end(&longer);
-    log_output("%.*s", (int)strlen(r->text + start) - 1, r->text + start);
+    log_output("%s", text_end(&r->lines) + start);
+    text_add_char(&r->lines, '\n');
 }
 
 static void begin_step(report *r, const char *subject) {
@@ -76,9 +72,8 @@ static void say_cause(report *r, const char *title, failure cause) {
         make_printable(word);
         if (*word) text_add(&line, " %s", is_path(word) ? "(file)" : word);
     }
-    char *text = text_end(&line);
+    auto_free char *text = text_end(&line);
     say(r, "%s:%.*s", title, LONGEST_CAUSE, text);
-    free(text);
 }
 
 static void say_failure(report *r, const char *subject, const failure *cause) {
@@ -130,12 +125,10 @@ static bool check_known_residue(engine *e, label *references, failure *why) {
         if (row->exponent != e->modulus.exponent ||
             row->iteration * e->squaring_seconds > MOST_RESIDUE_SECONDS)
             continue;
-        test_state state;
-        state_init(&state);
+        AUTO_STATE(state);
         const bool has_run =
             run_first_iterations(e, row->sequence, row->iteration, &state, &(measurement){0}, why);
         const uint64_t res64 = residue_low_bits(state.residues[VALUE]);
-        state_clear(&state);
         *references = label_of("%s,%s", references->text, row->source);
         return has_run &&
                (res64 == row->res64 ||
@@ -224,11 +217,10 @@ static bool report_on_device(const invocation *run, engine_request request, void
     if (!read_request(run, &request, why) ||
         !engine_options_find(&request.preferences, &engines, why))
         return false;
-    report r = {path_of("cllucas-report-%u.txt", engines.device.number), must_have(strdup("")),
-                .why = why};
+    report r = {path_of("cllucas-report-%u.txt", engines.device.number), .why = why};
     begin_step(&r, "the start");
     if (!r.is_unsaved) check_device(&r, run, request, &engines);
-    free(r.text);
+    free(text_end(&r.lines));
     if (r.is_unsaved) return false;
     log_note("this report is in %s; nothing has been sent", r.file.text);
     if (r.failures) return fail(why, "a check FAILED; do not trust this device or its driver");

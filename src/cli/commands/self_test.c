@@ -68,9 +68,8 @@ static void check_sequence(self_test *t, engine_kind kind, known_residue row,
                            engine_kind reference) {
     failure why;
     measurement m = {0};
-    test_state found, exact;
-    state_init(&found);
-    state_init(&exact);
+    AUTO_STATE(found);
+    AUTO_STATE(exact);
     bool right = true;
     if (!row.source) {
         engine *other = open_row(t, reference, row.sequence, row.exponent, 0, &why);
@@ -88,8 +87,6 @@ static void check_sequence(self_test *t, engine_kind kind, known_residue row,
     }
     end_row(t, row.sequence->name, row.exponent, e, m,
             row.source ? row.source : engine_kind_name(reference), right ? NULL : &why);
-    state_clear(&found);
-    state_clear(&exact);
 }
 
 /* Opening the engine squares random data beside GMP. The steps after that show the round-off.

@@ -13,7 +13,7 @@ static const char THEIR_SETTINGS[] = "prime.ini", FILTER[] = "RESULT_PATTERN";
 
 /* Finds the line that lists the programs whose results it sends. */
 static bool read_script(const char *file, bool *knows_us, failure *why) {
-    bytes script;
+    auto_bytes script = {0};
     if (!file_read(file, MOST_SCRIPT_BYTES, &script, why))
         return fail_input(
             why, "%s; name your copy of autoprimenet.py, from github.com/tdulcet/AutoPrimeNet",
@@ -24,7 +24,6 @@ static bool read_script(const char *file, bool *knows_us, failure *why) {
         line[1 + strcspn(line + 1, "#\n")] = '\0';
         *knows_us = strstr(line, "cllucas") != NULL;
     }
-    free(script.data);
     return line ||
            fail_input(
                why,
@@ -34,30 +33,25 @@ static bool read_script(const char *file, bool *knows_us, failure *why) {
 
 static bool is_valid(const char *file, const char *text, failure *why) {
     choices trial = choices_default();
-    char *copy = must_have(strdup(text));
+    auto_free char *copy = must_have(strdup(text));
     const bool is_read = settings_text_read(file, copy, &trial, why);
-    free(copy);
     choices_free(&trial);
     return is_read;
 }
 
 /* The user's own lines stay. A setting that they give otherwise is theirs to change. */
 static bool add_settings(const char *file, const char *lines, failure *why) {
-    bytes old = {0};
+    auto_bytes old = {0};
     if (file_exists(file) && !file_read_text(file, MOST_SETTINGS_BYTES, &old, &(bool){false}, why))
         return false;
     text_builder longer = {0};
     text_add(&longer, "%s%s%s", old.data ? (const char *)old.data : "", old.size > 0 ? "\n" : "",
              lines);
-    char *text = text_end(&longer);
-    const bool added =
-        (is_valid(file, text, why) ||
-         fail_input(why, "%s switches autoprimenet off; remove that line, and run this again",
-                    file)) &&
-        file_replace(path_followed(file).text, NULL, &(bytes_view){text, longer.size}, 1, why);
-    free(text);
-    free(old.data);
-    return added;
+    auto_free char *text = text_end(&longer);
+    return (is_valid(file, text, why) ||
+            fail_input(why, "%s switches autoprimenet off; remove that line, and run this again",
+                       file)) &&
+           file_replace(path_followed(file).text, NULL, &(bytes_view){text, longer.size}, 1, why);
 }
 
 static bool write_our_settings(const invocation *run, const listing *devices, failure *why) {
@@ -73,12 +67,11 @@ static bool write_our_settings(const invocation *run, const listing *devices, fa
     for (size_t i = 0; !saved.devices && i < devices->count; i++)
         text_add(&lines, "%s\"%s\"%s", i ? ", " : "devices = [", devices->names[i],
                  i + 1 < devices->count ? "" : "];\n");
-    char *text = text_end(&lines);
+    auto_free char *text = text_end(&lines);
     written = written && (!*text || add_settings(file.text, text, why));
     if (written)
         log_output("%s %s, for %zu worker%s.", *text ? "Wrote" : "Kept", file.text, devices->count,
                    devices->count == 1 ? "" : "s");
-    free(text);
     choices_free(&saved);
     return written;
 }
@@ -124,7 +117,7 @@ bool command_setup_primenet(invocation *run, failure *why) {
                           chosen->user, THEIR_SETTINGS);
     if (!chosen->devices) chosen->devices = must_have(strdup("all"));
     path script;
-    listing devices = {0};
+    auto_listing devices = {0};
     bool knows_us = false;
     const path typed = invocation_file(run, chosen->setup_primenet);
     const bool is_ready =
@@ -132,7 +125,6 @@ bool command_setup_primenet(invocation *run, failure *why) {
         invocation_devices(run, &devices, why) && write_our_settings(run, &devices, why) &&
         write_their_settings(devices.count, chosen->user, why);
     if (is_ready) print_next_steps(run, script.text, knows_us);
-    listing_free(&devices);
     return is_ready &&
            (knows_us ||
             fail(why,

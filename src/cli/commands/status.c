@@ -78,10 +78,8 @@ static bool print_document(char *text, failure *why) {
 bool command_status(invocation *run, failure *why) {
     if (run->chosen.html) return print_document(status_page(&run->work, why), why);
     if (run->chosen.prometheus) return print_document(status_metrics(&run->work, why), why);
-    json_t *overview = overview_gather(&run->work, RECENT_RESULTS, why);
+    json_auto_t *overview = overview_gather(&run->work, RECENT_RESULTS, why);
     if (!overview) return false;
     if (!run->chosen.json) show_overview(overview);
-    const bool shown = !run->chosen.json || display_json(overview, why);
-    json_decref(overview);
-    return shown;
+    return !run->chosen.json || display_json(overview, why);
 }

@@ -11,8 +11,7 @@
 
 /* The verdict rests on base 3, whose division by 9 is simple. */
 static bool show_claim(const proof_file *file, const char *name, failure *why) {
-    mpz_t last;
-    mpz_init(last);
+    AUTO_INTEGER(last);
     const bool read = proof_file_read(file, 0, last, why);
     if (read && file->base == 3) {
         const char *factors = file->factors[0] ? file->factors : NULL;
@@ -24,7 +23,6 @@ static bool show_claim(const proof_file *file, const char *name, failure *why) {
         log_output("%s: verified, for %s to base %" PRIu32, name, modulus_name(file->modulus).text,
                    file->base);
     }
-    mpz_clear(last);
     return read;
 }
 

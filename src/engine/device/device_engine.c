@@ -173,7 +173,7 @@ static void start_reading(device_engine *e, transfer *t, unsigned reg, bool with
     add_device_checksum(e, buffer, with_image ? e->register_bytes : 0, t->challenge);
     if (with_image) session_read(&e->session, t->image, buffer, e->register_bytes);
     session_read(&e->session, t->status, e->transform.status, sizeof *t->status);
-    session_clear(&e->session, e->transform.status, 0, sizeof *t->status);
+    session_clear(&e->session, e->transform.status, sizeof *t->status);
     t->mark = session_mark(&e->session);
 }
 
@@ -277,12 +277,9 @@ static engine_kind other_kind(engine_kind kind, const device_info *device) {
 
 static device_engine *create(const engine_request *request, const device_info *device,
                              const plan_limits *limits, const device_plan *plan) {
-    static const engine_ops ALL_OPS = {load,     copy,        square,  square_minus_two,
-                                       multiply, snapshot,    collect, read_window,
-                                       wait,     close_engine};
-    static const engine_ops SQUARING_OPS = {load, copy,        square,  square_minus_two,
-                                            NULL, snapshot,    collect, read_window,
-                                            wait, close_engine};
+    static const engine_ops OPS = {load,     copy,        square,  square_minus_two,
+                                   multiply, snapshot,    collect, read_window,
+                                   wait,     close_engine};
     static const factoring_ops FACTORING_OPS = {square_and_triple, store, multiply_by_stored,
                                                 convolve, recall};
     /* A CPU's driver builds each kernel only when it is first used. */
@@ -292,7 +289,8 @@ static device_engine *create(const engine_request *request, const device_info *d
                                : is_lean              ? SQUARING_KERNELS
                                                       : TESTING_KERNELS;
     device_engine *e = allocate(1, sizeof *e);
-    e->public = (engine){.ops = is_lean ? &SQUARING_OPS : &ALL_OPS,
+    e->public = (engine){.ops = &OPS,
+                         .only_squares = is_lean,
                          .factoring = request->problem.slots ? &FACTORING_OPS : NULL,
                          .modulus = request->problem.modulus};
     e->public.about = (engine_description){
@@ -310,10 +308,9 @@ static device_engine *create(const engine_request *request, const device_info *d
         .pci_address = device->pci_address,
         .plan = plan_text(plan)};
     session_open(&e->session, device);
-    char *source = source_of_plan(plan, limits, kernels);
+    auto_free char *source = source_of_plan(plan, limits, kernels);
     program built;
     program_open(&built, &e->session, source, source_options(plan, limits).text);
-    free(source);
     e->public.about.is_newly_built = !built.is_cached;
     if (limits->checks_sums)
         e->ledger = ledger_open(request->problem.modulus.exponent, plan_length(plan),
@@ -345,7 +342,7 @@ static engine *start(const engine_request *request, const device_info *device,
         e = create(request, device, limits, plan);
     }
     if (ready) {
-        session_clear(&e->session, register_buffer(e, 0), 0, e->register_bytes);
+        session_clear(&e->session, register_buffer(e, 0), e->register_bytes);
         ledger_load(e->ledger, 0, 0);
         if (measure_speed(e, report, why)) return &e->public;
     }

@@ -23,17 +23,14 @@ static cl_mem upload_half_roots(transform *t) {
     const uint32_t layers = layers_of(numbers, t->layout.words),
                    positions = store_pair_bins(&t->plan) / 2;
     const uint32_t count = positions + DIVIDE_UP(plan_row_pairs(&t->plan), layers);
-    root_index *roots = allocate(count, sizeof *roots);
+    auto_free root_index *roots = allocate(count, sizeof *roots);
     for (uint32_t j = 0; j < count; j++) {
         roots[j] = j < positions ? (root_index){2 * j + positions, 4 * positions}
                                  : (root_index){j - positions, t->layout.words / layers};
     }
-    void *table = allocate(count, numbers->twiddle_bytes);
+    auto_free void *table = allocate(count, numbers->twiddle_bytes);
     numbers->fill_twiddles(numbers, table, roots, count);
-    cl_mem buffer = session_buffer(t->session, (size_t)count * numbers->twiddle_bytes, table);
-    free(roots);
-    free(table);
-    return buffer;
+    return session_buffer(t->session, (size_t)count * numbers->twiddle_bytes, table);
 }
 
 void store_open(spectrum_store *s, transform *t, const plan_limits *limits, uint32_t slot_count) {

@@ -39,7 +39,7 @@ size_t sum_log_send(sum_log *log) {
     if (log->session->failed) return log->sent;
     memset(page->sums, 0, size);
     session_read(log->session, page->sums, log->buffer, size);
-    session_clear(log->session, log->buffer, 0, size);
+    session_clear(log->session, log->buffer, size);
     page->mark = session_mark(log->session);
     return log->sent;
 }

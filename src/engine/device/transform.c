@@ -14,16 +14,13 @@ static cl_mem upload_twiddles(transform *t, pass_kind kind, pass_shape pass, uin
     const arithmetic *numbers = t->plan.numbers;
     const record_layout layout = pass_record(numbers, kind, pass.stages, rows_before);
     const size_t length = record_length(layout), size = length * numbers->twiddle_bytes;
-    root_index *roots = allocate(length, sizeof *roots);
-    char *table = allocate(records, size);
+    auto_free root_index *roots = allocate(length, sizeof *roots);
+    auto_free char *table = allocate(records, size);
     for (uint32_t outer = 0; outer < records; outer++) {
         record_fill(layout, outer, roots);
         numbers->fill_twiddles(numbers, table + outer * size, roots, length);
     }
-    cl_mem buffer = session_buffer(t->session, records * size, table);
-    free(roots);
-    free(table);
-    return buffer;
+    return session_buffer(t->session, records * size, table);
 }
 
 /* The tables that are left out are small beside these. */
@@ -37,22 +34,17 @@ static cl_mem upload_weights(transform *t) {
     session *s = t->session;
     const word_layout layout = t->layout;
     const uint32_t first_radix = t->plan.columns.stages.first;
-    part_pair *table = allocate(weight_table_count(layout, first_radix), sizeof *table);
+    auto_free part_pair *table = allocate(weight_table_count(layout, first_radix), sizeof *table);
     weight_table_fill(layout, first_radix, table);
-    cl_mem buffer =
-        session_buffer(s, weight_table_count(layout, first_radix) * sizeof *table, table);
-    free(table);
-    return buffer;
+    return session_buffer(s, weight_table_count(layout, first_radix) * sizeof *table, table);
 }
 
 static cl_mem upload_factors(transform *t) {
     const size_t count = factor_table_count(t->layout);
-    int32_t *table = allocate(count, sizeof *table);
+    auto_free int32_t *table = allocate(count, sizeof *table);
     factor_table_fill(t->layout, table);
     step_factors_fill(t->layout, t->plan.columns.stages.first, t->step_factors);
-    cl_mem buffer = session_buffer(t->session, count * sizeof *table, table);
-    free(table);
-    return buffer;
+    return session_buffer(t->session, count * sizeof *table, table);
 }
 
 static cl_kernel kernel(transform *t, const char *name) {
@@ -175,9 +167,9 @@ static adjustment advance(const transform *t, squaring_run *run, uint32_t times)
 }
 
 void transform_begin(transform *t, squaring_run *run) {
-    if (t->mailbox) session_clear(t->session, t->mailbox, 0, layout_carry_bytes(t->layout));
+    if (t->mailbox) session_clear(t->session, t->mailbox, layout_carry_bytes(t->layout));
     if (t->slab_counts)
-        session_clear(t->session, t->slab_counts, 0, plan_slabs(&t->plan) * sizeof(cl_uint));
+        session_clear(t->session, t->slab_counts, plan_slabs(&t->plan) * sizeof(cl_uint));
     run->tag = 0;
     register_to_columns(t, run->reg, t->data, next_entry(t));
 }

@@ -16,12 +16,11 @@ static const double WARM_UP_SECONDS = 0.02, TIMED_SECONDS = 0.15;
 
 cl_program trial_build(const session *s, const device_plan *plan, const plan_limits *limits,
                        failure *why) {
-    char *source = source_of_plan(plan, limits, TIMING_KERNELS);
+    auto_free char *source = source_of_plan(plan, limits, TIMING_KERNELS);
     deadline_set("building the kernels", BUILD_PATIENCE);
     cl_program built =
         build_program(s->context, s->device.id, source, source_options(plan, limits).text, why);
     deadline_clear();
-    free(source);
     return built;
 }
 

@@ -143,8 +143,7 @@ void words_to_window(word_layout layout, mpz_t window, const void *image, uint32
                      uint32_t count) {
     const uint64_t lowest = (uint64_t)first_bit * layout.words / layout.exponent;
     const uint64_t origin = word_start(layout, lowest);
-    mpz_t term;
-    mpz_init(term);
+    AUTO_INTEGER(term);
     mpz_set_ui(window, 0);
     for (uint64_t word = lowest; word_start(layout, word) < first_bit + count; word++) {
         const uint32_t position = position_of(layout, (uint32_t)(word % layout.words));
@@ -156,7 +155,6 @@ void words_to_window(word_layout layout, mpz_t window, const void *image, uint32
     }
     mpz_fdiv_q_2exp(window, window, (mp_bitcnt_t)(first_bit - origin));
     mpz_fdiv_r_2exp(window, window, count);
-    mpz_clear(term);
 }
 
 /* With s(j) the bit at which word j starts, its factor in the check is u(j) = 2^s(j) / r^(p j). A

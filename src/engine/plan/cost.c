@@ -40,8 +40,7 @@ static task_effort effort_of(const cost_setting *setting, pass_kind kind, pass_s
     const uint32_t lanes = rows ? 2 : shape.width,
                    threads = pass_threads(kind, shape, setting->threads);
     const uint32_t squad = pass_squad(kind, shape, setting->threads);
-    const uint32_t outputs = r.first;
-    const uint32_t share = DIVIDE_UP(outputs, threads / squad);
+    const uint32_t share = DIVIDE_UP(r.first, threads / squad);
 
     task_effort effort = {0, 0};
     add_stage(
@@ -49,10 +48,10 @@ static task_effort effort_of(const cost_setting *setting, pass_kind kind, pass_s
         stage_instructions(of, r.first, kind == COLUMN_PASS ? of->carry_stage : of->first_stage));
     const uint32_t inner[] = {r.second, r.third};
     for (size_t i = 0; i < COUNT_OF(inner) && inner[i] > 1; i++) {
-        add_stage(&effort, outputs, share, inner[1 - i] * r.last * lanes, squad,
+        add_stage(&effort, r.first, share, inner[1 - i] * r.last * lanes, squad,
                   stage_instructions(of, inner[i], of->inner_stage));
     }
-    add_stage(&effort, outputs, share, inner_blocks(r) * (rows ? 1 : lanes), squad,
+    add_stage(&effort, r.first, share, inner_blocks(r) * (rows ? 1 : lanes), squad,
               rows ? 2 * stage_instructions(of, r.last, of->product_stage)
                    : stage_instructions(of, r.last, of->last_stage));
     effort.warp_instructions *= rows ? shape.width : 1;

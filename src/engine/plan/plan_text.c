@@ -74,14 +74,15 @@ static bool read_pass(const char **text, pass_shape *pass) {
     return read && (**text != '+' || read_field(text, '+', 0, MOST_STAGGER, &pass->stagger));
 }
 
-static bool read_shape(const char *text, device_plan *plan) {
-    if (!read_field(&text, ':', 1, 1024, &plan->threads) ||
-        !read_field(&text, 'x', 1, 32, &plan->groups_per_unit) ||
-        !read_pass(&text, &plan->columns) || !read_pass(&text, &plan->rows))
+/* After a failure, `text` is left where it could not be read. */
+static bool read_shape(const char **text, device_plan *plan) {
+    if (!read_field(text, ':', 1, 1024, &plan->threads) ||
+        !read_field(text, 'x', 1, 32, &plan->groups_per_unit) || !read_pass(text, &plan->columns) ||
+        !read_pass(text, &plan->rows))
         return false;
-    if (!*text) return true;
+    if (!**text) return true;
     plan->middle = plan->rows;
-    return read_pass(&text, &plan->rows) && !*text;
+    return read_pass(text, &plan->rows) && !**text;
 }
 
 static const char *shape_fault(const device_plan *plan) {
@@ -131,10 +132,12 @@ bool plan_parse(const char *text, device_plan *plan, failure *why) {
         *plan = (device_plan){.numbers = name != text ? numbers : NULL, .form = (plan_form)form};
         if (!name[name_length]) return true;
         plan->numbers = numbers;
-        if (strchr(name + name_length, 'a'))
+        const char *rest = name + name_length;
+        const bool is_read = read_shape(&rest, plan);
+        if (!is_read && *rest == 'a')
             return fail_input(
                 why, "the plan '%s' has the mark a, which is gone; write /2 in its place", text);
-        if (!read_shape(name + name_length, plan)) break;
+        if (!is_read) break;
         const char *fault = shape_fault(plan);
         return !fault || fail_input(why, "the plan '%s' cannot work: %s", text, fault);
     }

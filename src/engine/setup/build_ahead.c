@@ -18,8 +18,8 @@ typedef struct {
 } order;
 
 static void await_end(void *builder) {
-    helper_receive(builder, &(char){0}, 1);
-    helper_end(builder);
+    child_receive(builder, &(char){0}, 1);
+    child_end(builder);
 }
 
 /* After any failure here, the kernels are simply built when they are needed. */
@@ -33,21 +33,21 @@ void build_confirming_engine_ahead(const engine_request *request, const engine *
     order wanted = {confirming_request(*request, e->about.other_kind), device->number,
                     deadline_limit()};
     wanted.request.preferences.device = NULL;
-    helper *builder = allocate(1, sizeof *builder);
-    if (!helper_start(builder, "--as-builder", &(failure){0})) {
+    child *builder = allocate(1, sizeof *builder);
+    if (!child_start(builder, (const char *[]){"cllucas", "--as-builder", NULL}, &(failure){0})) {
         free(builder);
         return;
     }
-    helper_send(builder, &wanted, sizeof wanted);
+    child_send(builder, &wanted, sizeof wanted);
     task_abandon(task_start(await_end, builder), free);
 }
 
 bool build_for_parent(failure *why) {
-    helper parent;
+    child parent;
     order wanted;
     device_info device;
-    if (!process_become_helper(&parent, why)) return false;
-    if (!helper_receive(&parent, &wanted, sizeof wanted))
+    if (!process_become_child(&parent, why)) return false;
+    if (!child_receive(&parent, &wanted, sizeof wanted))
         return fail_input(why, "only cllucas itself can start a helper");
     deadline_set_limit(wanted.hang_seconds);
     wanted.request.preferences.strict = true;

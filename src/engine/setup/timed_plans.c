@@ -34,12 +34,10 @@ static bool memo_file(const device_info *device, const plan_limits *limits, labe
 static label memo_read(const device_info *device, const plan_limits *limits, label subject) {
     failure ignored;
     path file;
-    bytes memo = {0};
+    auto_bytes memo = {0};
     const bool found = memo_file(device, limits, subject, &file, &ignored) &&
                        file_read(file.text, sizeof(label), &memo, &ignored);
-    const label line = label_of("%s", found ? trim((char *)memo.data) : "");
-    free(memo.data);
-    return line;
+    return label_of("%s", found ? trim((char *)memo.data) : "");
 }
 
 static bool memo_write(const device_info *device, const plan_limits *limits, label subject,

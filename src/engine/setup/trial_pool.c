@@ -31,14 +31,14 @@ static size_t helpers_wanted(const device_info *device) {
 }
 
 static void swap_places(trial_pool *pool, size_t a, size_t b) {
-    const helper first = pool->helpers[a];
+    const child first = pool->helpers[a];
     pool->helpers[a] = pool->helpers[b];
     pool->helpers[b] = first;
 }
 
 static ending dismiss(trial_pool *pool, size_t index) {
     swap_places(pool, index, --pool->count);
-    return helper_end(&pool->helpers[pool->count]);
+    return child_end(&pool->helpers[pool->count]);
 }
 
 /* A device in exclusive mode admits only one of them. */
@@ -47,12 +47,13 @@ bool pool_open(trial_pool *pool, const device_info *device, const plan_limits *l
     const trial_setting setting = {device->number, deadline_limit(), exponent, *limits};
     *pool = (trial_pool){0};
     for (size_t wanted = helpers_wanted(device); pool->count < wanted; pool->count++) {
-        if (!helper_start(&pool->helpers[pool->count], "--as-plan-timer", why)) break;
-        helper_send(&pool->helpers[pool->count], &setting, sizeof setting);
+        const char *arguments[] = {"cllucas", "--as-plan-timer", NULL};
+        if (!child_start(&pool->helpers[pool->count], arguments, why)) break;
+        child_send(&pool->helpers[pool->count], &setting, sizeof setting);
     }
     for (size_t i = pool->count; i-- > 0;) {
         trial_result opened;
-        if (!helper_receive(&pool->helpers[i], &opened, sizeof opened)) {
+        if (!child_receive(&pool->helpers[i], &opened, sizeof opened)) {
             fail(why, "a helper for timing plans %s", dismiss(pool, i).text.text);
         } else if (isinf(opened.seconds)) {
             *why = opened.why;
@@ -71,17 +72,17 @@ void pool_start(trial_pool *pool, const device_plan *plan) {
     const label text = plan_text(plan);
     pool->trials[pool->busy].plan = *plan;
     pool->trials[pool->busy].started = clock_seconds();
-    helper_send(&pool->helpers[pool->busy++], &text, sizeof text);
+    child_send(&pool->helpers[pool->busy++], &text, sizeof text);
 }
 
 trial_result pool_finish_one(trial_pool *pool, device_plan *plan) {
     trial_result result = {.seconds = INFINITY};
     size_t index = 0;
     char signal = 0;
-    if (!helpers_wait(pool->helpers, pool->busy, &index, &result.why)) index = 0;
-    const helper *h = &pool->helpers[index];
-    const bool has_answered = helper_receive(h, &signal, 1) && helper_send(h, &signal, 1) &&
-                              helper_receive(h, &result, sizeof result);
+    if (!children_wait(pool->helpers, pool->busy, &index, &result.why)) index = 0;
+    const child *h = &pool->helpers[index];
+    const bool has_answered = child_receive(h, &signal, 1) && child_send(h, &signal, 1) &&
+                              child_receive(h, &result, sizeof result);
     *plan = pool->trials[index].plan;
     pool->last_seconds = clock_seconds() - pool->trials[index].started;
     pool->trials[index] = pool->trials[--pool->busy];
@@ -93,25 +94,25 @@ trial_result pool_finish_one(trial_pool *pool, device_plan *plan) {
     return result;
 }
 
-static bool serve_one(const helper *parent, const trial_setting *setting, const session *s) {
+static bool serve_one(const child *parent, const trial_setting *setting, const session *s) {
     trial_result result = {.seconds = INFINITY};
     label text;
     device_plan plan;
     char signal = 0;
-    if (!helper_receive(parent, &text, sizeof text)) return false;
+    if (!child_receive(parent, &text, sizeof text)) return false;
     cl_program built = plan_parse(text.text, &plan, &result.why)
                            ? trial_build(s, &plan, &setting->limits, &result.why)
                            : NULL;
-    if (!helper_send(parent, &signal, 1) || !helper_receive(parent, &signal, 1)) return false;
+    if (!child_send(parent, &signal, 1) || !child_receive(parent, &signal, 1)) return false;
     if (built) result = trial_time(s, &plan, &setting->limits, setting->exponent, built);
-    return helper_send(parent, &result, sizeof result);
+    return child_send(parent, &result, sizeof result);
 }
 
 bool pool_serve(failure *why) {
-    helper parent;
+    child parent;
     trial_setting setting;
-    if (!process_become_helper(&parent, why)) return false;
-    if (!helper_receive(&parent, &setting, sizeof setting))
+    if (!process_become_child(&parent, why)) return false;
+    if (!child_receive(&parent, &setting, sizeof setting))
         return fail_input(why, "only cllucas itself can start a helper");
     deadline_set_limit(setting.hang_seconds);
 
@@ -120,7 +121,7 @@ bool pool_serve(failure *why) {
     if (device_find(label_of("%u", setting.device_number).text, false, &device, &s.why))
         session_open(&s, &device);
     const trial_result opened = {s.failed ? INFINITY : 0, s.why};
-    if (helper_send(&parent, &opened, sizeof opened) && !s.failed) {
+    if (child_send(&parent, &opened, sizeof opened) && !s.failed) {
         while (serve_one(&parent, &setting, &s)) continue;
     }
     session_close(&s);

@@ -10,7 +10,7 @@
 enum { MOST_HELPERS = 12 };
 
 typedef struct {
-    helper helpers[MOST_HELPERS]; /* the busy ones first */
+    child helpers[MOST_HELPERS]; /* the busy ones first */
     size_t count, busy;
     struct {
         device_plan plan;

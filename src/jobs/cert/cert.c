@@ -19,11 +19,10 @@ static bool start(test_state *state, const assignment *job, failure *why) {
     const path name = input_file(job->modulus);
     const size_t size = residue_size(job->modulus);
     mpz_ptr value = state->residues[VALUE];
-    bytes file;
+    auto_bytes file = {0};
     if (!file_read(name.text, size, &file, why)) return fail_job(why, "%s", why->text);
     const bool valid =
         file.size == size && residue_from_bytes(value, file.data, job->modulus) && mpz_sgn(value);
-    free(file.data);
     gerbicz_start(state, squarings_of(job));
     return valid || fail_job(why, "%s is not a non-zero residue of %zu bytes; download it again",
                              name.text, size);

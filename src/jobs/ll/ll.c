@@ -20,13 +20,11 @@ enum { TWIN = 1, LEAST_CUDALUCAS_EXPONENT = 7500 };
  * errors change it, for good from the next iteration. */
 static bool jacobi_passes(const test_state *state) {
     if (state->iteration == 0) return mpz_cmp_ui(state->residues[VALUE], 4) == 0;
-    mpz_t less_two, number;
-    mpz_inits(less_two, number, NULL);
+    AUTO_INTEGER(less_two);
+    AUTO_INTEGER(number);
     mpz_sub_ui(less_two, state->residues[VALUE], 2);
     modulus_value(number, state->modulus);
-    const bool passed = mpz_jacobi(less_two, number) == -1;
-    mpz_clears(less_two, number, NULL);
-    return passed;
+    return mpz_jacobi(less_two, number) == -1;
 }
 
 static bool start(test_state *state, const assignment *job, failure *why) {
@@ -102,12 +100,10 @@ static void load_twins(cursor *c, const test_state *state) {
 
 static reading collect_twins(const cursor *c, bool is_whole, test_state *state) {
     (void)is_whole;
-    mpz_t other;
-    mpz_init(other);
+    AUTO_INTEGER(other);
     const engine_report first = register_collect(c, VALUE, state->residues[VALUE]);
     const engine_report second = register_collect(c, TWIN, other);
     const bool differ = mpz_cmp(state->residues[VALUE], other) != 0;
-    mpz_clear(other);
     return (reading){worse_report(first, second), differ};
 }
 

@@ -4,8 +4,8 @@
 
 void power_of_base(computation *work, unsigned reg, uint64_t a, uint64_t b, uint64_t c) {
     engine *e = work->engine;
-    mpz_t exponent;
-    mpz_init_set(exponent, MPZ_OF(a));
+    AUTO_INTEGER(exponent);
+    mpz_set(exponent, MPZ_OF(a));
     mpz_mul(exponent, exponent, MPZ_OF(b));
     mpz_mul(exponent, exponent, MPZ_OF(c));
     if (mpz_sgn(exponent) == 0) {
@@ -19,7 +19,6 @@ void power_of_base(computation *work, unsigned reg, uint64_t a, uint64_t b, uint
         e->ops->square(e, reg, 1);
         if (mpz_tstbit(exponent, bit)) e->ops->multiply(e, reg, BASE);
     }
-    mpz_clear(exponent);
 }
 
 void chirp_start(computation *work, chirp h, uint64_t c, uint64_t first, uint64_t stride) {

@@ -24,14 +24,12 @@ static void multiply(const tree *t, unsigned reg, uint32_t factor, uint32_t less
 
 static void store_constants(const tree *t) {
     engine *e = t->engine;
-    mpz_t constant;
-    mpz_init(constant);
+    AUTO_INTEGER(constant);
     e->ops->load(e, WORK, constant);
     e->factoring->store(e, ZERO, WORK);
     residue_add(constant, -1, e->modulus);
     e->ops->load(e, WORK, constant);
     e->factoring->store(e, MINUS_ONE, WORK);
-    mpz_clear(constant);
     power_of_base(t->work, ONE, 0, 0, 0);
     power_of_base(t->work, WORK, 2, 1, 1);
     e->factoring->store(e, X_SQUARED, WORK);
@@ -60,8 +58,9 @@ static void multiply_top_two(tree *t, uint32_t lower, uint32_t upper) {
     engine *e = t->engine;
     const uint32_t count = lower + upper + 1;
     const uint32_t first = t->free_slot - (count + 1), second = first + lower + 1;
-    uint32_t *slots = allocate(2 * count + 1, sizeof *slots), *outputs = slots + count + 1;
-    uint32_t *inputs = allocate(count + 2 * lower, sizeof *inputs);
+    auto_free uint32_t *slots = allocate(2 * count + 1, sizeof *slots);
+    uint32_t *outputs = slots + count + 1;
+    auto_free uint32_t *inputs = allocate(count + 2 * lower, sizeof *inputs);
     for (uint32_t k = 0; k <= 2 * count; k++) slots[k] = first + k;
     for (uint32_t k = 0; k < count + 2 * lower; k++) {
         const uint32_t i = LARGER(k, lower) - SMALLER(k, lower);
@@ -76,8 +75,6 @@ static void multiply_top_two(tree *t, uint32_t lower, uint32_t upper) {
         e->factoring->store(e, first + k, WORK);
     }
     t->free_slot = first + count;
-    free(slots);
-    free(inputs);
 }
 
 static void push_product(tree *t, uint32_t degree) {

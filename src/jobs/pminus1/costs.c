@@ -68,11 +68,9 @@ static double time_each(bench *b, trial *run, double least_seconds, unsigned dim
 
 /* Only the times count, so any fault but a dead device is left for the stages to meet. */
 bool costs_measure(engine *e, operation_costs *costs, failure *why) {
-    mpz_t value;
-    mpz_init(value);
+    AUTO_INTEGER(value);
     residue_random(value, e->modulus, host_random());
     e->ops->load(e, 0, value);
-    mpz_clear(value);
     e->factoring->store(e, FIRST, 0);
 
     bench b = {e, {.cause = ENGINE_FINE}};

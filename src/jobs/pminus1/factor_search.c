@@ -29,8 +29,8 @@ static void list_factor(factor_search *s, const mpz_t factor) {
 
 static void compute(void *data) {
     factor_search *s = data;
-    mpz_t cofactor, common;
-    mpz_inits(cofactor, common, NULL);
+    AUTO_INTEGER(cofactor);
+    AUTO_INTEGER(common);
     modulus_value(cofactor, s->modulus);
     mpz_divexact(cofactor, cofactor, s->known);
     mpz_gcd(common, s->value, cofactor);
@@ -43,7 +43,6 @@ static void compute(void *data) {
         }
         factor_list_free(&parts);
     }
-    mpz_clears(cofactor, common, NULL);
 }
 
 static void dispose(void *data) {

@@ -63,7 +63,7 @@ bool stage2_find_begun(const claim *c, const budget *b, uint64_t b1, uint64_t ab
         if (b->method != METHOD_CHEAPER && b->method != method) continue;
         grid shape = {method, above, b2, .batch = 0};
         const label stem = stage2_stem(c, b1, &shape);
-        listing files;
+        auto_listing files = {0};
         if (!folder_list(c->folder.text, stem.text, ".ckpt", &files, why)) return false;
         for (size_t i = 0; i < files.count; i++) {
             const double done = read_stage2_name(files.names[i] + strlen(stem.text), &shape);
@@ -72,7 +72,6 @@ bool stage2_find_begun(const claim *c, const budget *b, uint64_t b1, uint64_t ab
             furthest = done / (double)grid_steps(&shape);
             *plan = begun;
         }
-        listing_free(&files);
     }
     return true;
 }
@@ -86,7 +85,7 @@ path stage1_kept_file(const claim *c, uint64_t b1) {
 }
 
 bool stage1_find_kept(const claim *c, uint64_t most_b1, uint64_t *b1, failure *why) {
-    listing files;
+    auto_listing files = {0};
     *b1 = 0;
     if (!folder_list(c->folder.text, KEPT_START, ".kept", &files, why)) return false;
     for (size_t i = 0; i < files.count; i++) {
@@ -94,7 +93,6 @@ bool stage1_find_kept(const claim *c, uint64_t most_b1, uint64_t *b1, failure *w
         if (bound >= LEAST_B1 && bound <= most_b1 && file_exists(stage1_kept_file(c, bound).text))
             *b1 = LARGER(*b1, bound);
     }
-    listing_free(&files);
     return true;
 }
 
@@ -171,7 +169,8 @@ static bounds unclaimed_bounds(const json_t *all, const factoring_request *reque
 }
 
 begun_bounds begun_bounds_read(const claim *c, const pminus1_input *input, size_t index) {
-    json_t *all = json_file_read(register_file(c).text), *entry = NULL;
+    json_auto_t *all = json_file_read(register_file(c).text);
+    json_t *entry = NULL;
     const label name = pminus1_job_name(input);
     begun_bounds found = {0};
     size_t i = 0, count = 0;
@@ -179,7 +178,6 @@ begun_bounds begun_bounds_read(const claim *c, const pminus1_input *input, size_
         if (is_of_job(entry, name.text) && count++ == index) found = bounds_in(entry);
     }
     if (count == 0 && index == 0) found.bounds = unclaimed_bounds(all, &input->factoring);
-    json_decref(all);
     return found;
 }
 
@@ -190,7 +188,8 @@ static void drop_unclaimed_bounds(json_t *all) {
 
 bool begun_bounds_add(const claim *c, const pminus1_input *input, begun_bounds begun,
                       failure *why) {
-    json_t *all = json_file_read(register_file(c).text), *entry = NULL;
+    json_auto_t *all = json_file_read(register_file(c).text);
+    json_t *entry = NULL;
     const label name = pminus1_job_name(input);
     const bounds chosen = begun.bounds;
     bool is_there = false;
@@ -206,10 +205,7 @@ bool begun_bounds_add(const claim *c, const pminus1_input *input, begun_bounds b
                                     (json_int_t)chosen.b1, "b2", (json_int_t)chosen.b2, "above",
                                     (json_int_t)bounds_stage2_above(&input->factoring, chosen),
                                     "memory", (json_int_t)begun.memory));
-    const bool written =
-        is_there || json_file_replace(register_file(c).text, c->staging.text, all, why);
-    json_decref(all);
-    return written;
+    return is_there || json_file_replace(register_file(c).text, c->staging.text, all, why);
 }
 
 /* The parts of names that follow the prefix, the B1 and a dot. */
@@ -245,27 +241,25 @@ static bool is_of_any(const claim *c, const char *file, const json_t *entries) {
  * A job that is itself from before has no entries, and takes every such one with it. */
 static bool remove_stages(const claim *c, uint64_t b1, const json_t *own, const json_t *others,
                           failure *why) {
-    listing files = {0};
-    bool removed = list_stage(c, b1, STAGE2_NAMES, &files, why), is_needed = false;
-    for (size_t i = 0; removed && i < files.count; i++) {
-        const bool is_own = !own || is_of_any(c, files.names[i], own);
-        if (is_own && !is_of_any(c, files.names[i], others)) {
-            removed = file_remove(files.names[i], why);
-        } else {
-            is_needed = true;
-        }
+    auto_listing second = {0}, first = {0};
+    if (!list_stage(c, b1, STAGE2_NAMES, &second, why)) return false;
+    bool is_needed = false;
+    for (size_t i = 0; i < second.count; i++) {
+        const char *file = second.names[i];
+        const bool goes = (!own || is_of_any(c, file, own)) && !is_of_any(c, file, others);
+        if (goes && !file_remove(file, why)) return false;
+        is_needed |= !goes;
     }
-    listing_free(&files);
     size_t i = 0;
     const json_t *entry = NULL;
     json_array_foreach(others, i, entry) is_needed |= number_in(entry, "b1") == b1;
-    return removed && (is_needed ||
-                       (list_stage(c, b1, STAGE1_NAMES, &files, why) && files_remove(&files, why)));
+    return is_needed || (list_stage(c, b1, STAGE1_NAMES, &first, why) && files_remove(&first, why));
 }
 
 bool pminus1_files_remove(const claim *c, const char *job_name, uint64_t b1, failure *why) {
-    json_t *all = json_file_read(register_file(c).text), *own = json_array(),
-           *others = json_array(), *entry = NULL;
+    json_auto_t *all = json_file_read(register_file(c).text);
+    json_auto_t *own = json_array(), *others = json_array();
+    json_t *entry = NULL;
     size_t i = 0;
     json_array_foreach(json_object_get(all, "jobs"), i, entry) {
         json_array_append(is_of_job(entry, job_name) ? own : others, entry);
@@ -275,17 +269,12 @@ bool pminus1_files_remove(const claim *c, const char *job_name, uint64_t b1, fai
     if (!is_registered && number_in(all, "b1") == b1) drop_unclaimed_bounds(all);
     json_object_del(all, "jobs");
     if (json_array_size(others) > 0) json_object_set(all, "jobs", others);
-    const bool removed =
-        !b1 || (remove_stages(c, b1, is_registered ? own : NULL, others, why) &&
-                json_file_replace(register_file(c).text, c->staging.text, all, why));
-    json_decref(all);
-    json_decref(own);
-    json_decref(others);
-    return removed;
+    return !b1 || (remove_stages(c, b1, is_registered ? own : NULL, others, why) &&
+                   json_file_replace(register_file(c).text, c->staging.text, all, why));
 }
 
 bool pminus1_files_list(const claim *c, listing *files, failure *why) {
-    listing names;
+    auto_listing names = {0};
     const label start = label_of("%s.", c->prefix.text);
     bool listed = folder_list(c->folder.text, start.text, "", &names, why);
     uint64_t last_b1 = 0;
@@ -296,7 +285,6 @@ bool pminus1_files_list(const claim *c, listing *files, failure *why) {
                      list_stage(c, b1, STAGE1_NAMES, files, why);
         last_b1 = LARGER(last_b1, b1);
     }
-    listing_free(&names);
     if (file_exists(register_file(c).text)) listing_add(files, register_file(c).text);
     return listed;
 }

@@ -133,18 +133,15 @@ static bool reaches_b2(const pending_gcds *p, const pminus1_finding *found, bool
                        failure *why) {
     *reaches = found->b2 && !found->b2_start;
     if (!found->b2_start) return true;
-    json_t *earlier = results_of(p->results_file.text, 0, p->job.modulus, why), *result = NULL;
+    json_auto_t *earlier = results_of(p->results_file.text, 0, p->job.modulus, why);
+    json_t *result = NULL;
     size_t i = 0;
     json_array_foreach(earlier, i, result) {
-        const char *type = json_text_in(result, "worktype");
-        *reaches |= (strcmp(type, PMINUS1_JOB.worktypes[0]) == 0 ||
-                     strcmp(type, PMINUS1_JOB.worktypes[1]) == 0) &&
+        *reaches |= result_is_of(result, &PMINUS1_JOB) &&
                     answers_bounds(
                         result, &(factoring_request){.b1 = found->b1, .b2 = found->b2_start - 1});
     }
-    const bool is_read = earlier != NULL;
-    json_decref(earlier);
-    return is_read;
+    return earlier != NULL;
 }
 
 static json_t *answer_of(const assignment *job, const pminus1_finding *found, bool has_b2) {
@@ -204,10 +201,7 @@ static run_outcome run_on_device(const job_context *context, pending_job **pendi
     const claim *test = context->main_claim;
     const pminus1_input input = input_of(job);
     const pminus1_options options = {
-        .memory_limit = context->options->memory_limit,
-        .method = context->options->stage2_method,
-        .keeps_stage1 = context->options->keeps_stage1,
-        .only_if_it_pays = test != NULL,
+        *context->options, .only_if_it_pays = test != NULL,
         .share_tested = test ? (double)checkpoints_latest(test) / job->modulus.exponent : 0};
     pminus1 *work = NULL;
     const run_outcome outcome =
@@ -264,10 +258,8 @@ static bool remove_files(const claim *c, const json_t *notes, const run_options 
     if (notes)
         return pminus1_files_remove(c, json_text_in(notes, "pminus1_name"),
                                     (uint64_t)json_number_in(notes, "finished_b1"), why);
-    listing files = {0};
-    const bool removed = pminus1_files_list(c, &files, why) && files_remove(&files, why);
-    listing_free(&files);
-    return removed;
+    auto_listing files = {0};
+    return pminus1_files_list(c, &files, why) && files_remove(&files, why);
 }
 
 const job_kind PMINUS1_JOB = {

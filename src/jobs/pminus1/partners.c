@@ -41,7 +41,7 @@ static void match_segment(partners *p) {
     const uint64_t first_step = grid_first_step(s) + (uint64_t)p->segment * SEGMENT_STEPS;
     const uint64_t first = p->segment ? first_step * s->d - s->d / 2 : s->above + 1;
     const uint64_t end = SMALLER((first_step + SEGMENT_STEPS) * s->d - s->d / 2, s->b2 + 1);
-    bool *waiting = primes_sieve(first, end - first);
+    auto_free bool *waiting = primes_sieve(first, end - first);
     free(p->is_taken);
     p->is_taken = allocate((size_t)SEGMENT_STEPS * s->table, sizeof *p->is_taken);
     for (uint64_t q = first; q < end; q++) {
@@ -50,7 +50,6 @@ static void match_segment(partners *p) {
         p->is_taken[(m - first_step) * s->table +
                     p->entry_of_j[LARGER(q, middle) - SMALLER(q, middle)]] = true;
     }
-    free(waiting);
 }
 
 const bool *partners_of_step(partners *p, uint32_t step) {

@@ -176,7 +176,8 @@ run_outcome pminus1_run(const claim *c, const pminus1_input *input, const run_op
     mpz_init(p->stage1.value);
     stage_setting setting = {c, input, observer, *run, why};
     setting.options.engine = ready.budget.request;
-    const run_outcome outcome = run_stages(&setting, &ready.budget, options->keeps_stage1, p);
+    const run_outcome outcome =
+        run_stages(&setting, &ready.budget, options->chosen.keeps_stage1, p);
     if (outcome != RUN_FINISHED) {
         pminus1_discard(p);
         return outcome;

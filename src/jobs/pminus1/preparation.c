@@ -102,12 +102,13 @@ bool pminus1_prepare(const claim *c, const pminus1_input *input, const run_optio
                      const pminus1_options *options, const run_observer *observer,
                      preparation *ready, failure *why) {
     const factoring_request *request = &input->factoring;
-    *ready = (preparation){
-        {.request = run->engine, .method = options->method}, {request->b1, request->b2}, true};
+    *ready = (preparation){{.request = run->engine, .method = options->chosen.stage2_method},
+                           {request->b1, request->b2},
+                           true};
     budget *b = &ready->budget;
     b->request.problem.modulus = input->modulus;
     const bool is_open = !request->b1 || !request->b2, has_stage2 = needs_stage2(request);
-    if (!engine_memory_find(&b->request, options->memory_limit, &b->memory, why) ||
+    if (!engine_memory_find(&b->request, options->chosen.memory_limit, &b->memory, why) ||
         !budget_find_sizes(b, why) || !budget_check_memory(b, has_stage2, why))
         return false;
     if ((is_open || has_stage2) &&

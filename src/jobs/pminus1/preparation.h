@@ -2,13 +2,12 @@
 #ifndef CLLUCAS_JOBS_PMINUS1_PREPARATION_H
 #define CLLUCAS_JOBS_PMINUS1_PREPARATION_H
 
+#include "job/job.h"
 #include "jobs/pminus1/files.h"
 #include "mersenne/run/options.h"
 
 typedef struct {
-    uint64_t memory_limit; /* in bytes, or 0 */
-    stage2_method method;
-    bool keeps_stage1;
+    job_options chosen;
     bool only_if_it_pays; /* where the bounds are left open */
     double share_tested;  /* of the test that a factor would save: what is done already */
 } pminus1_options;

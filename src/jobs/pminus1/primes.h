@@ -28,6 +28,7 @@ typedef struct {
 prime_walk primes_between(uint64_t first, uint64_t last);
 uint64_t primes_next(prime_walk *walk); /* 0 after the last */
 void primes_close(prime_walk *walk);
+#define auto_prime_walk RELEASED_BY(primes_close) prime_walk
 
 /* The greatest power of the prime that does not exceed the bound. */
 uint64_t prime_power_within(uint64_t prime, uint64_t bound);

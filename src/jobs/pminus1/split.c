@@ -31,7 +31,7 @@ static bool reveals(attempt *a, const mpz_t value) {
 
 /* Both stages return the prime that revealed something, or 0. */
 static uint64_t first_stage(attempt *a) {
-    prime_walk walk = primes_between(2, SMALLER(a->b1, GREATEST_PRIME));
+    auto_prime_walk walk = primes_between(2, SMALLER(a->b1, GREATEST_PRIME));
     uint64_t q = 0;
     for (bool is_found = false; !is_found && (q = primes_next(&walk));) {
         for (uint64_t power = q; !is_found && power <= a->greatest_power; power *= q) {
@@ -39,7 +39,6 @@ static uint64_t first_stage(attempt *a) {
             is_found = reveals(a, a->x);
         }
     }
-    primes_close(&walk);
     return q;
 }
 
@@ -50,14 +49,13 @@ static uint64_t second_stage(attempt *a) {
         mpz_powm_ui(gaps[k], a->x, 2UL * k, a->number);
     }
     mpz_init_set(value, a->x);
-    prime_walk walk = primes_between(3, SMALLER(a->b2, GREATEST_PRIME));
+    auto_prime_walk walk = primes_between(3, SMALLER(a->b2, GREATEST_PRIME));
     uint64_t q = 0;
     for (uint64_t last = 1; (q = primes_next(&walk)); last = q) {
         mpz_mul(value, value, gaps[(q - last) / 2]);
         mpz_mod(value, value, a->number);
         if (reveals(a, value)) break;
     }
-    primes_close(&walk);
     mpz_clear(value);
     for (unsigned k = 0; k <= MOST_HALF_GAP; k++) mpz_clear(gaps[k]);
     return q;
@@ -108,8 +106,7 @@ static int by_size(const void *a, const void *b) { return mpz_cmp(a, b); }
 
 factor_list split_factor(const mpz_t found, uint32_t p, uint64_t b1, uint64_t b2) {
     factor_list list = {0};
-    mpz_t divisor;
-    mpz_init(divisor);
+    AUTO_INTEGER(divisor);
     add_factor(&list, found);
     for (size_t i = 0; i < list.count; i++) {
         while (mpz_sizeinbase(list.factors[i], 2) <= MOST_BITS &&
@@ -119,7 +116,6 @@ factor_list split_factor(const mpz_t found, uint32_t p, uint64_t b1, uint64_t b2
             add_factor(&list, divisor);
         }
     }
-    mpz_clear(divisor);
     qsort(list.factors, list.count, sizeof *list.factors, by_size);
     return list;
 }

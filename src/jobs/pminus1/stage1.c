@@ -41,15 +41,13 @@ static void raise_by_windows(engine *e, unsigned reg, const mpz_t bits, uint32_t
 static void raise(const cursor *c, unsigned reg, const mpz_t source, uint32_t lowest,
                   uint32_t count) {
     const stage1 *s = c->sequence->stage;
-    mpz_t bits;
-    mpz_init(bits);
+    AUTO_INTEGER(bits);
     take_bits(bits, source, lowest, count);
     if (s->extends) {
         raise_by_windows(c->engine, reg, bits, count);
     } else {
         c->engine->factoring->square_and_triple(c->engine, reg, count, bits);
     }
-    mpz_clear(bits);
 }
 
 /* E is padded with zeros at the top, to a whole number of blocks. */
@@ -100,13 +98,11 @@ static void sum_blocks(stage1 *s, uint32_t block, uint32_t count) {
         mpz_set_ui(s->sum, 0);
         s->summed_blocks = 0;
     }
-    mpz_t bits;
-    mpz_init(bits);
+    AUTO_INTEGER(bits);
     while (s->summed_blocks < count) {
         take_bits(bits, s->exponent, padded_bits(s, block) - ++s->summed_blocks * block, block);
         mpz_add(s->sum, s->sum, bits);
     }
-    mpz_clear(bits);
 }
 
 /* Takes in the bits of C from `top` - 1 down to `bottom`. */
@@ -136,13 +132,10 @@ static bool check(computation *work, const test_state *state, const test_state *
     raise_by_sum(work, &c, moved, block, 0);
     e->ops->multiply(e, product, reg);
 
-    mpz_t left, right;
-    mpz_inits(left, right, NULL);
-    const bool passed = computation_fetch(work, product, left) &&
-                        computation_fetch(work, moved, right) && mpz_sgn(left) != 0 &&
-                        mpz_cmp(left, right) == 0;
-    mpz_clears(left, right, NULL);
-    return passed;
+    AUTO_INTEGER(left);
+    AUTO_INTEGER(right);
+    return computation_fetch(work, product, left) && computation_fetch(work, moved, right) &&
+           mpz_sgn(left) != 0 && mpz_cmp(left, right) == 0;
 }
 
 static uint32_t check_interval(const test_state *state) {

@@ -61,12 +61,9 @@ static bool check(computation *work, const test_state *state, const test_state *
     computation_begin(work, state->sequence->check_name, 1);
     work->engine->ops->load(work->engine, BASE, s->base);
     s->method->check_product_directly(s->method_data, work, state->iteration);
-    mpz_t direct;
-    mpz_init(direct);
-    const bool passed = computation_fetch(work, SPARE_C, direct) &&
-                        mpz_cmp(direct, state->residues[CHECK_PRODUCT]) == 0;
-    mpz_clear(direct);
-    return passed;
+    AUTO_INTEGER(direct);
+    return computation_fetch(work, SPARE_C, direct) &&
+           mpz_cmp(direct, state->residues[CHECK_PRODUCT]) == 0;
 }
 
 static uint32_t check_interval(const test_state *state) {

@@ -131,14 +131,11 @@ step proof_finish(runner *r, label *md5) {
 }
 
 static bool have_same_contents(const char *a, const char *b) {
-    bytes first = {0}, second = {0};
+    auto_bytes first = {0}, second = {0};
     failure ignored; /* then both are kept */
-    const bool same = file_read(a, SIZE_MAX / 2, &first, &ignored) &&
-                      file_read(b, first.size, &second, &ignored) && first.size == second.size &&
-                      memcmp(first.data, second.data, first.size) == 0;
-    free(first.data);
-    free(second.data);
-    return same;
+    return file_read(a, SIZE_MAX / 2, &first, &ignored) &&
+           file_read(b, first.size, &second, &ignored) && first.size == second.size &&
+           memcmp(first.data, second.data, first.size) == 0;
 }
 
 /* Another proof may have the name already, such as that of a cofactor. */

@@ -51,8 +51,7 @@ static step recover_imported_value(runner *r, uint64_t res64, bool *is_sound) {
 
 static bool import_proof_points(runner *r) {
     const uint32_t p = r->good.modulus.exponent;
-    mpz_t value;
-    mpz_init(value);
+    AUTO_INTEGER(value);
     bool imported = proof_open_points(r, true);
     for (uint32_t k = proof_point_after(p, proof_greatest_power(p), 0);
          imported && k <= r->good.iteration; k = proof_point_after(p, proof_greatest_power(p), k)) {
@@ -60,7 +59,6 @@ static bool import_proof_points(runner *r) {
                        ? point_write(&r->points, k, value, r->why)
                        : is_refusal(r->why->blame);
     }
-    mpz_clear(value);
     return imported;
 }
 
@@ -85,43 +83,40 @@ static void divide_by_three(mpz_t x, const mpz_t number) {
 static bool cofactor_is_probable_prime(const mpz_t residue, const mpz_t number, modulus m,
                                        const char *factors) {
     if (!factors) return mpz_cmp_ui(residue, 1) == 0;
-    mpz_t known, cofactor, expected;
-    mpz_inits(known, cofactor, NULL);
-    mpz_init_set_ui(expected, 3);
+    AUTO_INTEGER(known);
+    AUTO_INTEGER(cofactor);
+    AUTO_INTEGER(expected);
+    mpz_set_ui(expected, 3);
     factors_multiply(factors, m, known);
     mpz_divexact(cofactor, number, known);
     mpz_sub_ui(known, known, 1);
     mpz_powm(expected, expected, known, cofactor);
-    const bool congruent = mpz_congruent_p(residue, expected, cofactor);
-    mpz_clears(known, cofactor, expected, NULL);
-    return congruent;
+    return mpz_congruent_p(residue, expected, cofactor);
 }
 
 verdict prp_verdict(modulus m, const mpz_t last, const char *factors) {
     verdict v = {0};
-    mpz_t residue, number;
-    mpz_init_set(residue, last);
-    mpz_init(number);
+    AUTO_INTEGER(residue);
+    AUTO_INTEGER(number);
+    mpz_set(residue, last);
     modulus_value(number, m);
     divide_by_three(residue, number); /* x(p) / 9 = 3^(M - 1) */
     divide_by_three(residue, number);
     v.is_prime = cofactor_is_probable_prime(residue, number, m, factors);
     verdict_quote(&v, residue);
-    mpz_clears(residue, number, NULL);
     return v;
 }
 
 /* Puts the residue that the line asks for in place of the usual one. */
 static step restate_residue(runner *r, verdict *v) {
     const uint64_t type = r->job->terms[RESIDUE_TERM];
-    mpz_t value, number;
-    mpz_init_set(value, r->good.residues[VALUE]);
-    mpz_init(number);
+    AUTO_INTEGER(value);
+    AUTO_INTEGER(number);
+    mpz_set(value, r->good.residues[VALUE]);
     modulus_value(number, r->good.modulus);
     const step outcome = type == RESIDUE_LAST_VALUE ? STEP_DONE : find_value_before_last(r, value);
     if (outcome == STEP_DONE && type == RESIDUE_EULER) divide_by_three(value, number);
     if (outcome == STEP_DONE) verdict_quote(v, value);
-    mpz_clears(value, number, NULL);
     return outcome;
 }
 
@@ -241,9 +236,8 @@ static bool remove_files(const claim *c, const json_t *notes, const run_options 
         return file_remove(claim_proof_file(c).text, why) && checkpoints_clear(c, why) &&
                storage_clear(&options->points, c, why);
     const point_store points = storage_noted_points(c->modulus);
-    listing files = {0};
+    auto_listing files = {0};
     const bool removed = list_files(c, &files, why) && files_remove(&files, why);
-    listing_free(&files);
     if (!name_is_link(path_folder(points.folder.text).text)) storage_remove_empty_folders(&points);
     return removed;
 }

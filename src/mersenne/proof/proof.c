@@ -56,12 +56,10 @@ static bool fold(builder *b, uint32_t level, uint32_t depth, uint32_t offset, un
     if (reg + level - depth < GERBICZ_REGISTERS) {
         folded = fold(b, level, depth + 1, further, reg + 1);
     } else {
-        mpz_t first;
-        mpz_init(first);
+        AUTO_INTEGER(first);
         folded = computation_fetch(b->computation, reg, first) &&
                  fold(b, level, depth + 1, further, reg);
         if (folded) e->ops->load(e, reg + 1, first);
-        mpz_clear(first);
     }
     if (folded) e->ops->multiply(e, reg, reg + 1);
     return folded;
@@ -93,9 +91,9 @@ computation_outcome proof_verify(computation *s, const proof_file *file, failure
     const uint32_t p = m.exponent, squarings = proof_span(p, file->power);
     computation_begin(s, "verifying the proof", squarings + 2.0 * POWER_STEPS * file->power);
     hash_chain chain = {0};
-    mpz_t value, other;
-    mpz_init_set_ui(value, file->base);
-    mpz_init(other);
+    AUTO_INTEGER(value);
+    AUTO_INTEGER(other);
+    mpz_set_ui(value, file->base);
     residue_reduce(value, m);
     e->ops->load(e, A, value);
 
@@ -120,6 +118,5 @@ computation_outcome proof_verify(computation *s, const proof_file *file, failure
             computation_fetch(s, B, other) &&
             ((mpz_sgn(value) != 0 && mpz_cmp(value, other) == 0) ||
              fail_job(why, "its residues do not satisfy the proof's equation"));
-    mpz_clears(value, other, NULL);
     return computation_end(s, valid);
 }

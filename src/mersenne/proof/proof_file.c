@@ -66,11 +66,10 @@ static bool read_header(proof_file *file, char *text, failure *why) {
 bool proof_file_open(proof_file *file, const char *name, failure *why) {
     *file = (proof_file){.name = path_of("%s", name)};
     uint64_t found = 0;
-    bytes header;
+    auto_bytes header = {0};
     if (!file_size(name, &found, why) || !file_read_part(name, 0, MAX_PROOF_HEADER, &header, why))
         return false;
     const bool understood = read_header(file, (char *)header.data, why);
-    free(header.data);
     if (!understood) return false;
 
     const uint64_t size = file->header_size + (file->power + 1) * residue_size(file->modulus);
@@ -80,13 +79,12 @@ bool proof_file_open(proof_file *file, const char *name, failure *why) {
 
 bool proof_file_read(const proof_file *file, uint32_t index, mpz_t value, failure *why) {
     const size_t size = residue_size(file->modulus);
-    bytes data;
+    auto_bytes data = {0};
     if (!file_read_part(file->name.text, file->header_size + index * size, size, &data, why))
         return false;
     /* Zero would satisfy every equation of the verifier. */
     const bool valid = data.size == size && residue_from_bytes(value, data.data, file->modulus) &&
                        mpz_sgn(value) != 0;
-    free(data.data);
     return valid || fail_job(why, "its residue number %" PRIu32 " is zero or too large", index + 1);
 }
 
@@ -95,7 +93,7 @@ bool proof_file_write(const char *name, const char *staging, modulus m, uint32_t
     text_builder builder = {0};
     text_add(&builder, "PRP PROOF\nVERSION=2\nHASHSIZE=64\nPOWER=%" PRIu32 "\nNUMBER=%s%s%s\n",
              power, modulus_name(m).text, factors ? "/" : "", factors ? factors : "");
-    char *header = text_end(&builder);
+    auto_free char *header = text_end(&builder);
     replace_all(header, ',', '/');
 
     bytes_view parts[MAX_PROOF_POWER + 2] = {{header, builder.size}};
@@ -105,9 +103,7 @@ bool proof_file_write(const char *name, const char *staging, modulus m, uint32_t
     digest_md5(parts, power + 2, digest);
     *md5 = hex_text(digest, sizeof digest);
 
-    const bool written = file_replace(name, staging, parts, power + 2, why);
-    free(header);
-    return written;
+    return file_replace(name, staging, parts, power + 2, why);
 }
 
 uint64_t hash_chain_add(hash_chain *chain, const mpz_t value, modulus m) {

@@ -21,10 +21,9 @@ static path reserved_file(const point_store *points) {
 
 /* A missing file is empty. */
 static bool read_note(const char *file, path *text, failure *why) {
-    bytes contents = {0};
+    auto_bytes contents = {0};
     const bool read = file_is_missing(file) || file_read(file, LONGEST_PATH, &contents, why);
     *text = path_of("%s", contents.data ? (const char *)contents.data : "");
-    free(contents.data);
     return read;
 }
 
@@ -76,12 +75,11 @@ typedef struct {
 
 static bool add_usage(const point_store *points, bool is_own, disk_space disk, usage *total,
                       failure *why) {
-    listing files;
+    auto_listing files = {0};
     path note;
     uint64_t reserved = 0;
     if (!folder_list(points->folder.text, "", "", &files, why)) return false;
     const uint64_t used = bytes_of_points(points->modulus, files.count, disk);
-    listing_free(&files);
     if (clock_calendar_seconds() - file_time(points->folder.text) < ABANDONED_SECONDS) {
         if (!read_note(reserved_file(points).text, &note, why)) return false;
         parse_whole(note.text, &reserved);
@@ -93,7 +91,7 @@ static bool add_usage(const point_store *points, bool is_own, disk_space disk, u
 
 static bool find_room(const proof_storage *storage, const char *parent, modulus m, disk_space disk,
                       uint64_t *room, failure *why) {
-    listing tests;
+    auto_listing tests = {0};
     usage total = {0, 0};
     bool counted = folder_list(parent, MODULUS_FOLDER_START, "", &tests, why);
     for (size_t i = 0; counted && i < tests.count; i++) {
@@ -101,7 +99,6 @@ static bool find_room(const proof_storage *storage, const char *parent, modulus 
         counted = !points.modulus.exponent ||
                   add_usage(&points, modulus_equals(points.modulus, m), disk, &total, why);
     }
-    listing_free(&tests);
     uint64_t budget = (uint64_t)(MOST_OF_THE_DISK * (double)disk.free_bytes) + total.used;
     if (storage->limit) budget = SMALLER(budget, storage->limit);
     *room = SMALLER(budget - SMALLER(budget, total.held_by_others),
@@ -179,7 +176,7 @@ bool storage_clear(const proof_storage *storage, const claim *c, failure *why) {
     if (!file_remove(where_file(c).text, why)) return false;
     for (size_t i = 0; i < COUNT_OF(parents); i++) {
         const point_store points = points_in(parents[i], c->modulus);
-        listing files = {0};
+        auto_listing files = {0};
         if (!list_points(&points, &files, why) || !files_remove(&files, why)) return false;
         storage_remove_empty_folders(&points);
     }

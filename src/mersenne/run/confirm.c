@@ -15,11 +15,11 @@ enum { HOST_STEPS = 3 };
 static bool load_earlier_state(runner *r, test_state *state) {
     failure unsaved;
     saver_flush(&r->saver, &unsaved);
-    const checkpoint_query queries[] = {{.at_most = anchor_iteration(&r->good)},
-                                        {.at_most = r->good.iteration - 1, .oldest = true}};
-    checkpoint_outcome found = checkpoints_load(r->claim, &r->start, queries[0], state, r->why);
+    const checkpoint_query anchor = {.at_most = anchor_iteration(&r->good)};
+    const checkpoint_query oldest = {.at_most = r->good.iteration - 1, .oldest = true};
+    checkpoint_outcome found = checkpoints_load(r->claim, &r->start, anchor, state, r->why);
     if (found == CHECKPOINT_NONE)
-        found = checkpoints_load(r->claim, &r->start, queries[1], state, r->why);
+        found = checkpoints_load(r->claim, &r->start, oldest, state, r->why);
     if (found == CHECKPOINT_NONE) state_copy(state, &r->start);
     return found != CHECKPOINT_FAILED;
 }
@@ -53,10 +53,8 @@ static step approach_end(runner *r, const test_state *earlier, uint32_t steps,
     step outcome = run_again(r, r->engine, earlier, last - steps, NULL, near_end);
     if (outcome != STEP_DONE) return outcome;
     engine *host = gmp_engine_open(&(engine_request){.problem.modulus = earlier->modulus});
-    test_state end;
-    state_init(&end);
+    AUTO_STATE(end);
     outcome = run_again(r, host, near_end, last, &r->good, &end);
-    state_clear(&end);
     engine_close(host);
     return outcome;
 }
@@ -82,10 +80,8 @@ static step open_other_engine(runner *r) {
 static step reproduce(runner *r, const test_state *earlier, const test_state *near_end) {
     step outcome = open_other_engine(r);
     if (outcome != STEP_DONE) return outcome;
-    test_state again;
-    state_init(&again);
+    AUTO_STATE(again);
     outcome = run_again(r, r->engine, earlier, near_end->iteration, near_end, &again);
-    state_clear(&again);
     if (r->confirming_kind == ENGINE_AUTOMATIC) return outcome;
     if (outcome == STEP_DONE)
         log_note("the last %" PRIu32 " iterations came out the same with --engine %s",
@@ -97,28 +93,20 @@ static step reproduce(runner *r, const test_state *earlier, const test_state *ne
 }
 
 step confirm_prime(runner *r) {
-    test_state earlier, near_end;
-    state_init(&earlier);
-    state_init(&near_end);
-    step outcome = load_earlier_state(r, &earlier)
-                       ? approach_end(r, &earlier, HOST_STEPS, &near_end)
-                       : STEP_FAILED;
+    AUTO_STATE(earlier);
+    AUTO_STATE(near_end);
+    if (!load_earlier_state(r, &earlier)) return STEP_FAILED;
+    step outcome = approach_end(r, &earlier, HOST_STEPS, &near_end);
     if (outcome == STEP_DONE) outcome = reproduce(r, &earlier, &near_end);
-    if (outcome == STEP_DONE && !checkpoints_keep_evidence(r->claim, &earlier, r->why))
-        outcome = STEP_FAILED;
-    state_clear(&earlier);
-    state_clear(&near_end);
-    return outcome;
+    if (outcome != STEP_DONE) return outcome;
+    return checkpoints_keep_evidence(r->claim, &earlier, r->why) ? STEP_DONE : STEP_FAILED;
 }
 
 step find_value_before_last(runner *r, mpz_t value) {
-    test_state earlier, near_end;
-    state_init(&earlier);
-    state_init(&near_end);
+    AUTO_STATE(earlier);
+    AUTO_STATE(near_end);
     const step outcome =
         load_earlier_state(r, &earlier) ? approach_end(r, &earlier, 1, &near_end) : STEP_FAILED;
     mpz_swap(value, near_end.residues[VALUE]);
-    state_clear(&earlier);
-    state_clear(&near_end);
     return outcome;
 }

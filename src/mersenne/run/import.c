@@ -30,7 +30,7 @@ static step import_file(runner *r, const importer *how, const char *file, bool *
 }
 
 step import_checkpoint(runner *r, const importer *how) {
-    listing files;
+    auto_listing files = {0};
     step outcome =
         foreign_list(how->test, r->start.modulus, &files, r->why) ? STEP_DONE : STEP_FAILED;
     bool imported = false;
@@ -39,6 +39,5 @@ step import_checkpoint(runner *r, const importer *how) {
         outcome = import_file(r, how, files.names[i], &imported);
     stop_forbid_exit();
     if (!imported) state_copy(&r->good, &r->start);
-    listing_free(&files);
     return outcome;
 }

@@ -72,12 +72,10 @@ static bool load_verified(runner *r, uint32_t before) {
         !r->good.iteration)
         return found != CHECKPOINT_FAILED;
 
-    test_state older;
-    state_init(&older);
+    AUTO_STATE(older);
     query.at_most = r->good.iteration - 1;
     found = checkpoints_load(r->claim, &r->start, query, &older, r->why);
     if (found == CHECKPOINT_VERIFIED) state_copy(&r->good, &older);
-    state_clear(&older);
     return found != CHECKPOINT_FAILED;
 }
 

@@ -65,11 +65,9 @@ static step run_to_the_end(runner *r, test_result *result) {
 
 /* No test applies to an even exponent: Lucas's theorem says so, and 3 divides 2^2 - 1. */
 static step judge_directly(modulus m, verdict *v) {
-    mpz_t number;
-    mpz_init(number);
+    AUTO_INTEGER(number);
     modulus_value(number, m);
     v->is_prime = mpz_probab_prime_p(number, 1) > 0;
-    mpz_clear(number);
     return STEP_DONE;
 }
 

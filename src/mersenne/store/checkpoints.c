@@ -20,6 +20,9 @@ typedef struct {
     size_t count;
 } inventory;
 
+static void inventory_free(inventory *found) { free(found->entries); }
+#define auto_inventory RELEASED_BY(inventory_free) inventory
+
 uint32_t anchor_iteration(const test_state *state) {
     const uint32_t last = state->last_iteration;
     return last > CONFIRMED_ITERATIONS ? last - CONFIRMED_ITERATIONS : last / 2;
@@ -48,18 +51,17 @@ static bool read_name(const claim *c, const char *name, entry *e) {
 }
 
 static bool take_inventory(const claim *c, inventory *found, failure *why) {
-    listing files;
+    auto_listing files = {0};
     const bool listed = list_files(c, &files, why);
     *found = (inventory){allocate(files.count, sizeof(entry)), 0};
     for (size_t i = 0; i < files.count; i++)
         found->count += read_name(c, files.names[i], &found->entries[found->count]);
-    listing_free(&files);
     qsort(found->entries, found->count, sizeof(entry), by_age);
     return listed;
 }
 
 static bool prune(const claim *c, uint32_t anchor, failure *why) {
-    inventory found;
+    auto_inventory found = {0};
     bool pruned = take_inventory(c, &found, why);
     size_t newer = 0, newer_verified = 0;
     for (size_t i = found.count; pruned && i-- > 0;) {
@@ -72,7 +74,6 @@ static bool prune(const claim *c, uint32_t anchor, failure *why) {
         newer += !has_same_iteration;
         newer_verified += e.verified;
     }
-    free(found.entries);
     return pruned;
 }
 
@@ -115,11 +116,9 @@ static checkpoint_outcome load_entry(const claim *c, const test_state *start, en
 }
 
 static bool adopt(const claim *c, const test_state *start, const char *file, failure *why) {
-    test_state copy;
-    state_init(&copy);
+    AUTO_STATE(copy);
     const record_outcome outcome = checkpoint_read(file, start, &copy, why);
     const path usual = file_of(c, (entry){copy.iteration, false});
-    state_clear(&copy);
     if (outcome == RECORD_DAMAGED) log_note("not using a copy: %s", why->text);
     if (outcome != RECORD_READ || file_exists(usual.text)) return outcome != RECORD_REFUSED;
     log_note("taking %s as the checkpoint %s", file, usual.text);
@@ -127,27 +126,24 @@ static bool adopt(const claim *c, const test_state *start, const char *file, fai
 }
 
 bool checkpoints_adopt_copies(const claim *c, const test_state *start, failure *why) {
-    listing files;
+    auto_listing files = {0};
     bool adopted = list_files(c, &files, why);
     for (size_t i = 0; adopted && i < files.count; i++) {
         if (!read_name(c, files.names[i], &(entry){0}))
             adopted = adopt(c, start, path_of("%s/%s", c->folder.text, files.names[i]).text, why);
     }
-    listing_free(&files);
     return adopted;
 }
 
 uint32_t checkpoints_latest(const claim *c) {
-    inventory found;
+    auto_inventory found = {0};
     take_inventory(c, &found, &(failure){0}); /* whoever loads one will hear of a failure */
-    const uint32_t latest = found.count ? found.entries[found.count - 1].iteration : 0;
-    free(found.entries);
-    return latest;
+    return found.count ? found.entries[found.count - 1].iteration : 0;
 }
 
 checkpoint_outcome checkpoints_load(const claim *c, const test_state *start, checkpoint_query query,
                                     test_state *state, failure *why) {
-    inventory found;
+    auto_inventory found = {0};
     checkpoint_outcome outcome =
         take_inventory(c, &found, why) ? CHECKPOINT_NONE : CHECKPOINT_FAILED;
     for (size_t i = 0; outcome == CHECKPOINT_NONE && i < found.count; i++) {
@@ -155,18 +151,16 @@ checkpoint_outcome checkpoints_load(const claim *c, const test_state *start, che
         if (e.iteration <= query.at_most && (e.verified || !query.verified_only))
             outcome = load_entry(c, start, e, state, why);
     }
-    free(found.entries);
     return outcome;
 }
 
 bool checkpoints_set_aside_after(const claim *c, uint32_t iteration, failure *why) {
-    inventory found;
+    auto_inventory found = {0};
     bool done = take_inventory(c, &found, why) && claim_check(c, why);
     for (size_t i = 0; done && i < found.count; i++) {
         if (found.entries[i].iteration > iteration)
             done = set_aside(file_of(c, found.entries[i]).text, "suspect", why);
     }
-    free(found.entries);
     return done;
 }
 
@@ -182,6 +176,6 @@ bool checkpoints_list(const claim *c, listing *files, failure *why) {
 }
 
 bool checkpoints_clear(const claim *c, failure *why) {
-    listing files = {0};
+    auto_listing files = {0};
     return checkpoints_list(c, &files, why) && files_remove(&files, why);
 }

@@ -12,12 +12,11 @@ path claim_file(const claim *c, const char *suffix) {
 }
 
 static bool remove_old_staging(const claim *c, failure *why) {
-    listing old;
+    auto_listing old = {0};
     const label start = label_of("%s.staging-", c->prefix.text);
     bool removed = folder_list(c->folder.text, start.text, "", &old, why);
     for (size_t i = 0; removed && i < old.count; i++)
         removed = folder_remove_all(path_of("%s/%s", c->folder.text, old.names[i]).text, why);
-    listing_free(&old);
     return removed;
 }
 

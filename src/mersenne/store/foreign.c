@@ -34,7 +34,7 @@ bool foreign_list(foreign_test test, modulus m, listing *files, failure *why) {
     const label folder = label_of("%s%" PRIu32, test == FOREIGN_LL ? "ll-" : "", m.exponent);
     const label start = label_of("%" PRIu32 "-", m.exponent),
                 end = label_of(".%s", test == FOREIGN_LL ? "ll" : "prp");
-    listing saves;
+    auto_listing saves = {0};
     if (!folder_list(folder.text, start.text, end.text, &saves, why)) return false;
     if (test == FOREIGN_LL) {
         add_if_present(files, path_of("c%" PRIu32, m.exponent));
@@ -45,7 +45,6 @@ bool foreign_list(foreign_test test, modulus m, listing *files, failure *why) {
         if (!strstr(saves.names[i], "unverified"))
             add_if_present(files, path_of("%s/%s", folder.text, saves.names[i]));
     }
-    listing_free(&saves);
     return true;
 }
 
@@ -167,7 +166,7 @@ static const char *read_prpll(foreign_test test, bytes file, test_state *state, 
 
 bool foreign_read(foreign_test test, const char *file, test_state *state, uint64_t *res64,
                   failure *why) {
-    bytes contents;
+    auto_bytes contents = {0};
     if (!file_read(file, MAX_FILE_BYTES, &contents, why)) return false;
     const size_t cudalucas_size =
         packed_bytes(state->modulus.exponent) + (size_t)CUDALUCAS_TRAILER_WORDS * WORD_BYTES;
@@ -175,7 +174,6 @@ bool foreign_read(foreign_test test, const char *file, test_state *state, uint64
     const char *fault = strchr(file, '/')                 ? read_prpll(test, contents, state, res64)
                         : contents.size == cudalucas_size ? read_cudalucas(contents, state)
                                                           : read_cllucas(contents, state);
-    free(contents.data);
     if (!fault && state->iteration > state->last_iteration)
         fault = "it is past the end of the test";
     if (!fault && !state->sequence->is_plausible(state)) fault = "its value is impossible";
@@ -186,11 +184,10 @@ bool foreign_read_proof_point(modulus m, uint32_t iteration, mpz_t value, failur
     const size_t size = WORD_BYTES + packed_bytes(m.exponent);
     const path name = path_of("%" PRIu32 "/proof/%" PRIu32, m.exponent, iteration);
     if (file_is_missing(name.text)) return fail_job(why, "%s is missing", name.text);
-    bytes file;
+    auto_bytes file = {0};
     if (!file_read(name.text, size, &file, why)) return false;
     const bool whole =
         file.size == size &&
         read_prpll_words(file.data + WORD_BYTES, word_at(file.data, 0), m.exponent, value);
-    free(file.data);
     return whole || fail_job(why, "%s is damaged", name.text);
 }

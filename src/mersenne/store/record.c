@@ -23,8 +23,8 @@ bool record_write(const char *file, const char *staging, record_format format,
     memcpy(header, format.magic, MAGIC_BYTES);
     memcpy(header + PREFIX_WORDS, fields, field_count(format) * sizeof *fields);
 
-    bytes *bodies = allocate(format.residue_count, sizeof *bodies);
-    bytes_view *parts = allocate(format.residue_count + 2, sizeof *parts);
+    auto_free bytes *bodies = allocate(format.residue_count, sizeof *bodies);
+    auto_free bytes_view *parts = allocate(format.residue_count + 2, sizeof *parts);
     parts[0] = (bytes_view){header, (PREFIX_WORDS + field_count(format)) * sizeof *header};
     size_t count = 1;
     for (size_t i = 0; i < format.residue_count; i++) {
@@ -37,8 +37,6 @@ bool record_write(const char *file, const char *staging, record_format format,
 
     const bool written = file_replace(file, staging, parts, count, why);
     for (size_t i = 0; i < format.residue_count; i++) free(bodies[i].data);
-    free(bodies);
-    free(parts);
     return written;
 }
 
@@ -80,10 +78,8 @@ static record_outcome decode(const char *file, bytes saved, record_format format
 
 record_outcome record_read(const char *file, record_format format, uint32_t *fields,
                            const mpz_ptr *residues, failure *why) {
-    bytes saved;
+    auto_bytes saved = {0};
     if (!file_read(file, MAX_RECORD_BYTES, &saved, why))
         return why->blame == BLAME_INPUT ? RECORD_DAMAGED : RECORD_REFUSED;
-    const record_outcome outcome = decode(file, saved, format, fields, residues, why);
-    free(saved.data);
-    return outcome;
+    return decode(file, saved, format, fields, residues, why);
 }

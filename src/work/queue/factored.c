@@ -19,7 +19,8 @@ void factored_watch(factored_set *set, const char *results_file) {
 }
 
 static void take_factors(void *factors, const char *text) {
-    json_t *result = strstr(text, "\"factors\"") ? json_loads(text, 0, NULL) : NULL, *factor = NULL;
+    json_auto_t *result = strstr(text, "\"factors\"") ? json_loads(text, 0, NULL) : NULL;
+    json_t *factor = NULL;
     const json_int_t exponent = json_integer_value(json_object_get(result, "exponent"));
     const json_t *found =
         exponent > 0 && exponent <= MAX_EXPONENT ? json_object_get(result, "factors") : NULL;
@@ -30,17 +31,15 @@ static void take_factors(void *factors, const char *text) {
             factors_check(json_string_value(factor), m, &(failure){0}))
             json_object_set(factors, key_of(m).text, factor);
     }
-    json_decref(result);
 }
 
 bool factored_update(factored_set *set) {
     if (!set->factors) set->factors = json_object();
     const size_t before = json_object_size(set->factors);
     failure ignored;
-    listing usual;
+    auto_listing usual = {0};
     folder_list(".", "results", ".txt", &usual, &ignored);
     for (size_t i = 0; i < usual.count; i++) factored_watch(set, usual.names[i]);
-    listing_free(&usual);
     for (size_t i = 0; i < set->files.count; i++)
         results_follow(&set->readers[i], set->files.names[i], take_factors, set->factors, &ignored);
     return json_object_size(set->factors) > before;

@@ -15,7 +15,7 @@ static const double FIRST_WAIT_SECONDS = 10, LONGEST_WAIT_SECONDS = 3600;
 
 void failed_jobs_forget_earlier_runs(void) {
     const label start = label_of("%s.", host_name().text);
-    listing files;
+    auto_listing files = {0};
     failure ignored; /* they would only be shown for longer */
     folder_list(STATUS_FOLDER, start.text, ENDING, &files, &ignored);
     for (size_t i = 0; i < files.count; i++) {
@@ -23,7 +23,6 @@ void failed_jobs_forget_earlier_runs(void) {
         if (owner > 0 && (owner == host_process_id() || !host_has_process(owner)))
             file_remove(path_of(STATUS_FOLDER "/%s", files.names[i]).text, &ignored);
     }
-    listing_free(&files);
 }
 
 void failed_jobs_open(failed_jobs *failed, int owner, uint32_t worker) {
@@ -46,7 +45,7 @@ static json_t *entry_of(const failed_jobs *failed, const assignment *job) {
 }
 
 static void set_number(json_t *entry, const char *key, double value) {
-    json_object_set_new(entry, key, json_integer((json_int_t)value));
+    json_put(entry, key, json_integer((json_int_t)value));
 }
 
 static label start_file_version(const assignment *job) {
@@ -60,13 +59,13 @@ void failed_jobs_begin_try(failed_jobs *failed, const assignment *job) {
     if (!entry) {
         entry = json_pack("{ss sI}", "test", job->kind->name, "exponent",
                           (json_int_t)job->modulus.exponent);
-        json_object_set_new(failed->jobs, assignment_key(job, false).text, entry);
+        json_put(failed->jobs, assignment_key(job, false).text, entry);
     }
     set_number(entry, "failures", json_number_in(entry, "failures") + 1);
     set_number(entry, "retry_time", 0);
-    json_object_set_new(entry, "cause", json_string("its worker crashed, hung or was killed"));
-    json_object_set_new(entry, "refused", json_false());
-    json_object_set_new(entry, "start_file", json_string(start_file_version(job).text));
+    json_put(entry, "cause", json_string("its worker crashed, hung or was killed"));
+    json_put(entry, "refused", json_false());
+    json_put(entry, "start_file", json_string(start_file_version(job).text));
     save(failed);
 }
 
@@ -87,14 +86,13 @@ void failed_jobs_note_progress(failed_jobs *failed, const assignment *job, uint3
 
 /* How often it has failed since it was first set aside; negative until then. */
 static double later_failures(const json_t *entry) {
-    return json_number_in(entry, "failures") -
-           (json_is_true(json_object_get(entry, "refused")) ? 1 : MOST_TRIES);
+    return json_number_in(entry, "failures") - (json_flag_in(entry, "refused") ? 1 : MOST_TRIES);
 }
 
 bool failed_jobs_record(failed_jobs *failed, const assignment *job, const failure *why) {
     json_t *entry = entry_of(failed, job);
-    json_object_set_new(entry, "cause", json_printable(why->text));
-    json_object_set_new(entry, "refused", json_boolean(is_refusal(why->blame)));
+    json_put(entry, "cause", json_printable(why->text));
+    json_put(entry, "refused", json_boolean(is_refusal(why->blame)));
     save(failed);
     return later_failures(entry) >= 0;
 }
@@ -108,7 +106,7 @@ const char *failed_jobs_cause(failed_jobs *failed, const assignment *job, bool *
     const char *cause = json_text_in(entry, "cause");
     if (json_number_in(entry, "retry_time") == 0) {
         *is_news = strcmp(cause, json_text_in(entry, "cause_given")) != 0;
-        json_object_set_new(entry, "cause_given", json_string(cause));
+        json_put(entry, "cause_given", json_string(cause));
         const double wait = FIRST_WAIT_SECONDS * exp2(later_failures(entry));
         set_number(entry, "retry_time",
                    clock_calendar_seconds() + fmin(wait, LONGEST_WAIT_SECONDS));
@@ -128,24 +126,21 @@ size_t failed_jobs_count(const failed_jobs *failed) {
 }
 
 json_t *failed_jobs_read_all(failure *why) {
-    listing files;
+    auto_listing files = {0};
     if (!folder_list(STATUS_FOLDER, "", ENDING, &files, why)) return NULL;
     json_t *all = json_object(), *entry = NULL;
     for (size_t i = 0; i < files.count; i++) {
-        json_t *jobs = json_file_read(path_of(STATUS_FOLDER "/%s", files.names[i]).text);
+        json_auto_t *jobs = json_file_read(path_of(STATUS_FOLDER "/%s", files.names[i]).text);
         const char *key = NULL;
         json_object_foreach(jobs, key, entry) {
             if (json_number_in(entry, "retry_time") == 0) continue;
-            json_object_set_new(all, key,
-                                json_pack("{ss sI ss sI sI}", "test", json_text_in(entry, "test"),
-                                          "exponent", (json_int_t)json_number_in(entry, "exponent"),
-                                          "cause", json_text_in(entry, "cause"), "failures",
-                                          (json_int_t)json_number_in(entry, "failures"),
-                                          "retry_time",
-                                          (json_int_t)json_number_in(entry, "retry_time")));
+            json_put(all, key,
+                     json_pack("{ss sI ss sI sI}", "test", json_text_in(entry, "test"), "exponent",
+                               (json_int_t)json_number_in(entry, "exponent"), "cause",
+                               json_text_in(entry, "cause"), "failures",
+                               (json_int_t)json_number_in(entry, "failures"), "retry_time",
+                               (json_int_t)json_number_in(entry, "retry_time")));
         }
-        json_decref(jobs);
     }
-    listing_free(&files);
     return all;
 }

@@ -90,8 +90,8 @@ json_t *queue_job_keys(const queue_text *queue) {
     json_t *keys = json_object();
     assignment job;
     for (queue_line line = {0}; queue_next_job(queue, NULL, &line, &job);) {
-        json_object_set_new(keys, assignment_key(&job, false).text, json_true());
-        if (job.id[0]) json_object_set_new(keys, assignment_key(&job, true).text, json_true());
+        json_put(keys, assignment_key(&job, false).text, json_true());
+        if (job.id[0]) json_put(keys, assignment_key(&job, true).text, json_true());
     }
     return keys;
 }
@@ -122,19 +122,17 @@ size_t queue_find(const queue_text *queue, assignment *job) {
 /* PowerShell's >> goes on in UTF-16, whatever the file has, so such a file stays so. */
 static shared_outcome replace_in_its_code(const char *file, const queue_text *old, bytes_view text,
                                           failure *why) {
-    bytes wide = {old->is_utf16 ? allocate(text.size, 2) : NULL, 0};
+    auto_bytes wide = {old->is_utf16 ? allocate(text.size, 2) : NULL, 0};
     if (wide.data && utf16_encode(text.data, text.size, wide.data, &wide.size))
         text = (bytes_view){wide.data, wide.size};
-    const shared_outcome outcome = shared_file_replace(file, old->version, text, why);
-    free(wide.data);
-    return outcome;
+    return shared_file_replace(file, old->version, text, why);
 }
 
 /* Each piece that has any text ends with a newline, since AutoPrimeNet appends without looking. */
 shared_outcome queue_rewrite(const char *file, const queue_text *old, bytes_view first,
                              bytes_view second, failure *why) {
     const bytes_view pieces[] = {queue_span(old, 0, old->start), first, second};
-    uint8_t *joined = must_have(malloc(old->start + first.size + second.size + 2));
+    auto_free uint8_t *joined = must_have(malloc(old->start + first.size + second.size + 2));
     size_t size = 0;
     for (size_t i = 0; i < COUNT_OF(pieces); i++) {
         if (pieces[i].size == 0) continue;
@@ -142,9 +140,7 @@ shared_outcome queue_rewrite(const char *file, const queue_text *old, bytes_view
         size += pieces[i].size;
         if (i > 0 && !is_ending(joined[size - 1])) joined[size++] = '\n';
     }
-    const shared_outcome outcome = replace_in_its_code(file, old, (bytes_view){joined, size}, why);
-    free(joined);
-    return outcome;
+    return replace_in_its_code(file, old, (bytes_view){joined, size}, why);
 }
 
 shared_outcome queue_append(const char *file, const queue_text *old, bytes_view lines,

@@ -31,6 +31,7 @@ typedef struct {
 /* A missing file is an empty queue. */
 bool queue_text_read(const char *file, queue_text *queue, failure *why);
 void queue_text_free(queue_text *queue);
+#define auto_queue_text RELEASED_BY(queue_text_free) queue_text
 
 /* For a reader who runs nothing: puts the unfinished last line back. */
 void queue_text_keep_last_line(queue_text *queue);

@@ -23,7 +23,7 @@ path merge_rescue_name(const char *file) { return path_of("%s.merging", file); }
 
 /* The first file whose merge has begun. `name` is empty if there is none. */
 static bool find_merging(const char *file, path *name, failure *why) {
-    listing found;
+    auto_listing found = {0};
     const path start = merge_rescue_name(path_last_part(file)), folder = path_folder(file);
     const bool listed = folder_list(folder.text, start.text, "", &found, why);
     *name = (path){""};
@@ -32,7 +32,6 @@ static bool find_merging(const char *file, path *name, failure *why) {
         if (!*rest || (*rest == '-' && parse_whole(rest + 1, &(uint64_t){0})))
             *name = path_of("%s%s", merge_rescue_name(file).text, rest);
     }
-    listing_free(&found);
     return listed;
 }
 
@@ -85,7 +84,7 @@ static size_t count_first_line(const queue_text *added, const queue_text *queue)
 
 /* A job counts as present however its line is spelt. */
 static char *lines_not_in(const queue_text *queue, const queue_text *added, size_t *size) {
-    json_t *jobs = queue_job_keys(queue), *texts = json_object();
+    json_auto_t *jobs = queue_job_keys(queue), *texts = json_object();
     for (queue_line line = {0}; queue_next_line(queue, &line);)
         json_object_setn_new_nocheck(texts, line.text.data, line.text.size, json_true());
     text_builder missing = {0};
@@ -99,8 +98,6 @@ static char *lines_not_in(const queue_text *queue, const queue_text *added, size
         const bytes_view whole = queue_whole_line(added, line);
         text_add_bytes(&missing, whole.data, whole.size);
     }
-    json_decref(jobs);
-    json_decref(texts);
     char *lines = text_end(&missing);
     *size = missing.size;
     return lines;
@@ -108,27 +105,21 @@ static char *lines_not_in(const queue_text *queue, const queue_text *added, size
 
 static shared_outcome finish_merge(const char *merging, const char *file, const queue_text *queue,
                                    failure *why) {
-    queue_text added;
+    auto_queue_text added = {0};
     if (!queue_text_read(merging, &added, why)) return SHARED_FAILED;
-    if (added.is_being_written) { /* by someone who opened it just before it was renamed */
-        queue_text_free(&added);
-        return SHARED_DONE;
-    }
+    /* Someone may have opened it just before it was renamed. */
+    if (added.is_being_written) return SHARED_DONE;
     const char *count = merging + strlen(merge_rescue_name(file).text);
     bytes_view lines = queue_span(&added, added.start, added.contents.size);
-    char *missing = NULL;
+    auto_free char *missing = NULL;
     if (!*count || count_first_line(&added, queue) > strtoull(count + 1, NULL, 10))
         lines.data = missing = lines_not_in(queue, &added, &lines.size);
 
-    shared_outcome outcome = queue_append(file, queue, lines, why);
-    if (outcome == SHARED_DONE)
-        outcome =
-            recent_add(file, &added, why) && shared_file_retire(file, merging, added.version, why)
-                ? SHARED_CHANGED
-                : SHARED_FAILED;
-    free(missing);
-    queue_text_free(&added);
-    return outcome;
+    const shared_outcome outcome = queue_append(file, queue, lines, why);
+    if (outcome != SHARED_DONE) return outcome;
+    return recent_add(file, &added, why) && shared_file_retire(file, merging, added.version, why)
+               ? SHARED_CHANGED
+               : SHARED_FAILED;
 }
 
 static bool fits_in_queue(const char *add_file, queue_text *added, const queue_text *queue,
@@ -147,7 +138,7 @@ static shared_outcome begin_merge(const char *add_file, const char *file, const 
     if (!version || shared_file_has_writer(add_file)) return SHARED_DONE;
     file_lock lock;
     if (!shared_lock_wait(&lock, add_file, why)) return SHARED_FAILED;
-    queue_text added;
+    auto_queue_text added = {0};
     shared_outcome outcome = SHARED_DONE;
     if (!fits_in_queue(add_file, &added, queue, why)) {
         if (version != refused_version) log_note("not merging %s: %s", add_file, why->text);
@@ -160,7 +151,6 @@ static shared_outcome begin_merge(const char *add_file, const char *file, const 
                       : SHARED_FAILED;
     }
     lock_release(&lock);
-    queue_text_free(&added);
     return outcome;
 }
 

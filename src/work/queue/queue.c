@@ -118,7 +118,7 @@ static bool is_stale(void *context, const assignment *job, size_t line_number) {
     if (!is_delivered(q, job)) return false;
     const label key = assignment_key(job, true);
     if (json_object_get(q->named, key.text)) return true;
-    json_object_set_new(q->named, key.text, json_true());
+    json_put(q->named, key.text, json_true());
     if (reported_has(&q->reported, job)) {
         log_note("%s:%zu: assignment %s already has its result in %s, and is not run again",
                  q->file.text, line_number, job->id, q->results_file.text);
@@ -190,7 +190,7 @@ static queue_outcome find_job(queue *q, search *s, bool urgent_only, failure *wh
 
 /* Looking without the lock spares an idle worker from writing to the disk. */
 static queue_outcome look(queue *q, assignment *job) {
-    queue_text text;
+    auto_queue_text text = {0};
     failure ignored;
     if (!q->is_settled || queue_file_version(q->file.text) != q->loaded_version ||
         !queue_text_read(q->file.text, &text, &ignored))
@@ -198,7 +198,6 @@ static queue_outcome look(queue *q, assignment *job) {
     search s = {.text = &text, .job = job};
     const queue_outcome outcome =
         text.is_being_written ? QUEUE_JOB : find_job(q, &s, false, &ignored);
-    queue_text_free(&text);
     return s.has_stale_lines ? QUEUE_JOB : outcome;
 }
 
@@ -232,10 +231,9 @@ queue_outcome queue_take(queue *q, assignment *job, claim *c, failure *why) {
     if (outcome != QUEUE_JOB) return outcome;
     file_lock lock;
     if (!shared_lock_wait(&lock, q->file.text, why)) return QUEUE_FAILED;
-    queue_text text;
+    auto_queue_text text = {0};
     outcome = take_with_lock(q, &text, job, c, why);
     lock_release(&lock);
-    queue_text_free(&text);
     if (outcome == QUEUE_JOB) q->is_settled = false; /* its line will be removed */
     return outcome;
 }
@@ -247,7 +245,7 @@ const job_kind *queue_urgent_kind(queue *q) {
     file_lock lock;
     failure ignored; /* whatever is wrong will be said when the job ends */
     if (shared_lock_try(&lock, q->file.text, &ignored) != LOCK_TAKEN) return NULL;
-    queue_text text;
+    auto_queue_text text = {0};
     const bool loaded = load(q, &text, &ignored);
     lock_release(&lock);
     q->is_settled = false;
@@ -255,7 +253,6 @@ const job_kind *queue_urgent_kind(queue *q) {
     assignment job;
     const bool urgent =
         loaded && find_job(q, &(search){.text = &text, .job = &job}, true, &ignored) == QUEUE_JOB;
-    queue_text_free(&text);
     return urgent ? job.kind : NULL;
 }
 
@@ -267,10 +264,9 @@ bool queue_factor_ends(queue *q, const assignment *job) {
     update_factors(q);
     if (q->has_new_factor && !shared_file_has_writer(q->file.text) &&
         shared_lock_try(&lock, q->file.text, &ignored) == LOCK_TAKEN) {
-        queue_text text;
+        auto_queue_text text = {0};
         if (load(q, &text, &ignored)) remove_stale_lines(q, &text);
         lock_release(&lock);
-        queue_text_free(&text);
     }
     return factored_ends(&q->factored, job) != NULL;
 }

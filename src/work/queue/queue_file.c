@@ -20,11 +20,10 @@ uint64_t queue_file_version(const char *file) { return file_version(file) + merg
 static bool watch_displaced_lines(const char *file, failure *why) {
     const path copy = shared_file_displaced_copy(file);
     if (!file_exists(copy.text)) return true;
-    queue_text lines = {0};
+    auto_queue_text lines = {0};
     const bool is_watched = file_time(file) > file_time(copy.text) + QUIET_SECONDS ||
                             (queue_text_read(copy.text, &lines, why) ? recent_add(file, &lines, why)
                                                                      : is_refusal(why->blame));
-    queue_text_free(&lines);
     return is_watched && file_remove(copy.text, why);
 }
 
@@ -51,7 +50,8 @@ bool queue_file_load(const char *file, queue_text *queue, bool *is_settled, fail
 }
 
 static shared_outcome append_to_queue(const char *file, bytes lines, failure *why) {
-    queue_text queue, added = {.contents = lines};
+    auto_queue_text queue = {0};
+    queue_text added = {.contents = lines};
     if (!queue_file_load(file, &queue, NULL, why)) return SHARED_FAILED;
     for (queue_line line = {0}; queue_next_line(&added, &line);) added.count++;
     shared_outcome outcome = SHARED_CHANGED;
@@ -63,7 +63,6 @@ static shared_outcome append_to_queue(const char *file, bytes lines, failure *wh
     } else if (!queue.is_being_written) {
         outcome = queue_append(file, &queue, (bytes_view){lines.data, lines.size}, why);
     }
-    queue_text_free(&queue);
     /* The lines are in, whether or not they can be watched. */
     if (outcome == SHARED_DONE) recent_add(file, &added, why);
     return outcome;
@@ -73,29 +72,26 @@ static bool append_to_add_file(const char *file, bytes lines, failure *why) {
     const path add_file = merge_add_name(file);
     file_lock lock;
     if (!shared_lock_wait(&lock, add_file.text, why)) return false;
-    char *text = must_have(strndup((const char *)lines.data, lines.size - 1));
-    queue_text waiting;
+    auto_free char *text = must_have(strndup((const char *)lines.data, lines.size - 1));
+    auto_queue_text waiting = {0};
     const bool appended =
         queue_text_read(add_file.text, &waiting, why) &&
         (!waiting.is_utf16 ||
          fail(why, "%s is being written, and %s is UTF-16; try again once the first is closed",
               file, add_file.text)) &&
         file_append_line(add_file.text, text, why);
-    queue_text_free(&waiting);
-    free(text);
     lock_release(&lock);
     return appended;
 }
 
 /* Where only time can tell that a file is complete, it gets that time. */
 static void await_quiet(const char *file) {
-    queue_text text;
+    auto_queue_text text = {0};
     if (!queue_text_read(file, &text, &(failure){0})) return;
     const bool is_doubtful = text.is_being_written && disk_ask_for_writer(file) != WRITER;
     while (is_doubtful && file_version(file) == text.version &&
            !shared_file_is_quiet(file, QUIET_SECONDS) && stop_sleep(QUIET_POLL_SECONDS))
         continue;
-    queue_text_free(&text);
 }
 
 bool queue_file_add(const char *file, bytes lines, path *taken_by, failure *why) {
@@ -112,7 +108,7 @@ bool queue_file_add(const char *file, bytes lines, path *taken_by, failure *why)
 
 shared_outcome queue_file_remove(const char *file, const assignment *job, size_t copies,
                                  failure *why) {
-    queue_text queue;
+    auto_queue_text queue = {0};
     queue_line line = {0};
     if (!queue_file_load(file, &queue, NULL, why)) return SHARED_FAILED;
     shared_outcome outcome = queue.is_being_written          ? SHARED_CHANGED
@@ -123,7 +119,6 @@ shared_outcome queue_file_remove(const char *file, const assignment *job, size_t
         outcome = queue_rewrite(file, &queue, queue_span(&queue, queue.start, start),
                                 queue_span(&queue, line.next, queue.contents.size), why);
     }
-    queue_text_free(&queue);
     return outcome;
 }
 
@@ -141,25 +136,16 @@ static shared_outcome mark_prior_done(const char *file, const queue_text *queue,
         text_add_string(&edited, other.prior.done_text);
         from = field + other.prior.field_size;
     }
-    const bool has_changed = from != queue->start;
-    if (has_changed)
-        text_add_bytes(&edited, queue->contents.data + from, queue->contents.size - from);
-    char *text = text_end(&edited);
-    const shared_outcome outcome =
-        has_changed
-            ? queue_rewrite(file, queue, (bytes_view){text, edited.size}, (bytes_view){"", 0}, why)
-            : SHARED_DONE;
-    free(text);
-    return outcome;
+    if (from == queue->start) return SHARED_DONE;
+    text_add_bytes(&edited, queue->contents.data + from, queue->contents.size - from);
+    auto_free char *text = text_end(&edited);
+    return queue_rewrite(file, queue, (bytes_view){text, edited.size}, (bytes_view){"", 0}, why);
 }
 
 shared_outcome queue_file_mark_prior_done(const char *file, const assignment *job, failure *why) {
-    queue_text queue;
+    auto_queue_text queue = {0};
     if (!queue_file_load(file, &queue, NULL, why)) return SHARED_FAILED;
-    const shared_outcome outcome =
-        queue.is_being_written ? SHARED_CHANGED : mark_prior_done(file, &queue, job, why);
-    queue_text_free(&queue);
-    return outcome;
+    return queue.is_being_written ? SHARED_CHANGED : mark_prior_done(file, &queue, job, why);
 }
 
 shared_outcome queue_file_remove_all(const char *file, const queue_text *queue, job_filter *picks,
@@ -176,14 +162,11 @@ shared_outcome queue_file_remove_all(const char *file, const queue_text *queue, 
         text_add_bytes(&kept, before.data, before.size);
         from = line.next;
     }
-    char *text = text_end(&kept);
-    const shared_outcome outcome =
-        !forgotten             ? SHARED_FAILED
-        : from == queue->start ? SHARED_DONE
-                               : queue_rewrite(file, queue, (bytes_view){text, kept.size},
-                                               queue_span(queue, from, queue->contents.size), why);
-    free(text);
-    return outcome;
+    auto_free char *text = text_end(&kept);
+    if (!forgotten) return SHARED_FAILED;
+    if (from == queue->start) return SHARED_DONE;
+    return queue_rewrite(file, queue, (bytes_view){text, kept.size},
+                         queue_span(queue, from, queue->contents.size), why);
 }
 
 bool queue_file_tidy(const char *file, failure *why) {

@@ -35,10 +35,8 @@ static json_t *digest_of(json_t *result) {
         if (json_is_object(value) || json_string_length(value) > LONGEST_KEPT_TEXT)
             json_object_del(result, key);
     }
-    char *text = must_have(json_dumps(result, JSON_COMPACT));
-    json_t *digest = json_string(text);
-    free(text);
-    return digest;
+    auto_free char *text = must_have(json_dumps(result, JSON_COMPACT));
+    return json_string(text);
 }
 
 static void add_result(json_t *keys, json_t *result, bool with_id) {
@@ -56,9 +54,8 @@ static void add_result(json_t *keys, json_t *result, bool with_id) {
 }
 
 static void take_assigned(void *keys, const char *text) {
-    json_t *result = strstr(text, "\"aid\"") ? json_loads(text, 0, NULL) : NULL;
+    json_auto_t *result = strstr(text, "\"aid\"") ? json_loads(text, 0, NULL) : NULL;
     if (result) add_result(keys, result, true);
-    json_decref(result);
 }
 
 bool reported_update(reported_set *set, const char *results_file, failure *why) {
@@ -71,10 +68,9 @@ static bool has_answer(const json_t *keys, const assignment *job, bool needs_fac
     bool is_answered = false;
     const json_t *digest = NULL, *digests = json_object_get(keys, key_of(job).text);
     json_array_foreach(digests, i, digest) {
-        json_t *result = json_loads(json_string_value(digest), 0, NULL);
+        json_auto_t *result = json_loads(json_string_value(digest), 0, NULL);
         is_answered |= needs_factor ? result_has_factor(result)
                                     : !job->kind->answers || job->kind->answers(result, job);
-        json_decref(result);
     }
     return is_answered;
 }
@@ -93,14 +89,13 @@ void reported_free(reported_set *set) { json_decref(set->keys); }
 bool reported_since(const char *results_file, uint64_t offset, const assignment *job,
                     bool *is_reported, failure *why) {
     const bool has_id = job->id[0];
-    json_t *results = results_of(results_file, has_id ? 0 : offset, job->modulus, why),
-           *result = NULL;
+    json_auto_t *results = results_of(results_file, has_id ? 0 : offset, job->modulus, why);
+    json_t *result = NULL;
     if (!results) return false;
     reported_set set = {.keys = json_object()};
     size_t i = 0;
     json_array_foreach(results, i, result) add_result(set.keys, result, has_id);
     *is_reported = has_id ? reported_has(&set, job) : has_answer(set.keys, job, false);
     reported_free(&set);
-    json_decref(results);
     return true;
 }
