@@ -1,6 +1,6 @@
 // What the column pass finds wrong with its words, on the way to the status.
 
-// The worst that one thread has seen.
+// The worst round-off and overflow that one thread has seen.
 typedef struct {
     uint roundoff; // as in device_status
     uint overflow; // any of OVERFLOW_BITS

@@ -50,7 +50,8 @@ __attribute__((noinline)) static void EXPECT(bool fact) {
 // Unrolled loop over i < count. The literal bound lets it unroll before `count` is known.
 #define EACH(i, count) _Pragma("unroll") for (uint i = 0; i < MAX_RADIX; i++) if (i < (count))
 
-// The same over the numbers that a thread holds between two stages (transform/tile.cl).
+// The same kind of loop, over the numbers that a thread holds between two stages
+// (transform/tile.cl).
 #define EACH_HELD(i, count) _Pragma("unroll") for (uint i = 0; i < MOST_HELD; i++) if (i < (count))
 
 // Shares `count` items among `threads` threads, of which this one is number `thread`.

@@ -12,7 +12,7 @@
 #define ROUNDER_HIGH 0x43380000u
 #define EXPONENT_UNIT 0x100000u
 
-// What the kernels know of p. The rest is in the table of weights.
+// The sizes of the words. All else that depends on p is in the table of weights.
 typedef struct {
     double long_below; // a word with a smaller weight than this has one bit more
     double short_base; // 2^floor(p / WORDS)

@@ -12,7 +12,7 @@ INLINE number conjugate_if(number x, uint lane) {
     return (number)(x.x, from_halves(halves(x.y).x, halves(x.y).y ^ lane << 31));
 }
 
-// The exact engine must also reduce the result.
+// The same as conjugate_if here. Only the exact engine must also reduce the result.
 INLINE number conjugate_tight_if(number x, uint lane) { return conjugate_if(x, lane); }
 
 // The product that passes/rows.cl describes, for the bin whose z is `root` turned by i / ROW_LAST.
@@ -38,7 +38,8 @@ INLINE number load_element(place from, uint sweep) { return load_coherent(from);
 INLINE void store_element(place to, number x, uint sweep) { store_coherent(to, x); }
 INLINE void prefetch_elements(place from) { prefetch_line(from); }
 
-// Where it is in a group's tile, if that is whole, and if it is cut.
+// Where an element is in a group's tile: the first pointer serves a whole tile, the second a cut
+// one.
 typedef struct {
     local number *whole;
     local part *piece;
@@ -70,7 +71,7 @@ INLINE number with_piece(number x, uint piece, part value, uint sweep) {
     return piece ? (number)(x.x, value) : (number)(value, x.y);
 }
 
-// For a tag.
+// Replaces the bits of x's mantissa under the mask. Tags live there, below the round-off.
 INLINE double with_low_bits(double x, uint mask, uint bits) {
     return from_halves((halves(x).x & ~mask) | bits, halves(x).y);
 }

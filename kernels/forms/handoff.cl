@@ -112,8 +112,8 @@ INLINE uint column_task_in_wave(uint wave) {
     return is_dealt_further ? (group ? task - 1 : BANDS) : task;
 }
 
-// The whole pass, for groups that all stay on the chip. Squads start loading the next band while
-// others still compute.
+// The whole column pass, for groups that all stay on the chip. Squads start loading the next band
+// while others still compute.
 INLINE void column_pass(column_job job, carry_exchange exchange, adjustment adjust, monitor *seen) {
     number x[MAX_RADIX];
     uint task = column_task_in_wave(0);

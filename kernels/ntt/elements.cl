@@ -7,7 +7,7 @@ INLINE number conjugate_if(number x, uint lane) {
                      lane ? -x.small.y : x.small.y, x.estimate * (float2)(1, lane ? -1 : 1));
 }
 
-// The same from tight to tight.
+// Conjugates x if `lane` is 1, from tight to tight.
 INLINE number conjugate_tight_if(number x, uint lane) {
     x = conjugate_if(x, lane);
     x.large.y = fold61(x.large.y);
@@ -100,7 +100,7 @@ INLINE void prefetch_elements(place from) {
     if (HAS_ESTIMATE_SWEEP) prefetch_line(rest_at(from, ESTIMATE_SWEEP));
 }
 
-// Where it is in a group's tile, which holds one sweep at a time.
+// Where an element is in a group's tile, which holds one sweep at a time.
 typedef struct {
     local ulong2 *large;
     local ulong *rest;

@@ -44,9 +44,9 @@ INLINE number sum_of_products(const number *x, uint count, constant real_constan
     return number_of(reduce61(real), reduce61(imaginary), small.x, small.y, 0);
 }
 
-// Tight to loose. With w the root, SINES hold (w^k - w^-k) / 2 and COSINES (w^k + w^-k) / 2 - 1,
-// so that each output is output 0 plus two sums. The inverse's are divided by LAYERS, since no
-// rotation can do that later; COSINES[way][0] is that factor alone.
+// A DFT of LAYERS numbers, from tight to loose. With w the root, SINES hold (w^k - w^-k) / 2 and
+// COSINES (w^k + w^-k) / 2 - 1, so that each output is output 0 plus two sums. The inverse's are
+// divided by LAYERS, since no rotation can do that later; COSINES[way][0] is that factor alone.
 LONG_FUNCTION void odd_dft(number *x, direction way) {
     number sums[HALF + 1], differences[HALF + 1], total = x[0];
     EACH(i, CHECKS_RANGES * LAYERS) expect_tight(x[i]);

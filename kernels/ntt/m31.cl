@@ -36,7 +36,7 @@ INLINE int factor31(int x) { return 2 * (uint)(positive31(x) + ((uint)positive31
 
 INLINE long product31(int a, int factor) { return (long)a * factor; }
 
-// From a sum of up to two of those.
+// Reduces a sum of one or two results of product31.
 INLINE int reduce31(long products) {
     const uint2 sum = halves(products);
     return sum.x / 2 + negative31(sum.y);

@@ -27,13 +27,15 @@ INLINE ulong rotate61(ulong x, uint bits) {
 // lo + hi * 2^30. Products of such limbs can be summed in 64 bits with no carry to catch.
 typedef int2 limbs;
 
-// From loose. The low limb is below 2^30 + 7, the high one below 2^31, and neither is negative.
+// Splits a loose value. The low limb is below 2^30 + 7, the high one below 2^31, and neither is
+// negative.
 INLINE limbs limbs_of(ulong x) {
     return (limbs)(opaque_uint(((uint)x & hidden_constant(0x3fffffff)) + (halves(x).y >> 29)),
                    opaque_uint((uint)(x >> 30) & hidden_constant(0x7fffffff)));
 }
 
-// From below 7 units, to limbs that are "balanced": about 0, and so half as large as those above.
+// Splits a value below 7 units into limbs that are "balanced": about 0, and so half as large as
+// those above.
 INLINE limbs balanced_limbs_of(ulong x) {
     EXPECT(x < 7 * M61 + M61 / 4);
     return limbs_of(x + (1UL << 60) + (1 << 29)) - (limbs)(1 << 29, 1 << 30);

@@ -101,7 +101,7 @@ INLINE twiddle twiddle_of(int8 exact, float2 estimate) {
 
 #endif
 
-// From tight. The large part then counts as 2^31 times what it is.
+// Prepares a tight number for multiplying by. Its large part then counts as 2^31 times what it is.
 INLINE twiddle as_twiddle(number a) {
     expect_tight(a);
     return twiddle_of(
@@ -121,7 +121,7 @@ INLINE number multiply_limbs(limbs x, limbs y, int2 small, float2 estimate, twid
                      multiply_estimates(estimate, estimate_of(w)));
 }
 
-// From loose to tight.
+// The product of a loose number and a twiddle, which is tight.
 LONG_FUNCTION number multiply(number a, twiddle w) {
     return multiply_limbs(limbs_of(a.large.x), limbs_of(a.large.y), a.small, a.estimate, w);
 }
@@ -153,7 +153,7 @@ LONG_FUNCTION number product(number a, number b, bool is_square, number less) {
                      multiply_estimates(a.estimate, b.estimate) - less.estimate);
 }
 
-// A real number in the same form.
+// A real number, prepared for multiplying by as a twiddle is.
 typedef struct {
     limbs large;
     int small; // as a factor

@@ -5,7 +5,7 @@
 // times that, modulo q, for the high half. So any value gives a term below 1.5 * 2^53, and a
 // thread adds at most 32 terms.
 
-// Both numbers are even.
+// Both halves of a factor are even, so halving each is exact.
 INLINE ulong halve_factor(ulong factor, uint halvings) {
     return from_halves(halves(factor).x >> halvings, halves(factor).y >> halvings);
 }

@@ -24,5 +24,5 @@ INLINE part2 amount_of(adjustment adjust) {
     return adjust.word % 2 ? (part2)(0, amount) : (part2)(amount, 0);
 }
 
-// The kernels of a primality test are built without it.
+// The kernels of a primality test are built without tripling.
 INLINE int multiplier_of(adjustment adjust) { return FACTORS && adjust.triplings % 2 ? 3 : 1; }

@@ -13,7 +13,8 @@ typedef struct {
     part2 factors; // the step's part of those words' factors in the exact check (sums.cl)
 } element_scale;
 
-// Those parts, which are the same for all threads. As a kernel's argument they need no load.
+// The steps' parts of those factors, which are the same for all threads. As a kernel's argument
+// they need no load.
 typedef struct {
     part of[COLUMN_FIRST];
 } step_factors;
@@ -66,7 +67,8 @@ INLINE void copy_band_weights(band b) {
     }
 }
 
-// The inverse transform waits for these before it needs the weights, but not for the twiddles.
+// Starts copying the twiddles and the weights to local memory. The inverse transform waits for the
+// copies before it needs the weights; the caller must wait before the twiddles are needed.
 INLINE void copy_column_tables(band b) {
     copy_twiddles(b.fft);
     EACH_ITEM(i, ROW_WEIGHTS, b.fft.thread, THREADS)

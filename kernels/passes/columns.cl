@@ -10,7 +10,7 @@
 // Starts the first loads into x, so that the caller can do other work while they are under way.
 INLINE void start_band(band b, number *x) { start_last_stage(b.fft, x, b.data, SPAN); }
 
-// From start_band back through all the stages.
+// Takes the loads that start_band began back through all the columns' stages.
 INLINE void inverse_columns(band b, number *x) {
     held_numbers held;
     number y[MAX_RADIX];
@@ -25,7 +25,7 @@ INLINE void inverse_columns(band b, number *x) {
     EACH(i, COLUMN_FIRST) x[i] = y[i];
 }
 
-// The same again for the estimates, while the other parts wait in x.
+// Takes the estimates back through all the stages too, while the other parts wait in x.
 INLINE void add_estimate_sweep(band b, number *x) {
     number y[MAX_RADIX];
     b.fft.sweep = ESTIMATE_SWEEP;
@@ -35,7 +35,7 @@ INLINE void add_estimate_sweep(band b, number *x) {
     EACH(i, COLUMN_FIRST) x[i] = join_sweeps(x[i], y[i]);
 }
 
-// From start_band to words in x and carries in the cells.
+// The first half of the pass, after start_band. It leaves words in x, and carries in the cells.
 INLINE void spectrum_to_words(band b, number *x, adjustment adjust, monitor *seen) {
     inverse_columns(b, x);
     if (HAS_ESTIMATE_SWEEP) add_estimate_sweep(b, x);

@@ -45,8 +45,8 @@ INLINE void middle_task(direction way, uint frequency, uint index, local part2 *
         middle_sweep(way, frequency, index, ESTIMATE_SWEEP, memory, data, twiddles);
 }
 
-// Slab by slab, near enough. The row pass in between goes the other way, so that each begins with
-// what is still in the cache.
+// The groups take the rows roughly slab by slab. The row pass in between goes the other way, so
+// that each begins with what is still in the cache.
 INLINE void middle_pass(direction way, local part2 *memory, global part2 *data,
                         global const twiddle *twiddles) {
     const uint order = get_group_id(0) / MIDDLE_BANDS;

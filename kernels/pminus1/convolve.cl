@@ -42,7 +42,8 @@ INLINE void sum_run(number *sums, place bin, global const uint *taps, uint n,
     }
 }
 
-// Otherwise each tap in turn would wait for memory. Four lanes share a request.
+// Fetches all the operands into the cache at once; otherwise each tap in turn would wait for
+// memory. Four lanes share a request.
 INLINE void prefetch_operands(place bin, global const uint *slots, uint n, uint2 outputs,
                               uint lanes) {
     const uint thread = get_local_id(0), count = 3 * n + 1 + outputs.y - outputs.x;

@@ -80,7 +80,8 @@ INLINE real_bins unpack_bins(const bins *x, uint i, twiddle t) {
     return real;
 }
 
-// The inverse, for a product. That is 4 times too large, and this step would double it again.
+// The inverse of unpack_bins, for a product. That is 4 times too large, and this step would double
+// it again.
 INLINE void pack_bins(bins *x, uint i, twiddle t, real_bins real) {
     const number even = sum_of(real.plus, real.minus);
     const number odd = multiply_conjugate(difference_of(real.plus, real.minus), t);
@@ -153,7 +154,7 @@ GROUP_KERNEL void multiply_rows_by_stored(global part2 *data, global const twidd
                                            factor, less, kept));
 }
 
-// For a slot that a convolution has filled.
+// Takes a slot that a convolution has filled back through the rows' inverse transform.
 INLINE void restore_sweep(row_pair pair, spectrum data, stored_pair stored, uint slot) {
     const axis a = pair.fft;
     copy_twiddles(a);

@@ -46,7 +46,7 @@ INLINE void start_loading(number *x, spectrum data, strided_elements elements) {
 
 #if RESIDENT_GROUPS
 
-// The change is less than the round-off.
+// Marks x with the pass that writes it. That changes it by less than the round-off.
 INLINE number tagged(number x, writer self) {
     return (number)(with_low_bits(x.x, 1, self), with_low_bits(x.y, 1, self));
 }

@@ -37,7 +37,8 @@
         FAULT_SITE(AFTER_BUTTERFLY, x, radix);                                                     \
     } while (0)
 
-// For an array that some threads never fill. Left unset, it would hold its registers in every pass.
+// Sets an array that some threads never fill. Left unset, it would hold its registers in every
+// pass.
 #define CLEAR_NUMBERS(count, x)                                                                    \
     EACH(i, count) x[i] = zero()
 

@@ -44,8 +44,9 @@ INLINE void copy_twiddles(axis a) {
 
 #endif
 
-// Tables of these for all rows would be as large as the data. They are the powers of one root, so
-// those whose exponent is a power of 2 come from two small tables, and the others from them.
+// Tables of the last stage's twiddles for all rows would be as large as the data. They are the
+// powers of one root, so those whose exponent is a power of 2 come from two small tables, and the
+// others from them.
 INLINE void get_last_twiddles(axis a, twiddle *w, uint block) {
     const axis_shape s = a.shape;
     twiddle_list factors = later_twiddles(a) + s.last_twiddles;

@@ -9,8 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* One more value of errno: the call may work once another program has closed the file. Only
- * Windows has such refusals; held_files.h waits for them to pass. */
+/* HELD_OPEN is one more value of errno: the call may work once another program has closed the file.
+ * Only Windows has such refusals; held_files.h waits for them to pass. */
 enum { HELD_OPEN = 10000 };
 
 const char *disk_error_text(int code);
@@ -29,7 +29,7 @@ bool disk_link_facts(const char *name, file_facts *facts); /* does not follow a 
 
 /* Open files */
 
-/* The second and third do not follow a link. */
+/* OPEN_TO_UPDATE and OPEN_OR_CREATE do not follow a link. */
 typedef enum { OPEN_TO_READ, OPEN_TO_UPDATE, OPEN_OR_CREATE, OPEN_NEW, OPEN_TO_APPEND } open_mode;
 
 descriptor disk_open(const char *name, open_mode mode);
@@ -46,7 +46,7 @@ bool disk_copy_permissions(descriptor file, const char *model); /* which may be 
 /* Takes the system's lock on the file, which lasts until it is closed or the process dies. */
 typedef enum { HOLD_TAKEN, HOLD_BUSY, HOLD_FAILED } hold_outcome;
 hold_outcome disk_hold(descriptor file);
-bool disk_is_held(descriptor file); /* through another descriptor */
+bool disk_is_held(descriptor file); /* whether another descriptor has that lock */
 
 /* Files by name */
 
@@ -60,7 +60,7 @@ bool disk_remove(const char *file);
 bool disk_rename_to_new(const char *from, const char *to);
 bool disk_exchange(const char *from, const char *to); /* `to` is never missing meanwhile */
 
-/* Whether any process has it open for writing. */
+/* Whether any process has the file open for writing. */
 typedef enum { NO_WRITER, WRITER, CANNOT_TELL } writer_state;
 writer_state disk_ask_for_writer(const char *file);
 

@@ -3,7 +3,6 @@
 #include "base/held_files.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "base/utf16.h"
 
 #include <errno.h>
 #include <stdlib.h>

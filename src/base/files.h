@@ -21,10 +21,11 @@ static inline void bytes_free(bytes *contents) { free(contents->data); }
 bool file_exists(const char *name);
 bool file_is_missing(const char *name); /* surely so: a disk that fails gives false for both */
 
-/* Changes with every write, but not with the name; 0 if there is no file. */
+/* A number that changes with every write to the file, but not with its name; 0 if there is no
+ * file. */
 uint64_t file_version(const char *file);
 
-/* Of the last write, in seconds since 1970; 0 if there is no file. */
+/* The time of the last write, in seconds since 1970; 0 if there is no file. */
 double file_time(const char *file);
 
 bool file_size(const char *file, uint64_t *size, failure *why);

@@ -20,13 +20,14 @@ bool folder_sync(const char *folder, failure *why);
 
 bool name_is_link(const char *name); /* or anything else that is neither a file nor a folder */
 
-/* With all in it, but following no link. It may be missing. */
+/* Removes the folder and all in it, but follows no link. The folder may be missing. */
 bool folder_remove_all(const char *folder, failure *why);
 void folder_remove_if_empty(const char *folder);
 
 bool folder_space(const char *folder, disk_space *space, failure *why);
 
-/* Of all the files below it. Links are not followed, and what cannot be read counts as empty. */
+/* The size of all the files below the folder. Links are not followed, and what cannot be read
+ * counts as empty. */
 uint64_t folder_bytes(const char *folder);
 
 typedef struct {

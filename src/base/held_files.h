@@ -6,7 +6,7 @@
 
 #include "base/disk.h"
 
-/* Begin with the name alone. */
+/* One wait for a file. Begin with only its name set. */
 typedef struct {
     const char *name;
     bool is_brief; /* for a file that is not worth holding up the work */
@@ -14,7 +14,8 @@ typedef struct {
     double seconds, seconds_stopping;
 } file_wait;
 
-/* Call it after a failure. True, after a pause, if another try is worthwhile. */
+/* Call this after a call on the file has failed. It pauses and returns true if another try is
+ * worthwhile. */
 bool await_release(file_wait *wait);
 
 descriptor open_when_free(const char *name, open_mode mode);

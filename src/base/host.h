@@ -11,9 +11,10 @@ bool host_has_process(int id);
 uint64_t host_random(void);
 unsigned host_processors(void); /* that this process may use */
 uint64_t host_memory(void);
-bool host_has_opencl(void); /* its loader, without which no OpenCL function may be called */
+bool host_has_opencl(void); /* without OpenCL's loader, none of its functions may be called */
 
-/* NULL if either is missing. The library stays loaded. Cast the function to its true type. */
+/* Finds a function in a shared library, which stays loaded; NULL if either is missing. Cast the
+ * function to its true type. */
 typedef void host_function(void);
 host_function *host_library_function(const char *library, const char *name);
 

@@ -22,7 +22,7 @@ bool json_flag_in(const json_t *object, const char *key);
 double json_number_in(const json_t *object, const char *key);
 const char *json_text_in(const json_t *object, const char *key);
 
-/* Null for what is not finite. */
+/* A number for JSON, or null if the value is not finite. */
 json_t *json_measurement(double value);
 
 /* A string of any text, as make_printable leaves it. */

@@ -28,14 +28,14 @@ static label read_owner(descriptor opened) {
                : (label){""};
 }
 
-/* Closes the file, if it is open. */
+/* Reports a failure to lock, and closes the file if it is open. */
 static lock_outcome cannot_lock(descriptor opened, const char *file, failure *why) {
     fail_errno(why, "cannot lock %s", file);
     if (opened != NO_FILE) disk_close(opened);
     return LOCK_FAILED;
 }
 
-/* Writes nothing, so a file that was there keeps its time. */
+/* Takes the system's lock without writing, so a file that was there keeps its time. */
 static lock_outcome take(file_lock *lock, const char *file, failure *why) {
     for (;;) {
         const descriptor opened = open_when_free(file, OPEN_OR_CREATE);

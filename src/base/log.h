@@ -12,7 +12,7 @@ void log_output(const char *format, ...) PRINTF_LIKE(1); /* standard output, for
 void log_note(const char *format, ...) PRINTF_LIKE(1);   /* standard error, for people */
 void log_detail(const char *format, ...) PRINTF_LIKE(1); /* the file alone */
 
-/* To standard output alone, as it is. */
+/* Writes the text unchanged, to standard output alone. */
 bool log_document(const char *text, failure *why);
 
 /* Like log_output, but the file gets at most one such line a minute. */

@@ -14,7 +14,7 @@ enum { MOST_DISPLACED_BYTES = 128 << 20, MOST_SIGHTINGS = 4096 };
 
 static uint64_t own_version; /* of the file that this process wrote last */
 
-/* To forget a sighting only makes the wait start again. */
+/* Old sightings may be forgotten, since that only makes their wait start again. */
 static double seconds_since_first_seen(const char *sight) {
     static json_t *first_seen;
     if (!first_seen) first_seen = must_have(json_object());
@@ -37,7 +37,8 @@ bool shared_file_has_writer(const char *file) {
 
 bool shared_file_is_our_own(uint64_t version) { return version == own_version; }
 
-/* In this order, so that a writer who ends between the two looks is seen by the second. */
+/* The two looks come in this order, so that a writer who ends between the two looks is seen by the
+ * second. */
 static bool is_untouched(const char *file, uint64_t version) {
     return !shared_file_has_writer(file) && file_version(file) == version;
 }

@@ -17,8 +17,8 @@ enum { QUIET_SECONDS = 5 };
  * missing file is quiet. */
 bool shared_file_is_quiet(const char *file, double seconds);
 
-/* Whether any process has it open for writing. Where the system will not say, as on a network or
- * for another user's file, whether it has changed of late. */
+/* Whether any process has the file open for writing. Where the system will not say, as on a network
+ * or for another user's file, whether it has changed of late. */
 bool shared_file_has_writer(const char *file);
 
 /* Whether this process wrote that version, with its latest replacement. */

@@ -2,8 +2,10 @@
 #ifndef CLLUCAS_BASE_TEXT_H
 #define CLLUCAS_BASE_TEXT_H
 
-#include "base/text_builder.h"
+#include "base/failure.h"
 
+#include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -51,5 +53,32 @@ void make_spaces_plain(char *text);
 
 /* Cuts white space off both ends, in place. */
 char *trim(char *text);
+
+/* Text of any length, built piece by piece. Begin with a zeroed builder. */
+
+typedef struct {
+    char *text;
+    size_t size, capacity;
+    bool has_failed; /* for want of memory */
+} text_builder;
+
+void text_add(text_builder *builder, const char *format, ...) PRINTF_LIKE(2);
+void text_add_list(text_builder *builder, const char *format, va_list values) VPRINTF_LIKE(2);
+void text_add_string(text_builder *builder, const char *string);
+void text_add_char(text_builder *builder, char c);
+void text_add_bytes(text_builder *builder, const void *data, size_t size);
+
+/* Both give the string, which the caller frees. If memory ran out, the first ends the program and
+ * the second gives NULL. */
+char *text_end(text_builder *builder);
+char *text_end_or_null(text_builder *builder);
+
+/* Text as Windows PowerShell's > writes it: UTF-16, with the low byte first. */
+
+#define UTF16_MARK "\xff\xfe"
+
+/* `to` must have room for twice `size`. Both return false if the text is not what it should be. */
+bool utf16_decode(const void *from, size_t size, void *to, size_t *new_size);
+bool utf16_encode(const void *from, size_t size, void *to, size_t *new_size);
 
 #endif

@@ -23,7 +23,7 @@ static void say(const char *title, const char *outcome, const char *cause) {
     (progress_so_far.keeps_output_clear ? log_note : log_output)("%s: %s%s", title, outcome, cause);
 }
 
-/* Also just before a sudden exit, as when a device hangs. */
+/* This also runs just before a sudden exit, as when a device hangs. */
 static void give_verdicts(const failure *cut_short) {
     for (size_t i = 0; i < progress_so_far.count; i++) {
         const device_verdict *v = &progress_so_far.verdicts[i];

@@ -43,7 +43,8 @@ static bool add_item(exponent_list *list, const char *item, failure *why) {
     return exponent_parse(item, &exponent, why) && add_one(list, exponent, why);
 }
 
-/* As in 2,976,221, which must not be taken for three exponents. */
+/* Whether the commas may group thousands, as in 2,976,221, which must not be taken for three
+ * exponents. */
 static bool may_group_thousands(const char *word) {
     size_t at = strspn(word, "0123456789");
     if (at < 1 || at > 3 || !word[at]) return false;

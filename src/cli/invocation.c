@@ -193,7 +193,8 @@ static bool enter_folder(invocation *run, path *folder, failure *why) {
     return process_become_folder_owner(why);
 }
 
-/* The file may have changed since a daemon read it, and what that daemon does is what counts. */
+/* Whether to leave the settings file unread. It may have changed since a daemon read it, and what
+ * that daemon does is what counts. */
 static bool follows_server(choices *chosen) {
     if (chosen->config || !(chosen->status || chosen->add || chosen->clean)) return false;
     json_auto_t *servers =

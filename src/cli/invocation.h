@@ -17,7 +17,8 @@ typedef struct {
 /* Enters --dir, which is created if need be. Root then becomes that folder's owner. */
 bool invocation_read(invocation *run, char **argv, failure *why);
 
-/* With the settings file as it is now. Free the choices of `fresh` in any case. */
+/* Reads the same command line again, with the settings file as it is now. Free the choices of
+ * `fresh` in any case. */
 bool invocation_read_again(const invocation *run, invocation *fresh, failure *why);
 
 /* The command line for a copy of this process that is started in the working folder. It depends
@@ -32,7 +33,7 @@ path invocation_file(const invocation *run, const char *name);
 /* The devices that -d names, each checked; one empty name if it names none. */
 bool invocation_devices(const invocation *run, listing *devices, failure *why);
 
-/* For a job, which uses one device: the first that -d names. */
+/* The request for a job, which uses one device: the first that -d names. */
 bool invocation_engine(const invocation *run, engine_request *request, failure *why);
 
 #endif

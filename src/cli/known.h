@@ -3,7 +3,7 @@
 #ifndef CLLUCAS_CLI_KNOWN_H
 #define CLLUCAS_CLI_KNOWN_H
 
-#include "engine/measure.h"
+#include "engine/engine.h"
 #include "jobs/ll/ll.h"
 #include "jobs/prp/prp.h"
 
@@ -16,7 +16,7 @@ typedef struct {
     const char *source;
 } known_residue;
 
-/* In an order that spans the sizes early, for a test that is cut short by the clock. */
+/* These are in an order that spans the sizes early, for a test that is cut short by the clock. */
 extern const known_residue KNOWN_RESIDUES[];
 extern const size_t KNOWN_RESIDUE_COUNT;
 

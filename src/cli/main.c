@@ -5,12 +5,23 @@
 #include "base/stop.h"
 #include "base/terminal.h"
 #include "cli/commands.h"
-#include "cli/suggest.h"
+#include "engine/setup/setup.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { EXIT_WRONG_USAGE = 2 };
+
+/* These two are for the copies of this program that the engines start to help them. */
+static bool command_time_plans(invocation *run, failure *why) {
+    (void)run;
+    return engine_time_plans_for_parent(why);
+}
+
+static bool command_build(invocation *run, failure *why) {
+    (void)run;
+    return engine_build_for_parent(why);
+}
 
 static command *command_of(const invocation *run) {
     static const struct {

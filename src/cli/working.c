@@ -5,8 +5,8 @@
 #include "base/process.h"
 #include "base/stop.h"
 #include "daemon/served.h"
-#include "work/notify.h"
 #include "work/pause.h"
+#include "work/settings.h"
 #include "work/status_file.h"
 #include "work/worker.h"
 

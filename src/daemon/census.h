@@ -5,7 +5,7 @@
 
 #include "base/json_file.h"
 
-/* Set the first two, and zero the rest. */
+/* Set the first two members, and zero the rest. */
 typedef struct {
     int worker;    /* or ALL_WORKERS */
     bool only_own; /* those that this process supervises */

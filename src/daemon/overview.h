@@ -8,7 +8,7 @@
 
 enum { RECENT_RESULTS = 5, MOST_RESULTS = 10000 };
 
-/* With so many of the latest results. */
+/* `results` is how many of the latest results it lists. */
 json_t *overview_gather(const work_settings *settings, size_t results, failure *why);
 
 #endif

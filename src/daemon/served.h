@@ -14,8 +14,8 @@ json_t *served_find_servers(failure *why);
 /* `settings` with the files of that server, which must outlive the result. */
 work_settings served_settings(const work_settings *settings, const json_t *server);
 
-/* Those that exist, each once. They are the servers' files, unless the settings name a queue, or
- * nothing is served. */
+/* The queues and results files that exist, each once. They are the servers' files, unless the
+ * settings name a queue, or nothing is served. */
 typedef struct {
     listing queues, results;
 } served_files;

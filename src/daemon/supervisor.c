@@ -9,10 +9,10 @@
 #include "daemon/census.h"
 #include "daemon/metrics.h"
 #include "daemon/page.h"
-#include "work/notify.h"
 #include "work/pause.h"
 #include "work/primenet.h"
-#include "work/working_folder.h"
+#include "work/settings.h"
+#include "work/worker.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -161,7 +161,7 @@ static void tell_running(const supervisor *s, void (*tell)(const child *c)) {
     }
 }
 
-/* Those that do not stop in time are killed. */
+/* Workers that do not stop in time are killed. */
 static void stop_all(supervisor *s) {
     s->is_stopping = true;
     const double limit = clock_seconds() + STOP_PATIENCE_SECONDS;

@@ -14,7 +14,7 @@ label worker_state_text(const json_t *overview, const json_t *worker);
 /* Whether this paused worker has a status of its own, in which that is said. */
 bool worker_is_listed(const json_t *overview, json_int_t number);
 
-label job_text(const json_t *job);      /* its place, speed, ETA and errors */
+label job_text(const json_t *job);      /* its iteration, speed, ETA and errors */
 label readings_text(const json_t *job); /* of its card; may be empty */
 label queue_summary_text(const json_t *queue);
 label disk_text(const json_t *disk);

@@ -11,7 +11,7 @@
 /* From 0 to q - 1. The type is wide enough for a sum of millions of products. */
 typedef int64_t small_residue;
 
-enum { NO_SUM = -1 }; /* in place of one that cannot be right */
+enum { NO_SUM = -1 }; /* stands for a sum that cannot be right */
 
 static inline small_residue mod_q(int64_t x) {
     return x % CHECK_PRIME + (x % CHECK_PRIME < 0 ? CHECK_PRIME : 0);

@@ -4,8 +4,8 @@
  * the next `collect` or `wait` says whether everything before it went well. After any cause but
  * ENGINE_FINE, the registers hold nothing of value.
  *
- * Unless the request skips it, an exact check spans all from `load` to `collect`. Of the other two
- * reports, it leaves out the last product in each register. */
+ * Unless the request skips it, an exact check spans all from `load` to `collect`. The reports of
+ * `read_window` and `wait` leave out the last product in each register. */
 #ifndef CLLUCAS_ENGINE_ENGINE_H
 #define CLLUCAS_ENGINE_ENGINE_H
 
@@ -100,10 +100,22 @@ struct engine {
 
 void engine_close(engine *e); /* accepts NULL */
 
-/* Snapshot 0, collected at once. */
+/* Takes snapshot 0 of the register, and collects it at once. */
 engine_report engine_fetch(engine *e, unsigned reg, mpz_t value);
 
 /* True if the report is fine; otherwise fails with its cause in words. */
 bool engine_report_check(const engine *e, engine_report report, failure *why);
+
+/* An engine's speed and round-off on random data, with every check on. */
+
+typedef struct {
+    uint32_t iterations;
+    double iteration_seconds;
+    double roundoff;
+} measurement;
+
+/* Runs Lucas-Lehmer steps until either limit is reached. */
+bool engine_measure(engine *e, double most_seconds, uint32_t most_iterations, measurement *result,
+                    failure *why);
 
 #endif

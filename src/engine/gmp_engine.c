@@ -1,5 +1,5 @@
-/* Its exact check is casting out nines, with q for nine: if x y = k M + z, then that holds modulo q
- * too. Each value's remainder is kept from when it was made or loaded. */
+/* This engine's exact check is casting out nines, with q for nine: if x y = k M + z, then that
+ * holds modulo q too. Each value's remainder is kept from when it was made or loaded. */
 #include "engine/gmp_engine.h"
 
 #include "base/clock.h"
@@ -60,7 +60,8 @@ static void multiply(engine *e, unsigned reg, unsigned factor) {
     multiply_held(e, &own(e)->registers[reg], &own(e)->registers[factor]);
 }
 
-/* One pause of the host, or the short values at the start of a test, must not sway it much. */
+/* One pause of the host, or the short values at the start of a test, must not sway the estimate
+ * much. */
 static void learn_speed(engine *e, double start, uint32_t times) {
     const double known = e->squaring_seconds, seen = (clock_seconds() - start) / times;
     if (times > 0) e->squaring_seconds = LARGER(0.8 * known, SMALLER(seen, 1.25 * known));
@@ -199,4 +200,46 @@ engine *gmp_engine_open(const engine_request *request) {
                                            .plan = {"gmp"}};
     for_each_value(e, mpz_init);
     return &e->public;
+}
+
+/* The transform's length may leave no room for sums of full products, so one factor of each is
+ * short. */
+static void exercise_factoring(engine *e, uint32_t steps, uint64_t seed, mpz_t scratch) {
+    const factoring_ops *ops = e->factoring;
+    mpz_set_ui(scratch, (uint32_t)seed % (1u << steps) | 1);
+    ops->square_and_triple(e, 0, steps, scratch);
+    for (uint32_t slot = 0; slot < 2; slot++) {
+        mpz_set(scratch, MPZ_OF(0x9e3779b97f4a7c15u * (seed + slot)));
+        e->ops->load(e, 1, scratch);
+        ops->store(e, slot, 1);
+    }
+    ops->multiply_by_stored(e, 0, 0, 1, 2);
+    ops->store(e, 3, 0);
+    ops->convolve(e,
+                  &(convolution){(uint32_t[]){0, 1}, (uint32_t[]){2, 3, 3}, (uint32_t[]){2}, 1, 1});
+    ops->recall(e, 0, 2);
+}
+
+static engine_report exercise(engine *e, const engine *like, uint32_t steps, uint64_t seed,
+                              mpz_t answer) {
+    for (unsigned reg = 0; reg < 2; reg++) {
+        residue_random(answer, e->modulus, seed + reg);
+        e->ops->load(e, reg, answer);
+    }
+    e->ops->square_minus_two(e, 0, steps, (uint32_t)(seed % e->modulus.exponent));
+    if (!like->only_squares) e->ops->multiply(e, 0, 1);
+    if (like->factoring) exercise_factoring(e, steps, seed, answer);
+    return engine_fetch(e, 0, answer);
+}
+
+bool oracle_check(engine *e, uint32_t steps, uint64_t seed, engine_report *report, failure *why) {
+    AUTO_INTEGER(answer);
+    AUTO_INTEGER(expected);
+    *report = exercise(e, e, steps, seed, answer);
+    if (!engine_report_check(e, *report, why)) return false;
+    engine *oracle = gmp_engine_open(&(engine_request){
+        .problem = {.modulus = e->modulus, .slots = LEAST_SLOTS, .skips_check = true}});
+    exercise(oracle, e, steps, seed, expected);
+    engine_close(oracle);
+    return mpz_cmp(answer, expected) == 0 || fail_device(why, "its answer differs from GMP's");
 }

@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     uint32_t least_length; /* anything shorter has too much round-off */
     bool never_wait;       /* no work group may wait for another */
-    bool wait_expired;     /* one did in the engine before this, which counts against the device */
+    bool wait_expired; /* a wait did expire in the last engine, which counts against the device */
 } engine_exclusions;
 
 typedef struct {

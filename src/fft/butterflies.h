@@ -2,10 +2,19 @@
 #ifndef CLLUCAS_FFT_BUTTERFLIES_H
 #define CLLUCAS_FFT_BUTTERFLIES_H
 
-#include "base/text_builder.h"
+#include "base/text.h"
 
 #include <stdbool.h>
 #include <stdint.h>
+
+/* Roots of unity, each computed on its own in extended precision, to be rounded once. */
+
+typedef struct {
+    long double cosine, sine;
+} precise_root;
+
+/* exp(-2 pi i k / n) */
+precise_root root_of_unity(uint64_t k, uint64_t n);
 
 /* The greater limit is for a first stage that must cover a long column with few threads. */
 enum { MAX_RADIX = 16, MAX_FIRST_RADIX = 20 };

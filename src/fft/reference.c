@@ -1,7 +1,7 @@
 #include "fft/reference.h"
 
 #include "base/memory.h"
-#include "fft/twiddles.h"
+#include "fft/butterflies.h"
 
 #include <stdlib.h>
 

@@ -6,7 +6,8 @@
 
 enum { MAX_FIELDS = 10 };
 
-/* As in Prime95: a first LL test may need checking. */
+/* The tests that a factor saves before a first LL test, as in Prime95: that test may need
+ * checking. */
 #define FIRST_TESTS_SAVED 1.3
 
 #define FACTORS_ADVICE "known factors go in double quotes, or after --factors in a command"

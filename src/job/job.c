@@ -83,7 +83,7 @@ assignment assignment_in(const json_t *object, const claim *c) {
     return job;
 }
 
-/* Prime95's packed counters, each of which stops at its greatest value. */
+/* Prime95's packed counters of errors, each of which stops at its greatest value. */
 static uint32_t error_code(const uint32_t *errors, bool has_jacobi) {
     const uint32_t failed_checks =
         errors[ERROR_CHECK] + errors[ERROR_DISAGREEMENT] + errors[ERROR_WRONG_SUM];

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "base/utf16.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

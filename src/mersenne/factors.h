@@ -13,7 +13,7 @@ bool divides_mersenne(const mpz_t factor, modulus m);
 /* Accepts those whose product is a proper factor of M. */
 bool factors_check(const char *factors, modulus m, failure *why);
 
-/* Of factors that were accepted. */
+/* The product of factors that factors_check has accepted. */
 void factors_multiply(const char *factors, modulus m, mpz_t product);
 
 json_t *factors_json(const char *factors); /* a list of strings */

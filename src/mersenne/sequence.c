@@ -3,6 +3,34 @@
 #include "engine/modulus.h"
 
 #include <inttypes.h>
+#include <stddef.h>
+#include <string.h>
+
+void state_init(test_state *state) {
+    *state = (test_state){0};
+    for (size_t i = 0; i < MAX_RESIDUES; i++) mpz_init(state->residues[i]);
+}
+
+void state_clear(test_state *state) {
+    for (size_t i = 0; i < MAX_RESIDUES; i++) mpz_clear(state->residues[i]);
+}
+
+void state_copy(test_state *to, const test_state *from) {
+    memmove(to, from, offsetof(test_state, residues));
+    for (size_t i = 0; i < MAX_RESIDUES; i++) mpz_set(to->residues[i], from->residues[i]);
+}
+
+void history_add(test_history *total, const test_history *part) {
+    for (error_kind kind = 0; kind < ERROR_KINDS; kind++) total->errors[kind] += part->errors[kind];
+    total->seconds += part->seconds;
+}
+
+uint32_t history_error_count(const test_history *history) {
+    uint32_t count = 0;
+    for (error_kind kind = 0; kind < ERROR_KINDS; kind++)
+        count += kind == ERROR_REPEATED_ROUNDOFF ? 0 : history->errors[kind];
+    return count;
+}
 
 void verdict_quote(verdict *v, const mpz_t residue) {
     AUTO_INTEGER(low);

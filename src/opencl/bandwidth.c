@@ -10,7 +10,7 @@
 enum { MIB = 1 << 20, PIECE_BYTES = 16, THREAD_BYTES = 4 * PIECE_BYTES, THREADS = 256 };
 enum { TRIES = 3, LAUNCHES = 4 };
 
-/* From beyond any card's cache down. */
+/* The sizes to time, from beyond any card's cache down. */
 static const uint32_t SIZES_MIB[] = {384, 128, 96, 80, 64, 48, 40, 32, 24, 16, 12, 8, 6, 4, 3, 2};
 static const double CACHED_SPEED_UP = 1.25;
 

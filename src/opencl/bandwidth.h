@@ -10,7 +10,7 @@ typedef struct {
     uint64_t cache_bytes;    /* the most data that goes clearly faster */
 } memory_speed;
 
-/* Takes about a second. */
+/* The measurement takes about a second. */
 bool bandwidth_measure(const device_info *device, memory_speed *speed, failure *why);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef CLLUCAS_OPENCL_BUILD_H
 #define CLLUCAS_OPENCL_BUILD_H
 
-#include "base/text_builder.h"
+#include "base/text.h"
 #include "opencl/api.h"
 
 #include <stdint.h>

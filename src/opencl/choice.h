@@ -12,7 +12,7 @@ bool device_choose(const device_list *list, const char *choice, bool needs_fp64,
  * card, and a CPU for want of both. */
 bool device_is_among_all(const device_list *list, const device_info *device, bool needs_fp64);
 
-/* Both steps at once, with a note if a GPU seems to be missing from the list. */
+/* Lists the devices and chooses one, with a note if a GPU seems to be missing from the list. */
 bool device_find(const char *choice, bool needs_fp64, device_info *device, failure *why);
 
 /* A choice that names this device even if the order changes, where the driver allows. */

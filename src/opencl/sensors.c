@@ -2,10 +2,74 @@
 
 #include "base/clock.h"
 #include "base/files.h"
-#include "opencl/nvml.h"
+#include "base/host.h"
+#include "base/memory.h"
 
 #include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* NVIDIA's management library, which comes with the driver. Each function returns false if the
+ * library, the card or the figure is not there. */
+
+enum { NVML_SUCCESS = 0, SENSOR_OF_THE_CHIP = 0 };
+
+static host_function *function_named(const char *name) {
+    return host_library_function(NVML_LIBRARY, name);
+}
+
+static void *find_card(const char *pci_address) {
+    static bool is_ready;
+    int (*start)(void) = (int (*)(void))function_named("nvmlInit_v2");
+    int (*find)(const char *, void **) =
+        (int (*)(const char *, void **))function_named("nvmlDeviceGetHandleByPciBusId_v2");
+    is_ready = is_ready || (start && start() == NVML_SUCCESS);
+    void *card = NULL;
+    return is_ready && find && find(pci_address, &card) == NVML_SUCCESS ? card : NULL;
+}
+
+static bool nvml_free_memory(const char *pci_address, uint64_t *free_bytes) {
+    struct {
+        uint64_t total, free, used;
+    } memory = {0};
+    void *card = find_card(pci_address);
+    int (*ask)(void *, void *) = (int (*)(void *, void *))function_named("nvmlDeviceGetMemoryInfo");
+    if (!card || !ask || ask(card, &memory) != NVML_SUCCESS) return false;
+    *free_bytes = memory.free;
+    return true;
+}
+
+static bool ask_number(const char *pci_address, const char *function, unsigned *number) {
+    void *card = find_card(pci_address);
+    int (*ask)(void *, unsigned *) = (int (*)(void *, unsigned *))function_named(function);
+    return card && ask && ask(card, number) == NVML_SUCCESS;
+}
+
+static bool nvml_drives_display(const char *pci_address, bool *drives_display) {
+    unsigned is_active = 0;
+    if (!ask_number(pci_address, "nvmlDeviceGetDisplayActive", &is_active)) return false;
+    *drives_display = is_active;
+    return true;
+}
+
+static bool nvml_celsius(const char *pci_address, double *celsius) {
+    unsigned degrees = 0;
+    void *card = find_card(pci_address);
+    int (*ask)(void *, int, unsigned *) =
+        (int (*)(void *, int, unsigned *))function_named("nvmlDeviceGetTemperature");
+    if (!card || !ask || ask(card, SENSOR_OF_THE_CHIP, &degrees) != NVML_SUCCESS) return false;
+    *celsius = degrees;
+    return true;
+}
+
+static bool nvml_watts(const char *pci_address, double *watts) {
+    unsigned milliwatts = 0;
+    if (!ask_number(pci_address, "nvmlDeviceGetPowerUsage", &milliwatts)) return false;
+    *watts = milliwatts / 1e3;
+    return true;
+}
 
 enum { MOST_NUMBER_BYTES = 32 };
 
@@ -50,4 +114,67 @@ card_reading sensors_read(const char *pci_address) {
     const bool has_power = nvml_watts(pci_address, &reading.watts);
     return nvml_celsius(pci_address, &reading.celsius) || has_power ? reading
                                                                     : read_hwmon(pci_address);
+}
+
+/* The driver needs some of what is free. A desktop may soon need far more than it has now, and
+ * every other program needs the host's memory. */
+static const double FREE_SHARE = 0.9, SHARE_BESIDE_A_DISPLAY = 0.5, HOST_SHARE = 0.25;
+
+/* The answer is in KiB: all that is free, and then the largest piece. Under Windows it may count
+ * what other programs hold as free. No sockets are listed there, so half the memory is the limit.
+ */
+static bool ask_amd(const device_info *device, uint64_t *free_bytes) {
+    size_t answer[2] = {0};
+    const cl_int code =
+        clGetDeviceInfo(device->id, CL_DEVICE_GLOBAL_FREE_MEMORY_AMD, sizeof answer, answer, NULL);
+    *free_bytes = (uint64_t)answer[0] << 10;
+    return code == CL_SUCCESS && answer[0] > 0;
+}
+
+/* All the memory counts as free, if the maker's software cannot tell. */
+static uint64_t free_memory(const device_info *device) {
+    uint64_t free_bytes = 0;
+    const bool is_known = device->maker == MAKER_NVIDIA
+                              ? nvml_free_memory(device->pci_address.text, &free_bytes)
+                              : device->maker == MAKER_AMD && ask_amd(device, &free_bytes);
+    return is_known ? SMALLER(free_bytes, device->memory) : device->memory;
+}
+
+static bool is_disconnected(const path *card, const char *connector) {
+    auto_bytes status = {0};
+    const bool is_known = file_read_part(path_of("%s/%s/status", card->text, connector).text, 0,
+                                         sizeof "disconnected", &status, &(failure){0});
+    return is_known && strcmp(trim((char *)status.data), "disconnected") == 0;
+}
+
+/* Linux lists a card's sockets as drm/card0/card0-DP-1 and so on. One that writes back to memory
+ * is no socket. */
+static bool has_only_empty_sockets(const char *pci_address) {
+    const path parent = path_of("/sys/bus/pci/devices/%s/drm", pci_address);
+    auto_listing cards = {0}, connectors = {0};
+    failure ignored; /* the card then counts as one that may drive a display */
+    if (!folder_list(parent.text, "card", "", &cards, &ignored) || cards.count != 1) return false;
+    const path card = path_of("%s/%s", parent.text, cards.names[0]);
+    if (!folder_list(card.text, "card", "", &connectors, &ignored)) return false;
+    for (size_t i = 0; i < connectors.count; i++) {
+        const char *name = connectors.names[i];
+        if (!strstr(name, "Writeback") && !is_disconnected(&card, name)) return false;
+    }
+    return true;
+}
+
+/* NVIDIA's driver may drive a display without listing its sockets. */
+static bool may_drive_display(const device_info *device) {
+    bool drives_display = true;
+    if (device->maker != MAKER_NVIDIA) return !has_only_empty_sockets(device->pci_address.text);
+    return !nvml_drives_display(device->pci_address.text, &drives_display) || drives_display;
+}
+
+uint64_t device_spare_memory(const device_info *device) {
+    const double whole = (double)device->memory;
+    const double available = device->is_gpu && !device->is_integrated
+                                 ? FREE_SHARE * (double)free_memory(device)
+                                 : HOST_SHARE * (double)host_memory();
+    const bool is_shared = device->is_gpu && may_drive_display(device);
+    return (uint64_t)fmin(available, is_shared ? SHARE_BESIDE_A_DISPLAY * whole : whole);
 }

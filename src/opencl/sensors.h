@@ -1,12 +1,20 @@
-/* A card's temperature and power, from NVIDIA's library or from Linux's hwmon. */
+/* What OpenCL does not tell of a card: its temperature and power, what memory is free, and whether
+ * it drives a display. That comes from NVIDIA's management library, AMD's extension or Linux's
+ * /sys. */
 #ifndef CLLUCAS_OPENCL_SENSORS_H
 #define CLLUCAS_OPENCL_SENSORS_H
 
-/* What is not known is NAN. */
+#include "opencl/device.h"
+
+/* A reading that is not known is NAN. */
 typedef struct {
     double celsius, watts;
 } card_reading;
 
 card_reading sensors_read(const char *pci_address); /* which may be empty or NULL */
+
+/* How much of a device's memory a job may take without harm to anything else. */
+
+uint64_t device_spare_memory(const device_info *device);
 
 #endif

@@ -6,9 +6,9 @@
 #include "job/results_file.h"
 #include "jobs/kinds.h"
 #include "work/job_files.h"
-#include "work/notify.h"
 #include "work/primenet.h"
 #include "work/queue/queue_file.h"
+#include "work/settings.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -199,7 +199,7 @@ static size_t find_line(const char *queue_file, assignment *job) {
     return is_whole ? copies : LARGER(copies, 1);
 }
 
-/* PrimeNet's line. */
+/* The result as PrimeNet takes it: one line of JSON. */
 static char *result_line(const job_result *result, const char *id, const work_settings *settings) {
     json_auto_t *line = json_copy(result->answer);
     json_put(line, "program",

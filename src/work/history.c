@@ -8,12 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A week of samples a minute apart. */
+/* A full file holds about a week of samples, a minute apart. */
 enum { FULL_BYTES = 1 << 20 };
 
 static const char ENDING[] = ".history", OLDER_ENDING[] = ".history.old";
 
-/* A cluster's jobs run on ever new hosts. */
+/* Old histories are removed, since a cluster's jobs run on ever new hosts. */
 static bool remove_outdated(const char *ending, failure *why) {
     auto_listing files = {0};
     bool removed = folder_list(STATUS_FOLDER, "", ending, &files, why);

@@ -6,7 +6,6 @@
 #include "base/stop.h"
 #include "engine/setup/setup.h"
 #include "work/delivery.h"
-#include "work/energy.h"
 #include "work/job_files.h"
 #include "work/pause.h"
 #include "work/primenet.h"

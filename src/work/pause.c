@@ -37,7 +37,7 @@ bool pause_set(int worker, bool is_paused, failure *why) {
     return written;
 }
 
-/* NULL if there are none. */
+/* The rules in the pause file, read again only if it has changed; NULL if there are none. */
 static const json_t *current_rules(void) {
     static json_t *rules;
     static uint64_t version_read;

@@ -9,7 +9,8 @@ enum { ALL_WORKERS = -1, MOST_WORKERS = 256 };
 
 bool pause_set(int worker, bool is_paused, failure *why);
 
-/* Cheap while the file stays the same. For ALL_WORKERS, it is the rule without its exceptions. */
+/* This is cheap to call while the file stays the same. For ALL_WORKERS, it is the rule without its
+ * exceptions. */
 bool worker_is_paused(int worker);
 
 /* A test from the command line counts as worker 0, but obeys only a pause that comes after its

@@ -6,20 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static path worker_file(const work_settings *settings, const char *given, const char *stem) {
-    if (given) return path_of("%s", given);
-    return settings->autoprimenet ? path_of("%s-%" PRIu32 ".txt", stem, settings->worker)
-                                  : path_of("%s.txt", stem);
-}
-
-path worker_queue_file(const work_settings *settings) {
-    return worker_file(settings, settings->queue_file, "worktodo");
-}
-
-path worker_results_file(const work_settings *settings) {
-    return worker_file(settings, settings->results_file, "results");
-}
-
 bool primenet_list_progress(const claim *c, listing *files, failure *why) {
     const label pattern = label_of("#.%s", c->prefix.text);
     return folder_find(c->folder.text, label_of("%" PRIu32 "-", c->modulus.exponent).text,

@@ -4,10 +4,6 @@
 
 #include "work/settings.h"
 
-/* The usual files, or with AutoPrimeNet this worker's own. */
-path worker_queue_file(const work_settings *settings);
-path worker_results_file(const work_settings *settings);
-
 /* Writes cllucas-<p>/<p>-<iteration>.<prefix>, in place of the one before. */
 bool primenet_publish_progress(const claim *c, const test_state *state, failure *why);
 bool primenet_list_progress(const claim *c, listing *files, failure *why); /* adds to the list */

@@ -7,7 +7,7 @@
 #include "work/queue/queue.h"
 #include "work/settings.h"
 
-/* Set the first three, and zero the rest. */
+/* Set the first three members, and zero the rest. */
 typedef struct {
     const job_context *main_job;
     queue *source; /* or NULL */

@@ -15,7 +15,8 @@
 
 enum { NAME_BYTES = 8 };
 
-/* Its name stands for all that makes one command the same as another. */
+/* The file that keeps a series' place. Its name is a hash of all that makes one command the same as
+ * another. */
 static path place_file(const assignment *first, const uint32_t *exponents, size_t count) {
     const label key = assignment_key(first, false);
     const bytes_view parts[] = {{key.text, strlen(key.text)},
@@ -25,7 +26,8 @@ static path place_file(const assignment *first, const uint32_t *exponents, size_
     return path_of(STATUS_FOLDER "/%s.series", hex_text(digest, NAME_BYTES).text);
 }
 
-/* Written before each job. The size of the results file tells afterwards whether that one ended. */
+/* The place is written before each job. The size of the results file tells afterwards whether that
+ * one ended. */
 static bool write_place(const char *file, size_t index, const char *results_file, failure *why) {
     uint64_t size = 0;
     if (!results_size(results_file, &size, why) || !folder_create(STATUS_FOLDER, why)) return false;

@@ -20,4 +20,15 @@ typedef struct {
     path folder;        /* the working folder's full name */
 } work_settings;
 
+/* The usual files, or with AutoPrimeNet this worker's own. */
+path worker_queue_file(const work_settings *settings);
+path worker_results_file(const work_settings *settings);
+
+/* These run the user's notify program, if the settings name one. Its failure is only logged.
+ *
+ *     PROGRAM result <the line for people> <the JSON line>
+ *     PROGRAM failure <the message> */
+void notify_result(const work_settings *settings, const char *announcement, const char *json);
+void notify_failure(const work_settings *settings, const failure *why);
+
 #endif

@@ -2,17 +2,42 @@
 
 #include "base/clock.h"
 #include "base/host.h"
+#include "base/json_file.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "opencl/sensors.h"
-#include "work/energy.h"
 #include "work/history.h"
 #include "work/queue/failed_jobs.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+static double joules, counted_until;
+
+path energy_file(const claim *c) { return claim_file(c, ".energy.json"); }
+
+void energy_begin(const claim *c) {
+    json_auto_t *saved = json_file_read(energy_file(c).text);
+    joules = json_number_in(saved, "joules");
+    counted_until = clock_seconds();
+}
+
+/* Counts the time since the last call at this power. Returns the joules so far, or NAN. */
+static double energy_add(double watts) {
+    const double now = clock_seconds();
+    if (!isnan(watts)) joules += watts * (now - counted_until);
+    counted_until = now;
+    return joules > 0 ? joules : NAN;
+}
+
+void energy_save(const claim *c) {
+    if (joules <= 0) return;
+    json_auto_t *saved = json_pack("{sf}", "joules", joules);
+    json_file_write(energy_file(c).text, saved, &(failure){0});
+}
 
 static const char FOLDER[] = STATUS_FOLDER;
 static const double FIRST_WRITE_SECONDS = 0.25, SLOWEST_WRITE_SECONDS = 5;

@@ -7,8 +7,15 @@
 #define CLLUCAS_WORK_STATUS_FILE_H
 
 #include "mersenne/run/options.h"
+#include "mersenne/store/claim.h"
 
 #include <jansson.h>
+
+/* The energy that the card has used for a job is counted with the status, and is kept beside the
+ * job's checkpoints. A failure to save it costs only that figure. */
+void energy_begin(const claim *c);
+void energy_save(const claim *c);
+path energy_file(const claim *c);
 
 /* A process has one file. `worker` is its number, or -1 for the daemon that runs the workers.
  * While it has a job, it adds to its history every `sample_seconds`. */

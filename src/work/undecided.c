@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* Each takes a core or two, and some hundred megabytes. */
+/* Each waiting job takes a core or two, and some hundred megabytes. */
 enum { MOST_WAITING = 4 };
 
 static struct {

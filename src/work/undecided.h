@@ -16,7 +16,7 @@ void undecided_tend(const work_settings *settings);
 /* Waits for the oldest, or for a stop request. False if there is none. */
 bool undecided_await(const work_settings *settings);
 
-/* Their checkpoints stay, and the next start repeats the host's part. */
+/* Gives up the waiting jobs. Their checkpoints stay, and the next start repeats the host's part. */
 void undecided_abandon(void);
 
 #endif

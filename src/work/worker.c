@@ -7,20 +7,33 @@
 #include "base/stop.h"
 #include "work/delivery.h"
 #include "work/job.h"
-#include "work/notify.h"
 #include "work/pause.h"
 #include "work/primenet.h"
+#include "work/settings.h"
 #include "work/status_file.h"
 #include "work/undecided.h"
-#include "work/working_folder.h"
 
 #include <inttypes.h>
 #include <string.h>
 
+bool working_folder_follow(const work_settings *settings, failure *why) {
+    const char *folder = settings->folder.text;
+    if (folder_is_current(folder)) return true;
+    if (!folder_enter(folder, why)) {
+        /* One that was only renamed still has a name, and will do. */
+        return path_absolute(".", &(path){""}, why) ||
+               fail(why, "the working folder %s has been deleted; create it again", folder);
+    }
+    if (!process_become_folder_owner(why)) return false;
+    status_file_move();
+    log_note("the working folder %s was replaced; going on in the new one", folder);
+    return true;
+}
+
 static const double IDLE_POLL_SECONDS = 1, WRITER_POLL_SECONDS = 0.1, RETRY_PAUSE_SECONDS = 0.05;
 static const double PAUSE_POLL_SECONDS = 0.25;
 
-/* So many jobs in a row do not fail for reasons of their own. */
+/* If so many jobs fail in a row, the cause is not in the jobs, and the worker gives up. */
 enum { MOST_FAILED_JOBS = 3 };
 
 /* A killed process keeps its claim until the driver has cleaned up after it. */
@@ -148,7 +161,8 @@ static void await_change(const worker *w, uint64_t version, queue_outcome found)
         continue;
 }
 
-/* Without --daemon, only a moment for a dying process, and for a writer while it is at work. */
+/* Without --daemon, a worker waits only a moment for a dying process's claim, and for a writer only
+ * while that is at work. */
 static bool is_worth_waiting(const worker *w, queue_outcome found, double start) {
     if (found == QUEUE_BEING_WRITTEN && queue_is_active(&w->queue))
         return stop_sleep(WRITER_POLL_SECONDS);
@@ -190,7 +204,7 @@ static bool serve(worker *w, failure *why) {
     return true;
 }
 
-/* Those of earlier processes count too. */
+/* Deliveries and failures that earlier processes have left count too. */
 static bool has_left_nothing_undone(const worker *w, failure *why) {
     if (deliveries_are_deferred() && !deliveries_resume_all(w->settings, why)) return false;
     const size_t count = failed_jobs_count(&w->queue.failed);

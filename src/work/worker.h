@@ -5,6 +5,10 @@
 #include "job/job.h"
 #include "work/settings.h"
 
+/* The working folder may be deleted or replaced while a daemon runs in it. This enters the folder
+ * that now has its name, and fails if it has gone and none has. */
+bool working_folder_follow(const work_settings *settings, failure *why);
+
 /* A job from the command line. It is finished, stopped or has failed. */
 run_outcome worker_run_one(const assignment *job, const work_settings *settings, failure *why);
 

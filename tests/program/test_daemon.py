@@ -2,6 +2,7 @@ import json
 import os
 import re
 import signal
+import socket
 import subprocess
 from pathlib import Path
 
@@ -152,7 +153,7 @@ def test_open_files_and_threads_stay_flat_over_many_jobs(folder, engine, p, jobs
 
 def test_a_worker_whose_daemon_died_before_it_began_does_nothing(folder):
     folder.queue("Test=127")
-    closed, heartbeat = os.pipe()
+    closed, heartbeat = (end.detach() for end in socket.socketpair())
     os.close(closed)
     command = ["bash", "-c", f'exec "$@" 3>&{heartbeat}', "-", *folder.command(["--as-worker=0:"])]
     done = subprocess.run(

@@ -5,7 +5,6 @@
 #include "engine/factoring.h"
 #include "engine/gmp_engine.h"
 #include "engine/modulus.h"
-#include "engine/oracle.h"
 #include "engine/setup/setup.h"
 #include "mersenne/cursor.h"
 #include "mersenne/exponent.h"

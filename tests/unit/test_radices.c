@@ -3,7 +3,7 @@
 
 #include "engine/arithmetic/lengths.h"
 #include "engine/device/device_engine.h"
-#include "engine/oracle.h"
+#include "engine/gmp_engine.h"
 #include "fft/butterflies.h"
 #include "mersenne/exponent.h"
 #include "opencl/choice.h"

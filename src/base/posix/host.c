@@ -30,7 +30,7 @@ uint64_t host_memory(void) {
     return pages > 0 && page_bytes > 0 ? (uint64_t)pages * (uint64_t)page_bytes : 0;
 }
 
-/* The program is linked with it. */
+/* On Linux the program is linked with the loader. */
 bool host_has_opencl(void) { return true; }
 
 host_function *host_library_function(const char *library, const char *name) {

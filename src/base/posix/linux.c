@@ -38,7 +38,8 @@ bool disk_exchange(const char *from, const char *to) {
     return rename_with(RENAME_EXCHANGE, from, to);
 }
 
-/* These refuse a lease for reasons of their own, and know nothing of other machines' writers. */
+/* Network file systems refuse a lease for reasons of their own, and know nothing of other machines'
+ * writers. */
 static bool is_on_network(int opened) {
     struct statfs disk;
     return fstatfs(opened, &disk) != 0 || disk.f_type == NFS_SUPER_MAGIC ||

@@ -1,4 +1,5 @@
 #include "base/signals.h"
+#include "base/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,6 +7,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 static sigset_t stop_signals;
@@ -19,7 +21,8 @@ static void *watch(void *unused) {
     return unused;
 }
 
-/* They are blocked: some OpenCL compilers install handlers of their own, which then never run. */
+/* The signals are blocked and waited for, since some OpenCL compilers install handlers of their
+ * own, which then never run. */
 bool signals_watch(void (*on_request)(void), failure *why) {
     request_stop = on_request;
     sigemptyset(&stop_signals);
@@ -50,4 +53,11 @@ void signals_end_sleep(void) {
 
 void signals_sleep(double seconds) {
     poll(&(struct pollfd){.fd = wake_up[0], .events = POLLIN}, 1, (int)(seconds * 1000));
+}
+
+void clock_sleep(double seconds) {
+    if (!(seconds > 0)) return;
+    struct timespec left = {.tv_sec = (time_t)seconds};
+    left.tv_nsec = (long)((seconds - (double)left.tv_sec) * 1e9);
+    while (nanosleep(&left, &left) != 0 && errno == EINTR) continue;
 }

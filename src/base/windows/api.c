@@ -18,7 +18,7 @@ bool narrow_text(const wchar_t *text, char *narrow, size_t room) {
            failed_call();
 }
 
-/* Those that our code tells apart. */
+/* The errno for each error of Windows that our code tells apart. */
 static int errno_of(DWORD error) {
     switch (error) {
     case ERROR_FILE_NOT_FOUND:

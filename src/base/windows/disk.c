@@ -35,7 +35,7 @@ static descriptor open_with(const char *name, DWORD access, DWORD sharing, DWORD
     return NO_FILE;
 }
 
-/* A file or a folder. */
+/* Opens a file or a folder. */
 static descriptor open_existing(const char *name, DWORD access) {
     return open_with(name, access, SHARE_ALL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
 }
@@ -191,8 +191,8 @@ static bool may_replace(const char *file) {
            (can_open(file, DELETE) || errno == HELD_OPEN);
 }
 
-/* That the old file is open shows only as a denial of access, for which there is no other reason.
- */
+/* If the old file is open, Windows reports only a denial of access. So a denial with no other
+ * reason is taken to mean that. */
 bool disk_rename(const char *from, const char *to) {
     if (move_with(MOVEFILE_REPLACE_EXISTING, from, to)) return true;
     return errno == EACCES &&

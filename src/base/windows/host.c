@@ -47,13 +47,14 @@ uint64_t host_memory(void) {
     return GlobalMemoryStatusEx(&memory) ? memory.ullTotalPhys : 0;
 }
 
-/* From beside the program or from Windows's own folder, but never from the working folder. */
+/* Loads a library from beside the program or from Windows's own folder, but never from the working
+ * folder. */
 static HMODULE load_library(const char *name) {
     return name ? LoadLibraryExW(wide_path_of(name).text, NULL, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS)
                 : NULL;
 }
 
-/* The program is linked so that it looks for this only at the first call. */
+/* The program is linked so that it looks for OpenCL.dll only at the first call. */
 bool host_has_opencl(void) { return load_library("OpenCL.dll") != NULL; }
 
 host_function *host_library_function(const char *library, const char *name) {

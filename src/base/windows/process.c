@@ -18,7 +18,7 @@ static bool send_bytes(HANDLE pipe, const void *message, size_t size) {
     return WriteFile(pipe, message, (DWORD)size, &count, NULL) && count == size;
 }
 
-/* Or has gone, which a read then shows. */
+/* Whether the other side has sent something, or has gone, which a read then shows. */
 static bool has_spoken(HANDLE pipe) {
     DWORD waiting = 0;
     return !PeekNamedPipe(pipe, NULL, 0, NULL, &waiting, NULL) || waiting > 0;
@@ -74,7 +74,7 @@ bool child_was_heard(const child *c) {
     return has_spoken(c->channel) && ReadFile(c->channel, beats, sizeof beats, &(DWORD){0}, NULL);
 }
 
-/* These fail only if it has ended already. */
+/* These fail only if the child has ended already. */
 void child_ask_to_stop(const child *c) { send_bytes(c->channel, "", 1); }
 void child_kill(const child *c) { TerminateProcess(c->process, KILLED_STATUS); }
 

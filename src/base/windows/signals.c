@@ -1,7 +1,9 @@
 #include "base/signals.h"
-
+#include "base/clock.h"
 #include "base/task.h"
 #include "base/windows/api.h"
+
+#include <math.h>
 
 static void (*request_stop)(void);
 static HANDLE wake_up;
@@ -59,4 +61,17 @@ void signals_end_sleep(void) {
 void signals_sleep(double seconds) {
     const DWORD milliseconds = (DWORD)(seconds * 1000);
     if (WaitForSingleObject(wake_up, milliseconds) == WAIT_FAILED) Sleep(milliseconds);
+}
+
+enum { HIGH_RESOLUTION = 2 }; /* a flag that MinGW's headers lack; from Windows 10 of 2018 on */
+
+/* Sleep counts in steps of 16 ms, for which a card would run out of work. */
+void clock_sleep(double seconds) {
+    if (!(seconds > 0)) return;
+    const LARGE_INTEGER delay = {.QuadPart = -llround(seconds * 1e7)};
+    HANDLE timer = CreateWaitableTimerExW(NULL, NULL, HIGH_RESOLUTION, TIMER_ALL_ACCESS);
+    if (!timer || !SetWaitableTimer(timer, &delay, 0, NULL, NULL, FALSE) ||
+        WaitForSingleObject(timer, INFINITE) != WAIT_OBJECT_0)
+        Sleep((DWORD)ceil(seconds * 1e3));
+    if (timer) CloseHandle(timer);
 }

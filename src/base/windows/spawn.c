@@ -34,7 +34,7 @@ static wchar_t *command_line(const char *const *arguments) {
     return wide;
 }
 
-/* It starts only once it is in `job`, if there is one. */
+/* The new process runs only once it is in `job`, if there is one. */
 static HANDLE spawn(const wchar_t *file, const char *const *arguments, HANDLE input, HANDLE output,
                     HANDLE job) {
     STARTUPINFOW streams = {.cb = sizeof streams,
@@ -63,8 +63,8 @@ HANDLE spawn_program(const wchar_t *file, const char *const *arguments) {
     return spawn(file, arguments, NULL, GetStdHandle(STD_ERROR_HANDLE), NULL);
 }
 
-/* Windows ends its processes when we end. What they start in turn, such as a notify program, is
- * not in it. */
+/* A job object, whose processes Windows ends when we end. What they start in turn, such as a notify
+ * program, is not in it. */
 static HANDLE job_of_copies(void) {
     static HANDLE job;
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =

@@ -45,15 +45,15 @@ void terminal_clear_line(void) {
     SetConsoleCursorPosition(handle, start);
 }
 
-/* A shell would be attached to it too. */
+/* A console that a shell had opened would have that shell attached to it too. */
 bool terminal_is_own_window(void) {
     DWORD processes[2];
     return terminal_is_there() && is_console(GetStdHandle(STD_INPUT_HANDLE)) &&
            GetConsoleProcessList(processes, ARRAYSIZE(processes)) == 1;
 }
 
-/* Returns whether that changed anything. Standard input may be redirected, so the console is opened
- * by its name. */
+/* Turns the console's quick edit on or off, and returns whether that changed anything. Standard
+ * input may be redirected, so the console is opened by its name. */
 static bool set_quick_edit(bool is_on) {
     HANDLE input = CreateFileW(L"CONIN$", GENERIC_READ | GENERIC_WRITE,
                                FILE_SHARE_READ | FILE_SHARE_WRITE, NULL, OPEN_EXISTING, 0, NULL);

@@ -93,7 +93,7 @@ static path queue_of_server(const work_settings *settings, const json_t *server)
     return has_queue ? worker_queue_file(&theirs) : (path){""};
 }
 
-/* What is being served, unless the command names a queue itself. */
+/* Chooses the queue that is being served, unless the command names one itself. */
 static bool choose_among(const json_t *servers, const work_settings *settings, path *file,
                          failure *why) {
     const bool is_own = names_queue(settings) || json_array_size(servers) == 0;

@@ -77,7 +77,8 @@ typedef struct {
     listing devices;
 } reloading;
 
-/* At a start, these fail the first job in plain sight. After a reload nobody would be looking. */
+/* At a start, a setting that suits no job fails the first one in plain sight. After a reload nobody
+ * would be looking, so they are checked beforehand. */
 static bool suits_jobs(const invocation *run, failure *why) {
     const char *points = run->chosen.proof_folder;
     return engine_preferences_check(&run->work.run.engine.preferences, why) &&

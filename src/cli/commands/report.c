@@ -22,11 +22,12 @@
 
 enum { TESTED_MEMORY_BYTES = 256 << 20, LONGEST_CAUSE = 400 };
 
-/* A quick one, and then the lengths of both wavefronts. */
+/* A quick exponent, and then some of the sizes that GIMPS is double-checking and testing now. */
 static const uint32_t USUAL_EXPONENTS[] = {1398269, 82589933, 90000049, 136279841, 147999989};
 static const double TIMED_SECONDS = 2, MOST_RESIDUE_SECONDS = 30;
 
-/* A device that takes this long for each bit of the exponent would need years at a wavefront. */
+/* A device that takes this long for each bit of the exponent would need years for one of GIMPS's
+ * tests. */
 static const double SLOWEST_USEFUL_SECONDS = 2e-10;
 
 typedef struct {
@@ -34,10 +35,11 @@ typedef struct {
     text_builder lines;
     unsigned rows, failures;
     bool is_unsaved;
-    failure *why; /* of that */
+    failure *why; /* the cause, if it is unsaved */
 } report;
 
-/* Saved at every step, so that even a crash of the driver leaves something to send. */
+/* The report is saved at every step, so that even a crash of the driver leaves something to
+ * send. */
 static void save(report *r, const char *ending) {
     const bytes_view parts[] = {{text_end(&r->lines), r->lines.size}, {ending, strlen(ending)}};
     r->is_unsaved = !file_replace(r->file.text, NULL, parts, COUNT_OF(parts), r->why);
@@ -57,7 +59,7 @@ static void begin_step(report *r, const char *subject) {
     save(r, label_of("UNFINISHED: it ended during %s\n", subject).text);
 }
 
-/* A plan's slash is followed by a digit. */
+/* Whether a word looks like a file's path. The slash in a plan is followed by a digit. */
 static bool is_path(const char *word) {
     for (; *word; word++) {
         if (*word == '\\' || (*word == '/' && !isdigit((unsigned char)word[1]))) return true;
@@ -65,7 +67,7 @@ static bool is_path(const char *word) {
     return false;
 }
 
-/* A compiler's messages name files in the user's home. */
+/* Paths are left out, since a compiler's messages name files in the user's home. */
 static void say_cause(report *r, const char *title, failure cause) {
     text_builder line = {0};
     for (char *rest = cause.text, *word; (word = strsep(&rest, " \t\r\n"));) {

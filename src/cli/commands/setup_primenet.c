@@ -76,7 +76,8 @@ static bool write_our_settings(const invocation *run, const listing *devices, fa
     return written;
 }
 
-/* Without its `program`, the computer would be registered as running PRPLL. */
+/* Without `program` in AutoPrimeNet's settings, the computer would be registered as running
+ * PRPLL. */
 static bool write_their_settings(size_t workers, const char *user, failure *why) {
     if (file_exists(THEIR_SETTINGS)) {
         log_output("Kept %s. See that it has prpll = True and NumWorkers = %zu under [PrimeNet],",

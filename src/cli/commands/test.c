@@ -3,11 +3,11 @@
 #include "base/memory.h"
 #include "cli/exponent_list.h"
 #include "cli/working.h"
+#include "jobs/kinds.h"
 #include "jobs/ll/ll.h"
 #include "jobs/pminus1/bounds.h"
 #include "jobs/pminus1/job.h"
 #include "jobs/prp/prp.h"
-#include "jobs/syntax.h"
 #include "work/job.h"
 #include "work/series.h"
 
@@ -32,7 +32,7 @@ static bool read_factors(const char *factors, const exponent_list *list, assignm
     return assignment_set_factors(job, factors, why);
 }
 
-/* What suits the least and the greatest suits all. */
+/* Only the least and the greatest exponent are checked: settings that suit those suit all. */
 static bool read_exponents(const invocation *run, assignment *job, exponent_list *list,
                            failure *why) {
     bool is_read = exponent_list_add(list, run->chosen.exponent, why);

@@ -2,7 +2,7 @@
 #ifndef CLLUCAS_ENGINE_ARITHMETIC_ARITHMETIC_H
 #define CLLUCAS_ENGINE_ARITHMETIC_ARITHMETIC_H
 
-#include "base/text_builder.h"
+#include "base/text.h"
 #include "engine/arithmetic/roots.h"
 #include "engine/check_prime.h"
 #include "engine/engine.h"
@@ -22,7 +22,7 @@ typedef struct {
     uint32_t easily_held;     /* numbers, by a thread of a cut tile */
     double cut_register_need; /* a factor for such a tile, except on a recent GeForce */
 
-    /* Nanoseconds for each of these. */
+    /* Nanoseconds for each instruction, element, row, handoff or launch. */
     double warp_instruction;   /* by any warp of a unit */
     double serial_instruction; /* by one thread, which a whole wave waits for */
     double spilled_instruction;
@@ -110,7 +110,8 @@ static inline double nothing_proven(uint32_t words) {
     return 0;
 }
 
-/* That a transform can take one at a time (kernels/ntt/elements.cl). */
+/* Whether its numbers have parts that a transform can take one at a time
+ * (kernels/ntt/elements.cl). */
 static inline bool has_parts(const arithmetic *numbers) {
     return numbers->has_m31 || numbers->has_estimate;
 }

@@ -2,14 +2,13 @@
 #include "engine/arithmetic/arithmetic.h"
 
 #include "fft/butterflies.h"
-#include "fft/twiddles.h"
 #include "opencl/build.h"
 
 #include <math.h>
 
 enum { EVERY_RADIX = (2 << MAX_RADIX) - 4 };
 
-/* The steps are under 7%, and every factor is a radix. */
+/* Neighbouring lengths differ by under 7%, and every factor of a length is a radix. */
 static const uint32_t OCTAVE[] = {128, 130, 135, 140, 144, 150, 160, 168, 176,
                                   180, 192, 200, 208, 216, 224, 225, 240, 0};
 

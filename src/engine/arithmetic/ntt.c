@@ -39,14 +39,15 @@ static double estimated_bits_per_word(uint32_t words, uint32_t modulus_bits) {
 
 static double max_bits_61(uint32_t words) { return estimated_bits_per_word(words, 61); }
 
-/* Besides, a carry of 9.1 deviations, or 2.4 sqrt(N) 2^b, must be below 2^62. */
+/* Besides the estimate's own limit, a carry of 9.1 deviations, or 2.4 sqrt(N) 2^b, must be below
+ * 2^62. */
 static double max_bits_92(uint32_t words) {
     return fmin(estimated_bits_per_word(words, 92), 60.6 - log2(words) / 2);
 }
 
 static double estimate_roundoff(uint32_t bits) { return (part_pair){.whole = {bits}}.single[0]; }
 
-/* Those of 9 and 11 are raised to fit timings, and that of 16 for its spilled registers. */
+/* The counts for 9 and 11 are raised to fit timings, and that for 16 for its spilled registers. */
 static unsigned butterfly_instructions(uint32_t radix) {
     static const unsigned short instructions[] = {
         [2] = 16,  [4] = 64,   [8] = 260, [16] = 1300, [3] = 130,

@@ -1,7 +1,7 @@
 #include "engine/arithmetic/ntt_tables.h"
 
 #include "engine/arithmetic/lengths.h"
-#include "fft/twiddles.h"
+#include "fft/butterflies.h"
 #include "opencl/build.h"
 
 #include <inttypes.h>
@@ -49,7 +49,7 @@ static uint64_t field_inverse(uint64_t a, unsigned bits) {
 }
 
 /* The field has (q - 1) 2^bits units, so a (q - 1)th power has an order that divides 2^bits. One
- * in eight has the full order and the right eighth root. */
+ * such power in eight has the full order and the right eighth root. */
 /* A root of unity of order 2^order_bits >= 8, whose power of order 8 is (1 - i) / sqrt(2). */
 static gaussian field_even_root(unsigned order_bits, unsigned bits) {
     const uint64_t q = field_modulus(bits), root_half = UINT64_C(1) << bits / 2;

@@ -7,7 +7,7 @@
 #include "engine/arithmetic/lengths.h"
 #include "engine/device/spectrum_store.h"
 #include "engine/device/transform.h"
-#include "engine/oracle.h"
+#include "engine/gmp_engine.h"
 #include "kernels/status.h"
 #include "opencl/pacer.h"
 #include "opencl/program.h"

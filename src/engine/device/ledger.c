@@ -68,7 +68,7 @@ void ledger_close(ledger *l) {
     free(l);
 }
 
-/* Each of the three is at least -1 and below 2^20, so the fingerprint is not 0. */
+/* Each of the three sums is at least -1 and below 2^20, so the fingerprint is not 0. */
 static void note_mismatch(ledger *l, small_residue expected, carry_sums found) {
     if (l->mismatch) return;
     l->mismatch = (uint64_t)((expected + 2) << 42 | (found.digits + 1) << 21 | found.carries);
@@ -203,7 +203,8 @@ void ledger_recall(ledger *l, unsigned reg, uint32_t output) {
     enter_on(l, TO_REGISTER, reg);
 }
 
-/* Should the device owe sums for an earlier entry, this first answer stands. */
+/* The result starts as a mismatch, which stands if the device never gives the sums for an earlier
+ * entry. */
 void ledger_balance(ledger *l, unsigned reg, balance *result) {
     *result = (balance){.mismatch = l != NULL};
     enter(l, (entry){.action = BALANCE, .to = reg, .result = result});

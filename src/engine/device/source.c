@@ -5,11 +5,12 @@
 #include "fft/butterflies.h"
 #include "opencl/build.h"
 
-/* Each is some tenths of a second: a try takes far longer on a GPU than on a CPU. */
+/* Either limit makes a wait of some tenths of a second: a try takes far longer on a GPU than on a
+ * CPU. */
 enum { GPU_WAIT_TRIES = 1 << 20, CPU_WAIT_TRIES = 1 << 28 };
 
-/* Calls halve the time of a CPU's build, but add half to that of a test. They break even
- * at about this length. */
+/* Calling the long functions, and not inlining them, halves the time of a CPU's build, but adds
+ * half to that of a test. The two break even at about this length. */
 enum { LONGEST_WITH_CALLS = 2 << 10 };
 
 typedef struct {

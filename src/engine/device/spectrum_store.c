@@ -12,8 +12,8 @@ enum { LIST_ENTRIES = 5 * MOST_SLOTS };
 /* Fewer neighbouring bins would waste most of each line of the cache. */
 enum { LEAST_LANES = 8, WHOLE_SECTOR_LANES = 4 };
 
-/* In squarings, for the pacer: the arithmetic of one tap for one output, and moving one spectrum.
- */
+/* Two costs for the pacer, counted in squarings: the arithmetic of one tap for one output, and
+ * moving one spectrum. */
 static const double TAP_STEPS = 0.03, SPECTRUM_STEPS = 0.25;
 
 /* t = -i sqrt(z) for position j of a pair of rows is the product of entries j and ROW_LENGTH + the
@@ -92,7 +92,7 @@ static uint32_t upload_lists(spectrum_store *s, const convolution *c) {
     return outputs_at;
 }
 
-/* As many outputs as one group can make for each of its bins. */
+/* Launches as many outputs as one group can make for each of its bins. */
 static void convolve_some(spectrum_store *s, uint32_t reach, uint32_t outputs_at, cl_uint2 outputs,
                           pacer *p) {
     const device_plan *plan = &s->transform->plan;

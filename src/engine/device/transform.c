@@ -23,7 +23,7 @@ static cl_mem upload_twiddles(transform *t, pass_kind kind, pass_shape pass, uin
     return session_buffer(t->session, records * size, table);
 }
 
-/* The tables that are left out are small beside these. */
+/* The tables that this leaves out are small beside what it counts. */
 uint64_t transform_bytes(const device_plan *plan, uint32_t registers) {
     const word_layout layout = layout_of(plan, 0);
     return 2 * plan_spectrum_bytes(plan) + LARGER(registers, 2) * layout_register_bytes(layout) +

@@ -10,11 +10,11 @@ typedef struct {
     failure why;
 } trial_result;
 
-/* Only the kernels that squaring needs. NULL after a failure. */
+/* Builds only the kernels that squaring needs. NULL after a failure. */
 cl_program trial_build(const session *s, const device_plan *plan, const plan_limits *limits,
                        failure *why);
 
-/* Releases the program. */
+/* Times the plan, and releases its program. */
 trial_result trial_time(const session *shared, const device_plan *plan, const plan_limits *limits,
                         uint32_t exponent, cl_program built);
 

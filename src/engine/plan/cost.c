@@ -28,7 +28,7 @@ static void add_stage(task_effort *effort, uint32_t outputs, uint32_t share, uin
     effort->serial_instructions += rounds * instructions;
 }
 
-/* There and back, with its loads, stores and twiddles. */
+/* A butterfly's instructions, forward and inverse, with its loads, stores and twiddles. */
 static double stage_instructions(const arithmetic_effort *of, uint32_t radix, double per_element) {
     return 2.0 * of->butterfly(radix) + radix * per_element;
 }

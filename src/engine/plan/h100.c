@@ -7,7 +7,7 @@ enum { H100_GENERATION = 90, H100_UNITS = 132, H100_LOCAL_MEMORY = 227 << 10 };
 /* A length that suits the chip beats an awkward one that is shorter by up to this much. */
 static const double MOST_EXTRA_LENGTH = 1.4;
 
-/* From the shortest; each is faster than all that follow it. */
+/* In order of length. Each plan is faster than all that follow it. */
 static const char *const H100_PLANS[] = {
     "resident:64x1:4.8.4x2:6.8.4x1",                   /* 48K */
     "resident:64x1:4.8.4x2:8.8.4x1",                   /* 64K */

@@ -12,7 +12,7 @@ bool h100_memory_find(const device_info *device, memory_speed *speed);
 /* Row `index` of the table; NULL past its end. */
 const char *h100_plan_text(size_t index);
 
-/* The fastest for an exponent that needs `words`. It may be somewhat longer. */
+/* The fastest plan for an exponent that needs `words`. It may be somewhat longer. */
 bool h100_plan_find(const arithmetic *numbers, uint32_t words, device_plan *plan);
 
 #endif

@@ -21,7 +21,7 @@ plan_limits limits_as_plain(plan_limits limits) {
     return limits;
 }
 
-/* Intel's cores and RDNA's units have twice the usual number. */
+/* Intel's cores and RDNA's units have twice the usual number of registers. */
 static uint32_t unit_registers(const device_info *device) {
     const bool is_rdna =
         device->maker == MAKER_AMD && device->unit_local_memory > RADEON_LOCAL_MEMORY;
@@ -37,8 +37,9 @@ static uint32_t max_first_radix(const device_info *device) {
     return is_before_volta(device) ? 18 : MAX_FIRST_RADIX;
 }
 
-/* As on the cards that have this limit for a group. A GeForce with 48 KiB or a Radeon has room in a
- * unit for two such groups, and a card that allows more has room for one. */
+/* The local memory of a unit, on the cards that have this limit for a group. A GeForce with 48 KiB
+ * or a Radeon has room in a unit for two such groups, and a card that allows more has room for
+ * one. */
 static uint64_t usual_unit_local_memory(uint64_t local) {
     if (local > RADEON_LOCAL_MEMORY) return local + 1024;
     return SMALLER(2 * local + 4096, 2 * RADEON_LOCAL_MEMORY);
@@ -58,8 +59,8 @@ plan_limits limits_of(const device_info *device, const engine_request *request) 
     const size_t threads = user->max_threads ? user->max_threads : SIZE_MAX;
     const bool is_intels = device->is_gpu && device->maker == MAKER_INTEL &&
                            device->has_makers_driver && !user->plain_opencl;
-    /* With the usual number an Arc's compiler spills hundreds of bytes. Not all integrated GPUs
-     * have the choice. */
+    /* With the usual number of registers an Arc's compiler spills hundreds of bytes. Not all
+     * integrated GPUs have the choice. */
     const bool doubles_registers = is_intels && !device->is_integrated;
     return (plan_limits){
         .units = device->cores,

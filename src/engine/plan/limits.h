@@ -24,13 +24,13 @@ typedef struct {
 /* Until it is measured, the memory is taken to be as good for each unit as an H100's. */
 plan_limits limits_of(const device_info *device, const engine_request *request);
 
-/* With no more local memory than the driver admits to. */
+/* The same limits, with no more local memory than the driver admits to. */
 plan_limits limits_as_promised(const device_info *device, plan_limits limits);
 
-/* With nothing that is particular to a maker. */
+/* The same limits, with nothing that is particular to a maker. */
 plan_limits limits_as_plain(plan_limits limits);
 
-/* How many each thread may use, if that many groups are to share a unit. */
+/* How many registers each thread may use, if that many groups are to share a unit. */
 uint32_t thread_registers(const plan_limits *limits, uint32_t threads, uint32_t groups_per_unit);
 
 #endif

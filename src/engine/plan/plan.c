@@ -166,7 +166,8 @@ const char *pass_fault(const arithmetic *numbers, pass_kind kind, pass_shape pas
         return "the columns' first stage needs a thread for each butterfly";
     if (sharing % pass_squad(kind, pass, threads) != 0)
         return "a pass by warps needs a multiple of 32 threads, or of 64 for w2";
-    /* Those would need numbered barriers of another size at the same time. */
+    /* Teams of rows, or bands wider than a warp, would need numbered barriers of another size at
+     * the same time. */
     if (pass.warps > 1 && pass.width > (kind == ROW_PASS ? 1 : WARP_THREADS))
         return "w2 cannot go with so great a width";
     return parts_fault(numbers, kind, pass, threads);

@@ -78,7 +78,7 @@ static inline pass_shape *plan_pass(device_plan *plan, pass_kind kind) {
 }
 
 bool pass_has_radices(const arithmetic *numbers, pass_kind kind, radices stages);
-/* NULL if it has none. */
+/* Why such a pass cannot work; NULL if it can. */
 const char *pass_fault(const arithmetic *numbers, pass_kind kind, pass_shape pass,
                        uint32_t threads);
 record_layout pass_record(const arithmetic *numbers, pass_kind kind, radices stages,

@@ -10,7 +10,7 @@ static const char *const FORM_NAMES[] = {"portable", "fused", "pipelined", "resi
 
 enum { MOST_STAGGER = 100 };
 
-/* Nothing for the usual value. */
+/* A field of a plan's text, which is left out for the usual value. */
 static label field_text(char separator, uint32_t value, uint32_t usual) {
     return value == usual ? (label){""} : label_of("%c%u", separator, value);
 }

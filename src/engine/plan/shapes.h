@@ -6,7 +6,7 @@
 
 typedef void shape_visitor(void *context, pass_shape shape);
 
-/* Visits those that fit the setting and are worth pricing. */
+/* Visits the shapes that fit the setting and are worth pricing. */
 void shapes_visit(const cost_setting *setting, pass_kind kind, uint32_t length,
                   shape_visitor *visit, void *context);
 

@@ -4,7 +4,8 @@
 
 enum { LONGEST_ROW = 8192, LONGEST_RUN = 8, NUMBERS_AN_OUTPUT = 3, OTHER_NUMBERS = 7 };
 
-/* Instructions. AMD's compiler leaves a longer loop rolled, with its arrays in memory. */
+/* Counted in instructions. AMD's compiler leaves a longer loop rolled, with its arrays in
+ * memory. */
 static const double LONGEST_UNROLLED = 8000;
 
 uint32_t store_pair_bins(const device_plan *plan) { return 2 * radices_length(plan->rows.stages); }

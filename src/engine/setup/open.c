@@ -17,12 +17,13 @@
 
 enum { MIB = 1 << 20, ALWAYS_CACHED_BYTES = 2 * MIB };
 
-/* Of room: two, and as much as three more in registers, carries and tables. */
+/* An engine needs room for two spectra, and for as much as three more in registers, carries and
+ * tables. */
 enum { LEAST_SPECTRA = 5 };
 
 static const double TUNING_SHARE = 0.01, LEAST_TUNING_SECONDS = 30, MOST_TUNING_SECONDS = 180;
 
-/* Without a plan, this is a first estimate. */
+/* Whether the device has the memory. Without a plan, this is a first estimate. */
 static bool has_memory(const engine_request *request, const resolved_request *asked,
                        const device_plan *plan, const device_info *device, failure *why) {
     const uint64_t spectrum = (uint64_t)asked->words / 2 * asked->numbers->number_bytes;
@@ -124,7 +125,8 @@ static engine *try_fastest_forms(opening *o) {
     return e || plan.form == PLAN_FUSED ? e : try_form(o, &o->limits, PLAN_FUSED);
 }
 
-/* From the fastest to the safest. A driver need not accept more local memory than it promises. */
+/* Tries the forms from the fastest to the safest. A driver need not accept more local memory than
+ * it promises. */
 static engine *try_forms(opening *o) {
     engine *e = try_fastest_forms(o);
     const plan_limits promised = limits_as_promised(&o->device, o->limits);

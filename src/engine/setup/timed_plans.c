@@ -106,7 +106,7 @@ bool timed_engine_remember(const device_info *device, const plan_limits *limits,
     return memo_write(device, limits, engine_subject(exponent), engine_kind_name(kind), why);
 }
 
-/* No limit on a plan matters here. */
+/* For the memos about the device itself, to which no limit on a plan matters. */
 static plan_limits whole_device(const device_info *device) {
     return limits_of(device, &(engine_request){0});
 }

@@ -5,7 +5,8 @@
 #include "engine/plan/plan.h"
 #include "opencl/device.h"
 
-/* The fastest known for an exponent that needs `words`. It may be somewhat longer, or a hybrid. */
+/* The fastest known plan for an exponent that needs `words`. It may be somewhat longer, or a
+ * hybrid. */
 bool timed_plan_find(const arithmetic *numbers, const engine_request *request,
                      const device_info *device, const plan_limits *limits, uint32_t words,
                      device_plan *plan);

@@ -41,7 +41,7 @@ static ending dismiss(trial_pool *pool, size_t index) {
     return child_end(&pool->helpers[pool->count]);
 }
 
-/* A device in exclusive mode admits only one of them. */
+/* A device in exclusive mode admits only one helper, so those that cannot open it are dismissed. */
 bool pool_open(trial_pool *pool, const device_info *device, const plan_limits *limits,
                uint32_t exponent, failure *why) {
     const trial_setting setting = {device->number, deadline_limit(), exponent, *limits};

@@ -23,7 +23,7 @@ bool pool_open(trial_pool *pool, const device_info *device, const plan_limits *l
                uint32_t exponent, failure *why);
 void pool_close(trial_pool *pool);
 
-/* Some helper must be idle. */
+/* Has an idle helper, of which there must be one, build the plan. */
 void pool_start(trial_pool *pool, const device_plan *plan);
 
 /* Times the first plan to be built, of which there must be one. A helper that dies fails its plan,

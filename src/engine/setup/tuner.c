@@ -122,7 +122,8 @@ static void enter_flipped(contest *c, const device_plan *plan, bool *mark) {
     *mark = !*mark;
 }
 
-/* The model knows little of these. With three axes, the rows never prefetch. */
+/* The model knows little of the marks, so they are timed. With three axes, the rows never
+ * prefetch. */
 static void enter_other_marks(contest *c, device_plan plan, pass_kind kind) {
     pass_shape *pass = plan_pass(&plan, kind);
     if (!plan_is_streaming(&plan, c->limits) || kind == MIDDLE_PASS) return;

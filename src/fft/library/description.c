@@ -2,6 +2,9 @@
 
 #include "base/memory.h"
 #include "kernels/library/pass.h"
+#include "opencl/api.h"
+
+#include <stdio.h>
 
 int description_dimensions(const cllucas_fft_description *d) {
     return d->lengths[2] ? 3 : d->lengths[1] ? 2 : 1;
@@ -88,4 +91,21 @@ cllucas_fft_sizes description_sizes(const cllucas_fft_description *d) {
     return (cllucas_fft_sizes){
         array_bytes(d, description_signal(d)), array_bytes(d, description_spectrum(d)),
         d->kernel_lengths[0] * LARGER(d->kernel_lengths[1], 1) * description_part_bytes(d)};
+}
+
+cllucas_fft_status report_failure(cllucas_fft_status status, const failure *why,
+                                  cllucas_fft_error *error) {
+    if (error)
+        snprintf(error->message, sizeof error->message, "%.*s", (int)sizeof error->message - 1,
+                 why->text);
+    return status;
+}
+
+cllucas_fft_status report_opencl(cl_int code, const char *action, cllucas_fft_error *error) {
+    failure why;
+    if (cl_succeeded(code, action, &why)) return CLLUCAS_FFT_SUCCESS;
+    const bool lacks_memory = code == CL_OUT_OF_HOST_MEMORY || code == CL_INVALID_BUFFER_SIZE ||
+                              code == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return report_failure(lacks_memory ? CLLUCAS_FFT_OUT_OF_MEMORY : CLLUCAS_FFT_OPENCL_ERROR, &why,
+                          error);
 }

@@ -25,4 +25,11 @@ array_layout description_signal(const cllucas_fft_description *d);
 array_layout description_spectrum(const cllucas_fft_description *d);
 cllucas_fft_sizes description_sizes(const cllucas_fft_description *d);
 
+/* Failures, as the library's callers get them. */
+
+/* Each passes `why` on to the caller, and returns the status to give. */
+cllucas_fft_status report_failure(cllucas_fft_status status, const failure *why,
+                                  cllucas_fft_error *error);
+cllucas_fft_status report_opencl(cl_int code, const char *action, cllucas_fft_error *error);
+
 #endif

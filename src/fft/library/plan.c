@@ -1,7 +1,7 @@
 #include "fft/library/enqueue.h"
 
 #include "base/memory.h"
-#include "fft/library/errors.h"
+#include "fft/library/description.h"
 #include "fft/library/generate.h"
 #include "fft/library/routes.h"
 #include "opencl/build.h"

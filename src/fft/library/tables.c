@@ -1,6 +1,6 @@
 #include "fft/library/tables.h"
 
-#include "fft/twiddles.h"
+#include "fft/butterflies.h"
 #include "opencl/api.h"
 
 typedef struct {

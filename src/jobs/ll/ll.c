@@ -7,7 +7,7 @@
 #include "jobs/pminus1/job.h"
 #include "mersenne/exponent.h"
 #include "mersenne/run/confirm.h"
-#include "mersenne/run/import.h"
+#include "mersenne/run/resume.h"
 #include "mersenne/store/checkpoints.h"
 
 #include <inttypes.h>

@@ -4,7 +4,23 @@
 
 #include "engine/modulus.h"
 #include "jobs/pminus1/budget.h"
-#include "jobs/pminus1/chance.h"
+
+#include <stdint.h>
+
+/* The chance that P-1 finds a factor of M = 2^p - 1, given that it has none below 2^bits.
+ *
+ * About db / b factors 2kp + 1 have from b to b + db bits. With u = ln k / ln B1, stage 1 finds one
+ * with the chance rho(u), Dickman's function. Stage 2 adds the integral of rho(u - v) / v, for v
+ * from 1 to ln B2 / ln B1; or from higher up, if it takes only the primes after `above`. */
+
+typedef struct {
+    double stage1, both;
+} factor_chance;
+
+factor_chance chance_of_factor(uint32_t p, double bits, uint64_t b1, uint64_t above, uint64_t b2);
+
+/* How far GIMPS takes trial factoring before P-1. */
+double usual_factored_bits(uint32_t p);
 
 #define MOST_B1 UINT64_C(1000000000)
 #define MOST_B2 UINT64_C(1000000000000)
@@ -37,7 +53,7 @@ bool bounds_have_stage2(const factoring_request *request, bounds chosen);
 double bounds_factored_bits(const pminus1_input *input);
 factor_chance bounds_chance(const pminus1_input *input, bounds chosen);
 
-/* What a whole P-1 may take, before anything is measured. */
+/* The squarings that a whole P-1 may take, before anything is measured. */
 uint32_t bounds_rough_squarings(uint32_t exponent, const factoring_request *request);
 
 /* Fills in those that the request leaves open. `finished_b1` is that of a stage 1 that is at hand,

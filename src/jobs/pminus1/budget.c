@@ -6,7 +6,8 @@
 
 #include <math.h>
 
-/* Two such pieces may be under way when a stop is requested. */
+/* The longest piece of work that cannot be interrupted. Two such pieces may be under way when a
+ * stop is requested. */
 static const double LONGEST_PIECE_SECONDS = 0.5;
 
 enum { GREATEST_PAIRING_D = 4620, MOST_PLACES_FOR_A_PARTNER = 64 };

@@ -32,7 +32,7 @@ typedef struct {
     double seconds; /* INFINITY if it cannot be run */
 } stage2_plan;
 
-/* For a grid whose batch is still open. */
+/* Chooses the batch for a grid, and estimates its time and memory. */
 stage2_plan budget_fit(const budget *b, grid shape, uint64_t b1);
 
 stage2_plan budget_best(const budget *b, uint64_t b1, uint64_t above, uint64_t b2);

@@ -5,7 +5,7 @@
 #ifndef CLLUCAS_JOBS_PMINUS1_COEFFICIENTS_H
 #define CLLUCAS_JOBS_PMINUS1_COEFFICIENTS_H
 
-#include "jobs/pminus1/chirp.h"
+#include "jobs/pminus1/method.h"
 
 /* Leaves f(i) in slot FIRST_TABLE_SLOT + i, and uses the n + 2 slots after those. */
 void coefficients_build(computation *work, const grid *s);

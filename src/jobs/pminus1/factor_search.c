@@ -3,11 +3,130 @@
 #include "base/memory.h"
 #include "base/task.h"
 #include "engine/modulus.h"
-#include "jobs/pminus1/split.h"
+#include "jobs/pminus1/primes.h"
 #include "mersenne/factors.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { MOST_BITS = 4096, GREATEST_PRIME = 100000000, MOST_TRIES = 24, PRIMALITY_ROUNDS = 25 };
+
+/* A stage 2 also covers numbers that are not prime, and some up to this far past B2. */
+enum { MOST_OVERREACH = 400000 };
+
+/* Half of the widest gap between primes up to there. */
+enum { MOST_HALF_GAP = 110 };
+
+typedef struct {
+    mpz_srcptr number;
+    uint64_t b1, b2;
+    uint64_t greatest_power; /* of each prime up to B1 */
+    mpz_t x, divisor;
+} attempt;
+
+/* Whether `value` is 1 modulo any factor. Those factors are then in `divisor`. */
+static bool reveals(attempt *a, const mpz_t value) {
+    mpz_sub_ui(a->divisor, value, 1);
+    mpz_gcd(a->divisor, a->divisor, a->number);
+    return mpz_cmp_ui(a->divisor, 1) > 0;
+}
+
+/* This and the next return the prime that revealed something, or 0. */
+static uint64_t first_stage(attempt *a) {
+    auto_prime_walk walk = primes_between(2, SMALLER(a->b1, GREATEST_PRIME));
+    uint64_t q = 0;
+    for (bool is_found = false; !is_found && (q = primes_next(&walk));) {
+        for (uint64_t power = q; !is_found && power <= a->greatest_power; power *= q) {
+            mpz_powm(a->x, a->x, MPZ_OF(q), a->number);
+            is_found = reveals(a, a->x);
+        }
+    }
+    return q;
+}
+
+static uint64_t second_stage(attempt *a) {
+    mpz_t gaps[MOST_HALF_GAP + 1], value; /* x^(2k), and x^q */
+    for (unsigned k = 0; k <= MOST_HALF_GAP; k++) {
+        mpz_init(gaps[k]);
+        mpz_powm_ui(gaps[k], a->x, 2UL * k, a->number);
+    }
+    mpz_init_set(value, a->x);
+    auto_prime_walk walk = primes_between(3, SMALLER(a->b2, GREATEST_PRIME));
+    uint64_t q = 0;
+    for (uint64_t last = 1; (q = primes_next(&walk)); last = q) {
+        mpz_mul(value, value, gaps[(q - last) / 2]);
+        mpz_mod(value, value, a->number);
+        if (reveals(a, value)) break;
+    }
+    mpz_clear(value);
+    for (unsigned k = 0; k <= MOST_HALF_GAP; k++) mpz_clear(gaps[k]);
+    return q;
+}
+
+/* If one prime reveals all the factors at once, the next try takes that prime first. If the base
+ * has the same order modulo them all, the next try has another; 2 would be such a one. */
+static bool find_divisor(mpz_t divisor, attempt a, uint32_t p) {
+    mpz_srcptr number = a.number;
+    mpz_t start;
+    mpz_inits(a.x, a.divisor, NULL);
+    mpz_init_set_ui(start, 3);
+    uint64_t power = 2 * (uint64_t)p;
+    bool is_found = false;
+    for (unsigned tries = 1; tries <= MOST_TRIES && power && !is_found; tries++) {
+        mpz_powm(start, start, MPZ_OF(power), number);
+        mpz_set(a.x, start);
+        if (reveals(&a, start)) {
+            mpz_set_ui(start, 2 * tries + 3);
+            power = 2 * (uint64_t)p;
+        } else {
+            power = first_stage(&a);
+            if (!power) power = second_stage(&a);
+        }
+        is_found = power && mpz_cmp(a.divisor, number) < 0;
+    }
+    mpz_set(divisor, a.divisor);
+    mpz_clears(a.x, a.divisor, start, NULL);
+    return is_found;
+}
+
+/* Each number that stage 2 covered has at most one prime above its square root. So bounds that are
+ * widened thus reveal whatever it did. */
+static bool part(mpz_t divisor, const mpz_t number, uint32_t p, uint64_t b1, uint64_t b2) {
+    const uint64_t reach = SMALLER(b2 + MOST_OVERREACH, GREATEST_PRIME);
+    const attempt as_given = {number, b1, b2, .greatest_power = b1},
+                  widened = {number, LARGER(b1, (uint64_t)sqrt((double)reach)), reach,
+                             .greatest_power = SMALLER(b1 * reach, UINT64_MAX / GREATEST_PRIME)};
+    return find_divisor(divisor, as_given, p) || (b2 > b1 && find_divisor(divisor, widened, p));
+}
+
+static void add_factor(factor_list *list, const mpz_t factor) {
+    list->factors = grow(list->factors, list->count, sizeof *list->factors);
+    mpz_init_set(list->factors[list->count++], factor);
+}
+
+static int by_size(const void *a, const void *b) { return mpz_cmp(a, b); }
+
+factor_list split_factor(const mpz_t found, uint32_t p, uint64_t b1, uint64_t b2) {
+    factor_list list = {0};
+    AUTO_INTEGER(divisor);
+    add_factor(&list, found);
+    for (size_t i = 0; i < list.count; i++) {
+        while (mpz_sizeinbase(list.factors[i], 2) <= MOST_BITS &&
+               !mpz_probab_prime_p(list.factors[i], PRIMALITY_ROUNDS) &&
+               part(divisor, list.factors[i], p, b1, b2)) {
+            mpz_divexact(list.factors[i], list.factors[i], divisor);
+            add_factor(&list, divisor);
+        }
+    }
+    qsort(list.factors, list.count, sizeof *list.factors, by_size);
+    return list;
+}
+
+void factor_list_free(factor_list *list) {
+    for (size_t i = 0; i < list->count; i++) mpz_clear(list->factors[i]);
+    free(list->factors);
+}
 
 struct factor_search {
     task *task;

@@ -3,15 +3,15 @@
 #define CLLUCAS_JOBS_PMINUS1_FILES_H
 
 #include "jobs/pminus1/bounds.h"
-#include "mersenne/state.h"
+#include "mersenne/sequence.h"
 #include "mersenne/store/claim.h"
 
 /* The prefixes of the stages' checkpoints. Each says all that its checkpoints rely on. */
 label stage1_prefix(const claim *c, uint64_t from, uint64_t b1);
 label stage2_prefix(const claim *c, uint64_t b1, const grid *s);
 
-/* Of the stage 2s with these primes that were begun, the furthest that the budget allows. Its
- * `seconds` are INFINITY if there is none. */
+/* Finds, among the stage 2s with these primes that were begun, the furthest that the budget allows.
+ * Its `seconds` are INFINITY if there is none. */
 bool stage2_find_begun(const claim *c, const budget *b, uint64_t b1, uint64_t above, uint64_t b2,
                        stage2_plan *plan, failure *why);
 

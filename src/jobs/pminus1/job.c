@@ -16,7 +16,7 @@
 
 enum { USUAL_B2_TO_B1 = 100 /* as in Prime95, for a B2 of 0 */, MOST_ANNOUNCED_BYTES = 120 };
 
-/* It points into the job. */
+/* The result points into the job. */
 static pminus1_input input_of(const assignment *job) {
     return (pminus1_input){job->modulus,
                            assignment_factors(job),

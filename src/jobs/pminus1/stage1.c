@@ -15,7 +15,8 @@ bool stage1_should_extend(uint64_t from, uint64_t b1) {
     return EXTENDING_SQUARINGS * (double)(b1 - from) < (double)b1;
 }
 
-/* Without touching the rest of the number, which may be long. */
+/* Takes `count` bits from `lowest` up, without touching the rest of the number, which may be
+ * long. */
 static void take_bits(mpz_t bits, const mpz_t from, uint64_t lowest, uint32_t count) {
     const size_t size = mpz_size(from), first = SMALLER(lowest / GMP_NUMB_BITS, size);
     mpz_t part;

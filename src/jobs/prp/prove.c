@@ -85,7 +85,7 @@ static computation_outcome build_and_verify(runner *r, computation *s, label *md
                                                   : COMPUTATION_FAILED;
 }
 
-/* Nearly always the first try succeeds. If not, each repair is followed by another. */
+/* Nearly always the first try at a proof succeeds. If not, each repair is followed by another. */
 static computation_outcome prove_at_power(runner *r, computation *s, label *md5, failure *why) {
     computation_outcome outcome = build_and_verify(r, s, md5, why);
     if (outcome != COMPUTATION_FAILED) return outcome;

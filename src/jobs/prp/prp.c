@@ -10,7 +10,7 @@
 #include "mersenne/gerbicz.h"
 #include "mersenne/proof_spans.h"
 #include "mersenne/run/confirm.h"
-#include "mersenne/run/import.h"
+#include "mersenne/run/resume.h"
 #include "mersenne/store/checkpoints.h"
 
 #include <inttypes.h>

@@ -6,7 +6,7 @@
 
 enum { POWER_STEPS = 128 /* about what raising to a hash costs, in squarings */ };
 
-/* reg = reg^exponent, from the top bit down. Uses register `spare`. */
+/* reg = reg^exponent, from the top bit down. It overwrites register `spare`. */
 static bool raise_to(computation *s, unsigned reg, uint64_t exponent, unsigned spare) {
     engine *e = s->engine;
     if (exponent == 0) {

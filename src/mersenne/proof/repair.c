@@ -46,7 +46,8 @@ static bool compute_point(repair *r, uint32_t index, mpz_t point) {
            computation_fetch(r->computation, 0, point);
 }
 
-/* Twice, so that a device that has begun to fail does not spoil a point that was right. */
+/* The point is computed twice, so that a device that has begun to fail does not spoil a point that
+ * was right. */
 static bool recompute(repair *r, uint32_t index) {
     return compute_point(r, index, r->other) && compute_point(r, index, r->value) &&
            (mpz_cmp(r->value, r->other) == 0 ||

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The rest is for checkpoints, and for everybody else. */
+/* The points may take this share of the free space. The rest is for checkpoints, and for everybody
+ * else. */
 static const double MOST_OF_THE_DISK = 0.8;
 
 /* A test that has saved no point for so long is taken to be abandoned, and to need no more room. */
@@ -149,7 +150,7 @@ uint64_t storage_bytes_elsewhere(modulus m) {
     return is_in_own_folder(&points) ? 0 : folder_bytes(points.folder.text);
 }
 
-/* A kill may have left a draft among them. */
+/* A kill may have left a draft among the points. */
 static bool list_points(const point_store *points, listing *files, failure *why) {
     if (file_exists(reserved_file(points).text)) listing_add(files, reserved_file(points).text);
     return folder_find(points->folder.text, "", (const char *[]){"#", ".cllucas-#.tmp", NULL},

@@ -32,7 +32,7 @@ bool storage_reserve(const proof_storage *storage, const point_store *points, ui
 /* Where the test's note says that its points are; or in its own folder. */
 point_store storage_noted_points(modulus m);
 
-/* Of the points that are not in the test's own folder. */
+/* The size of the points that are not in the test's own folder. */
 uint64_t storage_bytes_elsewhere(modulus m);
 
 /* Adds the test's points and its notes of them. It follows no link. */

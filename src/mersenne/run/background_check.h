@@ -9,7 +9,7 @@ typedef struct background_check background_check;
 
 background_check *background_check_start(const test_state *state);
 bool background_check_is_done(const background_check *check);
-/* Once it is done. Fails if there was no verdict. */
+/* Call this once the check is done. It fails if there was no verdict. */
 bool background_check_verdict(const background_check *check, bool *passed, failure *why);
 const test_state *background_check_state(const background_check *check);
 void background_check_discard(background_check *check); /* never waits; accepts NULL */

@@ -11,7 +11,8 @@
 
 enum { HOST_STEPS = 3 };
 
-/* The anchor, or failing that the nearest checkpoint that leaves something to run again. */
+/* Loads the checkpoint at the anchor, or failing that the nearest checkpoint that leaves something
+ * to run again. */
 static bool load_earlier_state(runner *r, test_state *state) {
     failure unsaved;
     saver_flush(&r->saver, &unsaved);

@@ -49,7 +49,7 @@ void roundoff_end_series(roundoff_record *record) {
     record->in_series = record->wrong_sums = record->iteration = 0;
 }
 
-/* After 2 saves, and then after twice as many each time. */
+/* The fast plan is tried again after 2 saves, and then after twice as many each time. */
 bool slow_plan_should_end(slow_plan *plan) {
     if (++plan->saves < 2u << SMALLER(plan->returns, MOST_DOUBLINGS)) return false;
     plan->saves = 0;

@@ -3,7 +3,7 @@
 #define CLLUCAS_MERSENNE_RUN_RETRIES_H
 
 #include "engine/engine.h"
-#include "mersenne/state.h"
+#include "mersenne/sequence.h"
 
 enum { MOST_RETRIES = 4 };
 
@@ -35,7 +35,7 @@ typedef struct {
     uint32_t saves, returns; /* since it was taken; to the fast plan, in all */
 } slow_plan;
 
-/* Call it at each save while the slow plan runs. */
+/* Whether it is time to try the fast plan again. Call it at each save while the slow plan runs. */
 bool slow_plan_should_end(slow_plan *plan);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "base/task.h"
 #include "mersenne/proof/points.h"
-#include "mersenne/state.h"
+#include "mersenne/sequence.h"
 #include "mersenne/store/claim.h"
 
 #define PROOF_DISK_ADVICE                                                                          \

@@ -1,12 +1,14 @@
 /* The checkpoints of one test: cllucas-<p>/ll-<iteration>.ckpt, or ...-verified.ckpt for one that
- * passed a check. The last two are kept, the last two verified, and the one at the anchor. */
+ * passed a check. The last two are kept, the last two verified, and the one at the anchor.
+ * docs/formats.md has a file's layout. */
 #ifndef CLLUCAS_MERSENNE_STORE_CHECKPOINTS_H
 #define CLLUCAS_MERSENNE_STORE_CHECKPOINTS_H
 
 #include "mersenne/sequence.h"
-#include "mersenne/store/checkpoint.h"
 #include "mersenne/store/claim.h"
+#include "mersenne/store/record.h"
 
+/* A checkpoint of any other test than that of `start` counts as damaged. */
 /* The patterns, for folder_find, of the checkpoints with this prefix, and of those set aside. */
 #define CHECKPOINT_NAMES(prefix)                                                                   \
     prefix "-#.ckpt", prefix "-#.ckpt.damaged", prefix "-#.ckpt.suspect",                          \

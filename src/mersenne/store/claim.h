@@ -32,7 +32,7 @@ path claim_journal(const claim *c);
 
 path claim_proof_file(const claim *c); /* where a finished test leaves its verified proof */
 
-bool claim_check(const claim *c, failure *why); /* that it is still ours */
+bool claim_check(const claim *c, failure *why); /* fails unless the claim is still ours */
 void claim_release(claim *c);
 
 /* cllucas-<p>/<prefix><suffix> */

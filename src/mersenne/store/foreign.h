@@ -4,7 +4,7 @@
 #define CLLUCAS_MERSENNE_STORE_FOREIGN_H
 
 #include "base/files.h"
-#include "mersenne/state.h"
+#include "mersenne/sequence.h"
 
 typedef enum { FOREIGN_LL, FOREIGN_PRP } foreign_test;
 

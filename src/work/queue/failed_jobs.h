@@ -39,7 +39,7 @@ bool failed_jobs_record(failed_jobs *failed, const assignment *job, const failur
  * early if the job's start file changes. `is_news` is set the first time that a cause is given. */
 const char *failed_jobs_cause(failed_jobs *failed, const assignment *job, bool *is_news);
 
-/* Of the jobs that are set aside for failing, and were not merely refused. */
+/* Counts the jobs that are set aside for failing, and were not merely refused. */
 size_t failed_jobs_count(const failed_jobs *failed);
 
 /* For --status: every worker's jobs that are set aside, by their assignment_key without an id. */

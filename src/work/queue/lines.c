@@ -1,7 +1,7 @@
 #include "work/queue/lines.h"
 
 #include "base/memory.h"
-#include "base/utf16.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

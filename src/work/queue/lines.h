@@ -3,7 +3,7 @@
 #define CLLUCAS_WORK_QUEUE_LINES_H
 
 #include "base/shared_file.h"
-#include "jobs/syntax.h"
+#include "jobs/kinds.h"
 
 #include <jansson.h>
 
@@ -33,7 +33,7 @@ bool queue_text_read(const char *file, queue_text *queue, failure *why);
 void queue_text_free(queue_text *queue);
 #define auto_queue_text RELEASED_BY(queue_text_free) queue_text
 
-/* For a reader who runs nothing: puts the unfinished last line back. */
+/* Puts the unfinished last line back, for a reader that only shows the jobs and runs none. */
 void queue_text_keep_last_line(queue_text *queue);
 
 /* Begin with a zeroed line. */
@@ -50,7 +50,7 @@ json_t *queue_job_keys(const queue_text *queue);
  * that id to the job, and returns how many lines then name the very same assignment. */
 size_t queue_find(const queue_text *queue, assignment *job);
 
-/* Stops counting at `enough`. */
+/* Counts the lines of this very assignment, up to `enough`, and gives the first of them. */
 size_t queue_count_copies(const queue_text *queue, const assignment *job, size_t enough,
                           queue_line *first);
 

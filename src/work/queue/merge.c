@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Notepad adds the second ending unasked. */
+/* Notepad adds .txt to a name unasked. */
 static const char *const ADD_ENDINGS[] = {".add", ".add.txt"};
 
 static path add_file_name(const char *file, const char *ending) {

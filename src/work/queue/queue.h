@@ -3,7 +3,6 @@
 #define CLLUCAS_WORK_QUEUE_QUEUE_H
 
 #include "mersenne/store/claim.h"
-#include "work/queue/factored.h"
 #include "work/queue/failed_jobs.h"
 #include "work/queue/queue_file.h"
 #include "work/queue/reported.h"
@@ -43,7 +42,7 @@ typedef enum {
     QUEUE_FAILED,
 } queue_outcome;
 
-/* Call once the fields above `failed`, and that one, are set. */
+/* Call this once the members down to `failed` are set. */
 void queue_open(queue *q);
 void queue_close(queue *q);
 

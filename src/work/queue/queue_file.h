@@ -32,7 +32,8 @@ typedef bool job_filter(void *context, const assignment *job, size_t line_number
 shared_outcome queue_file_remove_all(const char *file, const queue_text *queue, job_filter *picks,
                                      void *context, failure *why);
 
-/* Before exiting: removes the old copies that later calls would have. */
+/* Call this before exiting. It removes the old copies of the queue that later calls would have
+ * removed. */
 bool queue_file_tidy(const char *file, failure *why);
 
 #endif

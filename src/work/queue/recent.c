@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The list is rewritten after each job, so it must stay short. */
+/* The list of recent jobs is rewritten after each job, so it must stay short. */
 enum { MOST_JOBS = 1000 };
 
 static path list_file(const char *file) {

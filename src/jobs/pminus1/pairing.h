@@ -1,11 +1,9 @@
 /* Which products each step of a pairing takes. One serves both mD - j and mD + j, so primes are
  * matched with partners where the table allows. A saved stage 2 relies on this very choice. */
-#ifndef CLLUCAS_JOBS_PMINUS1_PARTNERS_H
-#define CLLUCAS_JOBS_PMINUS1_PARTNERS_H
+#ifndef CLLUCAS_JOBS_PMINUS1_PAIRING_H
+#define CLLUCAS_JOBS_PMINUS1_PAIRING_H
 
 #include "jobs/pminus1/grid.h"
-
-#include <stddef.h>
 
 typedef struct {
     grid grid;
@@ -18,7 +16,7 @@ typedef struct {
 void partners_open(partners *p, const grid *s);
 void partners_close(partners *p);
 
-/* For each entry of the table, whether this step takes it. Steps count from 0. */
-const bool *partners_of_step(partners *p, uint32_t step);
+/* For each entry of the table, whether step k takes it. Steps count from 0. */
+const bool *partners_of_step(partners *p, uint32_t k);
 
 #endif

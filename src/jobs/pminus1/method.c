@@ -1,4 +1,4 @@
-#include "jobs/pminus1/chirp.h"
+#include "jobs/pminus1/method.h"
 
 #include "engine/modulus.h"
 

@@ -1,4 +1,5 @@
-#include "base/utf16.h"
+#include "base/text.h"
+#include "base/path.h"
 
 #include <iconv.h>
 #include <stdint.h>
@@ -20,4 +21,12 @@ bool utf16_decode(const void *from, size_t size, void *to, size_t *new_size) {
 
 bool utf16_encode(const void *from, size_t size, void *to, size_t *new_size) {
     return convert("UTF-8", "UTF-16LE", from, size, to, new_size);
+}
+
+path path_for_shell(const char *name) {
+    path quoted = {"'"};
+    for (; *name; name++)
+        quoted =
+            *name == '\'' ? path_of("%s'\\''", quoted.text) : path_of("%s%c", quoted.text, *name);
+    return path_of("%s'", quoted.text);
 }

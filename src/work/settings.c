@@ -1,9 +1,25 @@
-#include "work/notify.h"
+#include "work/settings.h"
 
 #include "base/log.h"
 #include "base/process.h"
 
-/* Short enough for a stop to stay prompt. */
+#include <inttypes.h>
+
+static path worker_file(const work_settings *settings, const char *given, const char *stem) {
+    if (given) return path_of("%s", given);
+    return settings->autoprimenet ? path_of("%s-%" PRIu32 ".txt", stem, settings->worker)
+                                  : path_of("%s.txt", stem);
+}
+
+path worker_queue_file(const work_settings *settings) {
+    return worker_file(settings, settings->queue_file, "worktodo");
+}
+
+path worker_results_file(const work_settings *settings) {
+    return worker_file(settings, settings->results_file, "results");
+}
+
+/* The wait for the notify program is short enough for a stop to stay prompt. */
 static const double PATIENCE_SECONDS = 1;
 
 static void run(const char *const *arguments) {
