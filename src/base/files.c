@@ -1,11 +1,9 @@
 #include "base/files.h"
 
 #include "base/held_files.h"
-#include "base/memory.h"
 #include "base/text.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_DRAFTS = 4096 };

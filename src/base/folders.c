@@ -1,10 +1,8 @@
 #include "base/folders.h"
 
 #include "base/held_files.h"
-#include "base/memory.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 static bool is_folder(const char *name) {

@@ -6,9 +6,6 @@
 #include "base/memory.h"
 #include "base/path.h"
 
-#include <stddef.h>
-#include <stdint.h>
-
 bool folder_create(const char *folder, failure *why); /* with its parents; may exist */
 bool folder_enter(const char *folder, failure *why);
 bool folder_is_current(const char *folder);

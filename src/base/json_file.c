@@ -1,10 +1,8 @@
 #include "base/json_file.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_JSON_BYTES = 1 << 30 };

@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 enum { ROUTINE_SECONDS = 60, DEFAULT_WIDTH = 80, LONGEST_LINE = 4096 };

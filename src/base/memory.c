@@ -4,7 +4,6 @@
 #include <jansson.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 static void (*on_exhaustion)(const failure *why);
 

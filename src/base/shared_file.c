@@ -3,11 +3,9 @@
 #include "base/clock.h"
 #include "base/held_files.h"
 #include "base/json_file.h"
-#include "base/memory.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_DISPLACED_BYTES = 128 << 20, MOST_SIGHTINGS = 4096 };

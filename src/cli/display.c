@@ -2,12 +2,10 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "daemon/wording.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { NARROWEST_BAR = 4, WIDEST_BAR = 40 };

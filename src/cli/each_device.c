@@ -1,11 +1,8 @@
 #include "cli/each_device.h"
 
 #include "base/log.h"
-#include "base/memory.h"
 #include "base/stop.h"
 #include "opencl/choice.h"
-
-#include <stdlib.h>
 
 typedef struct {
     label title;

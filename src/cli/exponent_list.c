@@ -6,7 +6,6 @@
 #include "mersenne/exponent.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_EXPONENTS = 1000000 };

@@ -1,11 +1,9 @@
 #include "cli/flags.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 
 #include <ctype.h>
 #include <getopt.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { FIRST_LONG_CODE = 256, MOST_LETTERS = 64 };

@@ -1,8 +1,6 @@
 #include "cli/invocation.h"
 
 #include "base/deadline.h"
-#include "base/disk.h"
-#include "base/memory.h"
 #include "base/process.h"
 #include "cli/display.h"
 #include "cli/settings_file.h"
@@ -12,8 +10,6 @@
 #include "opencl/choice.h"
 
 #include <ctype.h>
-#include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { DEFAULT_REPORT_ITERATIONS = 10000 };

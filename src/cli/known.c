@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/host.h"
-#include "base/memory.h"
 #include "mersenne/cursor.h"
 
 const known_residue KNOWN_RESIDUES[] = {

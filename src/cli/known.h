@@ -3,11 +3,8 @@
 #ifndef CLLUCAS_CLI_KNOWN_H
 #define CLLUCAS_CLI_KNOWN_H
 
-#include "engine/engine.h"
 #include "jobs/ll/ll.h"
 #include "jobs/prp/prp.h"
-
-#include <stddef.h>
 
 typedef struct {
     const sequence *sequence;

@@ -1,13 +1,11 @@
 #include "base/deadline.h"
 #include "base/host.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "base/stop.h"
 #include "base/terminal.h"
 #include "cli/commands.h"
 #include "engine/setup/setup.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { EXIT_WRONG_USAGE = 2 };

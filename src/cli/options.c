@@ -1,14 +1,12 @@
 #include "cli/options.h"
 
 #include "base/deadline.h"
-#include "base/memory.h"
 #include "engine/engine.h"
 #include "mersenne/proof_spans.h"
 #include "mersenne/run/options.h"
 #include "work/pause.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define COMMAND(name, letter, field, argument, help)                                               \

@@ -5,9 +5,6 @@
 
 #include "base/folders.h"
 
-#include <stddef.h>
-#include <stdint.h>
-
 /* Texts are NULL if not chosen. A command with no value of its own is "". */
 typedef struct {
     char *exponent, *daemon, *status, *self_test, *memtest, *benchmark, *tune, *verify, *fft_test;

@@ -1,14 +1,11 @@
 #include "cli/settings_file.h"
 
-#include "base/failure.h"
 #include "base/files.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "cli/flags.h"
 
 #include <ctype.h>
 #include <libconfig.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Mends what libconfig would misread, or pass over without a word. Lines keep their numbers. */

@@ -1,12 +1,10 @@
 #include "cli/working.h"
 
 #include "base/log.h"
-#include "base/memory.h"
 #include "base/process.h"
 #include "base/stop.h"
 #include "daemon/served.h"
 #include "work/pause.h"
-#include "work/settings.h"
 #include "work/status_file.h"
 #include "work/worker.h"
 

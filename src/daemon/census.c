@@ -1,7 +1,6 @@
 #include "daemon/census.h"
 
 #include "base/host.h"
-#include "base/memory.h"
 #include "work/pause.h"
 #include "work/status_file.h"
 

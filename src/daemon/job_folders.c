@@ -1,13 +1,11 @@
 #include "daemon/job_folders.h"
 
-#include "base/memory.h"
 #include "daemon/served.h"
 #include "work/delivery.h"
 #include "work/job_files.h"
 #include "work/queue/merge.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 static uint64_t bytes_of(modulus m) {
     return folder_bytes(modulus_folder(m).text) + storage_bytes_elsewhere(m);
 }

@@ -1,6 +1,5 @@
 #include "daemon/metrics.h"
 
-#include "base/memory.h"
 #include "daemon/overview.h"
 
 #include <string.h>

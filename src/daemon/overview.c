@@ -1,16 +1,13 @@
 #include "daemon/overview.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "daemon/job_folders.h"
 #include "daemon/schedule.h"
 #include "daemon/served.h"
 #include "job/results_file.h"
-#include "work/delivery.h"
 #include "work/pause.h"
 #include "work/status_file.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { RESULT_BYTES = 2 << 10, LONGEST_RESULT_BYTES = 64 << 10 };

@@ -4,8 +4,6 @@
 
 #include "work/settings.h"
 
-#include <jansson.h>
-
 enum { RECENT_RESULTS = 5, MOST_RESULTS = 10000 };
 
 /* `results` is how many of the latest results it lists. */

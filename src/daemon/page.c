@@ -2,16 +2,11 @@
 
 #include "base/clock.h"
 #include "base/host.h"
-#include "base/json_file.h"
-#include "base/memory.h"
-#include "base/text.h"
 #include "daemon/overview.h"
 #include "daemon/wording.h"
 #include "work/history.h"
 
-#include <jansson.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Writing text into a page, so that it stays text. */

@@ -1,13 +1,11 @@
 #include "daemon/schedule.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "daemon/served.h"
 #include "work/queue/failed_jobs.h"
 #include "work/queue/merge.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_LISTED = 1000 };

@@ -1,7 +1,6 @@
 #include "daemon/served.h"
 
 #include "work/pause.h"
-#include "work/primenet.h"
 #include "work/queue/queue_file.h"
 #include "work/status_file.h"
 

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/deadline.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "base/process.h"
 #include "base/stop.h"
 #include "daemon/census.h"
@@ -11,11 +10,9 @@
 #include "daemon/page.h"
 #include "work/pause.h"
 #include "work/primenet.h"
-#include "work/settings.h"
 #include "work/worker.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Takes over `text`, which is NULL after a failure. */

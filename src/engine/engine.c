@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/host.h"
-#include "engine/modulus.h"
 
 #include <math.h>
 #include <strings.h>

@@ -9,10 +9,7 @@
 #ifndef CLLUCAS_ENGINE_ENGINE_H
 #define CLLUCAS_ENGINE_ENGINE_H
 
-#include "base/text.h"
 #include "engine/modulus.h"
-
-#include <gmp.h>
 
 typedef enum { ENGINE_AUTOMATIC, ENGINE_FFT, ENGINE_NTT, ENGINE_GMP, ENGINE_KINDS } engine_kind;
 

@@ -3,11 +3,7 @@
 #include "engine/gmp_engine.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "engine/factoring.h"
-#include "engine/modulus.h"
-
-#include <stdlib.h>
 
 typedef struct {
     mpz_t value;

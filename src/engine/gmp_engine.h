@@ -2,7 +2,6 @@
 #ifndef CLLUCAS_ENGINE_GMP_ENGINE_H
 #define CLLUCAS_ENGINE_GMP_ENGINE_H
 
-#include "engine/engine.h"
 #include "engine/request.h"
 
 /* Of the request, only the exponent, the slots and `skips_check` matter. */

@@ -1,7 +1,5 @@
 #include "engine/modulus.h"
 
-#include "base/memory.h"
-
 #include <inttypes.h>
 #include <string.h>
 

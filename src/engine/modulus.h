@@ -7,8 +7,6 @@
 #include "base/text.h"
 #include "engine/check_prime.h"
 
-#include <gmp.h>
-
 typedef struct {
     uint32_t exponent; /* 0 for no number */
 } modulus;

@@ -1,11 +1,8 @@
 #include "fft/butterflies.h"
 
-#include "base/text.h"
-
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 
 static const long double QUARTER_TURN = 1.57079632679489661923132169163975144L; /* pi / 2 */

@@ -4,9 +4,6 @@
 
 #include "base/text.h"
 
-#include <stdbool.h>
-#include <stdint.h>
-
 /* Roots of unity, each computed on its own in extended precision, to be rounded once. */
 
 typedef struct {

@@ -1,12 +1,10 @@
 #include "fft/trial.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "fft/reference.h"
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const double TIMED_SECONDS = 0.1;

@@ -4,7 +4,6 @@
 #include "mersenne/factors.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_FACTORED_BITS = 200, MOST_TESTS_SAVED = 100 };

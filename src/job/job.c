@@ -1,7 +1,6 @@
 #include "job/job.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "base/stop.h"
 
 #include <inttypes.h>

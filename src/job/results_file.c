@@ -1,10 +1,6 @@
 #include "job/results_file.h"
 
-#include "base/memory.h"
-#include "base/text.h"
-
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 

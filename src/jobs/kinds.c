@@ -1,6 +1,5 @@
 #include "jobs/kinds.h"
 
-#include "base/memory.h"
 #include "job/fields.h"
 #include "jobs/cert/cert.h"
 #include "jobs/ll/ll.h"

@@ -1,6 +1,5 @@
 #include "mersenne/computation.h"
 
-#include "base/memory.h"
 #include "base/stop.h"
 
 static bool is_sound(const computation *s) { return !s->stopped && s->report.cause == ENGINE_FINE; }

@@ -1,8 +1,5 @@
 #include "mersenne/cursor.h"
 
-#include "base/memory.h"
-#include "engine/modulus.h"
-
 #include <math.h>
 
 bool sequence_start(test_state *state, const sequence *steps, modulus m, const assignment *job,

@@ -1,9 +1,5 @@
 #include "mersenne/factors.h"
 
-#include "base/memory.h"
-#include "base/text.h"
-
-#include <stdlib.h>
 #include <string.h>
 
 bool divides_mersenne(const mpz_t factor, modulus m) {

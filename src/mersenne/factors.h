@@ -5,9 +5,6 @@
 #include "base/json_file.h"
 #include "engine/modulus.h"
 
-#include <gmp.h>
-#include <stdint.h>
-
 bool divides_mersenne(const mpz_t factor, modulus m);
 
 /* Accepts those whose product is a proper factor of M. */

@@ -1,8 +1,5 @@
 #include "mersenne/gerbicz.h"
 
-#include "base/memory.h"
-#include "engine/modulus.h"
-
 #include <math.h>
 
 enum { LONGEST_BLOCK = 1000, MOST_HALVINGS = 5 };

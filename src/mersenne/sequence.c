@@ -1,9 +1,6 @@
 #include "mersenne/sequence.h"
 
-#include "engine/modulus.h"
-
 #include <inttypes.h>
-#include <stddef.h>
 #include <string.h>
 
 void state_init(test_state *state) {

@@ -4,13 +4,7 @@
 #ifndef CLLUCAS_MERSENNE_SEQUENCE_H
 #define CLLUCAS_MERSENNE_SEQUENCE_H
 
-#include "base/text.h"
 #include "engine/engine.h"
-#include "engine/modulus.h"
-
-#include <gmp.h>
-#include <stdbool.h>
-#include <stdint.h>
 
 /* Where a sequence stands: all that a checkpoint holds, and nothing that depends on an engine. */
 

@@ -1,7 +1,5 @@
 #include "opencl/build.h"
 
-#include "base/text.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

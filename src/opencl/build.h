@@ -5,8 +5,6 @@
 #include "base/text.h"
 #include "opencl/api.h"
 
-#include <stdint.h>
-
 /* The files of kernels/, which cmake/embed.cmake compiles into the program. */
 const char *embedded_kernel(const char *name); /* the file must exist */
 

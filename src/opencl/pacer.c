@@ -1,7 +1,6 @@
 #include "opencl/pacer.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 
 #include <math.h>
 

@@ -3,11 +3,9 @@
 #include "base/deadline.h"
 #include "base/digest.h"
 #include "base/host.h"
-#include "base/memory.h"
 #include "opencl/build.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 

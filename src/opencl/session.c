@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/deadline.h"
-#include "base/memory.h"
 
 #include <math.h>
 

@@ -2,17 +2,14 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "job/results_file.h"
 #include "jobs/kinds.h"
 #include "work/job_files.h"
 #include "work/primenet.h"
 #include "work/queue/queue_file.h"
-#include "work/settings.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* An editor's save is over by then. */

@@ -9,7 +9,6 @@
 #ifndef CLLUCAS_WORK_DELIVERY_H
 #define CLLUCAS_WORK_DELIVERY_H
 
-#include "job/job.h"
 #include "work/settings.h"
 
 /* `queue_file` is NULL for a job from the command line. */

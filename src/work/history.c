@@ -2,10 +2,8 @@
 
 #include "base/clock.h"
 #include "base/host.h"
-#include "base/memory.h"
 #include "work/queue/failed_jobs.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* A full file holds about a week of samples, a minute apart. */

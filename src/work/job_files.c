@@ -1,7 +1,6 @@
 #include "work/job_files.h"
 
 #include "work/primenet.h"
-#include "work/queue/reported.h"
 #include "work/status_file.h"
 
 static path owners_file(const claim *c) { return claim_file(c, ".owners.json"); }
@@ -36,11 +35,11 @@ bool owners_enter(const claim *c, owner newcomer, const char *results_file, fail
     return write_owners(c, owners, why);
 }
 
-bool owners_leave(const claim *c, owner leaver, failure *why) {
+static bool owners_leave(const claim *c, owner leaver, failure *why) {
     return write_owners(c, read_without(c, leaver), why);
 }
 
-bool owners_include_others(const claim *c, owner asker) {
+static bool owners_include_others(const claim *c, owner asker) {
     json_auto_t *others = read_without(c, asker);
     return json_object_size(others) > 0;
 }

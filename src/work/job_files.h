@@ -3,7 +3,6 @@
 #ifndef CLLUCAS_WORK_JOB_FILES_H
 #define CLLUCAS_WORK_JOB_FILES_H
 
-#include "mersenne/store/claim.h"
 #include "work/queue/reported.h"
 #include "work/settings.h"
 
@@ -19,8 +18,6 @@ typedef struct {
 } owner;
 
 bool owners_enter(const claim *c, owner newcomer, const char *results_file, failure *why);
-bool owners_leave(const claim *c, owner leaver, failure *why);
-bool owners_include_others(const claim *c, owner asker);
 
 /* Why no owner needs the files any longer; or NULL if one may, or if they are not known. */
 const char *owners_reason_to_remove(const claim *c, factored_set *factored);

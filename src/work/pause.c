@@ -3,7 +3,6 @@
 #include "base/host.h"
 #include "base/json_file.h"
 #include "base/lock.h"
-#include "base/memory.h"
 #include "work/queue/failed_jobs.h"
 
 #include <inttypes.h>

@@ -3,7 +3,6 @@
 #include "base/log.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 bool primenet_list_progress(const claim *c, listing *files, failure *why) {

@@ -2,7 +2,6 @@
 
 #include "base/digest.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "base/stop.h"
 #include "work/primenet.h"
 #include "work/queue/failed_jobs.h"

@@ -3,7 +3,6 @@
 #ifndef CLLUCAS_WORK_SERIES_H
 #define CLLUCAS_WORK_SERIES_H
 
-#include "job/job.h"
 #include "work/settings.h"
 
 /* The first failure ends it. Returns true for a stop on request too. */

@@ -4,14 +4,12 @@
 #include "base/host.h"
 #include "base/json_file.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "opencl/sensors.h"
 #include "work/history.h"
 #include "work/queue/failed_jobs.h"
 
 #include <math.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 

@@ -7,7 +7,6 @@
 #define CLLUCAS_WORK_STATUS_FILE_H
 
 #include "mersenne/run/options.h"
-#include "mersenne/store/claim.h"
 
 #include <jansson.h>
 

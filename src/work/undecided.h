@@ -3,7 +3,6 @@
 #ifndef CLLUCAS_WORK_UNDECIDED_H
 #define CLLUCAS_WORK_UNDECIDED_H
 
-#include "job/job.h"
 #include "work/settings.h"
 
 /* Takes over the claim and `pending`, unless it returns false: then the caller must wait itself. */

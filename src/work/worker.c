@@ -9,7 +9,6 @@
 #include "work/job.h"
 #include "work/pause.h"
 #include "work/primenet.h"
-#include "work/settings.h"
 #include "work/status_file.h"
 #include "work/undecided.h"
 

@@ -2,7 +2,6 @@
 #ifndef CLLUCAS_WORK_WORKER_H
 #define CLLUCAS_WORK_WORKER_H
 
-#include "job/job.h"
 #include "work/settings.h"
 
 /* The working folder may be deleted or replaced while a daemon runs in it. This enters the folder

@@ -1,14 +1,11 @@
 #include "cli/commands.h"
 
 #include "base/log.h"
-#include "base/memory.h"
 #include "cli/exponent_list.h"
 #include "daemon/served.h"
-#include "work/primenet.h"
 #include "work/queue/queue_file.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct {

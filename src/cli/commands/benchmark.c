@@ -1,21 +1,16 @@
 /* --benchmark and --tune, which take the same list of exponents. */
 #include "cli/commands.h"
 
-#include "base/json_file.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "base/stop.h"
 #include "cli/display.h"
 #include "cli/each_device.h"
-#include "engine/engine.h"
 #include "engine/setup/setup.h"
 #include "mersenne/exponent.h"
 #include "opencl/sensors.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <math.h>
-#include <stdlib.h>
 
 static const uint32_t USUAL_EXPONENTS[] = {1398269,  6972593,  20996011,
                                            57885161, 82589933, 136279841};

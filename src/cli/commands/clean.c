@@ -5,7 +5,6 @@
 #include "daemon/job_folders.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 typedef struct {
     bool removes;

@@ -2,7 +2,6 @@
 #include "cli/commands.h"
 
 #include "base/log.h"
-#include "base/memory.h"
 #include "base/stop.h"
 #include "cli/each_device.h"
 #include "fft/library/shapes.h"

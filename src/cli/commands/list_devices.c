@@ -4,7 +4,6 @@
 #include "opencl/choice.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 bool command_list_devices(invocation *run, failure *why) {
     (void)run;

@@ -7,7 +7,6 @@
 #include "opencl/memtest.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 static void show_pass(void *total_errors, memtest_pass pass) {
     *(uint64_t *)total_errors += pass.errors;

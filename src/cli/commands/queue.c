@@ -1,7 +1,6 @@
 #include "cli/commands.h"
 
 #include "base/log.h"
-#include "base/memory.h"
 #include "base/process.h"
 #include "base/stop.h"
 #include "cli/working.h"
@@ -16,7 +15,6 @@
 #include "work/status_file.h"
 #include "work/worker.h"
 
-#include <stdlib.h>
 #include <strings.h>
 
 static const char QUEUE_LOG[] = "cllucas.log";

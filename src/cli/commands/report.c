@@ -2,13 +2,10 @@
  * person, computer, file or serial number. */
 #include "cli/commands.h"
 
-#include "base/files.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "base/stop.h"
 #include "cli/each_device.h"
 #include "cli/known.h"
-#include "engine/modulus.h"
 #include "engine/setup/setup.h"
 #include "mersenne/exponent.h"
 #include "opencl/bandwidth.h"
@@ -16,8 +13,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { TESTED_MEMORY_BYTES = 256 << 20, LONGEST_CAUSE = 400 };

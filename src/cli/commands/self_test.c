@@ -2,12 +2,10 @@
  * neither reaches, its engines check each other. */
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "base/stop.h"
 #include "cli/commands.h"
 #include "cli/each_device.h"
 #include "cli/known.h"
-#include "engine/modulus.h"
 #include "engine/setup/setup.h"
 #include "mersenne/exponent.h"
 

@@ -1,10 +1,8 @@
 #include "cli/commands.h"
 
 #include "base/log.h"
-#include "base/memory.h"
 #include "cli/settings_file.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_SCRIPT_BYTES = 16 << 20, MOST_SETTINGS_BYTES = 1 << 20, LONGEST_USER = 80 };

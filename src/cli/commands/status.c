@@ -7,8 +7,6 @@
 #include "daemon/page.h"
 #include "daemon/wording.h"
 
-#include <stdlib.h>
-
 enum { MOST_SHOWN_JOBS = 20 };
 
 static void show_worker(const json_t *overview, const json_t *worker) {

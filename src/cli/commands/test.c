@@ -1,6 +1,5 @@
 #include "cli/commands.h"
 
-#include "base/memory.h"
 #include "cli/exponent_list.h"
 #include "cli/working.h"
 #include "jobs/kinds.h"
@@ -10,8 +9,6 @@
 #include "jobs/prp/prp.h"
 #include "work/job.h"
 #include "work/series.h"
-
-#include <stdlib.h>
 
 static bool read_job(const choices *chosen, assignment *job, failure *why) {
     *job = (assignment){.kind = chosen->pminus1 ? &PMINUS1_JOB : chosen->prp ? &PRP_JOB : &LL_JOB};

@@ -1,7 +1,6 @@
 #include "cli/commands.h"
 
 #include "base/log.h"
-#include "base/stop.h"
 #include "cli/display.h"
 #include "engine/setup/setup.h"
 #include "jobs/prp/prp.h"

@@ -2,9 +2,7 @@
 #ifndef CLLUCAS_ENGINE_ARITHMETIC_ARITHMETIC_H
 #define CLLUCAS_ENGINE_ARITHMETIC_ARITHMETIC_H
 
-#include "base/text.h"
 #include "engine/arithmetic/roots.h"
-#include "engine/check_prime.h"
 #include "engine/engine.h"
 
 /* The kernels' part2, whose meaning depends on the arithmetic. */

@@ -1,6 +1,5 @@
 #include "engine/arithmetic/lengths.h"
 
-#include "base/memory.h"
 #include "fft/butterflies.h"
 
 #include <inttypes.h>

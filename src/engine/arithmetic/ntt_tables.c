@@ -7,7 +7,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <pthread.h>
-#include <stdint.h>
 #include <string.h>
 
 /* Gaussian integers modulo a Mersenne prime q = 2^bits - 1, for bits = 31 or 61. */

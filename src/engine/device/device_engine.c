@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/host.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/device/spectrum_store.h"
 #include "engine/device/transform.h"
@@ -13,7 +12,6 @@
 #include "opencl/program.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { CHECK_STEPS = 3, MULTIPLY_STEPS = 2, CHECKSUM_THREADS = 32, CHECKSUM_GROUPS_PER_UNIT = 8 };

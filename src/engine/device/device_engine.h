@@ -2,9 +2,7 @@
 #ifndef CLLUCAS_ENGINE_DEVICE_DEVICE_ENGINE_H
 #define CLLUCAS_ENGINE_DEVICE_DEVICE_ENGINE_H
 
-#include "engine/engine.h"
 #include "engine/plan/plan.h"
-#include "opencl/device.h"
 
 /* Builds the plan, and compares it with GMP unless it has passed before. `report` gets the
  * engine's last, if it got so far. */

@@ -1,8 +1,5 @@
 #include "engine/device/ledger.h"
 
-#include "base/memory.h"
-
-#include <stdlib.h>
 #include <string.h>
 
 /* After the registers' accounts come these, and then the slots'. */

@@ -8,7 +8,6 @@
 #ifndef CLLUCAS_ENGINE_DEVICE_LEDGER_H
 #define CLLUCAS_ENGINE_DEVICE_LEDGER_H
 
-#include "engine/check_prime.h"
 #include "engine/factoring.h"
 
 typedef struct ledger ledger;

@@ -1,6 +1,5 @@
 #include "engine/device/source.h"
 
-#include "base/memory.h"
 #include "engine/plan/store_shape.h"
 #include "fft/butterflies.h"
 #include "opencl/build.h"

@@ -1,9 +1,6 @@
 #include "engine/device/spectrum_store.h"
 
-#include "base/memory.h"
-
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Taps, a sequence with its spare entries, and outputs; a slot may be listed many times. */

@@ -3,7 +3,6 @@
 #define CLLUCAS_ENGINE_DEVICE_SPECTRUM_STORE_H
 
 #include "engine/device/transform.h"
-#include "engine/factoring.h"
 #include "engine/plan/store_shape.h"
 #include "opencl/pacer.h"
 

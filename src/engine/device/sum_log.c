@@ -1,7 +1,5 @@
 #include "engine/device/sum_log.h"
 
-#include "base/memory.h"
-
 #include <string.h>
 
 static const size_t LOG_BYTES = SUM_LOG_SIZE * sizeof(device_sums);

@@ -1,12 +1,7 @@
 #include "engine/device/transform.h"
 
-#include "base/memory.h"
 #include "engine/device/weights.h"
-#include "engine/modulus.h"
 #include "kernels/status.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 /* A record for each of the first `records` frequencies of the axes before this pass. */
 static cl_mem upload_twiddles(transform *t, pass_kind kind, pass_shape pass, uint32_t rows_before,

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/deadline.h"
-#include "base/memory.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/device/transform.h"
 #include "kernels/status.h"
@@ -10,7 +9,6 @@
 #include "opencl/pacer.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static const double WARM_UP_SECONDS = 0.02, TIMED_SECONDS = 0.15;
 

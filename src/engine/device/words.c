@@ -1,8 +1,5 @@
 #include "engine/device/words.h"
 
-#include "base/memory.h"
-#include "engine/modulus.h"
-
 #include <string.h>
 
 word_layout layout_of(const device_plan *plan, uint32_t exponent) {

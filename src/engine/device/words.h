@@ -10,10 +10,7 @@
 #ifndef CLLUCAS_ENGINE_DEVICE_WORDS_H
 #define CLLUCAS_ENGINE_DEVICE_WORDS_H
 
-#include "engine/check_prime.h"
 #include "engine/plan/plan.h"
-
-#include <gmp.h>
 
 typedef struct {
     const arithmetic *numbers;

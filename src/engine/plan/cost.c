@@ -2,8 +2,6 @@
  * cache they rank shapes tolerably on others too, and tuning corrects the rest. */
 #include "engine/plan/cost.h"
 
-#include "base/memory.h"
-
 #include <math.h>
 
 static const double CACHED_TRIP_SAVING = 0.5;

@@ -1,7 +1,5 @@
 #include "engine/plan/h100.h"
 
-#include "base/memory.h"
-
 enum { H100_GENERATION = 90, H100_UNITS = 132, H100_LOCAL_MEMORY = 227 << 10 };
 
 /* A length that suits the chip beats an awkward one that is shorter by up to this much. */

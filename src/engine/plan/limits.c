@@ -1,6 +1,5 @@
 #include "engine/plan/limits.h"
 
-#include "base/memory.h"
 #include "fft/butterflies.h"
 
 enum { MOST_REGISTERS = 255, INTEL_REGISTERS = 128 };

@@ -1,7 +1,5 @@
 #include "engine/plan/plan.h"
 
-#include "base/memory.h"
-
 enum { MOST_HELD = 32 }; /* numbers, by one thread; no GPU has the registers for more */
 
 /* Twiddles that stay in global memory need the first-level cache to themselves at any length. */

@@ -1,6 +1,5 @@
 #include "engine/plan/planner.h"
 
-#include "base/memory.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/plan/shapes.h"
 #include "fft/butterflies.h"

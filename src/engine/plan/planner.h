@@ -3,7 +3,6 @@
 #define CLLUCAS_ENGINE_PLAN_PLANNER_H
 
 #include "engine/plan/plan.h"
-#include "engine/request.h"
 
 enum { SHORTLIST_SIZE = 96 };
 

@@ -1,7 +1,5 @@
 #include "engine/plan/store_shape.h"
 
-#include "base/memory.h"
-
 enum { LONGEST_ROW = 8192, LONGEST_RUN = 8, NUMBERS_AN_OUTPUT = 3, OTHER_NUMBERS = 7 };
 
 /* Counted in instructions. AMD's compiler leaves a longer loop rolled, with its arrays in

@@ -1,13 +1,10 @@
 #include "engine/setup/build_ahead.h"
 
 #include "base/deadline.h"
-#include "base/memory.h"
 #include "base/process.h"
 #include "base/task.h"
 #include "engine/setup/open.h"
 #include "opencl/choice.h"
-
-#include <stdlib.h>
 
 /* A shorter test would end before the helper, and a longer one gains too little. */
 static const double LEAST_SECONDS = 3, MOST_SECONDS = 120;

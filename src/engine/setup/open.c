@@ -1,7 +1,6 @@
 #include "engine/setup/open.h"
 
 #include "base/log.h"
-#include "base/memory.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/device/device_engine.h"
 #include "engine/device/transform.h"

@@ -4,7 +4,6 @@
 #define CLLUCAS_ENGINE_SETUP_OPEN_H
 
 #include "engine/plan/plan.h"
-#include "opencl/device.h"
 
 engine *open_on_device(const engine_request *request, const device_info *device, failure *why);
 

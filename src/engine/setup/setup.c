@@ -2,20 +2,15 @@
 
 #include "base/host.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "engine/arithmetic/lengths.h"
-#include "engine/engine.h"
 #include "engine/gmp_engine.h"
-#include "engine/modulus.h"
 #include "engine/plan/store_shape.h"
-#include "engine/request.h"
 #include "engine/setup/build_ahead.h"
 #include "engine/setup/open.h"
 #include "engine/setup/resolve.h"
 #include "engine/setup/timed_plans.h"
 #include "engine/setup/trial_pool.h"
 #include "opencl/choice.h"
-#include "opencl/device.h"
 #include "opencl/sensors.h"
 
 #include <math.h>

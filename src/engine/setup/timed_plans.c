@@ -8,7 +8,6 @@
 #include "engine/plan/planner.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 

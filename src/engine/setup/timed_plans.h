@@ -3,7 +3,6 @@
 #define CLLUCAS_ENGINE_SETUP_TIMED_PLANS_H
 
 #include "engine/plan/plan.h"
-#include "opencl/device.h"
 
 /* The fastest known plan for an exponent that needs `words`. It may be somewhat longer, or a
  * hybrid. */

@@ -8,7 +8,6 @@
 #include "base/clock.h"
 #include "base/deadline.h"
 #include "base/host.h"
-#include "base/memory.h"
 #include "opencl/choice.h"
 
 #include <math.h>

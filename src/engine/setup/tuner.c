@@ -1,7 +1,6 @@
 #include "engine/setup/tuner.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/device/device_engine.h"
 #include "engine/plan/planner.h"
@@ -9,7 +8,6 @@
 #include "engine/setup/trial_pool.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LENGTHS_TRIED = 3, SHAPES_FOR_EACH_PASS = 8, FINALISTS = 3 };

@@ -2,9 +2,7 @@
 #ifndef CLLUCAS_ENGINE_SETUP_TUNER_H
 #define CLLUCAS_ENGINE_SETUP_TUNER_H
 
-#include "engine/engine.h"
 #include "engine/plan/plan.h"
-#include "opencl/device.h"
 
 /* `best` comes in as the plan to beat, if it has threads. The winner is the fastest that agrees
  * with GMP. Takes about `seconds` at most. `observer` may be NULL. */

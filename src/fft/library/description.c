@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "kernels/library/pass.h"
-#include "opencl/api.h"
 
 #include <stdio.h>
 

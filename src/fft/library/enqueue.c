@@ -2,7 +2,6 @@
 #include "fft/library/enqueue.h"
 
 #include "base/memory.h"
-#include "fft/library/description.h"
 
 static cl_int launch(cllucas_fft_plan *plan, int number, queueing q) {
     const step *s = &plan->schedule.steps[number];

@@ -4,7 +4,6 @@
 
 #include "fft/library/shapes.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 size_t twiddle_count(const pass *p);

@@ -1,13 +1,10 @@
 #include "jobs/cert/cert.h"
 
 #include "base/digest.h"
-#include "engine/modulus.h"
 #include "job/fields.h"
 #include "mersenne/gerbicz.h"
 #include "mersenne/run/runner.h"
 #include "mersenne/store/checkpoints.h"
-
-#include <stdlib.h>
 
 enum { SQUARINGS_TERM };
 

@@ -1,8 +1,6 @@
 #include "jobs/ll/ll.h"
 
 #include "base/host.h"
-#include "base/memory.h"
-#include "engine/modulus.h"
 #include "job/fields.h"
 #include "jobs/pminus1/job.h"
 #include "mersenne/exponent.h"

@@ -1,10 +1,8 @@
 #include "jobs/pminus1/bounds.h"
 
-#include "base/memory.h"
 #include "jobs/pminus1/primes.h"
 
 #include <math.h>
-#include <stddef.h>
 
 /* rho is below 10^-13 after 12. */
 enum { POINTS_A_UNIT = 256, GREATEST_U = 12, POINTS = GREATEST_U * POINTS_A_UNIT + 1 };
@@ -56,8 +54,9 @@ factor_chance chance_of_factor(uint32_t p, double bits, uint64_t b1, uint64_t ab
     return (factor_chance){-expm1(-first), -expm1(-first - second)};
 }
 
-/* A test costs about p^2, and one more bit of trial factoring 2^bits / p. */
-double usual_factored_bits(uint32_t p) { return fmax(0, floor(77.5 + 3 * log2(p / 140e6))); }
+/* How far GIMPS takes trial factoring before P-1. A test costs about p^2, and one more bit of trial
+ * factoring 2^bits / p. */
+static double usual_factored_bits(uint32_t p) { return fmax(0, floor(77.5 + 3 * log2(p / 140e6))); }
 
 enum { ROUNDS = 3, LEAST_CHOSEN_B1 = 10, USUAL_EXPONENT_TO_B1 = 200 };
 

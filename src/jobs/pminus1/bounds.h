@@ -2,10 +2,7 @@
 #ifndef CLLUCAS_JOBS_PMINUS1_BOUNDS_H
 #define CLLUCAS_JOBS_PMINUS1_BOUNDS_H
 
-#include "engine/modulus.h"
 #include "jobs/pminus1/budget.h"
-
-#include <stdint.h>
 
 /* The chance that P-1 finds a factor of M = 2^p - 1, given that it has none below 2^bits.
  *
@@ -18,9 +15,6 @@ typedef struct {
 } factor_chance;
 
 factor_chance chance_of_factor(uint32_t p, double bits, uint64_t b1, uint64_t above, uint64_t b2);
-
-/* How far GIMPS takes trial factoring before P-1. */
-double usual_factored_bits(uint32_t p);
 
 #define MOST_B1 UINT64_C(1000000000)
 #define MOST_B2 UINT64_C(1000000000000)

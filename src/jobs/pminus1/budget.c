@@ -1,6 +1,5 @@
 #include "jobs/pminus1/budget.h"
 
-#include "base/memory.h"
 #include "engine/factoring.h"
 #include "jobs/pminus1/stage1.h"
 

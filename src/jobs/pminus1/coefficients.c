@@ -1,10 +1,6 @@
 #include "jobs/pminus1/coefficients.h"
 
-#include "base/memory.h"
-#include "engine/modulus.h"
-
 #include <math.h>
-#include <stdlib.h>
 
 enum { X_SQUARED, ZERO, MINUS_ONE, A_SQUARED }; /* scratch slots */
 enum { A = SPARE_A, WORK = SPARE_B, ONE = SPARE_C };

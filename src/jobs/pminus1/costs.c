@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/host.h"
 #include "engine/factoring.h"
-#include "engine/modulus.h"
 #include "jobs/pminus1/coefficients.h"
 #include "jobs/pminus1/primes.h"
 

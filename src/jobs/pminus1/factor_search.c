@@ -1,13 +1,10 @@
 #include "jobs/pminus1/factor_search.h"
 
-#include "base/memory.h"
 #include "base/task.h"
-#include "engine/modulus.h"
 #include "jobs/pminus1/primes.h"
 #include "mersenne/factors.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_BITS = 4096, GREATEST_PRIME = 100000000, MOST_TRIES = 24, PRIMALITY_ROUNDS = 25 };

@@ -4,9 +4,6 @@
 
 #include "jobs/pminus1/bounds.h"
 
-#include <gmp.h>
-#include <stdint.h>
-
 /* Parts the factors that one gcd has found together, by running P-1 again modulo their product,
  * with a gcd after every prime. */
 

@@ -2,12 +2,10 @@
 
 #include "base/json_file.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "mersenne/store/checkpoints.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 

@@ -1,7 +1,6 @@
 #include "jobs/pminus1/job.h"
 
 #include "base/log.h"
-#include "base/memory.h"
 #include "job/fields.h"
 #include "job/results_file.h"
 #include "jobs/pminus1/pminus1.h"
@@ -11,7 +10,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { USUAL_B2_TO_B1 = 100 /* as in Prime95, for a B2 of 0 */, MOST_ANNOUNCED_BYTES = 120 };

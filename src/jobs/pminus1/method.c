@@ -1,7 +1,5 @@
 #include "jobs/pminus1/method.h"
 
-#include "engine/modulus.h"
-
 void power_of_base(computation *work, unsigned reg, uint64_t a, uint64_t b, uint64_t c) {
     engine *e = work->engine;
     AUTO_INTEGER(exponent);

@@ -2,16 +2,13 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "base/stop.h"
-#include "engine/modulus.h"
 #include "jobs/pminus1/stage1.h"
 #include "jobs/pminus1/stage2.h"
 #include "mersenne/store/checkpoints.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* A gcd that ends so soon is not worth starting other work beside. */
 static const double QUICK_GCD_SECONDS = 0.05;

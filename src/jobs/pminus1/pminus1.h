@@ -7,7 +7,6 @@
 #define CLLUCAS_JOBS_PMINUS1_PMINUS1_H
 
 #include "jobs/pminus1/preparation.h"
-#include "mersenne/run/run.h"
 
 typedef struct pminus1 pminus1;
 

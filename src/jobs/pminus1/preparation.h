@@ -4,7 +4,6 @@
 
 #include "job/job.h"
 #include "jobs/pminus1/files.h"
-#include "mersenne/run/options.h"
 
 typedef struct {
     job_options chosen;

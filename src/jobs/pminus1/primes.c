@@ -21,6 +21,13 @@ static void multiply_primorials(mpz_t e, uint32_t p, uint64_t b1) {
     }
 }
 
+/* The greatest power of the prime that does not exceed the bound. */
+static uint64_t prime_power_within(uint64_t prime, uint64_t bound) {
+    uint64_t power = 1;
+    while (power <= bound / prime) power *= prime;
+    return power;
+}
+
 static uint64_t remainder_by_sieve(uint32_t p, uint64_t from, uint64_t b1) {
     uint64_t remainder = from ? 1 : 2 * p;
     auto_prime_walk walk = primes_between(2, b1);
@@ -74,12 +81,6 @@ uint64_t primes_next(prime_walk *walk) {
 }
 
 void primes_close(prime_walk *walk) { free(walk->sieved); }
-
-uint64_t prime_power_within(uint64_t prime, uint64_t bound) {
-    uint64_t power = 1;
-    while (power <= bound / prime) power *= prime;
-    return power;
-}
 
 static double primes_up_to(double n) { return n / fmax(log(n + 1) - 1.08, 2); }
 

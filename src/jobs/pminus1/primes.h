@@ -5,7 +5,6 @@
 #include "base/failure.h"
 
 #include <gmp.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -29,9 +28,6 @@ prime_walk primes_between(uint64_t first, uint64_t last);
 uint64_t primes_next(prime_walk *walk); /* 0 after the last */
 void primes_close(prime_walk *walk);
 #define auto_prime_walk RELEASED_BY(primes_close) prime_walk
-
-/* The greatest power of the prime that does not exceed the bound. */
-uint64_t prime_power_within(uint64_t prime, uint64_t bound);
 
 double primes_estimate(uint64_t above, uint64_t last); /* how many there are */
 

@@ -1,6 +1,5 @@
 #include "jobs/pminus1/stage2.h"
 
-#include "base/memory.h"
 #include "mersenne/gerbicz.h"
 #include "mersenne/run/runner.h"
 

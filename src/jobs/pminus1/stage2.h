@@ -5,7 +5,6 @@
 #ifndef CLLUCAS_JOBS_PMINUS1_STAGE2_H
 #define CLLUCAS_JOBS_PMINUS1_STAGE2_H
 
-#include "jobs/pminus1/costs.h"
 #include "jobs/pminus1/factor_search.h"
 #include "jobs/pminus1/method.h"
 

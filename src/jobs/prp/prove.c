@@ -1,7 +1,6 @@
 #include "jobs/prp/prove.h"
 
 #include "base/log.h"
-#include "base/memory.h"
 #include "job/job.h"
 #include "mersenne/proof/proof.h"
 #include "mersenne/proof/repair.h"
@@ -9,7 +8,6 @@
 #include "mersenne/run/recover.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void lower_power(runner *r, uint32_t power, const char *reason) {

@@ -1,7 +1,5 @@
 #include "jobs/prp/prp.h"
 
-#include "base/memory.h"
-#include "engine/modulus.h"
 #include "job/fields.h"
 #include "jobs/pminus1/job.h"
 #include "jobs/prp/prove.h"

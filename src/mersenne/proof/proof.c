@@ -1,6 +1,5 @@
 #include "mersenne/proof/proof.h"
 
-#include "engine/modulus.h"
 #include "mersenne/gerbicz.h"
 #include "mersenne/proof_spans.h"
 

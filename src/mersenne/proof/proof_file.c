@@ -1,14 +1,11 @@
 #include "mersenne/proof/proof_file.h"
 
 #include "base/digest.h"
-#include "base/memory.h"
-#include "engine/modulus.h"
 #include "mersenne/exponent.h"
 #include "mersenne/factors.h"
 #include "mersenne/proof_spans.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_READ_POWER = 24, LEAST_HASH_BITS = 32 };

@@ -2,11 +2,7 @@
 #ifndef CLLUCAS_MERSENNE_PROOF_PROOF_FILE_H
 #define CLLUCAS_MERSENNE_PROOF_PROOF_FILE_H
 
-#include "base/files.h"
-#include "base/text.h"
 #include "engine/modulus.h"
-
-#include <gmp.h>
 
 enum { MAX_PROOF_HEADER = 8192 };
 

@@ -1,10 +1,8 @@
 #include "mersenne/proof/storage.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* The points may take this share of the free space. The rest is for checkpoints, and for everybody

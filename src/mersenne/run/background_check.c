@@ -1,9 +1,6 @@
 #include "mersenne/run/background_check.h"
 
-#include "base/memory.h"
 #include "base/task.h"
-
-#include <stdlib.h>
 
 struct background_check {
     task *task;

@@ -2,7 +2,6 @@
 
 #include "base/host.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "engine/gmp_engine.h"
 #include "mersenne/run/recover.h"
 #include "mersenne/store/checkpoints.h"

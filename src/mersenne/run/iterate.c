@@ -4,9 +4,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "base/stop.h"
-#include "engine/modulus.h"
 #include "mersenne/proof_spans.h"
 #include "mersenne/run/checks.h"
 #include "mersenne/run/recover.h"

@@ -3,7 +3,6 @@
 #include "base/host.h"
 #include "base/log.h"
 #include "base/stop.h"
-#include "engine/modulus.h"
 #include "mersenne/store/checkpoints.h"
 
 #include <inttypes.h>
@@ -14,7 +13,8 @@ static uint32_t starting_shift(const test_state *state) {
     return shift_after_squarings(state->shift, period - state->iteration % period, state->modulus);
 }
 
-bool runner_may_resume(const runner *r, const char *source) {
+/* Whether the options allow going on from `good`, which came from `source`. */
+static bool runner_may_resume(const runner *r, const char *source) {
     const run_options *options = r->options;
     if (options->shift != CHOOSE_FOR_ME && options->shift != starting_shift(&r->good)) {
         return fail_input(r->why,

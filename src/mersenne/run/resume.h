@@ -8,9 +8,6 @@
 /* Sets `good` from our checkpoint, another program's, or the start; opens the engine. */
 step runner_resume(runner *r);
 
-/* Whether the options allow going on from `good`, which came from `source`. */
-bool runner_may_resume(const runner *r, const char *source);
-
 /* Going on from another program's checkpoint. */
 
 typedef struct {

@@ -1,7 +1,5 @@
 #include "mersenne/run/retries.h"
 
-#include "base/memory.h"
-
 enum { MOST_ROUNDOFFS_AT_A_LENGTH = 3, MOST_DOUBLINGS = 7 };
 
 bool streak_allows_retry(failure_streak *streak, uint32_t iteration) {

@@ -2,7 +2,6 @@
 #ifndef CLLUCAS_MERSENNE_RUN_RETRIES_H
 #define CLLUCAS_MERSENNE_RUN_RETRIES_H
 
-#include "engine/engine.h"
 #include "mersenne/sequence.h"
 
 enum { MOST_RETRIES = 4 };

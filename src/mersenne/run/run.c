@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/stop.h"
-#include "engine/modulus.h"
 #include "mersenne/run/checks.h"
 #include "mersenne/run/iterate.h"
 #include "mersenne/run/resume.h"

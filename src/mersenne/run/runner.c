@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "base/stop.h"
 
 #include <math.h>
@@ -15,7 +14,8 @@ void speed_add(speed_meter *meter, double seconds, uint32_t iterations) {
     meter->iterations = kept * meter->iterations + iterations;
 }
 
-double speed_iteration_seconds(const speed_meter *meter, double estimate) {
+/* `estimate` counts until the run has lasted long enough to outweigh it. */
+static double speed_iteration_seconds(const speed_meter *meter, double estimate) {
     return (meter->seconds + ESTIMATE_WORTH_SECONDS) /
            (meter->iterations + ESTIMATE_WORTH_SECONDS / estimate);
 }

@@ -8,17 +8,12 @@
 #include "mersenne/run/retries.h"
 #include "mersenne/run/saver.h"
 
-#include <stdint.h>
-
 /* The time of an iteration, by the clock. Begin with a zeroed one. Older iterations fade away. */
 typedef struct {
     double seconds, iterations;
 } speed_meter;
 
 void speed_add(speed_meter *meter, double seconds, uint32_t iterations);
-
-/* `estimate` counts until the run has lasted long enough to outweigh it. */
-double speed_iteration_seconds(const speed_meter *meter, double estimate);
 
 struct runner {
     const claim *claim;

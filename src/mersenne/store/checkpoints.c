@@ -1,13 +1,9 @@
 #include "mersenne/store/checkpoints.h"
 
 #include "base/log.h"
-#include "base/memory.h"
-#include "engine/modulus.h"
 #include "mersenne/proof_spans.h"
-#include "mersenne/sequence.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {

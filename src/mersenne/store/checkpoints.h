@@ -8,7 +8,6 @@
 #include "mersenne/store/claim.h"
 #include "mersenne/store/record.h"
 
-/* A checkpoint of any other test than that of `start` counts as damaged. */
 /* The patterns, for folder_find, of the checkpoints with this prefix, and of those set aside. */
 #define CHECKPOINT_NAMES(prefix)                                                                   \
     prefix "-#.ckpt", prefix "-#.ckpt.damaged", prefix "-#.ckpt.suspect",                          \

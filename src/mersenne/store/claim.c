@@ -3,7 +3,6 @@
 #include "base/host.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { CREATE_TRIES = 5 };
 

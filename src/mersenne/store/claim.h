@@ -7,7 +7,6 @@
 #define CLLUCAS_MERSENNE_STORE_CLAIM_H
 
 #include "base/lock.h"
-#include "base/text.h"
 #include "engine/modulus.h"
 
 typedef struct job_kind job_kind; /* job/job.h */

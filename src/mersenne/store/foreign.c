@@ -1,12 +1,9 @@
 #include "mersenne/store/foreign.h"
 
-#include "base/memory.h"
-#include "engine/modulus.h"
 #include "mersenne/gerbicz.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 

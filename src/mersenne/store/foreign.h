@@ -3,7 +3,6 @@
 #ifndef CLLUCAS_MERSENNE_STORE_FOREIGN_H
 #define CLLUCAS_MERSENNE_STORE_FOREIGN_H
 
-#include "base/files.h"
 #include "mersenne/sequence.h"
 
 typedef enum { FOREIGN_LL, FOREIGN_PRP } foreign_test;

@@ -1,9 +1,5 @@
 #include "mersenne/store/record.h"
 
-#include "base/memory.h"
-#include "engine/modulus.h"
-
-#include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 

@@ -4,10 +4,7 @@
 #ifndef CLLUCAS_MERSENNE_STORE_RECORD_H
 #define CLLUCAS_MERSENNE_STORE_RECORD_H
 
-#include "base/files.h"
 #include "engine/modulus.h"
-
-#include <gmp.h>
 
 enum { RECORD_MAX_FIELDS = 24 };
 

@@ -2,12 +2,9 @@
 
 #include "base/clock.h"
 #include "base/host.h"
-#include "base/json_file.h"
-#include "base/memory.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char ENDING[] = ".failed";

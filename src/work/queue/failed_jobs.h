@@ -7,8 +7,6 @@
 
 #include "job/job.h"
 
-#include <jansson.h>
-
 #define STATUS_FOLDER ".cllucas"
 
 enum { MOST_TRIES = 3 };

@@ -1,10 +1,6 @@
 #include "work/queue/lines.h"
 
-#include "base/memory.h"
-#include "base/text.h"
-
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { READ_TRIES = 3 };

@@ -5,8 +5,6 @@
 #include "base/shared_file.h"
 #include "jobs/kinds.h"
 
-#include <jansson.h>
-
 enum { MAX_QUEUE_LINES = 1000000, MAX_QUEUE_BYTES = 128 << 20 };
 
 typedef struct {

@@ -1,11 +1,8 @@
 #include "work/queue/merge.h"
 
-#include "base/lock.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "work/queue/recent.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Notepad adds .txt to a name unasked. */

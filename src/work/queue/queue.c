@@ -2,11 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "work/queue/merge.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 /* An urgent job can become ready with no change to the queue: its start file arrives. */
 static const double URGENT_LOOK_SECONDS = 10;

@@ -2,7 +2,6 @@
 #ifndef CLLUCAS_WORK_QUEUE_QUEUE_H
 #define CLLUCAS_WORK_QUEUE_QUEUE_H
 
-#include "mersenne/store/claim.h"
 #include "work/queue/failed_jobs.h"
 #include "work/queue/queue_file.h"
 #include "work/queue/reported.h"

@@ -1,12 +1,10 @@
 #include "work/queue/queue_file.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "base/stop.h"
 #include "work/queue/merge.h"
 #include "work/queue/recent.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ROUNDS = 50 };

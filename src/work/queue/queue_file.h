@@ -2,7 +2,6 @@
 #ifndef CLLUCAS_WORK_QUEUE_QUEUE_FILE_H
 #define CLLUCAS_WORK_QUEUE_QUEUE_FILE_H
 
-#include "base/lock.h"
 #include "work/queue/lines.h"
 
 /* Changes with every change to the file or its .add file; 0 if neither exists. */

@@ -1,10 +1,7 @@
 #include "work/queue/recent.h"
 
-#include "base/json_file.h"
 #include "base/log.h"
-#include "base/memory.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* The list of recent jobs is rewritten after each job, so it must stay short. */

@@ -1,12 +1,10 @@
 #include "work/queue/reported.h"
 
-#include "base/memory.h"
 #include "jobs/kinds.h"
 #include "mersenne/factors.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_KEPT_TEXT = 16 };

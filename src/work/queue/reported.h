@@ -6,8 +6,6 @@
 #include "job/job.h"
 #include "job/results_file.h"
 
-#include <jansson.h>
-
 /* The assignments whose ids have a result. Begin with a zeroed set. */
 typedef struct {
     json_t *keys;
