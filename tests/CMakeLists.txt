@@ -33,6 +33,10 @@ foreach(source ${UNIT_TESTS})
   set_tests_properties(unit/${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}")
 endforeach()
 
+# This one alone may see the machine's other devices.
+set_tests_properties(unit/test_gpu PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${CLLUCAS_TEST_CACHE}
+                                              SKIP_RETURN_CODE 77)
+
 target_link_libraries(test_fft_library PRIVATE PkgConfig::FFTW)
 
 target_sources(test_kernel_faults PRIVATE faults/planter.c)

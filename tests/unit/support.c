@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "base/host.h"
+#include "engine/gmp_engine.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -63,4 +64,42 @@ void value_by_definition(mpz_t value, const job_kind *kind, uint32_t p, uint32_t
         mpz_mod(value, value, modulus);
     }
     mpz_clear(modulus);
+}
+
+enum { REGISTERS = 3 };
+
+void assert_same(engine *const pair[2], unsigned reg) {
+    mpz_t values[2];
+    for (int i = 0; i < 2; i++) {
+        mpz_init(values[i]);
+        assert_int_equal(engine_fetch(pair[i], reg, values[i]).cause, ENGINE_FINE);
+    }
+    assert_true(mpz_cmp(values[0], values[1]) == 0);
+    mpz_clears(values[0], values[1], NULL);
+}
+
+void run_random_operations(engine *e, int count) {
+    const uint32_t p = e->modulus.exponent;
+    engine *const pair[] = {e, gmp_engine_open(&(engine_request){.problem.modulus.exponent = p})};
+    mpz_t value;
+    mpz_init(value);
+    for (int step = -REGISTERS; step < count; step++) {
+        const unsigned reg = step < 0 ? (unsigned)(-step - 1) : random_below(REGISTERS),
+                       other = random_below(REGISTERS);
+        const uint32_t operation = step < 0 ? 0 : random_below(6), times = random_below(6),
+                       shift = random_below(p);
+        residue_random(value, (modulus){p}, random_bits());
+        for (int i = 0; i < 2; i++) {
+            const engine_ops *ops = pair[i]->ops;
+            if (operation == 0) ops->load(pair[i], reg, value);
+            if (operation == 1) ops->copy(pair[i], reg, other);
+            if (operation == 2) ops->multiply(pair[i], reg, other);
+            if (operation == 3) ops->square(pair[i], reg, times);
+            if (operation > 3) ops->square_minus_two(pair[i], reg, times, shift);
+        }
+        assert_same(pair, reg);
+    }
+    mpz_clear(value);
+    engine_close(pair[0]);
+    engine_close(pair[1]);
 }

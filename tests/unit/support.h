@@ -45,4 +45,11 @@ int leave_scratch_folder(void **state);
 /* The value after `count` iterations, straight from the definition. */
 void value_by_definition(mpz_t value, const job_kind *kind, uint32_t p, uint32_t count);
 
+void assert_same(engine *const pair[2], unsigned reg);
+
+/* Runs `count` random operations on the engine and on GMP, which must agree, and closes the engine.
+ * They are odd and even runs, on alternating registers, with loads between them as in a rollback.
+ */
+void run_random_operations(engine *e, int count);
+
 #endif

@@ -12,8 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { REGISTERS = 3 };
-
 static const arithmetic *tested;
 
 static engine *open_tested(uint32_t p, uint32_t length, const char *plan) {
@@ -29,56 +27,19 @@ static engine *open_tested(uint32_t p, uint32_t length, const char *plan) {
     return e;
 }
 
-static void assert_same(engine *const pair[2], unsigned reg) {
-    mpz_t values[2];
-    for (int i = 0; i < 2; i++) {
-        mpz_init(values[i]);
-        assert_int_equal(engine_fetch(pair[i], reg, values[i]).cause, ENGINE_FINE);
-    }
-    assert_true(mpz_cmp(values[0], values[1]) == 0);
-    mpz_clears(values[0], values[1], NULL);
-}
-
-/* Odd and even runs, on alternating registers, with loads between them as in a rollback. */
-static void run_random_operations(engine *e, int count) {
-    const uint32_t p = e->modulus.exponent;
-    engine *const pair[] = {e, gmp_engine_open(&(engine_request){.problem.modulus.exponent = p})};
-    mpz_t value;
-    mpz_init(value);
-    for (int step = -REGISTERS; step < count; step++) {
-        const unsigned reg = step < 0 ? (unsigned)(-step - 1) : random_below(REGISTERS),
-                       other = random_below(REGISTERS);
-        const uint32_t operation = step < 0 ? 0 : random_below(6), times = random_below(6),
-                       shift = random_below(p);
-        residue_random(value, (modulus){p}, random_bits());
-        for (int i = 0; i < 2; i++) {
-            const engine_ops *ops = pair[i]->ops;
-            if (operation == 0) ops->load(pair[i], reg, value);
-            if (operation == 1) ops->copy(pair[i], reg, other);
-            if (operation == 2) ops->multiply(pair[i], reg, other);
-            if (operation == 3) ops->square(pair[i], reg, times);
-            if (operation > 3) ops->square_minus_two(pair[i], reg, times, shift);
-        }
-        assert_same(pair, reg);
-    }
-    mpz_clear(value);
-    engine_close(pair[0]);
-    engine_close(pair[1]);
-}
-
 static void the_portable_plan_agrees_with_gmp(void **state) {
     run_random_operations(open_tested(10007, 0, NULL), 300);
 }
 
-/* With squads. The marks for prefetching and staggers must build, but do nothing on a CPU. */
+/* With squads. */
 static void the_fused_plan_agrees_with_gmp(void **state) {
-    const label plan = label_of("%sfused:64x1:2.2.2x8wp+1:4.2.2x1wp+1", tested->plan_prefix);
+    const label plan = label_of("%sfused:64x1:2.2.2x8w:4.2.2x1w", tested->plan_prefix);
     run_random_operations(open_tested(5003, 0, plan.text), 100);
 }
 
 /* A group for each processor takes four, two or eight bands, and the repeat of the first. */
 static void persistent_columns_agree_with_gmp(void **state) {
-    const char *const shapes[] = {"64x1:2.2.2x4psr:4.2.2x1ps", "64x1:2.2.2x8r:4.2.2x1",
+    const char *const shapes[] = {"64x1:2.2.2x4r:4.2.2x1", "64x1:2.2.2x8r:4.2.2x1",
                                   "8x1:2.2.2x2r:4.2.2x1"};
     for (size_t i = 0; i < (is_thorough() ? COUNT_OF(shapes) : 1); i++) {
         const label plan = label_of("%sfused:%s", tested->plan_prefix, shapes[i]);
@@ -101,7 +62,7 @@ static void the_resident_plan_agrees_with_gmp_when_it_keeps_its_invariants(void 
 
 /* Four groups take seven bands, of which the first is repeated, and five pairs of rows. */
 static void the_resident_plan_agrees_with_gmp_when_its_waves_are_uneven(void **state) {
-    run_random_operations(open_tested(7621, 0, "resident:8x1:4.1.2x4p+1:7.1.4x1p+1"), 30);
+    run_random_operations(open_tested(7621, 0, "resident:8x1:4.1.2x4:7.1.4x1"), 30);
 }
 
 static void every_small_prime_agrees_with_gmp(void **state) {
