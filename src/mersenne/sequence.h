@@ -53,7 +53,7 @@ void state_init(test_state *state);
 void state_clear(test_state *state);
 #define AUTO_STATE(name)                                                                           \
     RELEASED_BY(state_clear) test_state name;                                                      \
-    state_init(&name)
+    state_init(&(name))
 void state_copy(test_state *to, const test_state *from);
 
 void history_add(test_history *total, const test_history *part); /* its errors and its time */

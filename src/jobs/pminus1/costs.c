@@ -90,7 +90,7 @@ operation_costs costs_at_length(operation_costs costs, uint32_t length) {
 }
 
 /* A prime has table / least_table places for a partner, each prime with a chance of about
- * D / (phi(D) ln B2). The share that find one is a fit to counts from partners.c. */
+ * D / (phi(D) ln B2). The share that find one is a fit to counts from pairing.c. */
 static double paired_share(const grid *s) {
     const double least = least_table(s->d);
     const double partners = s->table / least * s->d / (2 * least * log((double)s->b2));
