@@ -108,9 +108,10 @@ static shared_outcome finish_merge(const char *merging, const char *file, const 
     if (added.is_being_written) return SHARED_DONE;
     const char *count = merging + strlen(merge_rescue_name(file).text);
     bytes_view lines = queue_span(&added, added.start, added.contents.size);
-    auto_free char *missing = NULL;
-    if (!*count || count_first_line(&added, queue) > strtoull(count + 1, NULL, 10))
-        lines.data = missing = lines_not_in(queue, &added, &lines.size);
+    const bool is_partly_in =
+        !*count || count_first_line(&added, queue) > strtoull(count + 1, NULL, 10);
+    auto_free char *missing = is_partly_in ? lines_not_in(queue, &added, &lines.size) : NULL;
+    if (missing) lines.data = missing;
 
     const shared_outcome outcome = queue_append(file, queue, lines, why);
     if (outcome != SHARED_DONE) return outcome;
