@@ -115,14 +115,14 @@ INLINE void forward_inner_stages(axis a) {
     if (staggers_warps(a)) stagger_warps(is_outermost(s) ? TO_STORES : TO_PRODUCTS);
     inner_stage(a, SECOND_STAGE, FORWARD);
     exchange(a, SECOND_STAGE, s.third > 1 ? THIRD_STAGE : LAST_STAGE);
-    if (s.third == 1) return;
+    if (!HAS_THIRD_STAGE || s.third == 1) return;
     inner_stage(a, THIRD_STAGE, FORWARD);
     exchange(a, THIRD_STAGE, LAST_STAGE);
 }
 
 INLINE void inverse_inner_stages(axis a) {
     const axis_shape s = a.shape;
-    if (s.third > 1) {
+    if (HAS_THIRD_STAGE && s.third > 1) {
         exchange(a, LAST_STAGE, THIRD_STAGE);
         inner_stage(a, THIRD_STAGE, INVERSE);
     }

@@ -125,7 +125,7 @@ INLINE void move_pieces(axis a, uint stage, uint piece, bool writes) {
 // first stage go beyond their squad.
 INLINE void exchange(axis a, uint from, uint to) {
     const uint threads = run_threads(a.shape, min(from, to));
-    if (!is_cut(a)) {
+    if (!HAS_CUT_TILE || !is_cut(a)) {
         sync_threads(threads);
         return;
     }

@@ -109,7 +109,14 @@ static uint32_t define_constants(text_builder *out, const device_plan *plan,
 
     const thread_load columns = held_load(plan, COLUMN_PASS, plan->columns),
                       rows = held_load(plan, ROW_PASS, plan->rows);
+    const uint32_t middle_third = plan_has_middle(plan) ? plan->middle.stages.third : 1;
     const constant constants[] = {
+        /* Whether any pass has these. A compiler works on the code for them in every pass before it
+         * finds that the pass's shape rules it out, and a short test waits while it does. */
+        {"HAS_THIRD_STAGE",
+         plan->columns.stages.third * middle_third * plan->rows.stages.third > 1},
+        {"HAS_CUT_TILE",
+         pass_is_cut(plan->numbers, plan->columns) || pass_is_cut(plan->numbers, plan->rows)},
         /* The most numbers that a thread holds for a cut tile, and the items that they make. */
         {"MOST_HELD", LARGER(columns.numbers, rows.numbers)},
         {"MOST_TURNS", LARGER(columns.turns, rows.turns)},
