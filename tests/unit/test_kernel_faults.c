@@ -207,8 +207,11 @@ static void a_flip_in_any_buffer_after_any_launch_changes_no_residue(void **stat
     }
 }
 
+/* The plan must be one that never waits. After a fault, groups have so little patience (sites.cl)
+ * that a busy processor can make a wait expire, which is a fair reason to give a plan up. */
 static void a_fault_while_the_engine_starts_costs_neither_the_run_nor_the_plan(void **state) {
-    const subject *s = &subjects[3];
+    const subject *s = &subjects[4];
+    assert_int_equal(form_of(s->plan), PLAN_PORTABLE);
     const engine_request request = {.problem.modulus = {s->exponent}, .preferences.plan = s->plan};
     failure why;
     engine_close(engine_open(&request, &why));
