@@ -10,7 +10,9 @@
 
 static long made, released;
 
+/* PoCL starts a linker for each kernel that it builds, which loads this too and must not report. */
 __attribute__((destructor)) static void report(void) {
+    if (made == 0) return;
     fprintf(stderr, "shim counted %ld objects, of which %ld are left\n", made, made - released);
 }
 
