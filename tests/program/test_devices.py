@@ -251,7 +251,7 @@ def test_memtest_finds_wrong_words(folder):
         pytest.param(9697, "portable:16x1:4.2.2x2:2.2.4x2", marks=only_thorough),
         pytest.param(7993, "portable:8x1:3.1.2x2:2.2.2x2:2.1.2x1", marks=only_thorough),
         (4801, "ntt-portable:8x1:2.2.2x2/3:2.2.2x1/3"),
-        (19211, "ntt-portable:4x1:2.2.2x1:2.4.4x1/3"),
+        pytest.param(19211, "ntt-portable:4x1:2.2.2x1:2.4.4x1/3", marks=only_thorough),
         pytest.param(5501, "hybrid92-portable:8x1:2.2.2x2:2.2.2x1", marks=only_thorough),
         pytest.param(
             11003, "hybrid92-portable:8x1:2.1.2x2/3:2.2.2x2:2.1.2x1/2", marks=only_thorough

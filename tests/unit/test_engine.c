@@ -243,9 +243,10 @@ static void factoring_agrees_with_gmp(void **state) {
             run_factoring_operations(open_to_factor(2203, terms, "resident:2x1:4.1.2x1:2.1.4x1"));
     } else {
         run_factoring_operations(
-            open_to_factor(14009, terms, "ntt-portable:4x1:3.2.2x1/3:4.2.2x2/3"));
-        run_factoring_operations(
             open_to_factor(14009, terms, "ntt-portable:32x1:3.2.2x2:4.2.2x2/3"));
+        if (is_thorough())
+            run_factoring_operations(
+                open_to_factor(14009, terms, "ntt-portable:4x1:3.2.2x1/3:4.2.2x2/3"));
     }
 }
 

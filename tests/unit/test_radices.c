@@ -79,17 +79,18 @@ static void every_exact_radix_agrees_with_gmp(void **state) {
 static void cut_tiles_agree_with_gmp(void **state) {
     check_plan(is_thorough() ? "portable:32x1:18.2.2x2/2:4.2.2.2x1/2"
                              : "portable:8x1:5.2.2x2/2:3.2.2.2x1/2");
-    check_plan("ntt-portable:8x1:12.2.2x1/3:4.2.2.2x1/3");
+    check_plan("ntt-portable:8x1:6.2.2x1/3:2.2.2x1/3");
     if (!is_thorough()) return;
+    check_plan("ntt-portable:8x1:12.2.2x1/3:4.2.2.2x1/3");
     check_plan("portable:96x1:5.3.4x4/2w:7.5.3x1/2w");
     check_plan("hybrid92-portable:8x1:4.2.2x2/3:4.2.2x2/3");
 }
 
-/* The first has a wide swizzle, in two teams, and cuts its large parts too. */
+/* The first two have a wide swizzle, in two teams. The second cuts its large parts too. */
 static void parts_taken_apart_agree_with_gmp(void **state) {
-    check_plan("ntt-portable:16x1:2.1.2x2:2.8.2.2x2/3");
-    if (!is_thorough()) return;
     check_plan("ntt-portable:32x1:2.1.2x2:2.8.2.2x2/2");
+    if (!is_thorough()) return;
+    check_plan("ntt-portable:16x1:2.1.2x2:2.8.2.2x2/3");
     check_plan("ntt-portable:8x1:2.1.2x2:2.16.2.4x1/2");
     check_plan("ntt-portable:16x1:2.1.2x2:2.16.2.4x1/3");
     check_plan("ntt-portable:32x1:3.1.2x2:2.8.2x1/2");
