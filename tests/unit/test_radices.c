@@ -82,7 +82,7 @@ static void cut_tiles_agree_with_gmp(void **state) {
     check_plan("ntt-portable:8x1:6.2.2x1/3:2.2.2x1/3");
     if (!is_thorough()) return;
     check_plan("ntt-portable:8x1:12.2.2x1/3:4.2.2.2x1/3");
-    check_plan("portable:96x1:5.3.4x4/2w:7.5.3x1/2w");
+    check_plan("portable:96x1:5.3.4x4/2w:7.5.4x1/2w");
     check_plan("hybrid92-portable:8x1:4.2.2x2/3:4.2.2x2/3");
 }
 
