@@ -1,5 +1,4 @@
-#ifndef CLLUCAS_BASE_CLOCK_H
-#define CLLUCAS_BASE_CLOCK_H
+#pragma once
 
 #include "base/text.h"
 
@@ -10,5 +9,3 @@ void clock_sleep(double seconds);
 label clock_utc_text(void);   /* 2026-01-31 12:00:00 */
 label clock_local_text(void); /* the same in the user's time zone */
 label clock_local_text_of(double calendar_seconds);
-
-#endif

@@ -1,6 +1,5 @@
 /* Giving up on a call that never returns. */
-#ifndef CLLUCAS_BASE_DEADLINE_H
-#define CLLUCAS_BASE_DEADLINE_H
+#pragma once
 
 enum { DEFAULT_HANG_SECONDS = 120 };
 
@@ -13,5 +12,3 @@ void deadline_set(const char *what, unsigned patience);
 void deadline_clear(void);
 void deadline_set_limit(unsigned seconds);
 unsigned deadline_limit(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The hashes that GIMPS's formats and our cache use, each of several parts in a row. */
-#ifndef CLLUCAS_BASE_DIGEST_H
-#define CLLUCAS_BASE_DIGEST_H
+#pragma once
 
 #include "base/files.h"
 
@@ -8,5 +7,3 @@ enum { MD5_BYTES = 16, SHA3_BYTES = 32 };
 
 void digest_md5(const bytes_view *parts, size_t count, uint8_t digest[MD5_BYTES]);
 void digest_sha3(const bytes_view *parts, size_t count, uint8_t digest[SHA3_BYTES]);
-
-#endif

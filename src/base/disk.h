@@ -1,7 +1,6 @@
 /* The system's own calls on files and folders, which files.h and its kin are made of. Names are in
  * UTF-8. After a failure errno has the cause. */
-#ifndef CLLUCAS_BASE_DISK_H
-#define CLLUCAS_BASE_DISK_H
+#pragma once
 
 #include "platform.h"
 
@@ -84,5 +83,3 @@ typedef struct {
 } disk_space;
 
 bool disk_find_space(const char *folder, disk_space *space);
-
-#endif

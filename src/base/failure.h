@@ -1,7 +1,6 @@
 /* Why something failed, in words for the user. Functions that can fail take a `failure *` last,
  * fill it in, and return false or NULL. */
-#ifndef CLLUCAS_BASE_FAILURE_H
-#define CLLUCAS_BASE_FAILURE_H
+#pragma once
 
 #include "platform.h"
 
@@ -41,5 +40,3 @@ static inline bool failure_outcome(void) { return false; }
 
 /* Whether the job or its input was at fault, and the machine is sound. */
 static inline bool is_refusal(blame whose) { return whose == BLAME_JOB || whose == BLAME_INPUT; }
-
-#endif

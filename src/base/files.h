@@ -1,6 +1,5 @@
 /* Files that survive a kill, a power cut and a full disk. */
-#ifndef CLLUCAS_BASE_FILES_H
-#define CLLUCAS_BASE_FILES_H
+#pragma once
 
 #include "base/folders.h"
 
@@ -67,5 +66,3 @@ bool file_move(const char *from, const char *to, failure *why); /* the same, als
 bool file_remove(const char *file, failure *why);               /* a missing file is fine */
 
 bool files_remove(const listing *files, failure *why); /* in order */
-
-#endif

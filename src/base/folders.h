@@ -1,6 +1,5 @@
 /* Folders, and lists of what they hold. */
-#ifndef CLLUCAS_BASE_FOLDERS_H
-#define CLLUCAS_BASE_FOLDERS_H
+#pragma once
 
 #include "base/disk.h"
 #include "base/memory.h"
@@ -43,5 +42,3 @@ bool folder_find(const char *folder, const char *start, const char *const *patte
 void listing_add(listing *list, const char *name);
 void listing_free(listing *found);
 #define auto_listing RELEASED_BY(listing_free) listing
-
-#endif

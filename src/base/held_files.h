@@ -1,8 +1,7 @@
 /* Windows refuses to open, replace or remove a file that an editor or a virus scanner holds open.
  * These wait until it is free, or for a few seconds after a request to stop. They fail as in
  * disk.h. */
-#ifndef CLLUCAS_BASE_HELD_FILES_H
-#define CLLUCAS_BASE_HELD_FILES_H
+#pragma once
 
 #include "base/disk.h"
 
@@ -21,5 +20,3 @@ bool await_release(file_wait *wait);
 descriptor open_when_free(const char *name, open_mode mode);
 bool rename_when_free(const char *from, const char *to);
 bool remove_when_free(const char *file);
-
-#endif

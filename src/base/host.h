@@ -1,6 +1,5 @@
 /* Facts about the machine and the process. */
-#ifndef CLLUCAS_BASE_HOST_H
-#define CLLUCAS_BASE_HOST_H
+#pragma once
 
 #include "base/files.h"
 #include "base/text.h"
@@ -23,5 +22,3 @@ bool host_cache_folder(path *folder, failure *why);
 
 char **host_arguments(int *argc, char **argv); /* main's, in UTF-8 */
 void host_keep_awake(bool is_working);
-
-#endif

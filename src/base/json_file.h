@@ -1,6 +1,5 @@
 /* Small JSON objects that are kept in files. */
-#ifndef CLLUCAS_BASE_JSON_FILE_H
-#define CLLUCAS_BASE_JSON_FILE_H
+#pragma once
 
 #include "base/files.h"
 
@@ -31,5 +30,3 @@ json_t *json_printable(const char *text);
 /* Takes over `value`. Text that is NULL or empty is left out. */
 void json_put(json_t *object, const char *key, json_t *value);
 void json_put_text(json_t *object, const char *key, const char *text);
-
-#endif

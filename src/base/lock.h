@@ -1,6 +1,5 @@
 /* Locks between processes, on one machine or on several that share a folder. */
-#ifndef CLLUCAS_BASE_LOCK_H
-#define CLLUCAS_BASE_LOCK_H
+#pragma once
 
 #include "base/files.h"
 #include "base/text.h"
@@ -32,5 +31,3 @@ void lock_release(file_lock *lock);
 
 bool lock_is_ours(const file_lock *lock); /* false if another has taken it over */
 bool lock_is_held(const char *file);      /* by a living process */
-
-#endif

@@ -1,6 +1,5 @@
 /* Everything that cllucas says. Lines appear at once and whole, from any thread. */
-#ifndef CLLUCAS_BASE_LOG_H
-#define CLLUCAS_BASE_LOG_H
+#pragma once
 
 #include "base/failure.h"
 
@@ -25,5 +24,3 @@ int log_terminal_width(void);
 
 /* Several processes share the terminal: give up the live line. */
 void log_share_terminal(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Host memory. These allocations end the program if they fail. */
-#ifndef CLLUCAS_BASE_MEMORY_H
-#define CLLUCAS_BASE_MEMORY_H
+#pragma once
 
 #include "base/failure.h"
 
@@ -37,5 +36,3 @@ void *allocate(size_t count, size_t size) __attribute__((returns_nonnull)); /* z
 
 /* Makes room for element number `count` in an array that only this function has ever grown. */
 void *grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
-
-#endif

@@ -1,6 +1,5 @@
 /* The names of files. */
-#ifndef CLLUCAS_BASE_PATH_H
-#define CLLUCAS_BASE_PATH_H
+#pragma once
 
 #include "base/failure.h"
 
@@ -18,5 +17,3 @@ bool path_absolute(const char *name, path *absolute, failure *why);
 path path_followed(const char *name);
 
 path path_for_shell(const char *name); /* quoted, for the user to paste into a command */
-
-#endif

@@ -1,6 +1,5 @@
 /* Other processes: copies of this program that work for it, and the user's own programs. */
-#ifndef CLLUCAS_BASE_PROCESS_H
-#define CLLUCAS_BASE_PROCESS_H
+#pragma once
 
 #include "base/disk.h"
 #include "base/text.h"
@@ -49,5 +48,3 @@ bool children_wait(const child *children, size_t count, size_t *index, failure *
 /* Runs a program from PATH with no shell, and fails if it does. One that takes longer than
  * `patience` seconds is left to run on. */
 bool process_run(const char *const *arguments, double patience, failure *why);
-
-#endif

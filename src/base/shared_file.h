@@ -4,8 +4,7 @@
  * is exchanged with the old, which stays for a moment under a name that says what it should hold:
  * .<name>.<its version>.<that of the new file>.old. A save that raced with ours then shows as a
  * difference, even after a crash. */
-#ifndef CLLUCAS_BASE_SHARED_FILE_H
-#define CLLUCAS_BASE_SHARED_FILE_H
+#pragma once
 
 #include "base/files.h"
 
@@ -50,5 +49,3 @@ bool shared_file_retire(const char *file, const char *source, uint64_t version, 
  * `rescued`, for the caller to merge. `remains` tells whether any is left for another time. */
 bool shared_file_settle(const char *file, const char *rescued, double seconds, bool *remains,
                         failure *why);
-
-#endif

@@ -1,6 +1,5 @@
 /* The ways in which the system and the user ask a program to stop. Use them through stop.h. */
-#ifndef CLLUCAS_BASE_SIGNALS_H
-#define CLLUCAS_BASE_SIGNALS_H
+#pragma once
 
 #include "base/failure.h"
 
@@ -10,5 +9,3 @@ bool signals_watch(void (*on_request)(void), failure *why);
 /* After the first of these has been called, the second returns at once. */
 void signals_end_sleep(void);
 void signals_sleep(double seconds);
-
-#endif

@@ -1,6 +1,5 @@
 /* Stopping on request. */
-#ifndef CLLUCAS_BASE_STOP_H
-#define CLLUCAS_BASE_STOP_H
+#pragma once
 
 #include "base/failure.h"
 
@@ -28,5 +27,3 @@ _Noreturn void stop_exit_at_once(const failure *why);
 
 /* Runs just before any such sudden exit. `why` is NULL for a stop on request. */
 void stop_set_exit_handler(void (*handler)(const failure *why));
-
-#endif

@@ -1,6 +1,5 @@
 /* Work on a thread of its own. */
-#ifndef CLLUCAS_BASE_TASK_H
-#define CLLUCAS_BASE_TASK_H
+#pragma once
 
 #include "base/failure.h"
 
@@ -19,5 +18,3 @@ bool task_check(const task *t, failure *why);
  * second, dispose(data) runs once the work has ended, unless it is NULL. */
 bool task_join(task *t, failure *why);
 void task_abandon(task *t, task_step *dispose);
-
-#endif

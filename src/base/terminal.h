@@ -1,6 +1,5 @@
 /* Standard output and standard error, which may be a terminal. Say things through log.h. */
-#ifndef CLLUCAS_BASE_TERMINAL_H
-#define CLLUCAS_BASE_TERMINAL_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -21,5 +20,3 @@ bool terminal_is_own_window(void);
  * second puts back what the first has changed, for the shell that shares the console. */
 void terminal_ignore_clicks(void);
 void terminal_restore(void);
-
-#endif

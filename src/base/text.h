@@ -1,6 +1,5 @@
 /* Small pieces of text, and numbers as people type and read them. */
-#ifndef CLLUCAS_BASE_TEXT_H
-#define CLLUCAS_BASE_TEXT_H
+#pragma once
 
 #include "base/failure.h"
 
@@ -79,5 +78,3 @@ char *text_end_or_null(text_builder *builder);
 /* `to` must have room for twice `size`. Both return false if the text is not what it should be. */
 bool utf16_decode(const void *from, size_t size, void *to, size_t *new_size);
 bool utf16_encode(const void *from, size_t size, void *to, size_t *new_size);
-
-#endif

@@ -1,6 +1,5 @@
 /* One function, and one file in commands/, for each thing that the program can be asked to do. */
-#ifndef CLLUCAS_CLI_COMMANDS_H
-#define CLLUCAS_CLI_COMMANDS_H
+#pragma once
 
 #include "cli/invocation.h"
 
@@ -10,5 +9,3 @@ command command_test, command_queue, command_status, command_self_test, command_
     command_benchmark, command_tune, command_verify, command_fft_test, command_list_devices,
     command_report, command_help, command_version, command_add, command_pause, command_resume,
     command_reload, command_clean, command_setup_primenet;
-
-#endif

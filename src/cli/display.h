@@ -1,6 +1,5 @@
 /* Progress for people on a terminal, and clLucas's lines for everything else. */
-#ifndef CLLUCAS_CLI_DISPLAY_H
-#define CLLUCAS_CLI_DISPLAY_H
+#pragma once
 
 #include "mersenne/run/options.h"
 
@@ -12,5 +11,3 @@ run_observer display_observer(run_options *options);
 void display_activity(void *unused, const char *activity, double fraction);
 
 bool display_json(const json_t *value, failure *why);
-
-#endif

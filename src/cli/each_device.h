@@ -1,6 +1,5 @@
 /* A check or a timing covers every device that -d names. */
-#ifndef CLLUCAS_CLI_EACH_DEVICE_H
-#define CLLUCAS_CLI_EACH_DEVICE_H
+#pragma once
 
 #include "cli/invocation.h"
 
@@ -13,5 +12,3 @@ typedef bool device_check(const invocation *run, engine_request request, void *c
  * device. */
 bool check_each_device(const invocation *run, bool uses_engine, device_check *check, void *context,
                        failure *why);
-
-#endif

@@ -1,7 +1,6 @@
 /* Exponents as people type them: 9689, M9689 or 2^9689-1, a range such as 9000-10000 for all its
  * primes, or several of these between commas. */
-#ifndef CLLUCAS_CLI_EXPONENT_LIST_H
-#define CLLUCAS_CLI_EXPONENT_LIST_H
+#pragma once
 
 #include "base/failure.h"
 
@@ -15,5 +14,3 @@ typedef struct {
 } exponent_list;
 
 bool exponent_list_add(exponent_list *list, const char *word, failure *why);
-
-#endif

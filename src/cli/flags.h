@@ -1,6 +1,5 @@
 /* The command line. As in clLucas, a long name may follow a single dash. */
-#ifndef CLLUCAS_CLI_FLAGS_H
-#define CLLUCAS_CLI_FLAGS_H
+#pragma once
 
 #include "cli/options.h"
 
@@ -20,5 +19,3 @@ const option_spec *option_resembling(const char *name);
 /* After wrong usage: if one of the arguments is such a name, `why` says that instead. A misspelling
  * after one dash may have been read as letters and a value, with any error as the outcome. */
 void suggest_for_arguments(char *const *arguments, failure *why);
-
-#endif

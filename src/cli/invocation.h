@@ -1,6 +1,5 @@
 /* One run of the program: the flags and the settings file, understood and checked. */
-#ifndef CLLUCAS_CLI_INVOCATION_H
-#define CLLUCAS_CLI_INVOCATION_H
+#pragma once
 
 #include "cli/flags.h"
 #include "work/settings.h"
@@ -35,5 +34,3 @@ bool invocation_devices(const invocation *run, listing *devices, failure *why);
 
 /* The request for a job, which uses one device: the first that -d names. */
 bool invocation_engine(const invocation *run, engine_request *request, failure *why);
-
-#endif

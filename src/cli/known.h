@@ -1,7 +1,6 @@
 /* Residues that other programs, or exact integer arithmetic, have found: what the self-test
  * expects. None comes from the FFT engine. */
-#ifndef CLLUCAS_CLI_KNOWN_H
-#define CLLUCAS_CLI_KNOWN_H
+#pragma once
 
 #include "jobs/ll/ll.h"
 #include "jobs/prp/prp.h"
@@ -20,5 +19,3 @@ extern const size_t KNOWN_RESIDUE_COUNT;
 /* Takes a test through its first `count` iterations, with a random shift, and times them. */
 bool run_first_iterations(engine *e, const sequence *steps, uint32_t count, test_state *state,
                           measurement *m, failure *why);
-
-#endif

@@ -1,7 +1,6 @@
 /* Everything that the user can choose, by a flag or in the settings file, in one table.
  * --help prints it, and the man page and the completion are made from that. */
-#ifndef CLLUCAS_CLI_OPTIONS_H
-#define CLLUCAS_CLI_OPTIONS_H
+#pragma once
 
 #include "base/folders.h"
 
@@ -57,5 +56,3 @@ bool option_set(const option_spec *option, const char *value, choices *chosen, f
 
 /* The command's row, or NULL if there is none. Fails if there are two. */
 bool choices_command(const choices *chosen, const option_spec **command, failure *why);
-
-#endif

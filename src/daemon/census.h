@@ -1,7 +1,6 @@
 /* Which workers have let go of their cards, for a pause or a reload; and whether they saved first.
  */
-#ifndef CLLUCAS_DAEMON_CENSUS_H
-#define CLLUCAS_DAEMON_CENSUS_H
+#pragma once
 
 #include "base/json_file.h"
 
@@ -19,5 +18,3 @@ typedef struct {
  * the cause, if one of them cannot save, or if a job that was running has ended unsaved. */
 bool census_take(census *c, failure *why);
 void census_free(census *c);
-
-#endif

@@ -1,6 +1,5 @@
 /* The folders of jobs: their sizes, and the work in them that nothing needs. */
-#ifndef CLLUCAS_DAEMON_JOB_FOLDERS_H
-#define CLLUCAS_DAEMON_JOB_FOLDERS_H
+#pragma once
 
 #include "work/settings.h"
 
@@ -31,5 +30,3 @@ typedef struct {
 } cleaning;
 
 bool job_folders_clean(const cleaning *order, const work_settings *settings, failure *why);
-
-#endif

@@ -1,6 +1,5 @@
 /* The state of a working folder, as --status --json prints it (docs/daemon.md). */
-#ifndef CLLUCAS_DAEMON_OVERVIEW_H
-#define CLLUCAS_DAEMON_OVERVIEW_H
+#pragma once
 
 #include "work/settings.h"
 
@@ -8,5 +7,3 @@ enum { RECENT_RESULTS = 5, MOST_RESULTS = 10000 };
 
 /* `results` is how many of the latest results it lists. */
 json_t *overview_gather(const work_settings *settings, size_t results, failure *why);
-
-#endif

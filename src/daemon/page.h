@@ -1,10 +1,7 @@
 /* The status as one page of HTML, which has no scripts and loads nothing. */
-#ifndef CLLUCAS_DAEMON_PAGE_H
-#define CLLUCAS_DAEMON_PAGE_H
+#pragma once
 
 #include "work/settings.h"
 
 /* The caller frees it. NULL after a failure. */
 char *status_page(const work_settings *settings, failure *why);
-
-#endif

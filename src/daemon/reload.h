@@ -1,7 +1,6 @@
 /* Asking the daemons of a folder to read their settings again. The request is a random token in
  * .cllucas/reload, and each daemon answers in its status file. */
-#ifndef CLLUCAS_DAEMON_RELOAD_H
-#define CLLUCAS_DAEMON_RELOAD_H
+#pragma once
 
 #include "base/text.h"
 
@@ -12,5 +11,3 @@ bool reload_request(failure *why);
 bool reload_is_requested(label *token);
 /* `refusal` is NULL if it has reloaded. It is about the settings, unless a worker `is_unsaved`. */
 void reload_answer(label token, const failure *refusal, bool is_unsaved);
-
-#endif

@@ -1,6 +1,5 @@
 /* When each queued job should end, from the speeds of the running ones. */
-#ifndef CLLUCAS_DAEMON_SCHEDULE_H
-#define CLLUCAS_DAEMON_SCHEDULE_H
+#pragma once
 
 #include "base/json_file.h"
 
@@ -8,5 +7,3 @@
  * added to `set_aside`. */
 json_t *schedule_of_queues(const listing *queues, const json_t *workers, json_t *set_aside,
                            failure *why);
-
-#endif

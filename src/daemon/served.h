@@ -1,7 +1,6 @@
 /* The queues and the results files of a working folder. A process that serves a queue names its
  * files in its status, since its flags and its settings at the time are known to nobody else. */
-#ifndef CLLUCAS_DAEMON_SERVED_H
-#define CLLUCAS_DAEMON_SERVED_H
+#pragma once
 
 #include "work/settings.h"
 
@@ -29,5 +28,3 @@ static inline bool names_queue(const work_settings *settings) {
 }
 
 bool are_same_file(const char *a, const char *b); /* which need not exist */
-
-#endif

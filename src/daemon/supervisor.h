@@ -1,6 +1,5 @@
 /* Keeps one worker process running for each device. */
-#ifndef CLLUCAS_DAEMON_SUPERVISOR_H
-#define CLLUCAS_DAEMON_SUPERVISOR_H
+#pragma once
 
 #include "work/settings.h"
 
@@ -22,5 +21,3 @@ typedef struct {
 /* A worker gets those arguments and --as-worker=NUMBER/COUNT:DEVICE. One that fails is started
  * again after a growing pause: a few times, or for ever if the settings say to wait for work. */
 bool supervisor_run(const worker_setup *setup, const work_settings *settings, failure *why);
-
-#endif

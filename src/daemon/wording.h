@@ -1,6 +1,5 @@
 /* An overview's figures in words, for the terminal and for the page alike. */
-#ifndef CLLUCAS_DAEMON_WORDING_H
-#define CLLUCAS_DAEMON_WORDING_H
+#pragma once
 
 #include "base/json_file.h"
 #include "base/text.h"
@@ -19,5 +18,3 @@ label readings_text(const json_t *job); /* of its card; may be empty */
 label queue_summary_text(const json_t *queue);
 label disk_text(const json_t *disk);
 label result_detail_text(const json_t *result); /* its residue, hash or factors */
-
-#endif

@@ -1,6 +1,5 @@
 /* Arithmetic modulo q, the small prime of the exact check (docs/transform.md). */
-#ifndef CLLUCAS_ENGINE_CHECK_PRIME_H
-#define CLLUCAS_ENGINE_CHECK_PRIME_H
+#pragma once
 
 #include "kernels/sums.h"
 
@@ -36,5 +35,3 @@ typedef struct {
 
 subtrahend subtrahend_at(uint32_t shift, uint32_t exponent, uint32_t n);
 small_residue subtrahend_after_squaring(subtrahend *s); /* moves it on, and returns it */
-
-#endif

@@ -6,8 +6,7 @@
  *
  * Unless the request skips it, an exact check spans all from `load` to `collect`. The reports of
  * `read_window` and `wait` leave out the last product in each register. */
-#ifndef CLLUCAS_ENGINE_ENGINE_H
-#define CLLUCAS_ENGINE_ENGINE_H
+#pragma once
 
 #include "engine/modulus.h"
 
@@ -114,5 +113,3 @@ typedef struct {
 /* Runs Lucas-Lehmer steps until either limit is reached. */
 bool engine_measure(engine *e, double most_seconds, uint32_t most_iterations, measurement *result,
                     failure *why);
-
-#endif

@@ -1,7 +1,6 @@
 /* What P-1 needs of an engine besides engine.h: tripling, and a store of values that are already
  * transformed. The operations are queued like the others. */
-#ifndef CLLUCAS_ENGINE_FACTORING_H
-#define CLLUCAS_ENGINE_FACTORING_H
+#pragma once
 
 #include "engine/engine.h"
 
@@ -33,5 +32,3 @@ struct factoring_ops {
     void (*convolve)(engine *e, const convolution *c);
     void (*recall)(engine *e, unsigned reg, uint32_t output);
 };
-
-#endif

@@ -1,6 +1,5 @@
 /* The engine on GMP's integers: exact, and so the oracle for the others. */
-#ifndef CLLUCAS_ENGINE_GMP_ENGINE_H
-#define CLLUCAS_ENGINE_GMP_ENGINE_H
+#pragma once
 
 #include "engine/request.h"
 
@@ -11,5 +10,3 @@ engine *gmp_engine_open(const engine_request *request);
  * steps and each other operation. Three steps use every kernel and both carry tags. Fails unless
  * the answer is GMP's. */
 bool oracle_check(engine *e, uint32_t steps, uint64_t seed, engine_report *report, failure *why);
-
-#endif

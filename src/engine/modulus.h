@@ -1,7 +1,6 @@
 /* The number that a job is about, M = 2^p - 1: its names, and its residues on the host. Arguments
  * may be the same variable. */
-#ifndef CLLUCAS_ENGINE_MODULUS_H
-#define CLLUCAS_ENGINE_MODULUS_H
+#pragma once
 
 #include "base/files.h"
 #include "base/text.h"
@@ -56,5 +55,3 @@ bytes residue_to_bytes(const mpz_t x, modulus m);
 
 /* False if the bytes have more than p bits. All ones means zero. */
 bool residue_from_bytes(mpz_t x, const uint8_t *data, modulus m);
-
-#endif

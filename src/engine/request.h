@@ -1,6 +1,5 @@
 /* What is asked of an engine that is to be opened. Zero or NULL leaves a choice to the engine. */
-#ifndef CLLUCAS_ENGINE_REQUEST_H
-#define CLLUCAS_ENGINE_REQUEST_H
+#pragma once
 
 #include "engine/engine.h"
 
@@ -62,5 +61,3 @@ typedef engine *engine_opener(const engine_request *request, failure *why);
 /* Hears of each plan that tuning tries; `why` is NULL unless it failed. */
 typedef void tuning_observer(const char *plan, uint32_t length, double iteration_seconds,
                              const failure *why);
-
-#endif

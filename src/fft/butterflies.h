@@ -1,6 +1,5 @@
 /* Generates straight-line DFTs as OpenCL C, on the arithmetic of kernels/fft/complex.cl. */
-#ifndef CLLUCAS_FFT_BUTTERFLIES_H
-#define CLLUCAS_FFT_BUTTERFLIES_H
+#pragma once
 
 #include "base/text.h"
 
@@ -33,5 +32,3 @@ bool are_coprime(uint32_t a, uint32_t b);
 
 /* About how many floating-point instructions one DFT takes. */
 unsigned butterfly_cost(uint32_t radix);
-
-#endif

@@ -1,6 +1,5 @@
 /* DFTs on the host in extended precision, to measure the error of others by. */
-#ifndef CLLUCAS_FFT_REFERENCE_H
-#define CLLUCAS_FFT_REFERENCE_H
+#pragma once
 
 #include <complex.h>
 #include <stddef.h>
@@ -9,5 +8,3 @@ typedef long double complex precise_number;
 
 /* Forward and in place, with x fastest. Unused lengths are 0. */
 void reference_dft(precise_number *data, const size_t lengths[3]);
-
-#endif

@@ -1,6 +1,5 @@
 /* The library's accuracy and speed on one shape, through its public interface. */
-#ifndef CLLUCAS_FFT_TRIAL_H
-#define CLLUCAS_FFT_TRIAL_H
+#pragma once
 
 #include "opencl/session.h"
 
@@ -17,5 +16,3 @@ typedef struct {
  */
 bool trial_run(const device_info *device, cllucas_fft_description shape, size_t batch_bytes,
                trial *result, failure *why);
-
-#endif

@@ -1,6 +1,5 @@
 /* The fields of a queue's line, for the kinds of job to read. */
-#ifndef CLLUCAS_JOB_FIELDS_H
-#define CLLUCAS_JOB_FIELDS_H
+#pragma once
 
 #include "job/job.h"
 
@@ -35,5 +34,3 @@ bool check_for_bare_factor(line_fields fields, size_t first, const assignment *j
 /* Notes that this field asks for the prior job, and what it is to say once that is done. */
 void note_prior_is_due(line_fields fields, const char *field, const char *done_text,
                        assignment *job);
-
-#endif

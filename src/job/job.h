@@ -1,7 +1,6 @@
 /* A job, as the queue sees it: its line, its identity, running it, its result and its files. Each
  * kind is a folder of src/jobs, with a row in kinds.c there. */
-#ifndef CLLUCAS_JOB_JOB_H
-#define CLLUCAS_JOB_JOB_H
+#pragma once
 
 #include "base/json_file.h"
 #include "mersenne/run/run.h"
@@ -145,5 +144,3 @@ bool result_is_of(const json_t *answer, const job_kind *kind);
 void result_free(job_result *result);
 
 bool pending_await(const pending_job *p, const run_observer *observer); /* false after a stop */
-
-#endif

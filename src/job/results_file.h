@@ -1,7 +1,6 @@
 /* A results file, which other programs append to and people open in editors. Each result is a JSON
  * object on a line of its own, perhaps after some text. A file in UTF-16 stays so. */
-#ifndef CLLUCAS_JOB_RESULTS_FILE_H
-#define CLLUCAS_JOB_RESULTS_FILE_H
+#pragma once
 
 #include "base/json_file.h"
 #include "engine/modulus.h"
@@ -29,5 +28,3 @@ json_t *results_of(const char *file, uint64_t offset, modulus m, failure *why);
 bool results_size(const char *file, uint64_t *size, failure *why); /* 0 if it is missing */
 bool results_check_writable(const char *file, failure *why);
 bool results_append(const char *file, const char *line, failure *why);
-
-#endif

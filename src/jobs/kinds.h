@@ -1,6 +1,5 @@
 /* All the kinds of job, and which of them a result or a line of a queue names. */
-#ifndef CLLUCAS_JOBS_KINDS_H
-#define CLLUCAS_JOBS_KINDS_H
+#pragma once
 
 #include "job/job.h"
 
@@ -20,5 +19,3 @@ size_t line_size_before_comment(const char *line);
 
 /* Spares a long queue from being parsed: false means that the line is surely no urgent job. */
 bool line_may_be_urgent(bytes_view line);
-
-#endif

@@ -1,7 +1,6 @@
 /* A long computation beside the main sequence, such as a check or a proof: it shows its progress,
  * gives way to a stop request, and remembers the first fault of the engine. */
-#ifndef CLLUCAS_MERSENNE_COMPUTATION_H
-#define CLLUCAS_MERSENNE_COMPUTATION_H
+#pragma once
 
 #include "mersenne/cursor.h"
 
@@ -37,5 +36,3 @@ bool computation_fetch(computation *s, unsigned reg, mpz_t value);
 
 /* `passed` matters only if the computation ran to its end. */
 computation_outcome computation_end(const computation *s, bool passed);
-
-#endif

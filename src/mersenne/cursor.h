@@ -1,8 +1,7 @@
 /* A sequence in progress in an engine's registers.
  *
  * Each register holds its residue times 2^shift, so that two runs of one test share no data. */
-#ifndef CLLUCAS_MERSENNE_CURSOR_H
-#define CLLUCAS_MERSENNE_CURSOR_H
+#pragma once
 
 #include "mersenne/sequence.h"
 
@@ -46,5 +45,3 @@ engine_report register_low_bits(const cursor *c, unsigned index, uint64_t *res64
 
 /* The first of two reports that has a fault, or else the one with more round-off. */
 engine_report worse_report(engine_report first, engine_report second);
-
-#endif

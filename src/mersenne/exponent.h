@@ -1,5 +1,4 @@
-#ifndef CLLUCAS_MERSENNE_EXPONENT_H
-#define CLLUCAS_MERSENNE_EXPONENT_H
+#pragma once
 
 #include "base/failure.h"
 
@@ -12,5 +11,3 @@ bool exponent_read_number(const char *text, uint64_t *value);
 bool exponent_parse(const char *text, uint32_t *exponent, failure *why);
 
 uint32_t prime_at_or_below(uint32_t n); /* n >= 2 */
-
-#endif

@@ -1,6 +1,5 @@
 /* The known factors of a Mersenne number, as decimal numbers between commas. */
-#ifndef CLLUCAS_MERSENNE_FACTORS_H
-#define CLLUCAS_MERSENNE_FACTORS_H
+#pragma once
 
 #include "base/json_file.h"
 #include "engine/modulus.h"
@@ -14,5 +13,3 @@ bool factors_check(const char *factors, modulus m, failure *why);
 void factors_multiply(const char *factors, modulus m, mpz_t product);
 
 json_t *factors_json(const char *factors); /* a list of strings */
-
-#endif

@@ -2,8 +2,7 @@
  *
  * With k a multiple of L, and d = x(0) x(L) ... x(k - L), squaring d L times moves each factor one
  * block on:  x(0) d^(2^L) = d x(k).  An error at any earlier iteration breaks the equation. */
-#ifndef CLLUCAS_MERSENNE_GERBICZ_H
-#define CLLUCAS_MERSENNE_GERBICZ_H
+#pragma once
 
 #include "mersenne/computation.h"
 
@@ -34,5 +33,3 @@ uint32_t gerbicz_interval(const test_state *state);
 
 /* Sets the value from the product alone: x(k) = 3 d^(2^L - 1). */
 bool gerbicz_recover_value(computation *s, test_state *state);
-
-#endif

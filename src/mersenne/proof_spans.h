@@ -2,8 +2,7 @@
  *
  * The spans are S(0) = p and S(i + 1) = ceil(S(i) / 2). The points are p and every sum of some of
  * S(1) to S(power); so those of a lower power are among them. */
-#ifndef CLLUCAS_MERSENNE_PROOF_SPANS_H
-#define CLLUCAS_MERSENNE_PROOF_SPANS_H
+#pragma once
 
 #include <stdint.h>
 
@@ -17,5 +16,3 @@ uint32_t proof_point_after(uint32_t p, uint32_t power, uint32_t iteration); /* o
 
 uint32_t proof_greatest_power(uint32_t p); /* whose points are all distinct */
 uint32_t proof_usual_power(uint32_t p);
-
-#endif

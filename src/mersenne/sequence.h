@@ -1,8 +1,7 @@
 /* A sequence of squarings: how it starts, advances, is checked and is saved. The driver in run/
  * does the stopping, saving, recovery and progress for all of them. A job (job/job.h) may run one
  * sequence, several or none. */
-#ifndef CLLUCAS_MERSENNE_SEQUENCE_H
-#define CLLUCAS_MERSENNE_SEQUENCE_H
+#pragma once
 
 #include "engine/engine.h"
 
@@ -135,5 +134,3 @@ struct sequence {
     step (*conclude)(runner *r, verdict *v);
     label (*progress_fields)(const test_state *state); /* for AutoPrimeNet */
 };
-
-#endif

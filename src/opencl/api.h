@@ -1,6 +1,5 @@
 /* The OpenCL 1.2 interface, and its error codes in words. */
-#ifndef CLLUCAS_OPENCL_API_H
-#define CLLUCAS_OPENCL_API_H
+#pragma once
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -10,5 +9,3 @@
 
 /* True for CL_SUCCESS. Otherwise fails with "cannot <action>: <what the code means>". */
 bool cl_succeeded(cl_int code, const char *action, failure *why);
-
-#endif

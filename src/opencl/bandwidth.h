@@ -1,7 +1,6 @@
 /* How fast a device's memory is, and how much its cache holds. OpenCL does not tell the one, and
  * drivers answer the other with the size of a different cache. */
-#ifndef CLLUCAS_OPENCL_BANDWIDTH_H
-#define CLLUCAS_OPENCL_BANDWIDTH_H
+#pragma once
 
 #include "opencl/device.h"
 
@@ -12,5 +11,3 @@ typedef struct {
 
 /* The measurement takes about a second. */
 bool bandwidth_measure(const device_info *device, memory_speed *speed, failure *why);
-
-#endif

@@ -1,6 +1,5 @@
 /* Putting a program's source together, and compiling it. */
-#ifndef CLLUCAS_OPENCL_BUILD_H
-#define CLLUCAS_OPENCL_BUILD_H
+#pragma once
 
 #include "base/text.h"
 #include "opencl/api.h"
@@ -16,5 +15,3 @@ void source_include(text_builder *out, const char *names);
 /* On failure returns NULL, with the compiler's first error in `why`. */
 cl_program build_program(cl_context context, cl_device_id device, const char *source,
                          const char *options, failure *why);
-
-#endif

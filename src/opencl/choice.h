@@ -1,6 +1,5 @@
 /* Which of the listed devices to use. */
-#ifndef CLLUCAS_OPENCL_CHOICE_H
-#define CLLUCAS_OPENCL_CHOICE_H
+#pragma once
 
 #include "opencl/device_list.h"
 
@@ -17,5 +16,3 @@ bool device_find(const char *choice, bool needs_fp64, device_info *device, failu
 
 /* A choice that names this device even if the order changes, where the driver allows. */
 label device_stable_name(const device_list *list, const device_info *device);
-
-#endif

@@ -1,6 +1,5 @@
 /* What one OpenCL device can do. */
-#ifndef CLLUCAS_OPENCL_DEVICE_H
-#define CLLUCAS_OPENCL_DEVICE_H
+#pragma once
 
 #include "base/text.h"
 #include "opencl/api.h"
@@ -37,5 +36,3 @@ typedef struct {
 void device_infer_local_memory(device_info *device);
 
 bool device_describe(cl_device_id id, device_info *device, failure *why);
-
-#endif

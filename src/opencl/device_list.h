@@ -1,6 +1,5 @@
 /* Finding the OpenCL devices. */
-#ifndef CLLUCAS_OPENCL_DEVICE_LIST_H
-#define CLLUCAS_OPENCL_DEVICE_LIST_H
+#pragma once
 
 #include "opencl/device.h"
 
@@ -17,5 +16,3 @@ const char *devices_missing_driver_advice(const device_list *list);
 
 /* NVIDIA's driver makes that file on first use, unless a service's sandbox forbids it. */
 bool devices_lack_nvidia_uvm(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Exercises a device's memory. */
-#ifndef CLLUCAS_OPENCL_MEMTEST_H
-#define CLLUCAS_OPENCL_MEMTEST_H
+#pragma once
 
 #include "opencl/device.h"
 
@@ -14,5 +13,3 @@ typedef struct {
 /* Tests `bytes`, or with 0 most of a GPU's memory. Wrong words are reported, and are no failure. */
 bool memtest_run(const device_info *device, uint64_t bytes, void (*report)(void *, memtest_pass),
                  void *context, failure *why);
-
-#endif

@@ -1,7 +1,6 @@
 /* Keeps enough work queued that the device never idles, and little enough that a stop is prompt.
  * Work comes in batches of equal steps, whose speed the pacer learns as it goes. */
-#ifndef CLLUCAS_OPENCL_PACER_H
-#define CLLUCAS_OPENCL_PACER_H
+#pragma once
 
 #include "opencl/session.h"
 
@@ -33,5 +32,3 @@ void pacer_add(pacer *p, uint32_t steps);
 void pacer_add_piece(pacer *p, double steps);
 
 void pacer_drain(pacer *p);
-
-#endif

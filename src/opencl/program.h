@@ -1,6 +1,5 @@
 /* Building programs, and caching their binaries for each device and driver. */
-#ifndef CLLUCAS_OPENCL_PROGRAM_H
-#define CLLUCAS_OPENCL_PROGRAM_H
+#pragma once
 
 #include "opencl/session.h"
 
@@ -27,5 +26,3 @@ bool program_save_in_cache(program *p, failure *why);
 /* Whether this very binary, and not just its source, has agreed with GMP. */
 bool program_is_checked(const program *p);
 bool program_record_as_checked(const program *p, failure *why); /* once it is in the cache */
-
-#endif

@@ -1,8 +1,7 @@
 /* What OpenCL does not tell of a card: its temperature and power, what memory is free, and whether
  * it drives a display. That comes from NVIDIA's management library, AMD's extension or Linux's
  * /sys. */
-#ifndef CLLUCAS_OPENCL_SENSORS_H
-#define CLLUCAS_OPENCL_SENSORS_H
+#pragma once
 
 #include "opencl/device.h"
 
@@ -16,5 +15,3 @@ card_reading sensors_read(const char *pci_address); /* which may be empty or NUL
 /* How much of a device's memory a job may take without harm to anything else. */
 
 uint64_t device_spare_memory(const device_info *device);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * The first failure sticks: later calls do nothing, so a caller can queue a whole sequence and
  * test `failed` once. No call but session_spin spins a CPU core while it waits. */
-#ifndef CLLUCAS_OPENCL_SESSION_H
-#define CLLUCAS_OPENCL_SESSION_H
+#pragma once
 
 #include "base/files.h"
 #include "opencl/device.h"
@@ -61,5 +60,3 @@ void session_finish(session *s);
 
 /* The same for a brief timing: it returns at once when the work is done. */
 void session_spin(session *s);
-
-#endif

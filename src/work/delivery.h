@@ -6,8 +6,7 @@
  * is left.
  *
  * While someone is writing the queue, the line stays in it, and so does the journal. */
-#ifndef CLLUCAS_WORK_DELIVERY_H
-#define CLLUCAS_WORK_DELIVERY_H
+#pragma once
 
 #include "work/settings.h"
 
@@ -33,5 +32,3 @@ bool deliveries_resume_all(const work_settings *settings, failure *why);
 /* Whether this process has had to leave a delivery for later; and the next try, if that is due. */
 bool deliveries_are_deferred(void);
 void deliveries_retry(const work_settings *settings);
-
-#endif

@@ -1,8 +1,7 @@
 /* The past days of each worker, for the status page: a line of JSON for each sample, in
  * .cllucas/<host>.<worker>.history. A full file replaces the one before it, so there are two at
  * most. */
-#ifndef CLLUCAS_WORK_HISTORY_H
-#define CLLUCAS_WORK_HISTORY_H
+#pragma once
 
 #include "base/json_file.h"
 
@@ -14,5 +13,3 @@ bool history_record(int worker, const json_t *job, failure *why);
 /* For each worker an object with its `name` and its `samples`, oldest first. Each has `time`,
  * `iteration_seconds`, `roundoff`, `errors` and `celsius`, any of which may be null. */
 json_t *history_read(failure *why);
-
-#endif

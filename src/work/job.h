@@ -1,6 +1,5 @@
 /* Takes one claimed assignment from its checkpoint to its result. */
-#ifndef CLLUCAS_WORK_JOB_H
-#define CLLUCAS_WORK_JOB_H
+#pragma once
 
 #include "work/queue/queue.h"
 #include "work/settings.h"
@@ -16,5 +15,3 @@ bool job_check_paths(const work_settings *settings, failure *why);
  * the claim. */
 run_outcome job_run(const claim *c, const assignment *job, queue *source,
                     const work_settings *settings, failure *why);
-
-#endif

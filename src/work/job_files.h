@@ -1,7 +1,6 @@
 /* The files that the jobs of one claim leave while they are unfinished. Only files with our own
  * names count; never a result that is being reported, the evidence of a prime or what was kept. */
-#ifndef CLLUCAS_WORK_JOB_FILES_H
-#define CLLUCAS_WORK_JOB_FILES_H
+#pragma once
 
 #include "work/queue/reported.h"
 #include "work/settings.h"
@@ -41,5 +40,3 @@ bool job_files_remove_after(const claim *c, const job_ending *ended, const work_
 
 /* A job that has failed before it saved anything leaves nothing. */
 void job_files_tidy(const claim *c);
-
-#endif

@@ -1,7 +1,6 @@
 /* Which workers are paused, in .cllucas/paused: a JSON object with `all`, and with a worker's
  * number for each exception. Its `token` is new after each pause that covers worker 0. */
-#ifndef CLLUCAS_WORK_PAUSE_H
-#define CLLUCAS_WORK_PAUSE_H
+#pragma once
 
 #include "base/text.h"
 
@@ -17,5 +16,3 @@ bool worker_is_paused(int worker);
  * start. So it calls the first of these, and tells others the token that this returns. */
 label pause_ignore_present(void);
 label pause_token(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The files through which AutoPrimeNet, in its --prpll mode, sees our work. */
-#ifndef CLLUCAS_WORK_PRIMENET_H
-#define CLLUCAS_WORK_PRIMENET_H
+#pragma once
 
 #include "work/settings.h"
 
@@ -13,5 +12,3 @@ enum { FIRST_PROGRESS_SECONDS = 5 };
 
 /* Notes, once each, the queues with such names that none of so many workers will read. */
 void primenet_note_unserved_queues(const work_settings *settings, size_t workers);
-
-#endif

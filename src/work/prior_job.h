@@ -1,8 +1,7 @@
 /* The job that a line asks to be run first, such as factoring before a test. The main job starts as
  * soon as the device is free, while the host may still be at work on the prior one, and is given up
  * if a factor appears. */
-#ifndef CLLUCAS_WORK_PRIOR_JOB_H
-#define CLLUCAS_WORK_PRIOR_JOB_H
+#pragma once
 
 #include "work/queue/queue.h"
 #include "work/settings.h"
@@ -30,5 +29,3 @@ void prior_retry(const prior_job *p);
 
 /* Takes how the main job ended, and gives how the assignment does. A factor replaces the result. */
 run_outcome prior_conclude(prior_job *p, run_outcome outcome, job_result *result, failure *why);
-
-#endif

@@ -1,6 +1,5 @@
 /* How the user wants jobs to be run and reported. */
-#ifndef CLLUCAS_WORK_SETTINGS_H
-#define CLLUCAS_WORK_SETTINGS_H
+#pragma once
 
 #include "job/job.h"
 
@@ -30,5 +29,3 @@ path worker_results_file(const work_settings *settings);
  *     PROGRAM failure <the message> */
 void notify_result(const work_settings *settings, const char *announcement, const char *json);
 void notify_failure(const work_settings *settings, const failure *why);
-
-#endif

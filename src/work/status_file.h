@@ -3,8 +3,7 @@
  * A process holds the lock of its file for as long as it lives, and removes the file when it ends
  * in good order. So a file that nobody holds is that of a process that died. A failure to write
  * one is logged once, and stops nothing. */
-#ifndef CLLUCAS_WORK_STATUS_FILE_H
-#define CLLUCAS_WORK_STATUS_FILE_H
+#pragma once
 
 #include "mersenne/run/options.h"
 
@@ -40,5 +39,3 @@ void status_file_say_progress(const progress *now); /* call it as often as you l
 
 /* Every status, each with "alive" and "age_seconds" added. */
 json_t *status_files_read(failure *why);
-
-#endif

@@ -1,7 +1,6 @@
 /* The queue's jobs that wait only for the host, as for a gcd, while the device goes on to other
  * jobs. Each keeps its claim, so no worker takes its line again. */
-#ifndef CLLUCAS_WORK_UNDECIDED_H
-#define CLLUCAS_WORK_UNDECIDED_H
+#pragma once
 
 #include "work/settings.h"
 
@@ -17,5 +16,3 @@ bool undecided_await(const work_settings *settings);
 
 /* Gives up the waiting jobs. Their checkpoints stay, and the next start repeats the host's part. */
 void undecided_abandon(void);
-
-#endif

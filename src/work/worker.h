@@ -1,6 +1,5 @@
 /* A process that runs jobs on one device. */
-#ifndef CLLUCAS_WORK_WORKER_H
-#define CLLUCAS_WORK_WORKER_H
+#pragma once
 
 #include "work/settings.h"
 
@@ -17,5 +16,3 @@ bool worker_serve_queue(const work_settings *settings, failure *why);
 /* For a process that is about to end suddenly: counts that against its job. Returns whether there
  * was one, and a process that takes this one's place will know. */
 bool worker_blame_job(const failure *why);
-
-#endif

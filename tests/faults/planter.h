@@ -1,6 +1,5 @@
 /* Plants faults in the real kernels. It stands between the engines and the OpenCL driver. */
-#ifndef CLLUCAS_TESTS_FAULTS_PLANTER_H
-#define CLLUCAS_TESTS_FAULTS_PLANTER_H
+#pragma once
 
 #include "sites.h"
 
@@ -26,5 +25,3 @@ void planter_use_own_cache(void);
 /* One fault at most, in the launches from now until the engine is closed. */
 void planter_arm(device_fault fault);
 fault_record planter_record(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Real cards as their drivers describe them, from their makers' figures. */
-#ifndef CLLUCAS_TESTS_CARDS_H
-#define CLLUCAS_TESTS_CARDS_H
+#pragma once
 
 #include "engine/plan/plan.h"
 
@@ -24,5 +23,3 @@ extern const uint32_t WAVEFRONT_EXPONENTS[5];
 device_info card_device(const card *c);
 plan_limits card_limits(const card *c);
 device_plan card_default_plan(const card *c, const arithmetic *numbers, uint32_t exponent);
-
-#endif

@@ -1,6 +1,5 @@
 /* The GMP engine with one planned fault, and whole tests run on it. */
-#ifndef CLLUCAS_TESTS_FAULTY_ENGINE_H
-#define CLLUCAS_TESTS_FAULTY_ENGINE_H
+#pragma once
 
 #include "support.h"
 
@@ -60,5 +59,3 @@ found_factors finish_pminus1(uint32_t p, run_options options, stage2_method meth
 
 /* The same for a run that must reach its result. */
 test_result finish(const job_kind *kind, uint32_t p, run_options options);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the unit tests share. */
-#ifndef CLLUCAS_TESTS_SUPPORT_H
-#define CLLUCAS_TESTS_SUPPORT_H
+#pragma once
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -51,5 +50,3 @@ void assert_same(engine *const pair[2], unsigned reg);
  * They are odd and even runs, on alternating registers, with loads between them as in a rollback.
  */
 void run_random_operations(engine *e, int count);
-
-#endif

@@ -1,6 +1,5 @@
 /* The names and facts that differ between systems: here, Linux. */
-#ifndef CLLUCAS_PLATFORM_H
-#define CLLUCAS_PLATFORM_H
+#pragma once
 
 #include <limits.h>
 #include <stdbool.h>
@@ -28,5 +27,3 @@ const char *own_program_file(void); /* good even after an upgrade has replaced i
 
 /* Has this copy of the program end with its parent, and go by our name in lists of processes. */
 bool tie_to_parent(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* What all calls to Windows need: its text is UTF-16, and its errors are not errno's. */
-#ifndef CLLUCAS_BASE_WINDOWS_API_H
-#define CLLUCAS_BASE_WINDOWS_API_H
+#pragma once
 
 #include "platform.h"
 
@@ -22,5 +21,3 @@ bool narrow_text(const wchar_t *text, char *narrow, size_t room);
 /* Both set errno, and return false. disk_error_text then gives Windows's own words. */
 bool failed_with(DWORD error);
 bool failed_call(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The names and facts that differ between systems: here, Windows 10 and later. */
-#ifndef CLLUCAS_PLATFORM_H
-#define CLLUCAS_PLATFORM_H
+#pragma once
 
 #include <math.h>
 #include <stddef.h>
@@ -36,5 +35,3 @@ typedef void *process_handle;
 char *strsep(char **rest, const char *separators);
 char *strndup(const char *text, size_t most);
 void *memmem(const void *whole, size_t whole_size, const void *part, size_t part_size);
-
-#endif

@@ -1,6 +1,5 @@
 /* Starting programs. After a failure these return NULL, and errno has the cause. */
-#ifndef CLLUCAS_BASE_WINDOWS_SPAWN_H
-#define CLLUCAS_BASE_WINDOWS_SPAWN_H
+#pragma once
 
 #include "base/windows/api.h"
 
@@ -10,5 +9,3 @@ HANDLE spawn_self(const char *const *arguments, HANDLE *channel);
 
 /* Its output goes to standard error, since scripts read ours. */
 HANDLE spawn_program(const wchar_t *file, const char *const *arguments);
-
-#endif

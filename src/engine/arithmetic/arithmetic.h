@@ -1,6 +1,5 @@
 /* The numbers that a transform computes with, as the planner and the host need to know them. */
-#ifndef CLLUCAS_ENGINE_ARITHMETIC_ARITHMETIC_H
-#define CLLUCAS_ENGINE_ARITHMETIC_ARITHMETIC_H
+#pragma once
 
 #include "engine/arithmetic/roots.h"
 #include "engine/engine.h"
@@ -117,5 +116,3 @@ static inline bool has_parts(const arithmetic *numbers) {
 static inline uint32_t layers_of(const arithmetic *numbers, uint32_t length) {
     return numbers->has_layers ? length >> __builtin_ctz(length) : 1;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The table of transform lengths for an arithmetic, and the exponents that each can hold. */
-#ifndef CLLUCAS_ENGINE_ARITHMETIC_LENGTHS_H
-#define CLLUCAS_ENGINE_ARITHMETIC_LENGTHS_H
+#pragma once
 
 #include "engine/arithmetic/arithmetic.h"
 
@@ -36,5 +35,3 @@ uint32_t length_quick_to_build(const arithmetic *numbers, uint32_t words, uint32
 /* Whether a user may force this length for p. A slightly short one is allowed, since round-off
  * will move the test to a longer one if need be. */
 bool length_check(const arithmetic *numbers, uint32_t words, uint32_t p, failure *why);
-
-#endif

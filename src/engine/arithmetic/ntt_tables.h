@@ -1,6 +1,5 @@
 /* The constants and tables that kernels/ntt/ needs, for numbers with any of their parts. */
-#ifndef CLLUCAS_ENGINE_ARITHMETIC_NTT_TABLES_H
-#define CLLUCAS_ENGINE_ARITHMETIC_NTT_TABLES_H
+#pragma once
 
 #include "engine/arithmetic/arithmetic.h"
 
@@ -11,5 +10,3 @@ void ntt_fill_twiddles(const arithmetic *numbers, void *table, const root_index 
 part_pair ntt_weight(uint32_t phase, uint32_t words, bool undoes_scaling);
 part_pair ntt_word_sizes(uint32_t exponent, uint32_t words);
 uint64_t ntt_step_factor(small_residue factor);
-
-#endif

@@ -1,6 +1,5 @@
 /* The stages along one axis of a transform, and which roots of unity they need. */
-#ifndef CLLUCAS_ENGINE_ARITHMETIC_ROOTS_H
-#define CLLUCAS_ENGINE_ARITHMETIC_ROOTS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -47,5 +46,3 @@ typedef struct {
 record_parts record_parts_of(record_layout layout);
 uint32_t record_length(record_layout layout);
 void record_fill(record_layout layout, uint32_t outer_frequency, root_index *record);
-
-#endif

@@ -1,6 +1,5 @@
 /* The engine on weighted transforms in either arithmetic, for one given plan. */
-#ifndef CLLUCAS_ENGINE_DEVICE_DEVICE_ENGINE_H
-#define CLLUCAS_ENGINE_DEVICE_DEVICE_ENGINE_H
+#pragma once
 
 #include "engine/plan/plan.h"
 
@@ -9,5 +8,3 @@
 engine *device_engine_start(const engine_request *request, const device_info *device,
                             const plan_limits *limits, const device_plan *plan,
                             engine_report *report, failure *why);
-
-#endif

@@ -5,8 +5,7 @@
  * or of the kernels' arguments, so a true product that nobody asked for fails like a wrong one.
  *
  * A NULL ledger checks nothing. */
-#ifndef CLLUCAS_ENGINE_DEVICE_LEDGER_H
-#define CLLUCAS_ENGINE_DEVICE_LEDGER_H
+#pragma once
 
 #include "engine/factoring.h"
 
@@ -43,5 +42,3 @@ typedef struct {
 } carry_sums;
 
 void ledger_settle(ledger *l, carry_sums next);
-
-#endif

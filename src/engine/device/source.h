@@ -1,6 +1,5 @@
 /* Puts together the OpenCL program of a plan. It does not depend on the exponent. */
-#ifndef CLLUCAS_ENGINE_DEVICE_SOURCE_H
-#define CLLUCAS_ENGINE_DEVICE_SOURCE_H
+#pragma once
 
 #include "engine/plan/plan.h"
 
@@ -11,5 +10,3 @@ typedef enum { TIMING_KERNELS, SQUARING_KERNELS, TESTING_KERNELS, FACTORING_KERN
 /* The caller frees it. */
 char *source_of_plan(const device_plan *plan, const plan_limits *limits, kernel_set kernels);
 label source_options(const device_plan *plan, const plan_limits *limits);
-
-#endif

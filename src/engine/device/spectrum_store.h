@@ -1,6 +1,5 @@
 /* Stored spectra on a device, and the launches for each operation of engine/factoring.h. */
-#ifndef CLLUCAS_ENGINE_DEVICE_SPECTRUM_STORE_H
-#define CLLUCAS_ENGINE_DEVICE_SPECTRUM_STORE_H
+#pragma once
 
 #include "engine/device/transform.h"
 #include "engine/plan/store_shape.h"
@@ -30,5 +29,3 @@ void store_recall(spectrum_store *s, cl_mem reg, uint32_t slot);
 
 /* A convolution takes long, so it is cut into launches that suit the pacer. */
 void store_convolve(spectrum_store *s, const convolution *c, pacer *p);
-
-#endif

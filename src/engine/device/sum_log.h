@@ -3,8 +3,7 @@
  * The log has an entry for each time that a value is carried. When it is full, or a report is due,
  * it is copied to a page on the host and cleared. That is queued like any other work, so the device
  * never waits. Failures go to the session. */
-#ifndef CLLUCAS_ENGINE_DEVICE_SUM_LOG_H
-#define CLLUCAS_ENGINE_DEVICE_SUM_LOG_H
+#pragma once
 
 #include "engine/device/ledger.h"
 #include "opencl/session.h"
@@ -36,5 +35,3 @@ uint32_t sum_log_most_entries(const sum_log *log);
 /* Sends what the log holds. Returns the number of pages sent in all, to wait for later. */
 size_t sum_log_send(sum_log *log);
 void sum_log_settle(sum_log *log, size_t pages);
-
-#endif

@@ -1,6 +1,5 @@
 /* A plan made ready on a device, and the sequence of launches for each operation. */
-#ifndef CLLUCAS_ENGINE_DEVICE_TRANSFORM_H
-#define CLLUCAS_ENGINE_DEVICE_TRANSFORM_H
+#pragma once
 
 #include "engine/device/source.h"
 #include "engine/device/sum_log.h"
@@ -54,5 +53,3 @@ void transform_multiply(transform *t, cl_mem reg, cl_mem factor);
 /* All that comes before a row pass, and all that comes after one on `data`. */
 void transform_to_rows(transform *t, cl_mem reg, cl_mem spectrum);
 void transform_from_rows(transform *t, cl_mem reg);
-
-#endif

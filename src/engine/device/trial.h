@@ -1,6 +1,5 @@
 /* A quick timing of a plan, which says nothing of whether its answers are right. */
-#ifndef CLLUCAS_ENGINE_DEVICE_TRIAL_H
-#define CLLUCAS_ENGINE_DEVICE_TRIAL_H
+#pragma once
 
 #include "engine/plan/plan.h"
 #include "opencl/session.h"
@@ -17,5 +16,3 @@ cl_program trial_build(const session *s, const device_plan *plan, const plan_lim
 /* Times the plan, and releases its program. */
 trial_result trial_time(const session *shared, const device_plan *plan, const plan_limits *limits,
                         uint32_t exponent, cl_program built);
-
-#endif

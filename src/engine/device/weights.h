@@ -1,7 +1,6 @@
 /* The tables from which the kernels build each word's weight (kernels/passes/band.cl), and its
  * factor in the exact check (kernels/passes/sums.cl). */
-#ifndef CLLUCAS_ENGINE_DEVICE_WEIGHTS_H
-#define CLLUCAS_ENGINE_DEVICE_WEIGHTS_H
+#pragma once
 
 #include "engine/device/words.h"
 
@@ -11,5 +10,3 @@ void weight_table_fill(word_layout layout, uint32_t first_radix, part_pair *tabl
 size_t factor_table_count(word_layout layout);
 void factor_table_fill(word_layout layout, int32_t *table);
 void step_factors_fill(word_layout layout, uint32_t first_radix, uint64_t *steps);
-
-#endif

@@ -7,8 +7,7 @@
  * each. The digits are in the matrix's order: word 0 is at position `first_word`, and the others
  * follow it, wrapping round at the end.
  */
-#ifndef CLLUCAS_ENGINE_DEVICE_WORDS_H
-#define CLLUCAS_ENGINE_DEVICE_WORDS_H
+#pragma once
 
 #include "engine/plan/plan.h"
 
@@ -41,5 +40,3 @@ typedef struct {
 enum { MOST_TRIPLINGS = 32 };
 
 adjustment minus_two_at(word_layout layout, uint32_t shift);
-
-#endif

@@ -1,6 +1,5 @@
 /* A model of how long a pass takes, good enough to rank its possible shapes. */
-#ifndef CLLUCAS_ENGINE_PLAN_COST_H
-#define CLLUCAS_ENGINE_PLAN_COST_H
+#pragma once
 
 #include "engine/plan/plan.h"
 
@@ -20,5 +19,3 @@ double slab_cost(const cost_setting *setting, uint32_t height);
 /* A factor on the cost of a plan that makes two more trips through memory. The model knows least
  * about other cards' memory, so only a clear gain, or a timing, should bring those in. */
 double third_axis_handicap(const cost_setting *setting);
-
-#endif

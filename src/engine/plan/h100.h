@@ -1,6 +1,5 @@
 /* The plans that won their timings on an NVIDIA H100. */
-#ifndef CLLUCAS_ENGINE_PLAN_H100_H
-#define CLLUCAS_ENGINE_PLAN_H100_H
+#pragma once
 
 #include "engine/plan/plan.h"
 
@@ -14,5 +13,3 @@ const char *h100_plan_text(size_t index);
 
 /* The fastest plan for an exponent that needs `words`. It may be somewhat longer. */
 bool h100_plan_find(const arithmetic *numbers, uint32_t words, device_plan *plan);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a device offers a plan, less what the user has ruled out. */
-#ifndef CLLUCAS_ENGINE_PLAN_LIMITS_H
-#define CLLUCAS_ENGINE_PLAN_LIMITS_H
+#pragma once
 
 #include "engine/request.h"
 #include "opencl/bandwidth.h"
@@ -32,5 +31,3 @@ plan_limits limits_as_plain(plan_limits limits);
 
 /* How many registers each thread may use, if that many groups are to share a unit. */
 uint32_t thread_registers(const plan_limits *limits, uint32_t threads, uint32_t groups_per_unit);
-
-#endif

@@ -1,6 +1,5 @@
 /* A plan: how one transform length is laid out and run on a device. */
-#ifndef CLLUCAS_ENGINE_PLAN_PLAN_H
-#define CLLUCAS_ENGINE_PLAN_PLAN_H
+#pragma once
 
 #include "engine/arithmetic/arithmetic.h"
 #include "engine/plan/limits.h"
@@ -116,5 +115,3 @@ bool plan_fits(const device_plan *plan, const plan_limits *limits);
  * A form alone parses too. It leaves `threads` 0, and without ntt- it leaves `numbers` NULL. */
 label plan_text(const device_plan *plan);
 bool plan_parse(const char *text, device_plan *plan, failure *why);
-
-#endif

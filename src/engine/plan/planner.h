@@ -1,6 +1,5 @@
 /* Chooses a plan's shape by a model of its running time. */
-#ifndef CLLUCAS_ENGINE_PLAN_PLANNER_H
-#define CLLUCAS_ENGINE_PLAN_PLANNER_H
+#pragma once
 
 #include "engine/plan/plan.h"
 
@@ -43,5 +42,3 @@ bool planner_default(const arithmetic *numbers, uint32_t words, const engine_req
 /* The plan with other shapes for one of its passes. */
 void planner_vary(const device_plan *plan, pass_kind kind, const plan_limits *limits,
                   shortlist *list);
-
-#endif

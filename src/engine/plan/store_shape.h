@@ -1,6 +1,5 @@
 /* The geometry of stored spectra and of their convolution (kernels/pminus1/), for a plan. */
-#ifndef CLLUCAS_ENGINE_PLAN_STORE_SHAPE_H
-#define CLLUCAS_ENGINE_PLAN_STORE_SHAPE_H
+#pragma once
 
 #include "engine/plan/plan.h"
 
@@ -15,5 +14,3 @@ uint64_t store_most_slot_bytes(const arithmetic *numbers, uint32_t words);
 
 /* How many outputs a thread makes: as many as it has registers for. */
 uint32_t convolution_run(const device_plan *plan, const plan_limits *limits);
-
-#endif

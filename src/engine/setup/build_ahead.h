@@ -1,7 +1,6 @@
 /* Building the kernels that confirm a prime takes seconds, which a short test would notice. So a
  * helper puts them into the cache while the test runs. */
-#ifndef CLLUCAS_ENGINE_SETUP_BUILD_AHEAD_H
-#define CLLUCAS_ENGINE_SETUP_BUILD_AHEAD_H
+#pragma once
 
 #include "engine/request.h"
 #include "opencl/device.h"
@@ -11,5 +10,3 @@ void build_confirming_engine_ahead(const engine_request *request, const engine *
                                    const device_info *device);
 
 bool build_for_parent(failure *why); /* the helper's side */
-
-#endif

@@ -1,7 +1,6 @@
 /* From a request that names its engine to one that works: the length, and the best plan that
  * passes on the device. */
-#ifndef CLLUCAS_ENGINE_SETUP_OPEN_H
-#define CLLUCAS_ENGINE_SETUP_OPEN_H
+#pragma once
 
 #include "engine/plan/plan.h"
 
@@ -10,5 +9,3 @@ engine *open_on_device(const engine_request *request, const device_info *device,
 /* Times plans for about `seconds` at most. Later requests like this one get the winner. */
 bool tune_on_device(const engine_request *request, const device_info *device, double seconds,
                     tuning_observer *observer, device_plan *winner, failure *why);
-
-#endif

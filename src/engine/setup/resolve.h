@@ -1,7 +1,6 @@
 /* Works a request out as far as that can be done without a device: the arithmetic, the shortest
  * length, and what the user's plan leaves open. */
-#ifndef CLLUCAS_ENGINE_SETUP_RESOLVE_H
-#define CLLUCAS_ENGINE_SETUP_RESOLVE_H
+#pragma once
 
 #include "engine/plan/plan.h"
 
@@ -25,5 +24,3 @@ const arithmetic *arithmetic_named(const engine_preferences *preferences);
 
 /* The kind that the user names, by itself or through a plan; or ENGINE_AUTOMATIC. */
 engine_kind kind_named(const engine_preferences *preferences);
-
-#endif

@@ -1,6 +1,5 @@
 /* Choosing, opening and tuning an engine: all that the layers above see of plans and lengths. */
-#ifndef CLLUCAS_ENGINE_SETUP_SETUP_H
-#define CLLUCAS_ENGINE_SETUP_SETUP_H
+#pragma once
 
 #include "engine/request.h"
 #include "opencl/device.h"
@@ -76,5 +75,3 @@ const char *engine_hybrid_prefix(const engine_preferences *preferences, uint32_t
 
 /* Sets `words` to 0 unless the preferences have a plan with a shape. */
 bool engine_plan_length(const engine_preferences *preferences, uint32_t *words, failure *why);
-
-#endif

@@ -1,6 +1,5 @@
 /* What timings have shown: on this machine, or on a device that cllucas has met before. */
-#ifndef CLLUCAS_ENGINE_SETUP_TIMED_PLANS_H
-#define CLLUCAS_ENGINE_SETUP_TIMED_PLANS_H
+#pragma once
 
 #include "engine/plan/plan.h"
 
@@ -26,5 +25,3 @@ bool timed_memory_remember(const device_info *device, memory_speed speed, failur
 bool waits_keep_expiring(const device_info *device);
 void waits_count_expiry(const device_info *device);
 void waits_forget(const device_info *device);
-
-#endif

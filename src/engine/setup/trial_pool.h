@@ -1,8 +1,7 @@
 /* Trials of several plans at once. Building takes far longer than timing, and NVIDIA's compiler
  * builds one program at a time in each process. So helper processes build side by side, and time
  * one after another. */
-#ifndef CLLUCAS_ENGINE_SETUP_TRIAL_POOL_H
-#define CLLUCAS_ENGINE_SETUP_TRIAL_POOL_H
+#pragma once
 
 #include "base/process.h"
 #include "engine/device/trial.h"
@@ -32,5 +31,3 @@ trial_result pool_finish_one(trial_pool *pool, device_plan *plan);
 
 /* All that a helper does. */
 bool pool_serve(failure *why);
-
-#endif

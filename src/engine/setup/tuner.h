@@ -1,6 +1,5 @@
 /* Times the planner's shortlist on the device, and remembers the winner. */
-#ifndef CLLUCAS_ENGINE_SETUP_TUNER_H
-#define CLLUCAS_ENGINE_SETUP_TUNER_H
+#pragma once
 
 #include "engine/plan/plan.h"
 
@@ -9,5 +8,3 @@
 bool tuner_run(const engine_request *request, const device_info *device, const plan_limits *limits,
                uint32_t words, double seconds, tuning_observer *observer, device_plan *best,
                failure *why);
-
-#endif

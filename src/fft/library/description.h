@@ -1,6 +1,5 @@
 /* Checking a caller's description, and what follows from it alone. */
-#ifndef CLLUCAS_FFT_LIBRARY_DESCRIPTION_H
-#define CLLUCAS_FFT_LIBRARY_DESCRIPTION_H
+#pragma once
 
 #include "opencl/api.h"
 
@@ -31,5 +30,3 @@ cllucas_fft_sizes description_sizes(const cllucas_fft_description *d);
 cllucas_fft_status report_failure(cllucas_fft_status status, const failure *why,
                                   cllucas_fft_error *error);
 cllucas_fft_status report_opencl(cl_int code, const char *action, cllucas_fft_error *error);
-
-#endif

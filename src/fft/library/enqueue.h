@@ -1,6 +1,5 @@
 /* What a plan of the library holds, and the queueing of its steps. */
-#ifndef CLLUCAS_FFT_LIBRARY_ENQUEUE_H
-#define CLLUCAS_FFT_LIBRARY_ENQUEUE_H
+#pragma once
 
 #include "fft/library/schedule.h"
 
@@ -23,5 +22,3 @@ typedef struct {
 
 /* Queues the steps of the routes from `first` to `last`, each waiting for the one before. */
 cl_int plan_enqueue(cllucas_fft_plan *plan, route first, route last, queueing q);
-
-#endif

@@ -1,6 +1,5 @@
 /* The passes of a plan, in order, and the buffers and tables that they need. */
-#ifndef CLLUCAS_FFT_LIBRARY_SCHEDULE_H
-#define CLLUCAS_FFT_LIBRARY_SCHEDULE_H
+#pragma once
 
 #include "fft/library/description.h"
 #include "fft/library/shapes.h"
@@ -64,5 +63,3 @@ void schedule_fill_tables(const schedule *s, void *tables);
 
 /* `count` points that stand for a sequence of `period`, and are otherwise taken as they are. */
 endpoint endpoint_in(role where, int format, int count, int period, int pitch);
-
-#endif

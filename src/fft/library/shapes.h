@@ -1,6 +1,5 @@
 /* How a length is cut into passes, and a pass into stages, to suit a device. */
-#ifndef CLLUCAS_FFT_LIBRARY_SHAPES_H
-#define CLLUCAS_FFT_LIBRARY_SHAPES_H
+#pragma once
 
 #include "kernels/library/pass.h"
 
@@ -24,5 +23,3 @@ int split_into_passes(int length, int inner_count, tile_limits limits, int lengt
 void shape_pass(pass *p, tile_limits limits);
 int pass_tile_size(const pass *p); /* in numbers */
 int pass_groups(const pass *p);
-
-#endif

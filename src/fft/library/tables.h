@@ -1,6 +1,5 @@
 /* The part of a plan's tables that the host computes: twiddles and chirps. */
-#ifndef CLLUCAS_FFT_LIBRARY_TABLES_H
-#define CLLUCAS_FFT_LIBRARY_TABLES_H
+#pragma once
 
 #include "fft/library/shapes.h"
 
@@ -11,5 +10,3 @@ size_t twiddle_count(const pass *p);
 /* Each writes at its own place in the tables. The first returns where it ended. */
 size_t twiddles_fill(const pass *p, void *tables, bool is_double);
 void chirp_fill(int length, int start, void *tables, bool is_double);
-
-#endif

@@ -1,6 +1,5 @@
 /* The Lucas-Lehmer test: s(0) = 4, s(k + 1) = s(k)^2 - 2. M is prime exactly if s(p - 2) = 0. */
-#ifndef CLLUCAS_JOBS_LL_LL_H
-#define CLLUCAS_JOBS_LL_LL_H
+#pragma once
 
 #include "job/job.h"
 
@@ -13,5 +12,3 @@ extern const sequence LL_SEQUENCE;
  * agree are kept. Those are plain LL states: a test can change its check at any checkpoint. The
  * Jacobi check stays, for what came before such a change. */
 extern const sequence TWIN_LL_SEQUENCE;
-
-#endif

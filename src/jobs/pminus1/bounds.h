@@ -1,6 +1,5 @@
 /* P-1's bounds: as people type them, and those that save the most time. */
-#ifndef CLLUCAS_JOBS_PMINUS1_BOUNDS_H
-#define CLLUCAS_JOBS_PMINUS1_BOUNDS_H
+#pragma once
 
 #include "jobs/pminus1/budget.h"
 
@@ -55,5 +54,3 @@ uint32_t bounds_rough_squarings(uint32_t exponent, const factoring_request *requ
  * bounds may be expected to save, which can be negative. */
 bounds bounds_choose(const pminus1_input *input, const budget *b, uint64_t finished_b1,
                      double least_worth, double *gain);
-
-#endif

@@ -1,6 +1,5 @@
 /* The quickest stage 2 that a device has room for. */
-#ifndef CLLUCAS_JOBS_PMINUS1_BUDGET_H
-#define CLLUCAS_JOBS_PMINUS1_BUDGET_H
+#pragma once
 
 #include "engine/setup/setup.h"
 #include "jobs/pminus1/costs.h"
@@ -36,5 +35,3 @@ typedef struct {
 stage2_plan budget_fit(const budget *b, grid shape, uint64_t b1);
 
 stage2_plan budget_best(const budget *b, uint64_t b1, uint64_t above, uint64_t b2);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * With a = x^j for each of the n values of j, F(X) is the product of (a - X)(a - 1/X), which is the
  * sum of f(|i|) X^i for i from -n to n. */
-#ifndef CLLUCAS_JOBS_PMINUS1_COEFFICIENTS_H
-#define CLLUCAS_JOBS_PMINUS1_COEFFICIENTS_H
+#pragma once
 
 #include "jobs/pminus1/method.h"
 
@@ -12,5 +11,3 @@ void coefficients_build(computation *work, const grid *s);
 
 /* About how many products that takes, which are also its steps of progress. */
 double coefficients_products(uint32_t d);
-
-#endif

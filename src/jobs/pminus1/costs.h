@@ -1,7 +1,6 @@
 /* What the work of P-1 takes on one device, in seconds: measured for each operation, and estimated
  * from those for a whole stage 2. */
-#ifndef CLLUCAS_JOBS_PMINUS1_COSTS_H
-#define CLLUCAS_JOBS_PMINUS1_COSTS_H
+#pragma once
 
 #include "engine/engine.h"
 #include "jobs/pminus1/grid.h"
@@ -29,5 +28,3 @@ typedef struct {
 #define CHECK_SHARE 0.01
 
 grid_costs costs_of_grid(const grid *s, const operation_costs *each);
-
-#endif

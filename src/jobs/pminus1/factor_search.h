@@ -1,6 +1,5 @@
 /* The gcd that ends a stage, on another thread: it takes a minute, and cannot be interrupted. */
-#ifndef CLLUCAS_JOBS_PMINUS1_FACTOR_SEARCH_H
-#define CLLUCAS_JOBS_PMINUS1_FACTOR_SEARCH_H
+#pragma once
 
 #include "jobs/pminus1/bounds.h"
 
@@ -31,5 +30,3 @@ const char *search_factors(const factor_search *search);
 bool search_check(const factor_search *search, failure *why);
 
 void search_discard(factor_search *search); /* never waits; accepts NULL */
-
-#endif

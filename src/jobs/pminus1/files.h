@@ -1,6 +1,5 @@
 /* The files of a P-1, whose names all begin with its claim's prefix (docs/formats.md). */
-#ifndef CLLUCAS_JOBS_PMINUS1_FILES_H
-#define CLLUCAS_JOBS_PMINUS1_FILES_H
+#pragma once
 
 #include "jobs/pminus1/bounds.h"
 #include "mersenne/sequence.h"
@@ -57,5 +56,3 @@ bool pminus1_files_remove(const claim *c, const char *job_name, uint64_t b1, fai
 
 /* Adds the files of all the jobs, but not the results that the user keeps. */
 bool pminus1_files_list(const claim *c, listing *files, failure *why);
-
-#endif

@@ -4,8 +4,7 @@
  * A prime q is mD - j or mD + j for some step m, and some j that is prime to D. Each step
  * multiplies the accumulator by a number that is 0 modulo a factor if the order of x there divides
  * any such q. */
-#ifndef CLLUCAS_JOBS_PMINUS1_GRID_H
-#define CLLUCAS_JOBS_PMINUS1_GRID_H
+#pragma once
 
 #include "base/failure.h"
 
@@ -52,5 +51,3 @@ uint32_t grid_terms(const grid *s); /* the most products in a sum */
 
 /* Whether it covers its primes, and can be run. */
 bool grid_is_sound(const grid *s, uint64_t b1);
-
-#endif

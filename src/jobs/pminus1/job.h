@@ -1,6 +1,5 @@
 /* P-1 factoring as a kind of job: its lines, its results and its files. */
-#ifndef CLLUCAS_JOBS_PMINUS1_JOB_H
-#define CLLUCAS_JOBS_PMINUS1_JOB_H
+#pragma once
 
 #include "job/job.h"
 
@@ -10,5 +9,3 @@ enum { B1_TERM, B2_TERM, B2_START_TERM }; /* as in factoring_request */
 
 /* Reads the B1=n,B2=n that may stand in front of a line. */
 bool pminus1_read_bounds(char *text, uint64_t *terms, failure *why);
-
-#endif

@@ -1,7 +1,6 @@
 /* What the two methods of stage 2 each provide. Steps count from 0, and x is in the register BASE.
  */
-#ifndef CLLUCAS_JOBS_PMINUS1_METHOD_H
-#define CLLUCAS_JOBS_PMINUS1_METHOD_H
+#pragma once
 
 #include "engine/factoring.h"
 #include "jobs/pminus1/grid.h"
@@ -45,5 +44,3 @@ typedef struct {
 } method_ops;
 
 extern const method_ops PAIRING, POLYNOMIAL;
-
-#endif

@@ -1,7 +1,6 @@
 /* Which products each step of a pairing takes. One serves both mD - j and mD + j, so primes are
  * matched with partners where the table allows. A saved stage 2 relies on this very choice. */
-#ifndef CLLUCAS_JOBS_PMINUS1_PAIRING_H
-#define CLLUCAS_JOBS_PMINUS1_PAIRING_H
+#pragma once
 
 #include "jobs/pminus1/grid.h"
 
@@ -18,5 +17,3 @@ void partners_close(partners *p);
 
 /* For each entry of the table, whether step k takes it. Steps count from 0. */
 const bool *partners_of_step(partners *p, uint32_t k);
-
-#endif

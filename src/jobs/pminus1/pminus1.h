@@ -3,8 +3,7 @@
  * Every prime factor of M is f = 2kp + 1, and 3^(f - 1) = 1 mod f. So f divides 3^E - 1 if E is a
  * multiple of 2kp. Stage 1 finds f if no prime power in k exceeds B1, and stage 2 if k has just one
  * more prime, up to B2. */
-#ifndef CLLUCAS_JOBS_PMINUS1_PMINUS1_H
-#define CLLUCAS_JOBS_PMINUS1_PMINUS1_H
+#pragma once
 
 #include "jobs/pminus1/preparation.h"
 
@@ -29,5 +28,3 @@ typedef struct {
 bool pminus1_find(const pminus1 *p, pminus1_finding *found, failure *why);
 
 void pminus1_discard(pminus1 *p); /* never waits; accepts NULL */
-
-#endif

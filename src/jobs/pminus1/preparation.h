@@ -1,6 +1,5 @@
 /* What is settled before a P-1 begins: the memory, the engine, its costs and the bounds. */
-#ifndef CLLUCAS_JOBS_PMINUS1_PREPARATION_H
-#define CLLUCAS_JOBS_PMINUS1_PREPARATION_H
+#pragma once
 
 #include "job/job.h"
 #include "jobs/pminus1/files.h"
@@ -20,5 +19,3 @@ typedef struct {
 bool pminus1_prepare(const claim *c, const pminus1_input *input, const run_options *run,
                      const pminus1_options *options, const run_observer *observer,
                      preparation *ready, failure *why);
-
-#endif

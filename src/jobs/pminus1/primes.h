@@ -1,6 +1,5 @@
 /* The primes of a range, by a sieve, and the product of their powers that stage 1 raises to. */
-#ifndef CLLUCAS_JOBS_PMINUS1_PRIMES_H
-#define CLLUCAS_JOBS_PMINUS1_PRIMES_H
+#pragma once
 
 #include "base/failure.h"
 
@@ -30,5 +29,3 @@ void primes_close(prime_walk *walk);
 #define auto_prime_walk RELEASED_BY(primes_close) prime_walk
 
 double primes_estimate(uint64_t above, uint64_t last); /* how many there are */
-
-#endif

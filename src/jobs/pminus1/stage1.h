@@ -4,8 +4,7 @@
  * Gerbicz's check, in Li's form. Block k takes x to x^(2^L) b^c(k), where c(k) is the next L bits
  * of E. With d the product of the values before the blocks so far, and C the sum of their bits, d x
  * = d^(2^L) b^C. */
-#ifndef CLLUCAS_JOBS_PMINUS1_STAGE1_H
-#define CLLUCAS_JOBS_PMINUS1_STAGE1_H
+#pragma once
 
 #include "mersenne/gerbicz.h"
 
@@ -26,5 +25,3 @@ void stage1_close(stage1 *s);
 
 /* Whether going on from the earlier result is quicker than starting afresh. */
 bool stage1_should_extend(uint64_t from, uint64_t b1);
-
-#endif

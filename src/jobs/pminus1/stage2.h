@@ -2,8 +2,7 @@
  *
  * No check of the accumulator is known, but a fault there can only lose a factor. What would spoil
  * all later steps is a fault in the tables or the chirp, and the check product shows those. */
-#ifndef CLLUCAS_JOBS_PMINUS1_STAGE2_H
-#define CLLUCAS_JOBS_PMINUS1_STAGE2_H
+#pragma once
 
 #include "jobs/pminus1/factor_search.h"
 #include "jobs/pminus1/method.h"
@@ -22,5 +21,3 @@ typedef struct {
 void stage2_open(stage2 *s, const grid *shape, const operation_costs *each, const mpz_t base,
                  const factor_search *earlier);
 void stage2_close(stage2 *s);
-
-#endif

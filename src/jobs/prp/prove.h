@@ -1,6 +1,5 @@
 /* The proof's part in a PRP test: its power at the start, and building it at the end. */
-#ifndef CLLUCAS_JOBS_PRP_PROVE_H
-#define CLLUCAS_JOBS_PRP_PROVE_H
+#pragma once
 
 #include "base/json_file.h"
 #include "mersenne/run/runner.h"
@@ -11,5 +10,3 @@ step proof_finish(runner *r, label *md5);
 
 /* Moves a finished proof into PROOF_FOLDER. */
 bool proof_publish(const claim *c, const json_t *notes, failure *why);
-
-#endif

@@ -1,6 +1,5 @@
 /* The Fermat test: x(0) = 3, x(k + 1) = x(k)^2. M is a probable prime if x(p) = 9. */
-#ifndef CLLUCAS_JOBS_PRP_PRP_H
-#define CLLUCAS_JOBS_PRP_PRP_H
+#pragma once
 
 #include "job/job.h"
 
@@ -9,5 +8,3 @@ extern const sequence PRP_SEQUENCE;
 
 /* What x(p) says. `factors` is as factors_check accepts, or NULL. */
 verdict prp_verdict(modulus m, const mpz_t last, const char *factors);
-
-#endif

@@ -1,6 +1,5 @@
 /* The saved values x(k) from which a proof is built, one file each. */
-#ifndef CLLUCAS_MERSENNE_PROOF_POINTS_H
-#define CLLUCAS_MERSENNE_PROOF_POINTS_H
+#pragma once
 
 #include "mersenne/store/record.h"
 
@@ -22,5 +21,3 @@ bool point_read(const point_store *points, uint32_t iteration, mpz_t value, fail
 bool point_is_missing(const point_store *points, uint32_t iteration);
 
 uint64_t point_file_bytes(modulus m);
-
-#endif

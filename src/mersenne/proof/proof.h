@@ -3,8 +3,7 @@
  * A claim A^(2^S) = B and its middle m = A^(2^(S/2)) give two claims of half the span. With a
  * hash h that the prover cannot choose, they fold into one:  (A^h m)^(2^(S/2)) = m^h B.
  * After `power` foldings, the verifier is left with p / 2^power squarings. */
-#ifndef CLLUCAS_MERSENNE_PROOF_PROOF_H
-#define CLLUCAS_MERSENNE_PROOF_PROOF_H
+#pragma once
 
 #include "mersenne/computation.h"
 #include "mersenne/proof/points.h"
@@ -16,5 +15,3 @@ computation_outcome proof_build(computation *s, const point_store *points, uint3
                                 const mpz_t last, bytes *residues, failure *why);
 
 computation_outcome proof_verify(computation *s, const proof_file *file, failure *why);
-
-#endif

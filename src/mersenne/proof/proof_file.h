@@ -1,6 +1,5 @@
 /* A proof file of version 2: a text header, x(p), and then the middles m(0) to m(power - 1). */
-#ifndef CLLUCAS_MERSENNE_PROOF_PROOF_FILE_H
-#define CLLUCAS_MERSENNE_PROOF_PROOF_FILE_H
+#pragma once
 
 #include "engine/modulus.h"
 
@@ -33,5 +32,3 @@ typedef struct {
 
 /* Returns the first 64 bits of the new digest. */
 uint64_t hash_chain_add(hash_chain *chain, const mpz_t value, modulus m);
-
-#endif

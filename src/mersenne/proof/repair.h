@@ -1,7 +1,6 @@
 /* Recomputes proof points that are lost or wrong, each from the one before. If that fails, the
  * blame tells a proof that cannot be had (BLAME_JOB) from a disk or a device that is failing. */
-#ifndef CLLUCAS_MERSENNE_PROOF_REPAIR_H
-#define CLLUCAS_MERSENNE_PROOF_REPAIR_H
+#pragma once
 
 #include "mersenne/computation.h"
 #include "mersenne/proof/points.h"
@@ -17,5 +16,3 @@ computation_outcome repair_lost_points(computation *s, const point_store *points
 /* Finds and replaces points that read well but hold a wrong value. */
 computation_outcome repair_wrong_points(computation *s, const point_store *points, uint32_t power,
                                         failure *why);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * A test notes what it will need in all, in points.reserved beside its points. If they are not in
  * its own folder, points.where in that folder says where they are. */
-#ifndef CLLUCAS_MERSENNE_PROOF_STORAGE_H
-#define CLLUCAS_MERSENNE_PROOF_STORAGE_H
+#pragma once
 
 #include "mersenne/proof/points.h"
 #include "mersenne/store/claim.h"
@@ -42,5 +41,3 @@ void storage_remove_empty_folders(const point_store *points);
 
 /* Removes the test's points, wherever they are. */
 bool storage_clear(const proof_storage *storage, const claim *c, failure *why);
-
-#endif

@@ -1,7 +1,6 @@
 /* A job's check on the host, on another thread: it takes most of a minute, and cannot be
  * interrupted. */
-#ifndef CLLUCAS_MERSENNE_RUN_BACKGROUND_CHECK_H
-#define CLLUCAS_MERSENNE_RUN_BACKGROUND_CHECK_H
+#pragma once
 
 #include "mersenne/sequence.h"
 
@@ -13,5 +12,3 @@ bool background_check_is_done(const background_check *check);
 bool background_check_verdict(const background_check *check, bool *passed, failure *why);
 const test_state *background_check_state(const background_check *check);
 void background_check_discard(background_check *check); /* never waits; accepts NULL */
-
-#endif

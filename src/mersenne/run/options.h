@@ -1,6 +1,5 @@
 /* How a job is to be run, and what its caller hears meanwhile. */
-#ifndef CLLUCAS_MERSENNE_RUN_OPTIONS_H
-#define CLLUCAS_MERSENNE_RUN_OPTIONS_H
+#pragma once
 
 #include "engine/request.h"
 #include "mersenne/proof/storage.h"
@@ -57,5 +56,3 @@ typedef struct {
     /* The run is ending, and its last save has failed. True, after a wait, to try that again. */
     bool (*on_unsaved)(void *context, const failure *why);
 } run_observer;
-
-#endif

@@ -2,8 +2,7 @@
  * check spoils everything since the last verified checkpoint, and perhaps that too.
  *
  * Each returns STEP_RETRY or STEP_FAILED, unless its argument shows no trouble. */
-#ifndef CLLUCAS_MERSENNE_RUN_RECOVER_H
-#define CLLUCAS_MERSENNE_RUN_RECOVER_H
+#pragma once
 
 #include "mersenne/run/runner.h"
 
@@ -13,5 +12,3 @@ step runner_after_disagreement(runner *r, uint32_t iteration);
 step runner_after_failed_check(runner *r, const char *check, uint32_t iteration);
 step runner_after_computation(runner *r, const computation *s, computation_outcome outcome,
                               const char *check);
-
-#endif

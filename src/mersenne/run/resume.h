@@ -1,6 +1,5 @@
 /* Where a run begins. */
-#ifndef CLLUCAS_MERSENNE_RUN_RESUME_H
-#define CLLUCAS_MERSENNE_RUN_RESUME_H
+#pragma once
 
 #include "mersenne/run/runner.h"
 #include "mersenne/store/foreign.h"
@@ -18,5 +17,3 @@ typedef struct {
 
 /* Leaves `good` at the start if there is nothing sound to import. */
 step import_checkpoint(runner *r, const importer *how);
-
-#endif

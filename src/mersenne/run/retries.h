@@ -1,6 +1,5 @@
 /* When to try again, when to change the plan or the length, and when to give up. */
-#ifndef CLLUCAS_MERSENNE_RUN_RETRIES_H
-#define CLLUCAS_MERSENNE_RUN_RETRIES_H
+#pragma once
 
 #include "mersenne/sequence.h"
 
@@ -36,5 +35,3 @@ typedef struct {
 
 /* Whether it is time to try the fast plan again. Call it at each save while the slow plan runs. */
 bool slow_plan_should_end(slow_plan *plan);
-
-#endif

@@ -1,7 +1,6 @@
 /* The driver: runs one sequence from wherever it stands, with its checkpoints, checks and recovery.
  */
-#ifndef CLLUCAS_MERSENNE_RUN_RUN_H
-#define CLLUCAS_MERSENNE_RUN_RUN_H
+#pragma once
 
 #include "mersenne/run/options.h"
 
@@ -23,5 +22,3 @@ typedef enum {
 run_outcome run_test(const claim *c, const sequence *steps, const assignment *job,
                      const run_options *options, const run_observer *observer, test_result *result,
                      failure *why);
-
-#endif

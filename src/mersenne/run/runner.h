@@ -1,6 +1,5 @@
 /* One run of a sequence: what the driver's files share, and what it offers the sequences. */
-#ifndef CLLUCAS_MERSENNE_RUN_RUNNER_H
-#define CLLUCAS_MERSENNE_RUN_RUNNER_H
+#pragma once
 
 #include "mersenne/computation.h"
 #include "mersenne/run/background_check.h"
@@ -57,5 +56,3 @@ void runner_show(const runner *r, const progress *now);
 void runner_report(runner *r, uint32_t iteration); /* with `last_stretch` */
 computation runner_computation(runner *r);
 bool runner_is_called_away(runner *r); /* whether the observer has asked it to make way */
-
-#endif

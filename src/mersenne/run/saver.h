@@ -2,8 +2,7 @@
  *
  * After a failed checkpoint the test goes on. After a failed point it must stop, and no later
  * checkpoint is written: so a test that resumes never lacks a point. */
-#ifndef CLLUCAS_MERSENNE_RUN_SAVER_H
-#define CLLUCAS_MERSENNE_RUN_SAVER_H
+#pragma once
 
 #include "base/task.h"
 #include "mersenne/proof/points.h"
@@ -46,5 +45,3 @@ bool saver_has_lost_point(saver *s, failure *why);
 
 /* Waits for all writes, and tries a failed checkpoint once more. */
 bool saver_flush(saver *s, failure *why);
-
-#endif

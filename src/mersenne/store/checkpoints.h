@@ -1,8 +1,7 @@
 /* The checkpoints of one test: cllucas-<p>/ll-<iteration>.ckpt, or ...-verified.ckpt for one that
  * passed a check. The last two are kept, the last two verified, and the one at the anchor.
  * docs/formats.md has a file's layout. */
-#ifndef CLLUCAS_MERSENNE_STORE_CHECKPOINTS_H
-#define CLLUCAS_MERSENNE_STORE_CHECKPOINTS_H
+#pragma once
 
 #include "mersenne/sequence.h"
 #include "mersenne/store/claim.h"
@@ -53,5 +52,3 @@ bool checkpoints_keep_evidence(const claim *c, const test_state *state, failure 
 
 bool checkpoints_list(const claim *c, listing *files, failure *why); /* adds to the list */
 bool checkpoints_clear(const claim *c, failure *why);
-
-#endif

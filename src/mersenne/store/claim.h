@@ -3,8 +3,7 @@
  * The lock goes when its process dies. A network file system may also take it from a machine that
  * is merely silent, so the owner drafts every file in a staging folder of its own. A new owner
  * removes that folder, and the old one's writes then fail, even one that was under way. */
-#ifndef CLLUCAS_MERSENNE_STORE_CLAIM_H
-#define CLLUCAS_MERSENNE_STORE_CLAIM_H
+#pragma once
 
 #include "base/lock.h"
 #include "engine/modulus.h"
@@ -36,5 +35,3 @@ void claim_release(claim *c);
 
 /* cllucas-<p>/<prefix><suffix> */
 path claim_file(const claim *c, const char *suffix);
-
-#endif

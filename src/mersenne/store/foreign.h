@@ -1,7 +1,6 @@
 /* Reads the checkpoints of CUDALucas, clLucas and PRPLL. Their files are never changed.
  * A file that is of no use is refused (is_refusal); any other failure is the disk's. */
-#ifndef CLLUCAS_MERSENNE_STORE_FOREIGN_H
-#define CLLUCAS_MERSENNE_STORE_FOREIGN_H
+#pragma once
 
 #include "mersenne/sequence.h"
 
@@ -16,5 +15,3 @@ bool foreign_read(foreign_test test, const char *file, test_state *state, uint64
                   failure *why);
 
 bool foreign_read_proof_point(modulus m, uint32_t iteration, mpz_t value, failure *why);
-
-#endif

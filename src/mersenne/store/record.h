@@ -1,8 +1,7 @@
 /* The envelope of checkpoints and proof points (docs/formats.md): eight bytes of magic, a version,
  * the exponent, 32-bit fields, residues, and a CRC-32 of it all. Every later version must begin and
  * end the same way, so that a newer file can be told from a damaged one. */
-#ifndef CLLUCAS_MERSENNE_STORE_RECORD_H
-#define CLLUCAS_MERSENNE_STORE_RECORD_H
+#pragma once
 
 #include "engine/modulus.h"
 
@@ -30,5 +29,3 @@ bool record_write(const char *file, const char *staging, record_format format,
 /* The fields that an older version lacks are 0. */
 record_outcome record_read(const char *file, record_format format, uint32_t *fields,
                            const mpz_ptr *residues, failure *why);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * They are kept in .cllucas/, for --status and for the process that takes this one's place. A try
  * is entered as a failure before it begins, so that a crash counts too. */
-#ifndef CLLUCAS_WORK_QUEUE_FAILED_JOBS_H
-#define CLLUCAS_WORK_QUEUE_FAILED_JOBS_H
+#pragma once
 
 #include "job/job.h"
 
@@ -42,5 +41,3 @@ size_t failed_jobs_count(const failed_jobs *failed);
 
 /* For --status: every worker's jobs that are set aside, by their assignment_key without an id. */
 json_t *failed_jobs_read_all(failure *why);
-
-#endif

@@ -1,6 +1,5 @@
 /* The lines of a queue or of an .add file, as they were at one moment. */
-#ifndef CLLUCAS_WORK_QUEUE_LINES_H
-#define CLLUCAS_WORK_QUEUE_LINES_H
+#pragma once
 
 #include "base/shared_file.h"
 #include "jobs/kinds.h"
@@ -60,5 +59,3 @@ shared_outcome queue_append(const char *file, const queue_text *old, bytes_view 
 
 bytes_view queue_span(const queue_text *queue, size_t from, size_t to);
 bytes_view queue_whole_line(const queue_text *queue, queue_line line); /* with its ending */
-
-#endif

@@ -3,8 +3,7 @@
  * The file is first renamed <queue>.merging-<n>, where n is how often its first line is in the
  * queue already. All its lines then go in at once. So if that line is there more often, they have.
  */
-#ifndef CLLUCAS_WORK_QUEUE_MERGE_H
-#define CLLUCAS_WORK_QUEUE_MERGE_H
+#pragma once
 
 #include "work/queue/lines.h"
 
@@ -28,5 +27,3 @@ bool merge_has_writer(const char *file);
 /* Takes one step, with the queue's lock held. SHARED_CHANGED means that the queue must be read
  * again, for the next; SHARED_DONE that there is nothing to do for now. */
 shared_outcome merge_step(const char *file, const queue_text *queue, failure *why);
-
-#endif

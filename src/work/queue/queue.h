@@ -1,6 +1,5 @@
 /* Chooses one worker's next job from a queue that others may be serving too. */
-#ifndef CLLUCAS_WORK_QUEUE_QUEUE_H
-#define CLLUCAS_WORK_QUEUE_QUEUE_H
+#pragma once
 
 #include "work/queue/failed_jobs.h"
 #include "work/queue/queue_file.h"
@@ -58,5 +57,3 @@ bool queue_factor_ends(queue *q, const assignment *job);
 
 /* Whether the queue, its .add file or a start file has changed of late. */
 bool queue_is_active(const queue *q);
-
-#endif

@@ -1,6 +1,5 @@
 /* Changes a queue that people and other programs also write. No byte of theirs is lost. */
-#ifndef CLLUCAS_WORK_QUEUE_QUEUE_FILE_H
-#define CLLUCAS_WORK_QUEUE_QUEUE_FILE_H
+#pragma once
 
 #include "work/queue/lines.h"
 
@@ -34,5 +33,3 @@ shared_outcome queue_file_remove_all(const char *file, const queue_text *queue, 
 /* Call this before exiting. It removes the old copies of the queue that later calls would have
  * removed. */
 bool queue_file_tidy(const char *file, failure *why);
-
-#endif

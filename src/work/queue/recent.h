@@ -2,8 +2,7 @@
  *
  * A program that read the queue just before a merge, and saves it just after, drops lines that it
  * never saw. They are put back. A save that comes later is taken to mean what it says. */
-#ifndef CLLUCAS_WORK_QUEUE_RECENT_H
-#define CLLUCAS_WORK_QUEUE_RECENT_H
+#pragma once
 
 #include "work/queue/lines.h"
 
@@ -15,5 +14,3 @@ bool recent_forget(const char *file, const assignment *job, failure *why);
 
 /* SHARED_CHANGED if lines were missing, and the queue must be read again. */
 shared_outcome recent_restore(const char *file, const queue_text *queue, failure *why);
-
-#endif

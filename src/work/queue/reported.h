@@ -1,7 +1,6 @@
 /* What the results files say of the queue's jobs, whichever program wrote them: which jobs have
  * their result, and which numbers have a factor. */
-#ifndef CLLUCAS_WORK_QUEUE_REPORTED_H
-#define CLLUCAS_WORK_QUEUE_REPORTED_H
+#pragma once
 
 #include "job/job.h"
 #include "job/results_file.h"
@@ -41,5 +40,3 @@ bool factored_update(factored_set *set);
 const char *factored_ends(const factored_set *set, const assignment *job);
 
 void factored_free(factored_set *set);
-
-#endif
