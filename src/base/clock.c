@@ -24,7 +24,6 @@ static label date_text(struct tm *(*split)(const time_t *, struct tm *), time_t 
 
 label clock_utc_text(void) { return date_text(gmtime_r, time(NULL)); }
 
-label clock_local_text(void) { return date_text(localtime_r, time(NULL)); }
-label clock_local_text_of(double calendar_seconds) {
+label clock_local_text(double calendar_seconds) {
     return date_text(localtime_r, (time_t)calendar_seconds);
 }

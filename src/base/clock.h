@@ -6,6 +6,5 @@ double clock_seconds(void);          /* from an arbitrary start; never goes back
 double clock_calendar_seconds(void); /* since 1970, as files count time */
 void clock_sleep(double seconds);
 
-label clock_utc_text(void);   /* 2026-01-31 12:00:00 */
-label clock_local_text(void); /* the same in the user's time zone */
-label clock_local_text_of(double calendar_seconds);
+label clock_utc_text(void);                      /* 2026-01-31 12:00:00 */
+label clock_local_text(double calendar_seconds); /* the same, in the user's time zone */

@@ -47,18 +47,14 @@ bool file_read_part(const char *file, uint64_t offset, size_t size, bytes *conte
     *contents = (bytes){0};
     const descriptor opened = open_when_free(file, OPEN_TO_READ);
     if (opened == NO_FILE) return fail_errno(why, "cannot read %s", file);
-    bytes got = {allocate(size + 1, 1), 0};
+    *contents = (bytes){allocate(size + 1, 1), 0};
     bool is_read = true;
-    for (size_t count = 1; is_read && got.size < size && count > 0; got.size += count)
-        is_read =
-            disk_read(opened, offset + got.size, got.data + got.size, size - got.size, &count);
-    if (is_read) {
-        *contents = got;
-    } else {
-        fail_errno(why, "cannot read %s", file);
-        free(got.data);
-    }
+    for (size_t count = 1; is_read && contents->size < size && count > 0; contents->size += count)
+        is_read = disk_read(opened, offset + contents->size, contents->data + contents->size,
+                            size - contents->size, &count) ||
+                  fail_errno(why, "cannot read %s", file);
     disk_close(opened);
+    if (!is_read) bytes_free(contents);
     return is_read;
 }
 
@@ -70,8 +66,7 @@ bool file_read(const char *file, size_t limit, bytes *contents, failure *why) {
     for (; size <= limit; size = 2 * size + 1) {
         if (!file_read_part(file, 0, size + 1, contents, why)) return false;
         if (contents->size <= size) return true;
-        free(contents->data);
-        *contents = (bytes){0};
+        bytes_free(contents);
     }
     return fail_input(why, "%s is larger than the limit of %zu bytes", file, limit);
 }
@@ -79,15 +74,14 @@ bool file_read(const char *file, size_t limit, bytes *contents, failure *why) {
 bool file_read_text(const char *file, size_t limit, bytes *contents, bool *is_utf16, failure *why) {
     if (!file_read(file, limit, contents, why)) return false;
     const bytes raw = *contents;
-    *is_utf16 = strncmp((const char *)raw.data, UTF16_MARK, 2) == 0;
-    if (!*is_utf16 && strncmp((const char *)raw.data, "\xfe\xff", 2) != 0) return true;
+    *is_utf16 = starts_with((const char *)raw.data, UTF16_MARK);
+    if (!*is_utf16 && !starts_with((const char *)raw.data, "\xfe\xff")) return true;
     *contents = (bytes){allocate(2 * raw.size + 1, 1), 0};
     const bool is_read =
         *is_utf16 && utf16_decode(raw.data, raw.size, contents->data, &contents->size);
     free(raw.data);
     if (is_read) return true;
-    free(contents->data);
-    *contents = (bytes){0};
+    bytes_free(contents);
     return fail_input(why, "%s is UTF-16 that is %s; save it as UTF-8", file,
                       *is_utf16 ? "damaged, or mixed with other text" : "big-endian");
 }
@@ -150,6 +144,10 @@ bool file_replace(const char *file, const char *staging, const bytes_view *parts
            folder_sync(path_folder(file).text, why);
 }
 
+bool file_replace_text(const char *file, const char *staging, const char *text, failure *why) {
+    return file_replace(file, staging, (bytes_view[]){view_of(text)}, 1, why);
+}
+
 bool file_replace_unsynced(const char *file, bytes_view contents, failure *why) {
     return write_whole((destination){file, file, NULL, false}, &contents, 1, why);
 }
@@ -186,10 +184,9 @@ bool file_append_line(const char *file, const char *line, failure *why) {
     if (file_exists(file) && !file_size(file, &size, why)) return false;
     if (size > 0 && !file_read_part(file, size - 1, 1, &last, why)) return false;
 
-    text_builder added = {0};
-    text_add(&added, "%s%s\n", last.size > 0 && last.data[0] != '\n' ? "\n" : "", line);
-    auto_free char *text = text_end(&added);
-    return file_append(file, (bytes_view){text, added.size}, why);
+    auto_free char *text =
+        text_of("%s%s\n", last.size > 0 && last.data[0] != '\n' ? "\n" : "", line);
+    return file_append(file, view_of(text), why);
 }
 
 bool file_rename(const char *from, const char *to, failure *why) {
@@ -204,6 +201,10 @@ bool file_move(const char *from, const char *to, failure *why) {
     return file_read(from, SIZE_MAX / 2, &contents, why) &&
            file_replace(to, NULL, &(bytes_view){contents.data, contents.size}, 1, why) &&
            file_remove(from, why);
+}
+
+void listing_add_if_exists(listing *files, const char *file) {
+    if (file_exists(file)) listing_add(files, file);
 }
 
 bool files_remove(const listing *files, failure *why) {

@@ -3,10 +3,14 @@
 
 #include "base/folders.h"
 
+#include <string.h>
+
 typedef struct {
     const void *data;
     size_t size;
 } bytes_view;
+
+static inline bytes_view view_of(const char *text) { return (bytes_view){text, strlen(text)}; }
 
 /* Owned bytes, followed by a NUL that `size` does not count. The caller frees `data`. */
 typedef struct {
@@ -14,7 +18,11 @@ typedef struct {
     size_t size;
 } bytes;
 
-static inline void bytes_free(bytes *contents) { free(contents->data); }
+static inline void bytes_free(bytes *contents) {
+    free(contents->data);
+    *contents = (bytes){0};
+}
+
 #define auto_bytes RELEASED_BY(bytes_free) bytes
 
 bool file_exists(const char *name);
@@ -45,6 +53,7 @@ bool file_read_part(const char *file, uint64_t offset, size_t size, bytes *conte
  * folder `staging`, on the same file system, or beside the file if that is NULL. */
 bool file_replace(const char *file, const char *staging, const bytes_view *parts, size_t count,
                   failure *why);
+bool file_replace_text(const char *file, const char *staging, const char *text, failure *why);
 
 /* The same for a file whose loss in a power cut would not matter. */
 bool file_replace_unsynced(const char *file, bytes_view contents, failure *why);
@@ -65,4 +74,5 @@ bool file_rename(const char *from, const char *to, failure *why); /* synced */
 bool file_move(const char *from, const char *to, failure *why); /* the same, also to another disk */
 bool file_remove(const char *file, failure *why);               /* a missing file is fine */
 
+void listing_add_if_exists(listing *files, const char *file);
 bool files_remove(const listing *files, failure *why); /* in order */

@@ -1,6 +1,7 @@
 #include "base/folders.h"
 
 #include "base/held_files.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <string.h>
@@ -94,7 +95,7 @@ typedef struct {
 static void take_if_matching(void *context, const char *name) {
     const search *s = context;
     const size_t size = strlen(name), start = strlen(s->start), end = strlen(s->end);
-    if (size >= start + end && strncmp(name, s->start, start) == 0 &&
+    if (size >= start + end && starts_with(name, s->start) &&
         strcmp(name + size - end, s->end) == 0 && strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
         listing_add(s->found, name);
 }
@@ -103,7 +104,7 @@ static void take_if_matching(void *context, const char *name) {
 static int by_name(const void *first, const void *second) {
     const char *a = *(char *const *)first, *b = *(char *const *)second;
     for (;; a++, b++) {
-        const size_t a_digits = strspn(a, "0123456789"), b_digits = strspn(b, "0123456789");
+        const size_t a_digits = strspn(a, DECIMAL_DIGITS), b_digits = strspn(b, DECIMAL_DIGITS);
         if (a_digits && b_digits && a_digits != b_digits) return a_digits < b_digits ? -1 : 1;
         if (*a != *b || !*a) return (unsigned char)*a - (unsigned char)*b;
     }
@@ -122,7 +123,7 @@ bool folder_list(const char *folder, const char *start, const char *end, listing
 
 static bool fits(const char *name, const char *pattern) {
     for (; *pattern; pattern++) {
-        const size_t size = *pattern == '#' ? strspn(name, "0123456789") : *name == *pattern;
+        const size_t size = *pattern == '#' ? strspn(name, DECIMAL_DIGITS) : *name == *pattern;
         if (size == 0) return false;
         name += size;
     }

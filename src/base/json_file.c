@@ -26,13 +26,13 @@ json_t *json_file_read(const char *file) {
 bool json_file_write(const char *file, const json_t *object, failure *why) {
     if (json_object_size(object) == 0) return !file_exists(file) || file_remove(file, why);
     auto_free char *text = must_have(json_dumps(object, JSON_COMPACT));
-    return file_replace_unsynced(file, (bytes_view){text, strlen(text)}, why);
+    return file_replace_unsynced(file, view_of(text), why);
 }
 
 bool json_file_replace(const char *file, const char *staging, const json_t *object, failure *why) {
     if (json_object_size(object) == 0) return !file_exists(file) || file_remove(file, why);
     auto_free char *text = must_have(json_dumps(object, JSON_INDENT(2)));
-    return file_replace(file, staging, &(bytes_view){text, strlen(text)}, 1, why);
+    return file_replace_text(file, staging, text, why);
 }
 
 bool json_flag_in(const json_t *object, const char *key) {

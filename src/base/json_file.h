@@ -21,6 +21,12 @@ bool json_flag_in(const json_t *object, const char *key);
 double json_number_in(const json_t *object, const char *key);
 const char *json_text_in(const json_t *object, const char *key);
 
+/* A loop over the items of an array, which may be NULL. The outer loop only declares <item>_index.
+ */
+#define EACH_JSON(item, array)                                                                     \
+    for (size_t item##_index = 0; item##_index != SIZE_MAX; item##_index = SIZE_MAX)               \
+        for (json_t * (item) = NULL; ((item) = json_array_get(array, item##_index)); item##_index++)
+
 /* A number for JSON, or null if the value is not finite. */
 json_t *json_measurement(double value);
 

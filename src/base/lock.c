@@ -76,7 +76,7 @@ static lock_outcome clear_if_stale(const char *file, const file_lock *guard, fai
     if (opened == NO_FILE && errno == ENOENT) return LOCK_TAKEN;
     if (opened == NO_FILE && errno != EACCES) return cannot_lock(opened, file, why);
     const label owner = opened == NO_FILE ? (label){""} : read_owner(opened);
-    const bool ours = owner.text[0] ? strncmp(owner.text, OWNER_PREFIX, strlen(OWNER_PREFIX)) == 0
+    const bool ours = owner.text[0] ? starts_with(owner.text, OWNER_PREFIX)
                                     : opened != NO_FILE && was_being_created(file, guard);
     const bool is_stale = ours && disk_hold(opened) == HOLD_TAKEN;
     if (is_stale && file_has_name(opened, file) && !remove_when_free(file))
@@ -128,11 +128,10 @@ lock_outcome shared_lock_try(file_lock *lock, const char *shared_file, failure *
 }
 
 void shared_lock_recover(const char *shared_file) {
-    file_lock lock;
-    if ((file_exists(shared_lock_name(shared_file).text) ||
-         file_exists(guard_name(shared_file).text)) &&
-        shared_lock_try(&lock, shared_file, &(failure){0}) == LOCK_TAKEN)
-        lock_release(&lock);
+    auto_lock lock = {0};
+    if (file_exists(shared_lock_name(shared_file).text) ||
+        file_exists(guard_name(shared_file).text))
+        shared_lock_try(&lock, shared_file, &(failure){0});
 }
 
 static bool wait_for(lock_outcome (*attempt)(file_lock *, const char *, failure *), file_lock *lock,
@@ -166,10 +165,11 @@ bool shared_lock_wait(file_lock *lock, const char *shared_file, failure *why) {
 bool lock_is_ours(const file_lock *lock) { return file_has_name(lock->opened, lock->file.text); }
 
 void lock_release(file_lock *lock) {
+    if (!lock->file.text[0]) return;
     if (lock_is_ours(lock))
         remove_when_free(lock->file.text); /* if this fails, the file is merely stale */
     disk_close(lock->opened);
-    lock->opened = NO_FILE;
+    *lock = (file_lock){.opened = NO_FILE};
 }
 
 bool lock_is_held(const char *file) {

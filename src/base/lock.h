@@ -10,7 +10,7 @@ typedef enum { LOCK_TAKEN, LOCK_BUSY, LOCK_FAILED } lock_outcome;
  * the owner dies, so a dead owner needs no timeout and a slow one is never robbed. */
 typedef struct {
     descriptor opened;
-    path file;
+    path file; /* empty unless it is held */
 } file_lock;
 
 /* For a lock that only cllucas takes. When it is busy, `why` says who has it. */
@@ -27,7 +27,8 @@ bool shared_lock_wait(file_lock *lock, const char *shared_file, failure *why);
 /* Removes such a lock if we left it in a crash, since those programs would wait for it for ever. */
 void shared_lock_recover(const char *shared_file);
 
-void lock_release(file_lock *lock);
+void lock_release(file_lock *lock); /* if it is held */
+#define auto_lock RELEASED_BY(lock_release) file_lock
 
 bool lock_is_ours(const file_lock *lock); /* false if another has taken it over */
 bool lock_is_held(const char *file);      /* by a living process */

@@ -34,29 +34,29 @@ static void draw_live_line(const char *text) {
     terminal_write(STANDARD_OUTPUT, text);
 }
 
-typedef enum { UNSHOWN, AS_OUTPUT, AS_NOTE } showing;
-
 /* A failed write has nowhere to be reported, and must not end a test. */
-VPRINTF_LIKE(3)
-static void say(showing shown, bool to_file, const char *format, va_list arguments) {
+void log_line(showing shown, const char *format, ...) {
+    static double next_routine_in_file;
     char line[LONGEST_LINE], whole[LONGEST_LINE + 3 * sizeof(label)];
+    va_list arguments;
+    va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
     make_printable(line); /* quoted input must not forge lines */
 
     pthread_mutex_lock(&mutex);
-    if (shown != UNSHOWN) {
+    if (shown != AS_DETAIL && !(shown == AS_ROUTINE && log_has_live_line())) {
         if (live_line.text[0]) draw_live_line("");
-        if (shown == AS_NOTE) {
-            snprintf(whole, sizeof whole, "cllucas: %s%s\n", console_prefix.text, line);
-        } else {
-            snprintf(whole, sizeof whole, "%s\n", line);
-        }
+        const label start =
+            shown == AS_NOTE ? label_of("cllucas: %s", console_prefix.text) : (label){""};
+        snprintf(whole, sizeof whole, "%s%s\n", start.text, line);
         terminal_write(shown == AS_NOTE ? STANDARD_ERROR : STANDARD_OUTPUT, whole);
         if (live_line.text[0]) draw_live_line(live_line.text);
     }
-    if (to_file && log_file.text[0]) {
-        snprintf(whole, sizeof whole, "%s %s%s\n", clock_local_text().text, speaker_prefix.text,
-                 line);
+    if (log_file.text[0] && (shown != AS_ROUTINE || clock_seconds() >= next_routine_in_file)) {
+        if (shown == AS_ROUTINE) next_routine_in_file = clock_seconds() + ROUTINE_SECONDS;
+        snprintf(whole, sizeof whole, "%s %s%s\n", clock_local_text(clock_calendar_seconds()).text,
+                 speaker_prefix.text, line);
         disk_append_unsynced(log_file.text, whole);
     }
     pthread_mutex_unlock(&mutex);
@@ -65,37 +65,6 @@ static void say(showing shown, bool to_file, const char *format, va_list argumen
 bool log_document(const char *text, failure *why) {
     return terminal_write(STANDARD_OUTPUT, text) ||
            fail_errno(why, "cannot write to standard output");
-}
-
-void log_output(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    say(AS_OUTPUT, true, format, arguments);
-    va_end(arguments);
-}
-
-void log_note(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    say(AS_NOTE, true, format, arguments);
-    va_end(arguments);
-}
-
-void log_detail(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    say(UNSHOWN, true, format, arguments);
-    va_end(arguments);
-}
-
-void log_routine_output(const char *format, ...) {
-    static double next_in_file;
-    const bool to_file = clock_seconds() >= next_in_file;
-    if (to_file) next_in_file = clock_seconds() + ROUTINE_SECONDS;
-    va_list arguments;
-    va_start(arguments, format);
-    say(log_has_live_line() ? UNSHOWN : AS_OUTPUT, to_file, format, arguments);
-    va_end(arguments);
 }
 
 bool log_has_live_line(void) { return !terminal_shared && terminal_is_there(); }

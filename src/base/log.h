@@ -7,15 +7,21 @@
  * shares its standard error with others can name itself there too. */
 bool log_open_file(const char *file, const char *speaker, bool name_on_console, failure *why);
 
-void log_output(const char *format, ...) PRINTF_LIKE(1); /* standard output, for scripts */
-void log_note(const char *format, ...) PRINTF_LIKE(1);   /* standard error, for people */
-void log_detail(const char *format, ...) PRINTF_LIKE(1); /* the file alone */
+/* Where a line is shown. Each also goes to the file. */
+typedef enum {
+    AS_OUTPUT,  /* on standard output, for scripts */
+    AS_ROUTINE, /* the same, unless there is a live line; the file gets at most one a minute */
+    AS_NOTE,    /* on standard error, for people */
+    AS_DETAIL,  /* nowhere */
+} showing;
+
+void log_line(showing shown, const char *format, ...) PRINTF_LIKE(2);
+#define log_output(...) log_line(AS_OUTPUT, __VA_ARGS__)
+#define log_note(...) log_line(AS_NOTE, __VA_ARGS__)
+#define log_detail(...) log_line(AS_DETAIL, __VA_ARGS__)
 
 /* Writes the text unchanged, to standard output alone. */
 bool log_document(const char *text, failure *why);
-
-/* Like log_output, but the file gets at most one such line a minute. */
-void log_routine_output(const char *format, ...) PRINTF_LIKE(1);
 
 /* The live line at the foot of a terminal, which other lines push down. "" removes it. */
 bool log_has_live_line(void);

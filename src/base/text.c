@@ -3,12 +3,10 @@
 #include "base/memory.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const char DIGITS[] = "0123456789";
+#include <zlib.h>
 
 label label_of(const char *format, ...) {
     label result;
@@ -19,6 +17,15 @@ label label_of(const char *format, ...) {
     return result;
 }
 
+char *text_of(const char *format, ...) {
+    text_builder whole = {0};
+    va_list values;
+    va_start(values, format);
+    text_add_list(&whole, format, values);
+    va_end(values);
+    return text_end(&whole);
+}
+
 label duration_text(double seconds) {
     const long long whole = llround(fmin(fmax(seconds, 0), 1e12));
     if (whole < 3600) return label_of("%lld:%02lld", whole / 60, whole % 60);
@@ -26,9 +33,9 @@ label duration_text(double seconds) {
 }
 
 label length_text(uint32_t words) {
-    if (words == 0 || words % 1024 != 0) return label_of("%" PRIu32, words);
-    if (words % (1024 * 1024) != 0) return label_of("%" PRIu32 "K", words >> 10);
-    return label_of("%" PRIu32 "M", words >> 20);
+    if (words == 0 || words % 1024 != 0) return label_of("%u", words);
+    if (words % (1024 * 1024) != 0) return label_of("%uK", words >> 10);
+    return label_of("%uM", words >> 20);
 }
 
 label hex_text(const uint8_t *bytes, size_t count) {
@@ -39,79 +46,68 @@ label hex_text(const uint8_t *bytes, size_t count) {
 }
 
 bool parse_whole(const char *text, uint64_t *value) {
-    if (!*text || text[strspn(text, DIGITS)]) return false;
+    if (!*text || text[strspn(text, DECIMAL_DIGITS)]) return false;
     *value = strtoull(text, NULL, 10);
     return true;
 }
 
-/* Reads digits with at most a decimal point, and returns what follows them; NULL if there are none.
- */
-static const char *read_decimal(const char *text, double *value) {
+/* The letters of the units, each for one more power of 1000 or of 1024. */
+static const char UNITS[] = "KMGT";
+
+/* Reads a number that is written with these characters, and the spaces after it. Returns what
+ * follows, or NULL if there is no such number. */
+static const char *read_number(const char *text, const char *characters, double *value) {
     char *rest = NULL;
     *value = strtod(text, &rest);
-    return rest > text && rest == text + strspn(text, "0123456789.") ? rest : NULL;
+    return rest > text && rest == text + strspn(text, characters) ? rest + strspn(rest, " ") : NULL;
+}
+
+/* Moves past a unit's letter, if there is one, and returns what that multiplies by. */
+static double take_unit(const char **text, double base) {
+    const char *unit = **text ? strchr(UNITS, toupper((unsigned char)**text)) : NULL;
+    if (!unit) return 1;
+    ++*text;
+    return pow(base, (double)(unit - UNITS + 1));
 }
 
 bool parse_length(const char *text, uint32_t *words) {
     double count = 0;
-    const char *unit = read_decimal(text, &count);
-    if (!unit) return false;
-    if (strcasecmp(unit, "K") == 0) {
-        count *= 1024;
-    } else if (strcasecmp(unit, "M") == 0) {
-        count *= 1024 * 1024;
-    } else if (*unit) {
-        return false;
-    }
-    if (count > UINT32_MAX || count != floor(count)) return false;
+    const char *rest = read_number(text, DECIMAL_DIGITS ".", &count);
+    if (rest) count *= take_unit(&rest, 1024);
+    if (!rest || *rest || count > UINT32_MAX || count != floor(count)) return false;
     *words = (uint32_t)count;
     return true;
 }
 
-static const char SIZE_UNITS[] = "kMGT";
-
 label size_text(uint64_t bytes) {
     double count = (double)bytes / 1000;
-    const char *unit = SIZE_UNITS;
+    const char *unit = "kMGT";
     for (; count >= 999.5 && unit[1]; unit++) count /= 1000;
     return label_of("%.*f %cB", count < 9.95, count, *unit);
 }
 
 bool parse_count(const char *text, uint64_t *value) {
-    char *unit = NULL;
-    double count = strtod(text, &unit);
-    if (!isdigit((unsigned char)*text) || unit > text + strspn(text, "0123456789.eE+"))
-        return false;
-    unit += strspn(unit, " ");
-    for (const char *known = SIZE_UNITS; *known && *unit; known++) {
-        count *= 1000;
-        if (toupper(*known) != toupper((unsigned char)*unit)) continue;
-        unit++;
-        break;
-    }
+    double count = 0;
+    const char *rest = read_number(text, DECIMAL_DIGITS ".eE+", &count);
+    if (!rest || !isdigit((unsigned char)*text)) return false;
+    count *= take_unit(&rest, 1000);
     *value = (uint64_t)fmin(round(count), 0x1p62);
-    return !*unit && (isinf(count) || fabs(count - round(count)) < 1e-3);
+    return !*rest && (isinf(count) || fabs(count - round(count)) < 1e-3);
 }
 
-bool parse_size(const char *text, uint64_t *bytes) {
+bool parse_size(const char *text, uint64_t *size) {
     double count = 0;
-    const char *unit = read_decimal(text, &count);
-    if (!unit) return false;
-    unit += strspn(unit, " ");
-    for (const char *known = SIZE_UNITS; *known; known++) {
-        count *= 1000;
-        if (toupper(*known) != (*unit ? toupper((unsigned char)*unit) : 'G')) continue;
-        *bytes = (uint64_t)fmin(count, 0x1p62);
-        return !*unit || !unit[1] || strcasecmp(unit + 1, "B") == 0;
-    }
-    return false;
+    const char *rest = read_number(text, DECIMAL_DIGITS ".", &count);
+    if (!rest) return false;
+    const double unit = *rest ? take_unit(&rest, 1000) : 1e9;
+    *size = (uint64_t)fmin(count * unit, 0x1p62);
+    return unit > 1 && (!*rest || strcasecmp(rest, "B") == 0);
 }
 
 bool parse_gibibytes(const char *text, uint64_t *bytes) {
     double count = 0;
-    const char *unit = read_decimal(text, &count);
+    const char *unit = read_number(text, DECIMAL_DIGITS ".", &count);
     if (!unit) return false;
-    unit += strspn(unit, " ");
     *bytes = (uint64_t)fmin(count * 0x1p30, 0x1p62);
     return !*unit || strcasecmp(unit, "G") == 0 || strcasecmp(unit, "GB") == 0 ||
            strcasecmp(unit, "GiB") == 0;
@@ -142,8 +138,7 @@ void make_printable(char *text) {
 
 size_t byte_order_marks(const char *text) {
     size_t size = 0;
-    while (strncmp(text + size, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        size += strlen(BYTE_ORDER_MARK);
+    while (starts_with(text + size, BYTE_ORDER_MARK)) size += strlen(BYTE_ORDER_MARK);
     return size;
 }
 
@@ -156,6 +151,16 @@ char *trim(char *text) {
     size_t length = strlen(text);
     while (length > 0 && isspace((unsigned char)text[length - 1])) text[--length] = '\0';
     return text;
+}
+
+unsigned long text_crc(const char *text) { return crc32_z(0, (const Bytef *)text, strlen(text)); }
+
+bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+void replace_all(char *text, char old, char new) {
+    while ((text = strchr(text, old))) *text++ = new;
 }
 
 /* Lengthens the text by `size` bytes, and returns where they begin; NULL if there is no room. */
@@ -194,12 +199,6 @@ void text_add_bytes(text_builder *builder, const void *data, size_t size) {
     char *end = extend(builder, size);
     if (end && size > 0) memcpy(end, data, size);
 }
-
-void text_add_string(text_builder *builder, const char *string) {
-    text_add_bytes(builder, string, strlen(string));
-}
-
-void text_add_char(text_builder *builder, char c) { text_add_bytes(builder, &c, 1); }
 
 char *text_end_or_null(text_builder *builder) {
     if (extend(builder, 0)) return builder->text;

@@ -15,9 +15,13 @@ typedef struct {
 
 label label_of(const char *format, ...) PRINTF_LIKE(1);
 
+char *text_of(const char *format, ...) PRINTF_LIKE(1); /* of any length; the caller frees it */
+
 label duration_text(double seconds); /* 0:07, 12:34 or 56:07:08 */
 label length_text(uint32_t words);   /* 1280, 72K or 4M */
 label hex_text(const uint8_t *bytes, size_t count);
+
+#define DECIMAL_DIGITS "0123456789"
 
 /* Decimal digits and nothing else. A number too large for 64 bits comes back as UINT64_MAX. */
 bool parse_whole(const char *text, uint64_t *value);
@@ -31,7 +35,7 @@ bool parse_length(const char *text, uint32_t *words);
 label size_text(uint64_t bytes); /* 720 kB, 1.5 MB or 17 GB */
 
 /* A number of bytes, such as 500M or 1.5GB; without a letter, of gigabytes. */
-bool parse_size(const char *text, uint64_t *bytes);
+bool parse_size(const char *text, uint64_t *size);
 
 /* The same for memory: 8 or 1.5, perhaps with G, GB or GiB after it, which all mean 2^30. */
 bool parse_gibibytes(const char *text, uint64_t *bytes);
@@ -52,6 +56,11 @@ void make_spaces_plain(char *text);
 /* Cuts white space off both ends, in place. */
 char *trim(char *text);
 
+unsigned long text_crc(const char *text); /* CRC-32, for a short name of a long text */
+
+bool starts_with(const char *text, const char *start);
+void replace_all(char *text, char old, char new);
+
 /* Text of any length, built piece by piece. Begin with a zeroed builder. */
 
 typedef struct {
@@ -62,8 +71,6 @@ typedef struct {
 
 void text_add(text_builder *builder, const char *format, ...) PRINTF_LIKE(2);
 void text_add_list(text_builder *builder, const char *format, va_list values) VPRINTF_LIKE(2);
-void text_add_string(text_builder *builder, const char *string);
-void text_add_char(text_builder *builder, char c);
 void text_add_bytes(text_builder *builder, const void *data, size_t size);
 
 /* Both give the string, which the caller frees. If memory ran out, the first ends the program and

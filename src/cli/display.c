@@ -68,7 +68,7 @@ static void show_progress(void *unused, const progress *now) {
     const label details =
         label_of("%s, %s%s%s", speed_text(now->iteration_seconds).text, eta.text,
                  now->background_check ? label_of(", %s", now->background_check).text : "",
-                 errors ? label_of(", errors: %" PRIu32, errors).text : "");
+                 errors ? label_of(", errors: %u", errors).text : "");
     draw(title.text, done, details.text, eta.text);
 }
 
@@ -76,17 +76,16 @@ static void show_report(void *context, const progress *now, const interim *resid
     const run_options *options = context;
     const label place =
         now->iteration_squarings > 0
-            ? label_of("%s, step %" PRIu32 " of %" PRIu32 " M( %" PRIu32 " )", now->name,
-                       now->iteration, now->last_iteration, now->modulus.exponent)
-            : label_of("Iteration %" PRIu32 " M( %" PRIu32 " )C", now->iteration,
-                       now->modulus.exponent);
+            ? label_of("%s, step %u of %u M( %u )", now->name, now->iteration, now->last_iteration,
+                       now->modulus.exponent)
+            : label_of("Iteration %u M( %u )C", now->iteration, now->modulus.exponent);
     const label line = label_of(
-        "%s, 0x%016" PRIx64 ", n = %" PRIu32 ", cllucas v" CLLUCAS_VERSION
+        "%s, 0x%016" PRIx64 ", n = %u, cllucas v" CLLUCAS_VERSION
         " err = %.4f (%s real, %.4f ms/iter, ETA %s)",
         place.text, residue->res64, now->length, residue->roundoff,
         duration_text(residue->seconds).text, residue->iteration_seconds * 1e3,
         duration_text(residue->iteration_seconds * (now->last_iteration - now->iteration)).text);
-    (now->iteration == options->stop_after ? log_output : log_routine_output)("%s", line.text);
+    log_line(now->iteration == options->stop_after ? AS_OUTPUT : AS_ROUTINE, "%s", line.text);
 }
 
 run_observer display_observer(run_options *options) {

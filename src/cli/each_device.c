@@ -17,7 +17,8 @@ static struct {
 } progress_so_far;
 
 static void say(const char *title, const char *outcome, const char *cause) {
-    (progress_so_far.keeps_output_clear ? log_note : log_output)("%s: %s%s", title, outcome, cause);
+    log_line(progress_so_far.keeps_output_clear ? AS_NOTE : AS_OUTPUT, "%s: %s%s", title, outcome,
+             cause);
 }
 
 /* This also runs just before a sudden exit, as when a device hangs. */
@@ -44,7 +45,7 @@ static label title_of(const char *name) {
 
 static bool check_several(const invocation *run, const listing *devices, device_check *check,
                           void *context, failure *why) {
-    device_verdict *verdicts = allocate(devices->count, sizeof *verdicts);
+    auto_free device_verdict *verdicts = allocate(devices->count, sizeof *verdicts);
     for (size_t i = 0; i < devices->count; i++) verdicts[i].title = title_of(devices->names[i]);
     progress_so_far.verdicts = verdicts;
     progress_so_far.count = devices->count;
@@ -67,7 +68,6 @@ static bool check_several(const invocation *run, const listing *devices, device_
         give_verdicts(NULL);
         fail(why, "%zu of %zu devices FAILED", failed, devices->count);
     }
-    free(verdicts);
     return failed == 0;
 }
 

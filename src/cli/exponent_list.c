@@ -10,7 +10,7 @@
 
 enum { MOST_EXPONENTS = 1000000 };
 
-static bool add_one(exponent_list *list, uint32_t exponent, failure *why) {
+bool exponent_list_append(exponent_list *list, uint32_t exponent, failure *why) {
     if (list->count == MOST_EXPONENTS)
         return fail_input(why, "that is more than %d exponents; give a shorter range",
                           MOST_EXPONENTS);
@@ -26,7 +26,7 @@ static bool add_range(exponent_list *list, uint64_t first, uint64_t last, failur
     auto_prime_walk walk = primes_between(first, last);
     bool added = true;
     for (uint64_t p = 0; added && (p = primes_next(&walk));)
-        added = add_one(list, (uint32_t)p, why);
+        added = exponent_list_append(list, (uint32_t)p, why);
     return added &&
            (list->count > before ||
             fail_input(why, "there is no prime from %" PRIu64 " up to %" PRIu64, first, last));
@@ -39,15 +39,15 @@ static bool add_item(exponent_list *list, const char *item, failure *why) {
     if (dash && exponent_read_number(label_of("%.*s", (int)(dash - item), item).text, &first) &&
         exponent_read_number(dash + 1, &last))
         return add_range(list, first, last, why);
-    return exponent_parse(item, &exponent, why) && add_one(list, exponent, why);
+    return exponent_parse(item, &exponent, why) && exponent_list_append(list, exponent, why);
 }
 
 /* Whether the commas may group thousands, as in 2,976,221, which must not be taken for three
  * exponents. */
 static bool may_group_thousands(const char *word) {
-    size_t at = strspn(word, "0123456789");
+    size_t at = strspn(word, DECIMAL_DIGITS);
     if (at < 1 || at > 3 || !word[at]) return false;
-    while (word[at] == ',' && strspn(word + at + 1, "0123456789") == 3) at += 4;
+    while (word[at] == ',' && strspn(word + at + 1, DECIMAL_DIGITS) == 3) at += 4;
     return !word[at];
 }
 

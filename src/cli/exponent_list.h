@@ -3,14 +3,19 @@
 #pragma once
 
 #include "base/failure.h"
+#include "base/memory.h"
 
-#include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
-/* Begin with a zeroed one, and free `exponents`. */
+/* Begin with a zeroed one. */
 typedef struct {
     uint32_t *exponents;
     size_t count;
 } exponent_list;
 
+static inline void exponent_list_free(exponent_list *list) { free(list->exponents); }
+#define auto_exponent_list RELEASED_BY(exponent_list_free) exponent_list
+
+bool exponent_list_append(exponent_list *list, uint32_t exponent, failure *why);
 bool exponent_list_add(exponent_list *list, const char *word, failure *why);

@@ -40,7 +40,7 @@ static bool take_flag(int code, char **argv, choices *chosen, failure *why) {
 }
 
 bool flags_read(int argc, char **argv, choices *chosen, operands *rest, failure *why) {
-    struct option *names = allocate(OPTION_COUNT + 1, sizeof *names);
+    auto_free struct option *names = allocate(OPTION_COUNT + 1, sizeof *names);
     char letters[MOST_LETTERS] = ":", *end = letters + 1;
     for (size_t i = 0; i < OPTION_COUNT; i++) {
         const option_spec *option = &OPTIONS[i];
@@ -54,7 +54,6 @@ bool flags_read(int argc, char **argv, choices *chosen, operands *rest, failure 
     for (int code = 0;
          understood && (code = getopt_long_only(argc, argv, letters, names, NULL)) != -1;)
         understood = take_flag(code, argv, chosen, why);
-    free(names);
     *rest = (operands){argv + optind, (size_t)(argc - optind)};
     return understood;
 }

@@ -7,6 +7,7 @@
 #include "daemon/served.h"
 #include "engine/setup/setup.h"
 #include "jobs/pminus1/grid.h"
+#include "mersenne/exponent.h"
 #include "opencl/choice.h"
 
 #include <ctype.h>
@@ -221,7 +222,7 @@ bool invocation_read(invocation *run, char **argv, failure *why) {
     const choices *chosen = &run->chosen;
     path folder;
     if (!read_command(run, argv, why)) return false;
-    if (chosen->help || chosen->version || chosen->as_plan_timer || chosen->as_builder) return true;
+    if (chosen->help || chosen->version || chosen->as_helper) return true;
     return enter_folder(run, &folder, why) && read_settings(run, folder, why);
 }
 
@@ -239,22 +240,17 @@ listing invocation_as_arguments(const invocation *run) {
     return arguments;
 }
 
-static void add_all_devices(const device_list *found, bool needs_fp64, listing *devices) {
-    for (size_t i = 0; i < found->count; i++) {
-        if (device_is_among_all(found, &found->devices[i], needs_fp64))
-            listing_add(devices, device_stable_name(found, &found->devices[i]).text);
+bool invocation_exponents(const invocation *run, engine_request request, const uint32_t *usual,
+                          exponent_list *list, failure *why) {
+    uint32_t *p = &request.problem.modulus.exponent;
+    for (size_t i = 0; i < run->rest.count; i++) {
+        if (!exponent_parse(run->rest.words[i], p, why) || !engine_request_check(&request, why) ||
+            !exponent_list_append(list, *p, why))
+            return false;
     }
-}
-
-static bool add_named_devices(const device_list *found, const char *names, bool needs_fp64,
-                              listing *devices, failure *why) {
-    path list = path_of("%s", names);
-    for (char *rest = list.text; rest;) {
-        device_info device;
-        if (!device_choose(found, trim(strsep(&rest, ",")), needs_fp64, &device, why)) return false;
-        listing_add(devices, device_stable_name(found, &device).text);
-    }
-    return true;
+    if (list->count > 0) return true;
+    for (*p = *usual; *usual; usual++) exponent_list_append(list, *usual, why);
+    return engine_request_check(&request, why);
 }
 
 bool invocation_devices(const invocation *run, listing *devices, failure *why) {
@@ -264,20 +260,24 @@ bool invocation_devices(const invocation *run, listing *devices, failure *why) {
         listing_add(devices, "");
         return true;
     }
-    device_list found;
+    auto_device_list found = {0};
     if (!devices_find(&found, why)) return false;
     const bool needs_fp64 = engine_needs_fp64(&run->work.run.engine.preferences);
-    bool chosen = false;
+    device_info device;
     if (strcasecmp(names, "all") == 0) {
-        add_all_devices(&found, needs_fp64, devices);
-        chosen =
-            devices->count > 0 || device_choose(&found, NULL, needs_fp64, &(device_info){0}, why);
-    } else {
-        chosen = add_named_devices(&found, names, needs_fp64, devices, why);
+        for (size_t i = 0; i < found.count; i++) {
+            if (device_is_among_all(&found, &found.devices[i], needs_fp64))
+                listing_add(devices, device_stable_name(&found, &found.devices[i]).text);
+        }
+        return devices->count > 0 || device_choose(&found, NULL, needs_fp64, &device, why);
     }
-    free(found.devices);
-    if (!chosen) listing_free(devices);
-    return chosen;
+    path list = path_of("%s", names);
+    for (char *rest = list.text; rest;) {
+        if (!device_choose(&found, trim(strsep(&rest, ",")), needs_fp64, &device, why))
+            return false;
+        listing_add(devices, device_stable_name(&found, &device).text);
+    }
+    return true;
 }
 
 bool invocation_engine(const invocation *run, engine_request *request, failure *why) {

@@ -1,6 +1,7 @@
 /* One run of the program: the flags and the settings file, understood and checked. */
 #pragma once
 
+#include "cli/exponent_list.h"
 #include "cli/flags.h"
 #include "work/settings.h"
 
@@ -29,7 +30,13 @@ path invocation_settings_file(const invocation *run);
 /* A file named on the command line: as typed if there is one, and otherwise in --dir. */
 path invocation_file(const invocation *run, const char *name);
 
-/* The devices that -d names, each checked; one empty name if it names none. */
+/* The exponents that follow the command, each of which must suit the request; or if there are none,
+ * the usual ones, which end with 0 and of which the first must. */
+bool invocation_exponents(const invocation *run, engine_request request, const uint32_t *usual,
+                          exponent_list *list, failure *why);
+
+/* The devices that -d names, each checked; one empty name if it names none. Free the list in any
+ * case. */
 bool invocation_devices(const invocation *run, listing *devices, failure *why);
 
 /* The request for a job, which uses one device: the first that -d names. */

@@ -4,6 +4,8 @@
 #include "base/host.h"
 #include "mersenne/cursor.h"
 
+#include <inttypes.h>
+
 const known_residue KNOWN_RESIDUES[] = {
     {&LL_SEQUENCE, 86243, 10000, 0x23992ccd735a03d9, "exact"},
     {&LL_SEQUENCE, 6972593, 10000, 0x88f1d2640adb89e1, "PRPLL"},
@@ -23,16 +25,22 @@ const known_residue KNOWN_RESIDUES[] = {
 
 const size_t KNOWN_RESIDUE_COUNT = COUNT_OF(KNOWN_RESIDUES);
 
-bool run_first_iterations(engine *e, const sequence *steps, uint32_t count, test_state *state,
-                          measurement *m, failure *why) {
-    if (!sequence_start(state, steps, e->modulus, NULL, why)) return false;
+bool run_first_iterations(engine *e, known_residue row, test_state *state, measurement *m,
+                          failure *why) {
+    if (!sequence_start(state, row.sequence, e->modulus, NULL, why)) return false;
     state->shift = (uint32_t)(host_random() % e->modulus.exponent);
     cursor c = cursor_load(e, 0, state);
     const double start = clock_seconds();
-    cursor_advance(&c, count);
+    cursor_advance(&c, row.iteration);
     const engine_report report = e->ops->wait(e);
-    *m = (measurement){count, (clock_seconds() - start) / count, report.roundoff};
+    *m = (measurement){row.iteration, (clock_seconds() - start) / row.iteration, report.roundoff};
     cursor_snapshot(&c, false);
     return engine_report_check(e, report, why) &&
            engine_report_check(e, cursor_collect(&c, false, state).report, why);
+}
+
+bool check_known(known_residue row, const test_state *state, failure *why) {
+    const uint64_t res64 = residue_low_bits(state->residues[VALUE]);
+    return res64 == row.res64 ||
+           fail(why, "residue %016" PRIx64 " should be %016" PRIx64, res64, row.res64);
 }

@@ -16,6 +16,7 @@ typedef struct {
 extern const known_residue KNOWN_RESIDUES[];
 extern const size_t KNOWN_RESIDUE_COUNT;
 
-/* Takes a test through its first `count` iterations, with a random shift, and times them. */
-bool run_first_iterations(engine *e, const sequence *steps, uint32_t count, test_state *state,
-                          measurement *m, failure *why);
+/* Takes a test through the row's iterations, with a random shift, and times them. */
+bool run_first_iterations(engine *e, known_residue row, test_state *state, measurement *m,
+                          failure *why);
+bool check_known(known_residue row, const test_state *state, failure *why);

@@ -10,15 +10,9 @@
 
 enum { EXIT_WRONG_USAGE = 2 };
 
-/* These two are for the copies of this program that the engines start to help them. */
-static bool command_time_plans(invocation *run, failure *why) {
+static bool command_as_helper(invocation *run, failure *why) {
     (void)run;
-    return engine_time_plans_for_parent(why);
-}
-
-static bool command_build(invocation *run, failure *why) {
-    (void)run;
-    return engine_build_for_parent(why);
+    return engine_help_parent(why);
 }
 
 static command *command_of(const invocation *run) {
@@ -43,8 +37,7 @@ static command *command_of(const invocation *run) {
                     {"tune", command_tune},
                     {"fft-test", command_fft_test},
                     {"report", command_report},
-                    {"as-plan-timer", command_time_plans},
-                    {"as-builder", command_build}};
+                    {"as-helper", command_as_helper}};
     for (size_t i = 0; run->command && i < COUNT_OF(COMMANDS); i++) {
         if (strcmp(run->command->name, COMMANDS[i].name) == 0) return COMMANDS[i].function;
     }

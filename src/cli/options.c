@@ -45,8 +45,7 @@ const option_spec OPTIONS[] = {
     COMMAND("list-devices", 0, list_devices, NULL, "show the OpenCL devices"),
     COMMAND("help", 'h', help, NULL, "show this"),
     COMMAND("version", 'v', version, NULL, "show the version"),
-    COMMAND("as-plan-timer", 0, as_plan_timer, NULL, NULL),
-    COMMAND("as-builder", 0, as_builder, NULL, NULL),
+    COMMAND("as-helper", 0, as_helper, NULL, NULL),
 
     SWITCH("prp", 0, prp, FLAG_ONLY, "with -e or --benchmark, PRP in place of Lucas-Lehmer"),
     SWITCH("pminus1", 0, pminus1, FLAG_ONLY, "with -e, seek a factor by the P-1 method"),

@@ -7,7 +7,7 @@
 /* Texts are NULL if not chosen. A command with no value of its own is "". */
 typedef struct {
     char *exponent, *daemon, *status, *self_test, *memtest, *benchmark, *tune, *verify, *fft_test;
-    char *report, *list_devices, *help, *version, *as_plan_timer, *as_builder;
+    char *report, *list_devices, *help, *version, *as_helper;
     char *add, *pause, *resume, *reload, *clean, *setup_primenet;
 
     bool prp, json, plain_opencl, autoprimenet, check_roundoff, aggressive, restarted;

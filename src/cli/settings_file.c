@@ -16,10 +16,6 @@
 /* libconfig cuts a number to 32 bits unless it ends in L. Shorter ones than this always fit. */
 enum { LONG_NUMBER_DIGITS = 10 };
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* The size of the comment, string or word at `text`; 0 if it is never closed. */
 static size_t token_size(const char *text) {
     if (*text == '#' || starts_with(text, "//")) return strcspn(text, "\n");
@@ -52,8 +48,8 @@ static bool has_bare_folders(const char *token, size_t size) {
 static void copy_token(text_builder *out, const char *token, size_t size) {
     const bool doubles_backslashes = has_bare_folders(token, size);
     for (size_t i = 0; i < size; i++) {
-        if (doubles_backslashes && token[i] == '\\') text_add_char(out, '\\');
-        text_add_char(out, token[i]);
+        if (doubles_backslashes && token[i] == '\\') text_add(out, "\\");
+        text_add(out, "%c", token[i]);
     }
 }
 
@@ -70,36 +66,23 @@ static bool copy_tokens(text_builder *out, const char *file, const char *text, f
         }
         if (starts_with(text, NO_BREAK_SPACE)) {
             size = strlen(NO_BREAK_SPACE);
-            text_add_char(out, ' ');
+            text_add(out, " ");
             continue;
         }
         copy_token(out, text, size);
         if (isdigit((unsigned char)*text) && size >= LONG_NUMBER_DIGITS && text[size - 1] != 'L')
-            text_add_char(out, 'L');
+            text_add(out, "L");
         for (size_t i = 0; i < size; i++) line += text[i] == '\n';
     }
-    text_add_char(out, '\n'); /* which a last comment needs */
+    text_add(out, "\n"); /* which a last comment needs */
     return true;
-}
-
-/* `text` is that of `file`. The caller frees the result, which is NULL after a failure. */
-static char *settings_text_mend(const char *file, char *text, failure *why) {
-    for (char *end = text; (end = strchr(end, '\r')); end++) {
-        if (end[1] != '\n') *end = '\n';
-    }
-    text_builder mended = {0};
-    const bool copied = copy_tokens(&mended, file, text, why);
-    char *result = text_end(&mended);
-    if (copied) return result;
-    free(result);
-    return NULL;
 }
 
 enum { MAX_SETTINGS_BYTES = 64 << 10, MOST_FILES = 32 };
 
 static const option_spec *setting_named(const char *key) {
     label name = label_of("%s", key);
-    for (char *c = name.text; (c = strchr(c, '_'));) *c = '-';
+    replace_all(name.text, '_', '-');
     for (size_t i = 0; i < OPTION_COUNT; i++) {
         if (OPTIONS[i].is_setting && strcasecmp(name.text, OPTIONS[i].name) == 0)
             return &OPTIONS[i];
@@ -114,7 +97,7 @@ static bool is_integer(const config_setting_t *value) {
 
 static bool write_scalar(text_builder *out, const config_setting_t *value) {
     const char *text = config_setting_get_string(value);
-    if (text) text_add_string(out, text);
+    if (text) text_add(out, "%s", text);
     if (is_integer(value)) text_add(out, "%lld", config_setting_get_int64(value));
     return text || is_integer(value);
 }
@@ -136,7 +119,7 @@ static const char *write_as_typed(text_builder *out, const option_spec *option,
 
     const bool is_list = config_setting_is_array(value) || config_setting_is_list(value);
     for (int i = 0; i < (is_list ? config_setting_length(value) : 1); i++) {
-        if (i > 0) text_add_char(out, ',');
+        if (i > 0) text_add(out, ",");
         if (!write_scalar(out, is_list ? config_setting_get_elem(value, (unsigned)i) : value))
             return "a number, text in double quotes, or a list of them";
     }
@@ -148,7 +131,7 @@ static bool take_setting(const config_setting_t *value, choices *chosen, failure
     const option_spec *meant = option ? NULL : option_resembling(config_setting_name(value));
     if (meant && meant->is_setting) {
         label key = label_of("%s", meant->name);
-        for (char *c = key.text; (c = strchr(c, '-'));) *c = '_';
+        replace_all(key.text, '-', '_');
         return fail_input(why, "is not a setting; did you mean %s?", key.text);
     }
     if (!option) return fail_input(why, "is not a setting; cllucas.cfg.example lists them all");
@@ -174,7 +157,7 @@ static bool read_file(reading *r, const char *file, failure *why);
 static bool take_entry(reading *r, const char *file, const config_setting_t *value, failure *why) {
     const unsigned line = config_setting_source_line(value);
     const char *name = config_setting_name(value), *text = config_setting_get_string(value);
-    if (strncmp(name, INCLUDE_KEY, strlen(INCLUDE_KEY)) != 0)
+    if (!starts_with(name, INCLUDE_KEY))
         return take_setting(value, r->chosen, why) ||
                fail_input(why, "%s:%u: %s %s", file, line, name, why->text);
     if (!text) return fail_input(why, "%s:%u: @include needs a file in double quotes", file, line);
@@ -200,8 +183,13 @@ static bool take_settings(reading *r, const char *file, const char *text, failur
 }
 
 static bool read_text(reading *r, const char *file, char *text, failure *why) {
-    auto_free char *mended = settings_text_mend(file, text, why);
-    return mended && take_settings(r, file, mended, why);
+    for (char *end = text; (end = strchr(end, '\r')); end++) {
+        if (end[1] != '\n') *end = '\n';
+    }
+    text_builder copy = {0};
+    const bool is_copied = copy_tokens(&copy, file, text, why);
+    auto_free char *mended = text_end(&copy);
+    return is_copied && take_settings(r, file, mended, why);
 }
 
 static bool read_file(reading *r, const char *file, failure *why) {

@@ -40,12 +40,10 @@ static bool count(census *c, const json_t *status, failure *why) {
 
 bool census_take(census *c, failure *why) {
     json_auto_t *statuses = status_files_read(why);
-    json_t *status = NULL;
     bool is_well = statuses != NULL;
     if (!c->busy) c->busy = json_object();
     c->workers = c->holding = 0;
-    size_t i = 0;
-    json_array_foreach(statuses, i, status) {
+    EACH_JSON(status, statuses) {
         const double workers =
             LARGER(json_number_in(status, "workers"), json_number_in(status, "worker") + 1);
         if (json_flag_in(status, "alive"))

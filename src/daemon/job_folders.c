@@ -5,7 +5,6 @@
 #include "work/job_files.h"
 #include "work/queue/merge.h"
 
-#include <inttypes.h>
 static uint64_t bytes_of(modulus m) {
     return folder_bytes(modulus_folder(m).text) + storage_bytes_elsewhere(m);
 }
@@ -28,7 +27,7 @@ typedef struct {
 } survey;
 
 static label key_of(const job_kind *kind, modulus m) {
-    return label_of("%s %" PRIu32, kind->name, m.exponent);
+    return label_of("%s %u", kind->name, m.exponent);
 }
 
 /* A line that a factor has ended needs nothing, though no worker has removed it yet. */

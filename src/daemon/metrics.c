@@ -42,17 +42,16 @@ static void write_of_worker(text_builder *out, const char *name, const json_t *w
                             double value) {
     text_add(out, "cllucas_%s{worker=\"%.0f\",host=\"", name, json_number_in(worker, "worker"));
     for (const char *c = json_text_in(worker, "host"); *c; c++) {
-        if (strchr("\\\"\n", *c)) text_add_char(out, '\\');
-        text_add_char(out, (char)(*c == '\n' ? 'n' : *c));
+        if (strchr("\\\"\n", *c)) text_add(out, "\\");
+        text_add(out, "%c", (char)(*c == '\n' ? 'n' : *c));
     }
     text_add(out, "\"} %.15g\n", value);
 }
 
 /* Two programs on one host may each have a worker 0, and a series must come only once. */
 static json_t *distinct_workers(const json_t *overview) {
-    json_t *distinct = json_object(), *worker = NULL;
-    size_t i = 0;
-    json_array_foreach(json_object_get(overview, "workers"), i, worker) {
+    json_t *distinct = json_object();
+    EACH_JSON(worker, json_object_get(overview, "workers")) {
         const label key =
             label_of("%.0f %s", json_number_in(worker, "worker"), json_text_in(worker, "host"));
         if (!json_is_true(json_object_get(json_object_get(distinct, key.text), "alive")))
@@ -81,8 +80,7 @@ static void write_workers(text_builder *out, const json_t *overview) {
 char *status_metrics(const work_settings *settings, failure *why) {
     json_auto_t *overview = overview_gather(settings, 0, why);
     if (!overview) return NULL;
-    text_builder text = {0};
-    text_builder *out = &text;
+    text_builder *out = &(text_builder){0};
     write_single(out, "status_timestamp_seconds", "When these figures were gathered.",
                  json_number_in(overview, "time"));
     write_single(out, "daemon_running", "Whether a daemon is running.",
@@ -96,5 +94,5 @@ char *status_metrics(const work_settings *settings, failure *why) {
         if (json_is_number(value)) write_single(out, g->name, g->help, json_number_value(value));
     }
     write_workers(out, overview);
-    return text_end(&text);
+    return text_end(out);
 }

@@ -12,71 +12,52 @@
 
 enum { RESULT_BYTES = 2 << 10, LONGEST_RESULT_BYTES = 64 << 10 };
 
-/* The last lines of a file, as a ring. Only those are parsed. */
-typedef struct {
-    char **lines;
-    size_t size, count;
-} last_lines;
-
-static void keep_line(void *context, const char *text) {
-    last_lines *last = context;
-    if (!strstr(text, "\"exponent\"")) return; /* another program's remark */
-    char **place = &last->lines[last->count++ % last->size];
-    free(*place);
-    *place = must_have(strdup(text));
+static void keep_line(void *lines, const char *text) {
+    if (strstr(text, "\"exponent\"")) listing_add(lines, text); /* or else it is only a remark */
 }
 
-typedef struct {
-    json_t *result;
-    size_t place;
-} found_result;
-
-typedef struct {
-    found_result *items; /* with room for twice the most that are wanted */
-    size_t count;
-} result_list;
-
-static int by_time(const void *a, const void *b) {
-    const found_result *x = a, *y = b;
-    const int order =
-        strcmp(json_text_in(x->result, "timestamp"), json_text_in(y->result, "timestamp"));
-    return order ? order : (x->place > y->place) - (x->place < y->place);
-}
-
-static void keep_latest(result_list *list, size_t most) {
-    qsort(list->items, list->count, sizeof *list->items, by_time);
-    const size_t dropped = list->count - SMALLER(list->count, most);
-    for (size_t i = 0; i < dropped; i++) json_decref(list->items[i].result);
-    list->count -= dropped;
-    for (size_t i = 0; i < list->count; i++)
-        list->items[i] = (found_result){list->items[dropped + i].result, i};
-}
-
-static bool add_results(const char *file, size_t most, result_list *list, failure *why) {
+/* Only the last `most` lines of the file are parsed. */
+static bool add_results(const char *file, size_t most, json_t *results, failure *why) {
+    auto_listing lines = {0};
     uint64_t size = 0;
     if (!results_size(file, &size, why)) return false;
     uint64_t offset = size - SMALLER(size, most * RESULT_BYTES + LONGEST_RESULT_BYTES);
-    last_lines last = {allocate(most, sizeof *last.lines), most, 0};
-    const bool is_read = results_scan(file, &offset, keep_line, &last, why);
-    for (size_t i = last.count - SMALLER(last.count, most); i < last.count; i++) {
-        json_t *result = json_loads(last.lines[i % most], 0, NULL);
-        if (result) list->items[list->count] = (found_result){result, list->count};
-        list->count += result != NULL;
-        free(last.lines[i % most]);
-    }
-    free(last.lines);
-    keep_latest(list, most);
-    return is_read;
+    if (!results_scan(file, &offset, keep_line, &lines, why)) return false;
+    for (size_t i = lines.count - SMALLER(lines.count, most); i < lines.count; i++)
+        json_array_append_new(results, json_loads(lines.names[i], 0, NULL));
+    return true;
+}
+
+typedef struct {
+    const char *time;
+    size_t place; /* in the list, which keeps those of one second in order */
+} sort_key;
+
+static int by_time(const void *a, const void *b) {
+    const sort_key *x = a, *y = b;
+    const int order = strcmp(x->time, y->time);
+    return order ? order : (x->place > y->place) - (x->place < y->place);
+}
+
+static json_t *keep_latest(const json_t *results, size_t most) {
+    const size_t count = json_array_size(results);
+    auto_free sort_key *keys = allocate(count, sizeof *keys);
+    EACH_JSON(result, results)
+        keys[result_index] = (sort_key){json_text_in(result, "timestamp"), result_index};
+    qsort(keys, count, sizeof *keys, by_time);
+    json_t *latest = json_array();
+    for (size_t i = count - SMALLER(count, most); i < count; i++)
+        json_array_append(latest, json_array_get(results, keys[i].place));
+    return latest;
 }
 
 static json_t *latest_results(const listing *files, size_t most, failure *why) {
-    result_list list = {allocate(2 * most, sizeof *list.items), 0};
-    bool is_read = true;
-    for (size_t i = 0; is_read && most > 0 && i < files->count; i++)
-        is_read = add_results(files->names[i], most, &list, why);
-    json_t *latest = is_read ? json_array() : NULL;
-    for (size_t i = 0; i < list.count; i++) json_array_append_new(latest, list.items[i].result);
-    free(list.items);
+    json_t *latest = json_array();
+    for (size_t i = 0; most > 0 && i < files->count; i++) {
+        json_auto_t *more = latest;
+        if (!add_results(files->names[i], most, more, why)) return NULL;
+        latest = keep_latest(more, most);
+    }
     return latest;
 }
 

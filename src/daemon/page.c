@@ -19,7 +19,7 @@ static void html_text(text_builder *out, const char *text) {
         if (strchr("&<>\"'", *c)) {
             text_add(out, "&#%d;", *c);
         } else {
-            text_add_char(out, *c);
+            text_add_bytes(out, c, 1);
         }
     }
 }
@@ -65,9 +65,7 @@ typedef struct {
 /* The worst sample in each column, or NAN. */
 static void gather(const json_t *worker, const quantity *q, period shown, double *columns) {
     for (size_t i = 0; i <= COLUMNS; i++) columns[i] = NAN;
-    size_t i = 0;
-    const json_t *sample = NULL;
-    json_array_foreach(json_object_get(worker, "samples"), i, sample) {
+    EACH_JSON(sample, json_object_get(worker, "samples")) {
         const double place = (json_number_in(sample, "time") - shown.start) / shown.span;
         double *column = &columns[(size_t)(fmax(0, fmin(place, 1)) * COLUMNS)];
         if (json_is_number(json_object_get(sample, q->key)))
@@ -99,8 +97,8 @@ static void write_axes(text_builder *out, double top, period shown) {
                  LEFT, y, WIDTH - RIGHT, LEFT - 4, y + 4, top * (2 - i) / 2);
     }
     text_add(out, "<text x=%d y=%d>%.16s</text><text x=%d y=%d text-anchor=end>%.16s</text>", LEFT,
-             HEIGHT - 4, clock_local_text_of(shown.start).text, WIDTH - RIGHT, HEIGHT - 4,
-             clock_local_text_of(shown.start + shown.span).text);
+             HEIGHT - 4, clock_local_text(shown.start).text, WIDTH - RIGHT, HEIGHT - 4,
+             clock_local_text(shown.start + shown.span).text);
 }
 
 /* The next even digit times a power of 10, so that its half is round too. */
@@ -111,9 +109,7 @@ static double round_top(double greatest) {
 
 static void write_plot(text_builder *out, const json_t *history, const quantity *q, period shown) {
     double columns[COLUMNS + 1], greatest = NAN;
-    size_t i = 0;
-    const json_t *worker = NULL;
-    json_array_foreach(history, i, worker) {
+    EACH_JSON(worker, history) {
         gather(worker, q, shown, columns);
         for (size_t k = 0; k <= COLUMNS; k++) greatest = fmax(greatest, columns[k]);
     }
@@ -124,9 +120,9 @@ static void write_plot(text_builder *out, const json_t *history, const quantity 
         text_add(out, "<svg viewBox=\"0 0 %d %d\" role=img aria-label=\"%s\">", WIDTH, HEIGHT,
                  q->title);
         write_axes(out, top, shown);
-        json_array_foreach(history, i, worker) {
+        EACH_JSON(worker, history) {
             gather(worker, q, shown, columns);
-            write_line(out, columns, i, top, shown);
+            write_line(out, columns, worker_index, top, shown);
         }
         text_add(out, "</svg>");
     } else {
@@ -138,17 +134,15 @@ static void write_plot(text_builder *out, const json_t *history, const quantity 
 /* `history` is as history_read gives it. */
 static void plots_write(text_builder *out, const json_t *history, double now) {
     double start = now - LEAST_SPAN_SECONDS;
-    size_t i = 0;
-    const json_t *worker = NULL;
     text_add(out, "<p>");
-    json_array_foreach(history, i, worker) {
+    EACH_JSON(worker, history) {
         start = fmin(start,
                      json_number_in(json_array_get(json_object_get(worker, "samples"), 0), "time"));
-        html_element(out, label_of("span class=\"key c%zu\"", i % PLOT_COLOURS).text,
+        html_element(out, label_of("span class=\"key c%zu\"", worker_index % PLOT_COLOURS).text,
                      json_text_in(worker, "name"));
     }
     text_add(out, "</p><div class=plots>");
-    for (i = 0; i < COUNT_OF(QUANTITIES); i++)
+    for (size_t i = 0; i < COUNT_OF(QUANTITIES); i++)
         write_plot(out, history, &QUANTITIES[i], (period){start, now - start});
     text_add(out, "</div>\n");
 }
@@ -207,11 +201,8 @@ static void write_worker(text_builder *out, const json_t *overview, const json_t
 }
 
 static void write_workers(text_builder *out, const json_t *overview) {
-    size_t i = 0;
-    const json_t *item = NULL;
-    json_array_foreach(json_object_get(overview, "workers"), i, item)
-        write_worker(out, overview, item);
-    json_array_foreach(json_object_get(overview, "paused"), i, item) {
+    EACH_JSON(item, json_object_get(overview, "workers")) write_worker(out, overview, item);
+    EACH_JSON(item, json_object_get(overview, "paused")) {
         if (!worker_is_listed(overview, json_integer_value(item)))
             text_add(out, "<article><h3>Worker %.0f: paused</h3></article>\n",
                      json_number_value(item));
@@ -243,22 +234,21 @@ static void write_problem(text_builder *out, const char *what, const json_t *ite
 
 static void write_queue(text_builder *out, const json_t *overview) {
     const json_t *queue = json_object_get(overview, "queue"),
-                 *listed = json_object_get(queue, "listed"), *item = NULL;
-    size_t i = 0;
+                 *listed = json_object_get(queue, "listed");
     html_element(out, "h2", "Queue");
     html_element(out, "p", queue_summary_text(queue).text);
-    json_array_foreach(json_object_get(queue, "unusable"), i, item)
+    EACH_JSON(item, json_object_get(queue, "unusable"))
         write_problem(
             out,
             label_of("%s, line %.0f", json_text_in(item, "file"), json_number_in(item, "line"))
                 .text,
             item);
-    json_array_foreach(json_object_get(overview, "set_aside"), i, item)
+    EACH_JSON(item, json_object_get(overview, "set_aside"))
         write_problem(out, label_of("%s is set aside", job_name(item, "test").text).text, item);
     if (json_array_size(listed) == 0) return;
     text_add(out, "<table id=queue>");
     write_row(out, "th", "Job", "State", "Ends");
-    json_array_foreach(listed, i, item)
+    EACH_JSON(item, listed)
         write_row(out, "td", job_name(item, "test").text, json_text_in(item, "state"),
                   minute_text(json_object_get(item, "finish_time")).text);
     text_add(out, "</table>\n");
@@ -287,11 +277,14 @@ static void write_results(text_builder *out, const json_t *results) {
     text_add(out, "</table>\n");
 }
 
-static void write_page(text_builder *out, const work_settings *settings, const json_t *overview,
-                       const json_t *history) {
+char *status_page(const work_settings *settings, failure *why) {
+    json_auto_t *overview = overview_gather(settings, MOST_RESULTS, why);
+    json_auto_t *history = overview ? history_read(why) : NULL;
+    if (!history) return NULL;
+    text_builder *out = &(text_builder){0};
     const label title =
         label_of("cllucas on %s", settings->computer ? settings->computer : host_name().text);
-    text_add_string(out, HEAD);
+    text_add(out, "%s", HEAD);
     html_element(out, "title", title.text);
     text_add(out, "</head><body>\n");
     html_element(out, "h1", title.text);
@@ -307,13 +300,5 @@ static void write_page(text_builder *out, const work_settings *settings, const j
     write_queue(out, overview);
     write_results(out, json_object_get(overview, "results"));
     text_add(out, "</body></html>\n");
-}
-
-char *status_page(const work_settings *settings, failure *why) {
-    json_auto_t *overview = overview_gather(settings, MOST_RESULTS, why);
-    json_auto_t *history = overview ? history_read(why) : NULL;
-    if (!history) return NULL;
-    text_builder page = {0};
-    write_page(&page, settings, overview, history);
-    return text_end(&page);
+    return text_end(out);
 }

@@ -35,12 +35,11 @@ void reload_answer(label token, const failure *refusal, bool is_unsaved) {
 /* Counts the daemons that have yet to answer. */
 static bool read_answers(label token, size_t *silent, failure *why) {
     json_auto_t *statuses = status_files_read(why);
-    json_t *status = NULL;
     if (!statuses) return false;
     bool is_accepted = true;
-    size_t i = 0, daemons = 0;
+    size_t daemons = 0;
     *silent = 0;
-    json_array_foreach(statuses, i, status) {
+    EACH_JSON(status, statuses) {
         const json_t *answer = json_object_get(status, "reload");
         if (json_number_in(status, "worker") >= 0 || !json_flag_in(status, "alive")) continue;
         daemons++;

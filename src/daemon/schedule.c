@@ -31,9 +31,7 @@ typedef struct {
 static double iteration_effort(double exponent) { return exponent * log2(exponent + 1); }
 
 static void find_running_workers(schedule *s, const json_t *statuses) {
-    size_t i = 0;
-    const json_t *status = NULL;
-    json_array_foreach(statuses, i, status) {
+    EACH_JSON(status, statuses) {
         const json_t *job = json_object_get(status, "job");
         const double seconds = json_number_in(job, "iteration_seconds") /
                                fmax(json_number_in(job, "iteration_squarings"), 1);

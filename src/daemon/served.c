@@ -65,10 +65,8 @@ static void add_files(work_settings each, served_files *files) {
 bool served_files_find(const work_settings *settings, served_files *files, failure *why) {
     *files = (served_files){0};
     json_auto_t *servers = names_queue(settings) ? json_array() : served_find_servers(why);
-    json_t *server = NULL;
     if (!servers) return false;
-    size_t i = 0;
-    json_array_foreach(servers, i, server) add_files(served_settings(settings, server), files);
+    EACH_JSON(server, servers) add_files(served_settings(settings, server), files);
     if (json_array_size(servers) == 0) add_files(*settings, files);
     return true;
 }

@@ -17,8 +17,8 @@
 
 /* Takes over `text`, which is NULL after a failure. */
 static bool write_text(const char *folder, const char *name, char *text, failure *why) {
-    const bool written = text && file_replace_unsynced(path_of("%s/%s", folder, name).text,
-                                                       (bytes_view){text, strlen(text)}, why);
+    const bool written =
+        text && file_replace_unsynced(path_of("%s/%s", folder, name).text, view_of(text), why);
     free(text);
     return written;
 }

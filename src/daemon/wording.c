@@ -14,7 +14,7 @@ label speed_text(double iteration_seconds) {
 
 label minute_text(const json_t *calendar_seconds) {
     if (!json_is_number(calendar_seconds)) return (label){""};
-    const label whole = clock_local_text_of(json_number_value(calendar_seconds));
+    const label whole = clock_local_text(json_number_value(calendar_seconds));
     return label_of("%.*s", (int)(strlen(whole.text) - strlen(":00")), whole.text);
 }
 
@@ -31,18 +31,14 @@ label worker_state_text(const json_t *overview, const json_t *worker) {
         return json_number_in(worker, "age_seconds") > SILENT_SECONDS
                    ? label_of("silent for %s", age.text)
                    : label_of("running");
-    size_t i = 0;
-    const json_t *number = NULL;
-    json_array_foreach(json_object_get(overview, "paused"), i, number) {
+    EACH_JSON(number, json_object_get(overview, "paused")) {
         if (json_equal(number, json_object_get(worker, "worker"))) return label_of("paused");
     }
     return label_of("idle");
 }
 
 bool worker_is_listed(const json_t *overview, json_int_t number) {
-    size_t i = 0;
-    const json_t *worker = NULL;
-    json_array_foreach(json_object_get(overview, "workers"), i, worker) {
+    EACH_JSON(worker, json_object_get(overview, "workers")) {
         if (json_integer_value(json_object_get(worker, "worker")) == number &&
             strcmp(worker_state_text(overview, worker).text, "paused") == 0)
             return true;
@@ -88,12 +84,10 @@ label disk_text(const json_t *disk) {
 
 label result_detail_text(const json_t *result) {
     label text = label_of("%s%s", json_text_in(result, "res64"), json_text_in(result, "sha3-hash"));
-    size_t i = 0;
-    const json_t *factor = NULL;
-    json_array_foreach(json_object_get(result, "factors"), i, factor) {
+    EACH_JSON(factor, json_object_get(result, "factors")) {
         const char *digits = json_is_string(factor) ? json_string_value(factor) : "";
         const bool fits = strlen(text.text) + strlen(digits) + sizeof ", , ..." <= sizeof text.text;
-        text = label_of("%s%s%s", text.text, i ? ", " : "", fits ? digits : "...");
+        text = label_of("%s%s%s", text.text, factor_index ? ", " : "", fits ? digits : "...");
         if (!fits) break;
     }
     make_printable(text.text);

@@ -95,6 +95,8 @@ struct engine {
 };
 
 void engine_close(engine *e); /* accepts NULL */
+static inline void engine_release(engine **e) { engine_close(*e); }
+#define auto_engine RELEASED_BY(engine_release) engine
 
 /* Takes snapshot 0 of the register, and collects it at once. */
 engine_report engine_fetch(engine *e, unsigned reg, mpz_t value);

@@ -233,9 +233,8 @@ bool oracle_check(engine *e, uint32_t steps, uint64_t seed, engine_report *repor
     AUTO_INTEGER(expected);
     *report = exercise(e, e, steps, seed, answer);
     if (!engine_report_check(e, *report, why)) return false;
-    engine *oracle = gmp_engine_open(&(engine_request){
+    auto_engine *oracle = gmp_engine_open(&(engine_request){
         .problem = {.modulus = e->modulus, .slots = LEAST_SLOTS, .skips_check = true}});
     exercise(oracle, e, steps, seed, expected);
-    engine_close(oracle);
     return mpz_cmp(answer, expected) == 0 || fail_device(why, "its answer differs from GMP's");
 }

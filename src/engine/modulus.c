@@ -1,14 +1,13 @@
 #include "engine/modulus.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 _Static_assert(GMP_NUMB_BITS == 64 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "limbs are used as little-endian 64-bit words");
 
-label modulus_name(modulus m) { return label_of("M%" PRIu32, m.exponent); }
+label modulus_name(modulus m) { return label_of("M%u", m.exponent); }
 
-path modulus_folder(modulus m) { return path_of(MODULUS_FOLDER_START "%" PRIu32, m.exponent); }
+path modulus_folder(modulus m) { return path_of(MODULUS_FOLDER_START "%u", m.exponent); }
 
 modulus modulus_of_folder(const char *name) {
     uint64_t exponent = 0;

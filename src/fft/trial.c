@@ -80,8 +80,8 @@ static double worst_error(const rig *r, const precise_number *exact) {
 static bool measure(rig *r, const size_t lengths[3], trial *result, failure *why) {
     session *s = &r->session;
     const size_t size = r->batch * r->item_bytes;
-    precise_number *exact = allocate(r->points, sizeof *exact);
-    r->host = allocate(size, 1);
+    auto_free precise_number *exact = allocate(r->points, sizeof *exact);
+    auto_free char *host = r->host = allocate(size, 1);
     fill_input(r);
     for (size_t i = 0; i < r->points; i++) exact[i] = host_point(r, i);
     reference_dft(exact, lengths);
@@ -94,8 +94,6 @@ static bool measure(rig *r, const size_t lengths[3], trial *result, failure *why
     const double points = (double)r->points;
     result->gigaflops = 5 * points * log2(points) * (double)r->batch / result->seconds / 1e9;
     result->error = worst_error(r, exact);
-    free(exact);
-    free(r->host);
     return timed && (!s->failed || fail(why, "%s", s->why.text));
 }
 

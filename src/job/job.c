@@ -6,7 +6,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <zlib.h>
 
 claim claim_of(const job_kind *kind, modulus m) {
     return (claim){kind, label_of("%s", kind->file_prefix), m, .folder = modulus_folder(m)};
@@ -59,10 +58,9 @@ bool assignment_same_job(const assignment *a, const assignment *b) {
 }
 
 label assignment_key(const assignment *job, bool with_id) {
-    return label_of("%s %" PRIu32 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %lx %s", job->kind->name,
+    return label_of("%s %u %" PRIu64 " %" PRIu64 " %" PRIu64 " %lx %s", job->kind->name,
                     job->modulus.exponent, job->terms[0], job->terms[1], job->terms[2],
-                    crc32_z(0, (const uint8_t *)job->factors, strlen(job->factors)),
-                    with_id ? job->id : "");
+                    text_crc(job->factors), with_id ? job->id : "");
 }
 
 void assignment_put(json_t *object, const assignment *job) {
@@ -113,7 +111,7 @@ void result_put_run(job_result *result, int64_t shift, const test_history *histo
     json_put(result->answer, "fft-length", json_integer(result->length));
     if (shift >= 0) json_put(result->answer, "shift-count", json_integer(shift));
     json_put_text(result->answer, "error-code",
-                  label_of("%08" PRIX32, error_code(history->errors, has_jacobi)).text);
+                  label_of("%08X", error_code(history->errors, has_jacobi)).text);
     json_put(result->answer, "errors", error_counts(history->errors, has_jacobi));
 }
 

@@ -1,6 +1,5 @@
 #include "job/results_file.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -97,11 +96,9 @@ bool results_append(const char *file, const char *line, failure *why) {
     bool is_utf16 = false, has_ended_line = false;
     if (!find_ending(file, &is_utf16, &has_ended_line, why)) return false;
     if (!is_utf16) return file_append_line(file, line, why);
-    text_builder added = {0};
-    text_add(&added, "%s%s\r\n", has_ended_line ? "" : "\r\n", line);
-    auto_free char *text = text_end(&added);
-    auto_bytes wide = {allocate(added.size, 2), 0};
-    return (utf16_encode(text, added.size, wide.data, &wide.size) ||
+    auto_free char *text = text_of("%s%s\r\n", has_ended_line ? "" : "\r\n", line);
+    auto_bytes wide = {allocate(strlen(text), 2), 0};
+    return (utf16_encode(text, strlen(text), wide.data, &wide.size) ||
             fail(why, "cannot put a result into the UTF-16 of %s", file)) &&
            file_append(file, (bytes_view){wide.data, wide.size}, why);
 }
@@ -119,8 +116,7 @@ static void take_of_exponent(void *context, const char *text) {
 }
 
 json_t *results_of(const char *file, uint64_t offset, modulus m, failure *why) {
-    selection s = {m.exponent, label_of("%" PRIu32, m.exponent), json_array()};
-    if (results_scan(file, &offset, take_of_exponent, &s, why)) return s.results;
-    json_decref(s.results);
-    return NULL;
+    json_auto_t *results = json_array();
+    selection s = {m.exponent, label_of("%u", m.exponent), results};
+    return results_scan(file, &offset, take_of_exponent, &s, why) ? json_incref(results) : NULL;
 }

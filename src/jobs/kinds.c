@@ -22,7 +22,7 @@ const job_kind *kind_of_result(const json_t *result) {
 
 static bool is_word(const char *text, const char *word) { return strcasecmp(text, word) == 0; }
 
-static bool starts_with(const char *text, const char *prefix) {
+static bool starts_with_word(const char *text, const char *prefix) {
     return strncasecmp(text, prefix, strlen(prefix)) == 0;
 }
 
@@ -83,7 +83,7 @@ static bool take_length(char *field, assignment *job) {
     if (job->least_length) return false;
     char *equals = strchr(field, '=');
     if (equals)
-        return starts_with(field, "FFT") && parse_length(trim(equals + 1), &job->least_length);
+        return starts_with_word(field, "FFT") && parse_length(trim(equals + 1), &job->least_length);
     /* On a line for factoring, that would be a bound. */
     return !job->kind->seeks_factors && strpbrk(field, "KkMm") &&
            parse_length(field, &job->least_length);
@@ -97,9 +97,9 @@ static bool split_fields(char *fields, assignment *job, line_fields *rest, failu
         if ((first && fields && is_word(field, "0")) || take_id(field, job) ||
             take_length(field, job))
             continue;
-        if (starts_with(field, "FFT"))
+        if (starts_with_word(field, "FFT"))
             return fail_input(why, "'%.40s' is not valid, or is a second length", field);
-        if (first && fields && (strlen(field) > 16 || field[strspn(field, "0123456789")]))
+        if (first && fields && (strlen(field) > 16 || field[strspn(field, DECIMAL_DIGITS)]))
             return fail_input(why, "'%.40s' is not an id, which is 32 hex digits or N/A", field);
         if (rest->count == MAX_FIELDS) return fail_input(why, "it has too many fields");
         rest->text[rest->count++] = field;
@@ -108,7 +108,7 @@ static bool split_fields(char *fields, assignment *job, line_fields *rest, failu
 }
 
 static bool starts_with_bounds(const char *line) {
-    return (starts_with(line, "B1") || starts_with(line, "B2")) &&
+    return (starts_with_word(line, "B1") || starts_with_word(line, "B2")) &&
            line[2 + strspn(line + 2, " \t")] == '=';
 }
 
@@ -196,7 +196,7 @@ bool line_may_be_urgent(bytes_view line) {
     for (const job_kind *const *kind = JOB_KINDS; *kind; kind++) {
         for (const line_form *form = (*kind)->forms; (*kind)->is_urgent && form->keyword; form++) {
             if (line.size - start > strlen(form->keyword) &&
-                starts_with(text + start, form->keyword))
+                starts_with_word(text + start, form->keyword))
                 return true;
         }
     }

@@ -11,23 +11,19 @@ bool divides_mersenne(const mpz_t factor, modulus m) {
 
 static bool multiply_factors(const char *factors, modulus m, mpz_t product, failure *why) {
     auto_free char *list = must_have(strdup(factors));
-    char *rest = list;
     AUTO_INTEGER(factor);
     mpz_set_ui(product, 1);
-    bool valid = true;
-    while (valid && rest) {
+    for (char *rest = list; rest; mpz_mul(product, product, factor)) {
         const char *digits = strsep(&rest, ",");
         if (!parse_whole(digits, &(uint64_t){0}) || mpz_set_str(factor, digits, 10) != 0 ||
-            mpz_cmp_ui(factor, 1) <= 0) {
-            valid =
-                fail_input(why, "the known factor '%.80s' is not a whole number above 1", digits);
-        } else if (!divides_mersenne(factor, m)) {
-            valid = fail_input(
-                why, "the known factors do not divide the number: %.80s is no factor", digits);
-        }
-        mpz_mul(product, product, factor);
+            mpz_cmp_ui(factor, 1) <= 0)
+            return fail_input(why, "the known factor '%.80s' is not a whole number above 1",
+                              digits);
+        if (!divides_mersenne(factor, m))
+            return fail_input(why, "the known factors do not divide the number: %.80s is no factor",
+                              digits);
     }
-    return valid;
+    return true;
 }
 
 bool factors_check(const char *factors, modulus m, failure *why) {

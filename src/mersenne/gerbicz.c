@@ -64,13 +64,10 @@ bool gerbicz_check(computation *s, const test_state *state, const test_state *st
 
     AUTO_INTEGER(left);
     AUTO_INTEGER(right);
-    bool passed = computation_fetch(s, moved, left) && computation_fetch(s, product, right);
-    if (passed) {
-        residue_shift(left, left,
-                      shift_of_product(c.shifts[PRODUCT], shift_undoing(moved_shift, m), m), m);
-        passed = mpz_sgn(left) != 0 && mpz_cmp(left, right) == 0;
-    }
-    return passed;
+    if (!computation_fetch(s, moved, left) || !computation_fetch(s, product, right)) return false;
+    residue_shift(left, left, shift_of_product(c.shifts[PRODUCT], shift_undoing(moved_shift, m), m),
+                  m);
+    return mpz_sgn(left) != 0 && mpz_cmp(left, right) == 0;
 }
 
 uint32_t gerbicz_interval(const test_state *state) {

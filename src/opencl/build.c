@@ -1,11 +1,10 @@
 #include "opencl/build.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 void source_define(text_builder *out, const char *name, uint32_t value) {
-    text_add(out, "#define %s %" PRIu32 "\n", name, value);
+    text_add(out, "#define %s %u\n", name, value);
 }
 
 void source_include(text_builder *out, const char *names) {

@@ -120,7 +120,7 @@ bool device_choose(const device_list *list, const char *choice, bool needs_fp64,
 
 bool device_find(const char *choice, bool needs_fp64, device_info *device, failure *why) {
     static bool advised;
-    device_list list;
+    auto_device_list list = {0};
     if (!devices_find(&list, why)) return false;
     const bool found = device_choose(&list, choice, needs_fp64, device, why);
     const char *advice = found && !choice && !advised ? devices_missing_driver_advice(&list) : NULL;
@@ -130,7 +130,6 @@ bool device_find(const char *choice, bool needs_fp64, device_info *device, failu
         !is_new_enough(&list.devices[0], &too_old))
         log_note("%s", too_old.text);
     advised = true;
-    free(list.devices);
     return found;
 }
 

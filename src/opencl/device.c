@@ -101,7 +101,7 @@ static void describe_driver(device_info *device, cl_int *code) {
     static const char *const LAYERS[] = {"rusticl", "Clover", "OpenCLOn12", "clvk",
                                          "Portable Computing Language"};
     const label version = ask_text(device->id, CL_DEVICE_VERSION, code);
-    const char *number = version.text + strcspn(version.text, "0123456789");
+    const char *number = version.text + strcspn(version.text, DECIMAL_DIGITS);
     if (number[0] && number[1] == '.' && isdigit((unsigned char)number[2]))
         device->opencl_version = (unsigned)(10 * (number[0] - '0') + number[2] - '0');
 

@@ -77,11 +77,7 @@ bool devices_find(device_list *list, failure *why) {
             listed = add_devices_of(platforms[i], gpus, list, why);
     }
     deadline_clear();
-    if (listed && list->count > 0) return true;
-
-    free(list->devices);
-    *list = (device_list){0};
-    if (!listed) return false;
+    if (!listed || list->count > 0) return listed;
     const char *advice = devices_missing_driver_advice(list);
     return fail(why, "no OpenCL device found. %s. --engine gmp needs no device",
                 advice ? advice : DRIVER_ADVICE);

@@ -1,14 +1,20 @@
 /* Finding the OpenCL devices. */
 #pragma once
 
+#include "base/memory.h"
 #include "opencl/device.h"
+
+#include <stdlib.h>
 
 typedef struct {
     device_info *devices;
     size_t count;
 } device_list;
 
-/* Fails with advice on what to install if there is no device. The caller frees list->devices. */
+static inline void device_list_free(device_list *list) { free(list->devices); }
+#define auto_device_list RELEASED_BY(device_list_free) device_list
+
+/* Fails with advice on what to install if there is no device. Free the list in any case. */
 bool devices_find(device_list *list, failure *why);
 
 /* What to do if a GPU's driver is installed but missing from the list; otherwise NULL. */

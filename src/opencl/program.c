@@ -5,26 +5,28 @@
 #include "base/host.h"
 #include "opencl/build.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <zlib.h>
 
-static bool record_file(const program *p, path *file, failure *why) {
+/* The file of the binary, or the record that it has been checked. */
+static bool cache_file(const program *p, bool is_record, path *file, failure *why) {
     path folder;
     if (!host_cache_folder(&folder, why)) return false;
-    *file = path_of("%s/%s-%08" PRIx32 ".checked", folder.text, p->key.text, p->binary_crc);
+    *file = is_record ? path_of("%s/%s-%08x.checked", folder.text, p->key.text, p->binary_crc)
+                      : path_of("%s/%s.bin", folder.text, p->key.text);
     return true;
 }
 
 bool program_is_checked(const program *p) {
     failure ignored;
     path file;
-    return p->is_cached && record_file(p, &file, &ignored) && file_exists(file.text);
+    return p->is_cached && cache_file(p, true, &file, &ignored) && file_exists(file.text);
 }
 
 bool program_record_as_checked(const program *p, failure *why) {
     path file;
-    return record_file(p, &file, why) && file_replace_unsynced(file.text, (bytes_view){"", 0}, why);
+    return cache_file(p, true, &file, why) &&
+           file_replace_unsynced(file.text, (bytes_view){"", 0}, why);
 }
 
 enum { MAX_BINARY_BYTES = 256 << 20 };
@@ -39,20 +41,13 @@ static label cache_key(const device_info *device, const char *source, const char
     return hex_text(digest, sizeof digest / 2);
 }
 
-static bool cache_file(const program *p, path *file, failure *why) {
-    path folder;
-    if (!host_cache_folder(&folder, why)) return false;
-    *file = path_of("%s/%s.bin", folder.text, p->key.text);
-    return true;
-}
-
 /* A cached file is the driver's binary and its CRC-32. One that is missing, damaged or refused is
  * simply built again. */
 static cl_program load_from_cache(program *p, const session *s, const char *options) {
     failure ignored;
     path file;
     auto_bytes saved = {0};
-    if (!cache_file(p, &file, &ignored) ||
+    if (!cache_file(p, false, &file, &ignored) ||
         !file_read(file.text, MAX_BINARY_BYTES, &saved, &ignored))
         return NULL;
 
@@ -100,20 +95,19 @@ bool program_save_in_cache(program *p, failure *why) {
     path file;
     size_t size = 0;
     if (p->is_cached) return true;
-    if (!cache_file(p, &file, why) ||
+    if (!cache_file(p, false, &file, why) ||
         !cl_succeeded(
             clGetProgramInfo(p->handle, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL),
             "get the built program", why))
         return false;
 
     auto_free unsigned char *binary = allocate(size + sizeof(uint32_t), 1);
-    bool saved =
-        cl_succeeded(clGetProgramInfo(p->handle, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL),
-                     "get the built program", why);
-    const uint32_t crc = (uint32_t)crc32_z(0, binary, size);
+    if (!cl_succeeded(
+            clGetProgramInfo(p->handle, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL),
+            "get the built program", why))
+        return false;
+    const uint32_t crc = p->binary_crc = (uint32_t)crc32_z(0, binary, size);
     memcpy(binary + size, &crc, sizeof crc);
-    saved = saved && file_replace_unsynced(file.text, (bytes_view){binary, size + sizeof crc}, why);
-    p->is_cached = saved;
-    p->binary_crc = crc;
-    return saved;
+    p->is_cached = file_replace_unsynced(file.text, (bytes_view){binary, size + sizeof crc}, why);
+    return p->is_cached;
 }

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* NVIDIA's management library, which comes with the driver. Each function returns false if the
- * library, the card or the figure is not there. */
+/* NVIDIA's management library, which comes with the driver. The library, the card or the figure may
+ * not be there. */
 
 enum { NVML_SUCCESS = 0, SENSOR_OF_THE_CHIP = 0 };
 
@@ -28,45 +28,21 @@ static void *find_card(const char *pci_address) {
     return is_ready && find && find(pci_address, &card) == NVML_SUCCESS ? card : NULL;
 }
 
-static bool nvml_free_memory(const char *pci_address, uint64_t *free_bytes) {
-    struct {
-        uint64_t total, free, used;
-    } memory = {0};
+/* For the functions that take a card, and where to put their answer. */
+static bool nvml_ask(const char *pci_address, const char *function, void *answer) {
     void *card = find_card(pci_address);
-    int (*ask)(void *, void *) = (int (*)(void *, void *))function_named("nvmlDeviceGetMemoryInfo");
-    if (!card || !ask || ask(card, &memory) != NVML_SUCCESS) return false;
-    *free_bytes = memory.free;
-    return true;
+    int (*ask)(void *, void *) = (int (*)(void *, void *))function_named(function);
+    return card && ask && ask(card, answer) == NVML_SUCCESS;
 }
 
-static bool ask_number(const char *pci_address, const char *function, unsigned *number) {
-    void *card = find_card(pci_address);
-    int (*ask)(void *, unsigned *) = (int (*)(void *, unsigned *))function_named(function);
-    return card && ask && ask(card, number) == NVML_SUCCESS;
-}
-
-static bool nvml_drives_display(const char *pci_address, bool *drives_display) {
-    unsigned is_active = 0;
-    if (!ask_number(pci_address, "nvmlDeviceGetDisplayActive", &is_active)) return false;
-    *drives_display = is_active;
-    return true;
-}
-
-static bool nvml_celsius(const char *pci_address, double *celsius) {
-    unsigned degrees = 0;
+static card_reading read_nvml(const char *pci_address) {
+    unsigned degrees = 0, milliwatts = 0;
     void *card = find_card(pci_address);
     int (*ask)(void *, int, unsigned *) =
         (int (*)(void *, int, unsigned *))function_named("nvmlDeviceGetTemperature");
-    if (!card || !ask || ask(card, SENSOR_OF_THE_CHIP, &degrees) != NVML_SUCCESS) return false;
-    *celsius = degrees;
-    return true;
-}
-
-static bool nvml_watts(const char *pci_address, double *watts) {
-    unsigned milliwatts = 0;
-    if (!ask_number(pci_address, "nvmlDeviceGetPowerUsage", &milliwatts)) return false;
-    *watts = milliwatts / 1e3;
-    return true;
+    const bool has_degrees = card && ask && ask(card, SENSOR_OF_THE_CHIP, &degrees) == NVML_SUCCESS;
+    const bool has_power = nvml_ask(pci_address, "nvmlDeviceGetPowerUsage", &milliwatts);
+    return (card_reading){has_degrees ? (double)degrees : NAN, has_power ? milliwatts / 1e3 : NAN};
 }
 
 enum { MOST_NUMBER_BYTES = 32 };
@@ -107,11 +83,9 @@ static card_reading read_hwmon(const char *pci_address) {
 }
 
 card_reading sensors_read(const char *pci_address) {
-    card_reading reading = {NAN, NAN};
-    if (!pci_address || !*pci_address) return reading;
-    const bool has_power = nvml_watts(pci_address, &reading.watts);
-    return nvml_celsius(pci_address, &reading.celsius) || has_power ? reading
-                                                                    : read_hwmon(pci_address);
+    if (!pci_address || !*pci_address) return (card_reading){NAN, NAN};
+    const card_reading reading = read_nvml(pci_address);
+    return isnan(reading.celsius) && isnan(reading.watts) ? read_hwmon(pci_address) : reading;
 }
 
 /* The driver needs some of what is free. A desktop may soon need far more than it has now, and
@@ -121,21 +95,23 @@ static const double FREE_SHARE = 0.9, SHARE_BESIDE_A_DISPLAY = 0.5, HOST_SHARE =
 /* The answer is in KiB: all that is free, and then the largest piece. Under Windows it may count
  * what other programs hold as free. No sockets are listed there, so half the memory is the limit.
  */
-static bool ask_amd(const device_info *device, uint64_t *free_bytes) {
+static uint64_t amd_free_memory(const device_info *device) {
     size_t answer[2] = {0};
     const cl_int code =
         clGetDeviceInfo(device->id, CL_DEVICE_GLOBAL_FREE_MEMORY_AMD, sizeof answer, answer, NULL);
-    *free_bytes = (uint64_t)answer[0] << 10;
-    return code == CL_SUCCESS && answer[0] > 0;
+    return code == CL_SUCCESS && answer[0] > 0 ? (uint64_t)answer[0] << 10 : device->memory;
 }
 
 /* All the memory counts as free, if the maker's software cannot tell. */
 static uint64_t free_memory(const device_info *device) {
-    uint64_t free_bytes = 0;
-    const bool is_known = device->maker == MAKER_NVIDIA
-                              ? nvml_free_memory(device->pci_address.text, &free_bytes)
-                              : device->maker == MAKER_AMD && ask_amd(device, &free_bytes);
-    return is_known ? SMALLER(free_bytes, device->memory) : device->memory;
+    struct {
+        uint64_t total, free, used;
+    } memory = {0};
+    if (device->maker == MAKER_NVIDIA &&
+        nvml_ask(device->pci_address.text, "nvmlDeviceGetMemoryInfo", &memory))
+        return SMALLER(memory.free, device->memory);
+    const uint64_t figure = device->maker == MAKER_AMD ? amd_free_memory(device) : device->memory;
+    return SMALLER(figure, device->memory);
 }
 
 static bool is_disconnected(const path *card, const char *connector) {
@@ -163,9 +139,10 @@ static bool has_only_empty_sockets(const char *pci_address) {
 
 /* NVIDIA's driver may drive a display without listing its sockets. */
 static bool may_drive_display(const device_info *device) {
-    bool drives_display = true;
+    unsigned is_active = 0;
     if (device->maker != MAKER_NVIDIA) return !has_only_empty_sockets(device->pci_address.text);
-    return !nvml_drives_display(device->pci_address.text, &drives_display) || drives_display;
+    return !nvml_ask(device->pci_address.text, "nvmlDeviceGetDisplayActive", &is_active) ||
+           is_active;
 }
 
 uint64_t device_spare_memory(const device_info *device) {

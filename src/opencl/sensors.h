@@ -13,5 +13,4 @@ typedef struct {
 card_reading sensors_read(const char *pci_address); /* which may be empty or NULL */
 
 /* How much of a device's memory a job may take without harm to anything else. */
-
 uint64_t device_spare_memory(const device_info *device);

@@ -8,7 +8,6 @@
 #include "work/primenet.h"
 #include "work/queue/queue_file.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -40,20 +39,18 @@ static bool journal_unpack(json_t *object, journal *j, json_error_t *error) {
                           &j->only_line_left, "keeps_line", &j->keeps_line) == 0;
 }
 
-/* The caller releases the journal's object if this succeeds. */
-static bool journal_read(const char *file, journal *j, failure *why) {
+/* Returns the journal's object, for the caller to release; or NULL. */
+static json_t *journal_read(const char *file, journal *j, failure *why) {
     json_error_t error;
-    json_t *object = json_file_load(file, why);
+    json_auto_t *object = json_file_load(file, why);
     if (!object || !journal_unpack(object, j, &error)) {
         if (object) fail(why, "cannot read %s: %s", file, error.text);
         fail_job(why, "%s; if its result is missing, remove it and run the test again", why->text);
-    } else if (json_number_in(object, "version") > JOURNAL_VERSION) {
-        fail_job(why, "%s was written by a newer cllucas; use that one", file);
-    } else {
-        return true;
+        return NULL;
     }
-    json_decref(object);
-    return false;
+    if (json_number_in(object, "version") <= JOURNAL_VERSION) return json_incref(object);
+    fail_job(why, "%s was written by a newer cllucas; use that one", file);
+    return NULL;
 }
 
 /* The kind of job whose result it is: the claim's own, or its prior one. */
@@ -80,13 +77,11 @@ static bool is_reported(const journal *j, bool *reported, failure *why) {
 
 /* The claim is tested under the lock, which a new owner would need in order to report. */
 static bool append_result(const claim *c, const journal *j, failure *why) {
-    file_lock lock;
-    if (!shared_lock_wait(&lock, j->results_file, why)) return false;
+    auto_lock lock = {0};
     bool reported = false;
-    const bool appended = claim_check(c, why) && is_reported(j, &reported, why) &&
-                          (reported || results_append(j->results_file, j->result, why));
-    lock_release(&lock);
-    return appended;
+    return shared_lock_wait(&lock, j->results_file, why) && claim_check(c, why) &&
+           is_reported(j, &reported, why) &&
+           (reported || results_append(j->results_file, j->result, why));
 }
 
 /* A prior job has a journal of its own, unless its factor ends the main job. */
@@ -116,14 +111,12 @@ static shared_outcome change_line(const claim *c, const journal *j, bool may_wai
 static shared_outcome lock_and_change_line(const claim *c, const journal *j, bool may_wait,
                                            failure *why) {
     if (j->copies == 0) return SHARED_DONE;
-    file_lock lock;
+    auto_lock lock = {0};
     const lock_outcome locked = !may_wait ? shared_lock_try(&lock, j->queue_file, why)
                                 : shared_lock_wait(&lock, j->queue_file, why) ? LOCK_TAKEN
                                                                               : LOCK_FAILED;
     if (locked != LOCK_TAKEN) return locked == LOCK_BUSY ? SHARED_CHANGED : SHARED_FAILED;
-    const shared_outcome outcome = change_line(c, j, may_wait, why);
-    lock_release(&lock);
-    return outcome;
+    return change_line(c, j, may_wait, why);
 }
 
 static bool publish(const claim *c, const journal *j, failure *why) {
@@ -139,12 +132,10 @@ static bool publish(const claim *c, const journal *j, failure *why) {
 static shared_outcome publish_and_change_line(const claim *c, const journal *j, failure *why) {
     if (!author_of(c, j)->seeks_factors || j->copies == 0)
         return publish(c, j, why) ? lock_and_change_line(c, j, true, why) : SHARED_FAILED;
-    file_lock lock;
-    if (!shared_lock_wait(&lock, j->queue_file, why)) return SHARED_FAILED;
-    const shared_outcome outcome =
-        publish(c, j, why) ? change_line(c, j, true, why) : SHARED_FAILED;
-    lock_release(&lock);
-    return outcome;
+    auto_lock lock = {0};
+    return shared_lock_wait(&lock, j->queue_file, why) && publish(c, j, why)
+               ? change_line(c, j, true, why)
+               : SHARED_FAILED;
 }
 
 static bool remove_job_files(const claim *c, const journal *j, const work_settings *settings,
@@ -180,9 +171,9 @@ static bool carry_out(const claim *c, journal j, const work_settings *settings, 
     next_retry = 0;
     json_put(j.object, "only_line_left", json_true());
     if (is_first)
-        (disk_ask_for_writer(j.queue_file) == WRITER ? log_note : log_detail)(
-            "%s is being written; the line of %s will be %s later", j.queue_file,
-            modulus_name(c->modulus).text, j.keeps_line ? "changed" : "removed");
+        log_line(disk_ask_for_writer(j.queue_file) == WRITER ? AS_NOTE : AS_DETAIL,
+                 "%s is being written; the line of %s will be %s later", j.queue_file,
+                 modulus_name(c->modulus).text, j.keeps_line ? "changed" : "removed");
     return !is_first || write_journal(c, &j, why);
 }
 
@@ -226,8 +217,8 @@ bool delivery_make(const claim *c, const assignment *job, const job_result *resu
     const size_t copies = queue_file ? find_line(queue_file, &listed) : 0;
     auto_free char *line = result_line(result, listed.id[0] ? listed.id : job->id, settings);
     const label announcement =
-        label_of("M( %" PRIu32 " )%s, n = %" PRIu32 ", cllucas v" CLLUCAS_VERSION "%s",
-                 job->modulus.exponent, result->summary.text, result->length, result->remark.text);
+        label_of("M( %u )%s, n = %u, cllucas v" CLLUCAS_VERSION "%s", job->modulus.exponent,
+                 result->summary.text, result->length, result->remark.text);
     const bool keeps_line =
         !result_is_of(result->answer, job->kind) && !result_has_factor(result->answer);
 
@@ -243,8 +234,7 @@ bool delivery_make(const claim *c, const assignment *job, const job_result *resu
     json_object_update(object, result->notes);
     journal j;
     journal_unpack(object, &j, &error);
-    const bool delivered = write_journal(c, &j, why) && carry_out(c, j, settings, true, why);
-    if (delivered) return true;
+    if (write_journal(c, &j, why) && carry_out(c, j, settings, true, why)) return true;
     next_retry = 0;
     return why->blame != BLAME_STOP &&
            fail(why, "%s; the result is kept, and the next start will report it", why->text);
@@ -252,18 +242,18 @@ bool delivery_make(const claim *c, const assignment *job, const job_result *resu
 
 bool delivery_mark_prior_done(const claim *c, const assignment *job, const char *queue_file,
                               failure *why) {
-    const journal j = {json_object(), .queue_file = queue_file, .copies = 1, .keeps_line = true};
-    assignment_put(j.object, job);
-    const shared_outcome outcome = lock_and_change_line(c, &j, true, why);
-    json_decref(j.object);
-    return outcome != SHARED_FAILED;
+    json_auto_t *identity = json_object();
+    assignment_put(identity, job);
+    const journal j = {identity, .queue_file = queue_file, .copies = 1, .keeps_line = true};
+    return lock_and_change_line(c, &j, true, why) != SHARED_FAILED;
 }
 
 static bool resume(const claim *c, bool keeps_line, const work_settings *settings, bool may_wait,
                    bool *announced, failure *why) {
     const path results_file = worker_results_file(settings);
     journal j;
-    if (!journal_read(journal_file(c, keeps_line).text, &j, why)) return false;
+    json_auto_t *object = journal_read(journal_file(c, keeps_line).text, &j, why);
+    if (!object) return false;
     *announced = !j.only_line_left;
     if (*announced)
         log_note("finishing the report of %s, which was cut off", modulus_name(c->modulus).text);
@@ -272,9 +262,7 @@ static bool resume(const claim *c, bool keeps_line, const work_settings *setting
         j.results_size = 0;
     }
     j.keeps_line = keeps_line;
-    const bool delivered = carry_out(c, j, settings, may_wait, why);
-    json_decref(j.object);
-    return delivered;
+    return carry_out(c, j, settings, may_wait, why);
 }
 
 bool delivery_resume(const claim *c, const work_settings *settings, bool *announced, failure *why) {

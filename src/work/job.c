@@ -13,8 +13,6 @@
 #include "work/status_file.h"
 #include "work/undecided.h"
 
-#include <inttypes.h>
-
 static const double FACTOR_LOOK_SECONDS = 1, SAVE_RETRY_SECONDS = 1, HOLD_POLL_SECONDS = 0.05;
 
 typedef struct {
@@ -91,8 +89,7 @@ static bool can_open(engine_request request, modulus m, failure *why) {
 bool job_check(const assignment *job, const work_settings *settings, failure *why) {
     if (job->kind->check && !job->kind->check(job, &settings->run, why)) return false;
     if (settings->run.shift >= job->modulus.exponent)
-        return fail_input(why, "--shift must be less than the exponent, %" PRIu32,
-                          job->modulus.exponent);
+        return fail_input(why, "--shift must be less than the exponent, %u", job->modulus.exponent);
     return can_open(settings->run.engine, job->modulus, why);
 }
 

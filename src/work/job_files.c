@@ -79,8 +79,8 @@ static bool list_work(const claim *c, listing *files, failure *why) {
 
 /* The records of energy and of owners go last, so that a kill leaves no work without its owners. */
 static void list_records(const claim *c, listing *files) {
-    if (file_exists(energy_file(c).text)) listing_add(files, energy_file(c).text);
-    if (file_exists(owners_file(c).text)) listing_add(files, owners_file(c).text);
+    listing_add_if_exists(files, energy_file(c).text);
+    listing_add_if_exists(files, owners_file(c).text);
 }
 
 static bool remove_records(const claim *c, failure *why) {

@@ -20,7 +20,7 @@ static bool holds(const json_t *rules, int worker) {
 }
 
 bool pause_set(int worker, bool is_paused, failure *why) {
-    file_lock lock;
+    auto_lock lock = {0};
     if (!folder_create(STATUS_FOLDER, why) || !lock_wait(&lock, STATUS_FOLDER "/paused.lock", why))
         return false;
     json_auto_t *rules = worker == ALL_WORKERS ? json_object() : json_file_read(PAUSE_FILE);
@@ -30,10 +30,7 @@ bool pause_set(int worker, bool is_paused, failure *why) {
     if (is_paused && worker <= 0)
         json_put_text(rules, "token", label_of("%016" PRIx64, host_random()).text);
     if (!holds(rules, 0)) json_object_del(rules, "token");
-    const bool written =
-        json_file_replace(PAUSE_FILE, NULL, rules, why) && folder_sync(STATUS_FOLDER, why);
-    lock_release(&lock);
-    return written;
+    return json_file_replace(PAUSE_FILE, NULL, rules, why) && folder_sync(STATUS_FOLDER, why);
 }
 
 /* The rules in the pause file, read again only if it has changed; NULL if there are none. */

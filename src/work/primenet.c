@@ -2,12 +2,11 @@
 
 #include "base/log.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 bool primenet_list_progress(const claim *c, listing *files, failure *why) {
     const label pattern = label_of("#.%s", c->prefix.text);
-    return folder_find(c->folder.text, label_of("%" PRIu32 "-", c->modulus.exponent).text,
+    return folder_find(c->folder.text, label_of("%u-", c->modulus.exponent).text,
                        (const char *[]){pattern.text, NULL}, files, why);
 }
 
@@ -22,14 +21,13 @@ static bool remove_progress_except(const claim *c, const char *kept, failure *wh
 }
 
 static bool publish(const claim *c, const test_state *state, failure *why) {
-    const label line =
-        label_of("OWL %s 13 N=1*2^%" PRIu32 "-1 %s time=%f\n", state->sequence->name,
-                 state->modulus.exponent, state->sequence->progress_fields(state).text,
-                 state->history.seconds);
-    const label name = label_of("%" PRIu32 "-%" PRIu32 ".%s", state->modulus.exponent,
-                                state->iteration, c->prefix.text);
-    return file_replace(path_of("%s/%s", c->folder.text, name.text).text, c->staging.text,
-                        &(bytes_view){line.text, strlen(line.text)}, 1, why) &&
+    const label line = label_of(
+        "OWL %s 13 N=1*2^%u-1 %s time=%f\n", state->sequence->name, state->modulus.exponent,
+        state->sequence->progress_fields(state).text, state->history.seconds);
+    const label name =
+        label_of("%u-%u.%s", state->modulus.exponent, state->iteration, c->prefix.text);
+    return file_replace_text(path_of("%s/%s", c->folder.text, name.text).text, c->staging.text,
+                             line.text, why) &&
            remove_progress_except(c, name.text, why);
 }
 
@@ -60,7 +58,7 @@ static const char *why_unserved(const work_settings *settings, size_t workers, c
         return settings->autoprimenet
                    ? "with autoprimenet, worker 0 reads worktodo-0.txt; move its lines there"
                    : NULL;
-    const size_t start = strlen("worktodo-"), digits = strspn(name + start, "0123456789");
+    const size_t start = strlen("worktodo-"), digits = strspn(name + start, DECIMAL_DIGITS);
     if (name[start - 1] != '-' || digits == 0 || strcmp(name + start + digits, ".txt") != 0)
         return NULL;
     if (!settings->autoprimenet)

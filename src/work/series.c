@@ -8,7 +8,6 @@
 #include "work/queue/reported.h"
 #include "work/worker.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -49,8 +48,8 @@ static bool read_place(const char *file, assignment *job, const uint32_t *expone
                        (uint64_t)json_number_in(place, "results_size"), job, &has_ended, why);
     *index += has_ended && !assignment_has_journal(job);
     if (is_read && *index > 0)
-        log_note("going on after M%" PRIu32 ", with %zu of %zu exponents done",
-                 exponents[*index - 1], *index, count);
+        log_note("going on after M%u, with %zu of %zu exponents done", exponents[*index - 1],
+                 *index, count);
     return is_read;
 }
 

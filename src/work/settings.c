@@ -3,11 +3,9 @@
 #include "base/log.h"
 #include "base/process.h"
 
-#include <inttypes.h>
-
 static path worker_file(const work_settings *settings, const char *given, const char *stem) {
     if (given) return path_of("%s", given);
-    return settings->autoprimenet ? path_of("%s-%" PRIu32 ".txt", stem, settings->worker)
+    return settings->autoprimenet ? path_of("%s-%u.txt", stem, settings->worker)
                                   : path_of("%s.txt", stem);
 }
 

@@ -71,7 +71,7 @@ static void write_status(json_t *job) {
     failure why = {.text = "a name is not UTF-8"};
     pthread_mutex_lock(&mutex);
     if (own.joined && lock_is_ours(&own.lock) &&
-        (!text || !file_replace_unsynced(own.status.text, (bytes_view){text, strlen(text)}, &why)))
+        (!text || !file_replace_unsynced(own.status.text, view_of(text), &why)))
         complain(&why);
     pthread_mutex_unlock(&mutex);
 }
@@ -83,17 +83,11 @@ static bool clear_dead_files(const char *ending, failure *why) {
     for (size_t i = 0; cleared && i < files.count; i++) {
         const int stem = (int)(strlen(files.names[i]) - strlen(ending));
         const path status = path_of("%s/%.*s.json", FOLDER, stem, files.names[i]);
-        file_lock lock;
-        if (lock_try(&lock, lock_of(status.text).text, why) != LOCK_TAKEN) continue;
-        cleared = file_remove(status.text, why);
-        lock_release(&lock);
+        auto_lock lock = {0};
+        if (lock_try(&lock, lock_of(status.text).text, why) == LOCK_TAKEN)
+            cleared = file_remove(status.text, why);
     }
     return cleared;
-}
-
-/* The statuses of the dead have served once someone starts work again. */
-static bool clear_dead_statuses(failure *why) {
-    return clear_dead_files(".json", why) && clear_dead_files(".json.lock", why);
 }
 
 void status_file_say(const char *key, json_t *value) {
@@ -112,7 +106,10 @@ void status_file_say_trouble(const char *key, const failure *why) {
 
 void status_file_open(int worker, double sample_seconds) {
     failure why;
-    lock_outcome outcome = clear_dead_statuses(&why) ? LOCK_BUSY : LOCK_FAILED;
+    /* The statuses of the dead have served once someone starts work again. */
+    lock_outcome outcome = clear_dead_files(".json", &why) && clear_dead_files(".json.lock", &why)
+                               ? LOCK_BUSY
+                               : LOCK_FAILED;
     for (unsigned number = 0; outcome == LOCK_BUSY; number++) {
         own.status = path_of("%s/%u.json", FOLDER, number);
         outcome = folder_create(FOLDER, &why)
@@ -127,23 +124,22 @@ void status_file_open(int worker, double sample_seconds) {
     write_status(json_null());
 }
 
-void status_file_close(void) {
+static void leave(bool removes_status) {
     failure why;
     pthread_mutex_lock(&mutex);
-    if (own.joined) {
-        if (lock_is_ours(&own.lock) && !file_remove(own.status.text, &why)) complain(&why);
-        lock_release(&own.lock);
-    }
+    if (own.joined && removes_status && lock_is_ours(&own.lock) &&
+        !file_remove(own.status.text, &why))
+        complain(&why);
+    lock_release(&own.lock);
     own.joined = false;
     pthread_mutex_unlock(&mutex);
 }
 
+void status_file_close(void) { leave(true); }
+
 void status_file_abandon(const failure *why) {
     status_file_say_trouble(STATUS_FAILURE, why);
-    pthread_mutex_lock(&mutex);
-    if (own.joined) lock_release(&own.lock);
-    own.joined = false;
-    pthread_mutex_unlock(&mutex);
+    leave(false);
 }
 
 void status_file_move(void) {

@@ -12,7 +12,6 @@
 #include "work/status_file.h"
 #include "work/undecided.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 bool working_folder_follow(const work_settings *settings, failure *why) {
@@ -91,9 +90,7 @@ static void notify_set_aside(const void *settings, const failure *why) {
 
 static void watch_others_results(factored_set *factored) {
     json_auto_t *statuses = status_files_read(&(failure){0});
-    json_t *status = NULL;
-    size_t i = 0;
-    json_array_foreach(statuses, i, status) {
+    EACH_JSON(status, statuses) {
         if (*json_text_in(status, "results"))
             factored_watch(factored, json_text_in(status, "results"));
     }
@@ -147,7 +144,7 @@ static void announce_idleness(worker *w) {
         return;
     /* The cause has been logged already. */
     failure stuck;
-    fail(&stuck, "worker %" PRIu32 " is idle beside %zu line%s that it cannot run, such as %s",
+    fail(&stuck, "worker %u is idle beside %zu line%s that it cannot run, such as %s",
          w->settings->worker, q->stuck.count, q->stuck.count == 1 ? "" : "s", q->stuck.first.text);
     if (strcmp(stuck.text, w->last_idleness.text) != 0) notify_failure(w->settings, &stuck);
     w->last_idleness = stuck;

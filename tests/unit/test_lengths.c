@@ -79,13 +79,13 @@ static void the_timed_plans_of_an_h100_cover_its_common_lengths(void **state) {
 
 static void every_row_of_the_h100s_table_is_found_for_its_length(void **state) {
     const plan_limits h100 = card_limits(&H100);
-    for (size_t i = 0; h100_plan_text(i); i++) {
+    for (size_t i = 0; H100_PLANS[i]; i++) {
         device_plan row, found;
         failure why;
-        assert_succeeds(plan_parse(h100_plan_text(i), &row, &why), why);
+        assert_succeeds(plan_parse(H100_PLANS[i], &row, &why), why);
         assert_true(timed_plan_find(tested, &(engine_request){0}, &(device_info){0}, &h100,
                                     plan_length(&row), &found));
-        assert_string_equal(plan_text(&found).text, h100_plan_text(i));
+        assert_string_equal(plan_text(&found).text, H100_PLANS[i]);
     }
 }
 

@@ -270,11 +270,11 @@ static void work_in_the_background_runs_out_of_memory_alone(void **state) {
     factor_search *search =
         search_start(&(pminus1_input){.modulus.exponent = 1009}, checked.residues[VALUE], 1, 2, 0);
     background_check *check = background_check_start(&checked);
-    while (!search_is_done(search) || !background_check_is_done(check)) clock_sleep(0.001);
+    while (!search_is_done(search) || !task_is_done(check->task)) clock_sleep(0.001);
     mp_set_memory_functions(NULL, NULL, NULL);
     assert_false(search_check(search, &why));
     assert_mentions(why.text, "out of host memory");
-    assert_false(background_check_verdict(check, &(bool){false}, &why));
+    assert_false(task_check(check->task, &why));
     search_discard(search);
     background_check_discard(check);
     state_clear(&checked);

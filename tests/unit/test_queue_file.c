@@ -125,17 +125,17 @@ static void each_form_is_understood_or_refused_by_name(void **state) {
 static void write_sloppily(text_builder *out, const char *clean) {
     for (const char *c = clean; *c; c++) {
         const bool is_joint = *c == ',' || *c == '=';
-        if (is_joint && random_below(4) == 0) text_add_char(out, ' ');
-        text_add_char(out, random_below(2) ? tolower(*c) : toupper(*c));
-        if (is_joint && random_below(4) == 0) text_add_char(out, '\t');
+        if (is_joint && random_below(4) == 0) text_add(out, " ");
+        text_add(out, "%c", random_below(2) ? tolower(*c) : toupper(*c));
+        if (is_joint && random_below(4) == 0) text_add(out, "\t");
     }
 }
 
 static void write_noise(text_builder *out) {
     static const char ALPHABET[] = "Test=PRPCert,,,\"\"12-#/;[ K\0\xff";
-    text_add_char(out, '?');
+    text_add(out, "?");
     for (uint32_t size = random_below(50); size > 0; size--)
-        text_add_char(out, ALPHABET[random_below(sizeof ALPHABET)]);
+        text_add(out, "%c", ALPHABET[random_below(sizeof ALPHABET)]);
 }
 
 static void removing_every_job_leaves_all_other_bytes(void **state) {
@@ -145,8 +145,8 @@ static void removing_every_job_leaves_all_other_bytes(void **state) {
         const char *ending = (const char *[]){"\n", "\r\n", "\r"}[random_below(3)];
         text_builder whole = {0}, kept = {0};
         const char *mark = random_below(2) ? "\xef\xbb\xbf" : "";
-        text_add_string(&whole, mark);
-        text_add_string(&kept, mark);
+        text_add(&whole, "%s", mark);
+        text_add(&kept, "%s", mark);
         assignment jobs[12];
         size_t count = 0;
         failure why;
@@ -165,7 +165,7 @@ static void removing_every_job_leaves_all_other_bytes(void **state) {
             for (int copy = 0; copy < (is_job ? 1 : 2); copy++) {
                 text_builder *out = copy ? &kept : &whole;
                 text_add_bytes(out, text, line.size);
-                text_add_string(out, ending);
+                text_add(out, "%s", ending);
             }
             free(text);
         }

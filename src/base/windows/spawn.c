@@ -12,20 +12,20 @@ enum { PIPE_BYTES = 1 << 16 };
 /* A program splits its own command line. Backslashes count double before a quote, and only there.
  */
 static void add_quoted(text_builder *line, const char *argument) {
-    text_add_char(line, '"');
+    text_add(line, "\"");
     for (const char *c = argument; *c; c++) {
         const char after_backslashes = c[strspn(c, "\\")];
-        if (after_backslashes == '"' || after_backslashes == '\0') text_add_char(line, '\\');
-        text_add_char(line, *c);
+        if (after_backslashes == '"' || after_backslashes == '\0') text_add(line, "\\");
+        text_add(line, "%c", *c);
     }
-    text_add_char(line, '"');
+    text_add(line, "\"");
 }
 
 /* The caller frees it. */
 static wchar_t *command_line(const char *const *arguments) {
     text_builder line = {0};
     for (size_t i = 0; arguments[i]; i++) {
-        if (i > 0) text_add_char(&line, ' ');
+        if (i > 0) text_add(&line, " ");
         add_quoted(&line, arguments[i]);
     }
     auto_free char *text = text_end(&line);

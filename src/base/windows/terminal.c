@@ -1,5 +1,6 @@
 #include "base/terminal.h"
 
+#include "base/memory.h"
 #include "base/windows/api.h"
 
 #include <stdlib.h>
@@ -19,13 +20,10 @@ bool terminal_write(stream to, const char *text) {
     if (size == 0) return true;
     if (!is_console(handle))
         return WriteFile(handle, text, (DWORD)size, &(DWORD){0}, NULL) || failed_call();
-    wchar_t *wide = malloc(size * sizeof *wide);
+    auto_free wchar_t *wide = malloc(size * sizeof *wide);
     if (!wide) return failed_with(ERROR_NOT_ENOUGH_MEMORY);
     const int count = MultiByteToWideChar(CP_UTF8, 0, text, (int)size, wide, (int)size);
-    const bool is_written =
-        WriteConsoleW(handle, wide, (DWORD)count, &(DWORD){0}, NULL) || failed_call();
-    free(wide);
-    return is_written;
+    return WriteConsoleW(handle, wide, (DWORD)count, &(DWORD){0}, NULL) || failed_call();
 }
 
 bool terminal_is_there(void) { return is_console(handle_of(STANDARD_OUTPUT)); }

@@ -5,7 +5,6 @@
 #include "daemon/served.h"
 #include "work/queue/queue_file.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 typedef struct {
@@ -21,18 +20,15 @@ static bool add_with_factors(addition *a, const char *line, assignment *job, fai
     if (!assignment_set_factors(job, a->factors, why)) return false;
     size_t size = line_size_before_comment(line);
     while (strchr(", \t", line[size - 1])) size--;
-    text_builder longer = {0};
-    text_add(&longer, "%.*s,\"%s\"%s", (int)size, line, job->factors,
-             line + size + strspn(line + size, ","));
-    auto_free char *whole = text_end(&longer);
-    const bool is_job = assignment_parse((bytes_view){whole, longer.size}, job, why) == LINE_JOB;
+    auto_free char *whole = text_of("%.*s,\"%s\"%s", (int)size, line, job->factors,
+                                    line + size + strspn(line + size, ","));
     text_add(a->out, "%s\n", whole);
-    return is_job;
+    return assignment_parse(view_of(whole), job, why) == LINE_JOB;
 }
 
 static bool add_line(addition *a, const char *line, failure *why) {
     assignment job;
-    const line_meaning meaning = assignment_parse((bytes_view){line, strlen(line)}, &job, why);
+    const line_meaning meaning = assignment_parse(view_of(line), &job, why);
     if (meaning == LINE_UNUSABLE) return false;
     if (meaning == LINE_JOB && job.prior.has_bad_terms)
         return false; /* the parser has left the cause */
@@ -43,22 +39,18 @@ static bool add_line(addition *a, const char *line, failure *why) {
 }
 
 static bool add_exponents(addition *a, const char *word, failure *why) {
-    exponent_list list = {0};
+    auto_exponent_list list = {0};
+    const char *form = a->is_prp ? "PRP=1,2,%u,-1" : "Test=%u";
     bool is_read = exponent_list_add(&list, word, why);
     for (size_t i = 0; is_read && i < list.count; i++)
-        is_read = add_line(
-            a,
-            label_of(a->is_prp ? "PRP=1,2,%" PRIu32 ",-1" : "Test=%" PRIu32, list.exponents[i])
-                .text,
-            why);
-    free(list.exponents);
+        is_read = add_line(a, label_of(form, list.exponents[i]).text, why);
     return is_read;
 }
 
 static bool is_exponents(const char *line) {
     assignment job;
     return !strchr(line, '=') &&
-           assignment_parse((bytes_view){line, strlen(line)}, &job, &(failure){0}) != LINE_COMMENT;
+           assignment_parse(view_of(line), &job, &(failure){0}) != LINE_COMMENT;
 }
 
 /* Windows's cmd passes single quotes on. */
@@ -91,14 +83,13 @@ static path queue_of_server(const work_settings *settings, const json_t *server)
 }
 
 /* Chooses the queue that is being served, unless the command names one itself. */
-static bool choose_among(const json_t *servers, const work_settings *settings, path *file,
-                         failure *why) {
+static bool choose_queue(const work_settings *settings, path *file, failure *why) {
+    json_auto_t *servers = served_find_servers(why);
+    if (!servers) return false;
     const bool is_own = names_queue(settings) || json_array_size(servers) == 0;
     bool is_served = json_array_size(servers) == 0;
     *file = is_own ? worker_queue_file(settings) : (path){""};
-    size_t i = 0;
-    const json_t *server = NULL;
-    json_array_foreach(servers, i, server) {
+    EACH_JSON(server, servers) {
         const path theirs = queue_of_server(settings, server);
         if (!file->text[0]) *file = theirs;
         if (!theirs.text[0]) continue;
@@ -111,16 +102,11 @@ static bool choose_among(const json_t *servers, const work_settings *settings, p
     }
     if (!file->text[0] || (is_own && settings->worker && !settings->autoprimenet))
         return fail_input(why,
-                          "worker %" PRIu32 " has no queue of its own; --worker goes with "
+                          "worker %u has no queue of its own; --worker goes with "
                           "autoprimenet, and --status shows the workers",
                           settings->worker);
     if (!is_served) log_note("nothing that is running here serves %s", file->text);
     return true;
-}
-
-static bool choose_queue(const work_settings *settings, path *file, failure *why) {
-    json_auto_t *servers = served_find_servers(why);
-    return servers && choose_among(servers, settings, file, why);
 }
 
 bool command_add(invocation *run, failure *why) {

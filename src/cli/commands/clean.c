@@ -4,8 +4,6 @@
 #include "cli/exponent_list.h"
 #include "daemon/job_folders.h"
 
-#include <inttypes.h>
-
 typedef struct {
     bool removes;
     size_t rows, needless, in_use;
@@ -38,21 +36,18 @@ static void sum_up(const tally *t) {
                    size_text(t->needless_bytes).text);
     }
     if (t->first_unfinished)
-        log_note("unfinished work goes only if you name it, as in cllucas --clean --yes %" PRIu32,
+        log_note("unfinished work goes only if you name it, as in cllucas --clean --yes %u",
                  t->first_unfinished);
 }
 
 bool command_clean(invocation *run, failure *why) {
-    exponent_list named = {0};
+    auto_exponent_list named = {0};
     tally t = {.removes = run->chosen.yes};
-    bool is_done = true;
-    for (size_t i = 0; is_done && i < run->rest.count; i++)
-        is_done = exponent_list_add(&named, run->rest.words[i], why);
-    is_done = is_done &&
-              job_folders_clean(&(cleaning){named.exponents, named.count, t.removes, show_work, &t},
-                                &run->work, why);
-    free(named.exponents);
-    if (!is_done) return false;
+    for (size_t i = 0; i < run->rest.count; i++) {
+        if (!exponent_list_add(&named, run->rest.words[i], why)) return false;
+    }
+    const cleaning order = {named.exponents, named.count, t.removes, show_work, &t};
+    if (!job_folders_clean(&order, &run->work, why)) return false;
     if (named.count && !t.rows)
         return fail_input(why, "this folder has no work on what you named; check --dir");
     sum_up(&t);

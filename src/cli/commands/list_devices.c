@@ -7,7 +7,7 @@
 
 bool command_list_devices(invocation *run, failure *why) {
     (void)run;
-    device_list list;
+    auto_device_list list = {0};
     if (!devices_find(&list, why)) return false;
     for (size_t i = 0; i < list.count; i++) {
         const device_info *d = &list.devices[i];
@@ -28,6 +28,5 @@ bool command_list_devices(invocation *run, failure *why) {
     }
     const char *advice = devices_missing_driver_advice(&list);
     if (advice) log_note("%s", advice);
-    free(list.devices);
     return true;
 }

@@ -10,8 +10,8 @@
 
 static void show_pass(void *total_errors, memtest_pass pass) {
     *(uint64_t *)total_errors += pass.errors;
-    log_output("%-16s %8" PRIu64 " MiB %7.1f s %10" PRIu32 " errors", pass.pattern,
-               pass.bytes >> 20, pass.seconds, pass.errors);
+    log_output("%-16s %8" PRIu64 " MiB %7.1f s %10u errors", pass.pattern, pass.bytes >> 20,
+               pass.seconds, pass.errors);
 }
 
 static bool test_device(const invocation *run, engine_request request, void *mebibytes,

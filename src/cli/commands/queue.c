@@ -44,10 +44,9 @@ static bool check_gpu_is_usable(const invocation *run, failure *why) {
     if (!run->work.waits_for_work || run->work.run.engine.preferences.kind == ENGINE_GMP ||
         (names && strcasecmp(names, "all") != 0) || !devices_lack_nvidia_uvm())
         return true;
-    device_list found;
+    auto_device_list found = {0};
     if (!devices_find(&found, why)) return false;
     const char *advice = devices_missing_driver_advice(&found);
-    free(found.devices);
     return !advice || fail(why, "%s; or to use the CPU, name it with -d", advice);
 }
 

@@ -7,7 +7,6 @@
 #include "cli/each_device.h"
 #include "cli/known.h"
 #include "engine/setup/setup.h"
-#include "mersenne/exponent.h"
 #include "opencl/bandwidth.h"
 #include "opencl/memtest.h"
 
@@ -18,7 +17,7 @@
 enum { TESTED_MEMORY_BYTES = 256 << 20, LONGEST_CAUSE = 400 };
 
 /* A quick exponent, and then some of the sizes that GIMPS is double-checking and testing now. */
-static const uint32_t USUAL_EXPONENTS[] = {1398269, 82589933, 90000049, 136279841, 147999989};
+static const uint32_t USUAL_EXPONENTS[] = {1398269, 82589933, 90000049, 136279841, 147999989, 0};
 static const double TIMED_SECONDS = 2, MOST_RESIDUE_SECONDS = 30;
 
 /* A device that takes this long for each bit of the exponent would need years for one of GIMPS's
@@ -47,7 +46,7 @@ PRINTF_LIKE(2) static void say(report *r, const char *format, ...) {
     text_add_list(&r->lines, format, values);
     va_end(values);
     log_output("%s", text_end(&r->lines) + start);
-    text_add_char(&r->lines, '\n');
+    text_add(&r->lines, "\n");
 }
 
 static void begin_step(report *r, const char *subject) {
@@ -92,7 +91,7 @@ static void describe(report *r, const device_info *d, const engine_request *requ
         d->promised_local_memory >> 10);
     if (request->preferences.max_threads || request->preferences.max_local_memory ||
         request->preferences.plain_opencl || request->preferences.polite)
-        say(r, "Settings: threads %" PRIu32 ", local memory %" PRIu32 ", polite %" PRIu32 "%s",
+        say(r, "Settings: threads %u, local memory %u, polite %u%s",
             request->preferences.max_threads, request->preferences.max_local_memory >> 10,
             request->preferences.polite, request->preferences.plain_opencl ? ", plain OpenCL" : "");
 }
@@ -123,26 +122,22 @@ static bool check_known_residue(engine *e, label *references, failure *why) {
             row->iteration * e->squaring_seconds > MOST_RESIDUE_SECONDS)
             continue;
         AUTO_STATE(state);
-        const bool has_run =
-            run_first_iterations(e, row->sequence, row->iteration, &state, &(measurement){0}, why);
-        const uint64_t res64 = residue_low_bits(state.residues[VALUE]);
         *references = label_of("%s,%s", references->text, row->source);
-        return has_run &&
-               (res64 == row->res64 ||
-                fail(why, "residue %016" PRIx64 " should be %016" PRIx64, res64, row->res64));
+        return run_first_iterations(e, *row, &state, &(measurement){0}, why) &&
+               check_known(*row, &state, why);
     }
     return true;
 }
 
 /* Opening the engine checks it against GMP. Returns an iteration's time, or 0 after a failure. */
 static double check_exponent(report *r, const engine_request *request) {
-    const label subject = label_of("%s at %" PRIu32, engine_kind_name(request->preferences.kind),
+    const label subject = label_of("%s at %u", engine_kind_name(request->preferences.kind),
                                    request->problem.modulus.exponent);
     label references = {"gmp"};
     measurement m = {0};
     failure cause;
     begin_step(r, subject.text);
-    engine *e = engine_open(request, &cause);
+    auto_engine *e = engine_open(request, &cause);
     if (e && e->about.passed_over.text[0] && e->about.passed_over.blame == BLAME_DEVICE) {
         say_failure(r, subject.text, &e->about.passed_over);
     } else if (e && e->about.passed_over.text[0]) {
@@ -150,7 +145,7 @@ static double check_exponent(report *r, const engine_request *request) {
     }
     if (e && engine_measure(e, TIMED_SECONDS, UINT32_MAX, &m, &cause) &&
         check_known_residue(e, &references, &cause)) {
-        say(r, "%-6s %10" PRIu32 " %8s %10.2f %9.4f  %-11s %s", engine_kind_name(e->about.kind),
+        say(r, "%-6s %10u %8s %10.2f %9.4f  %-11s %s", engine_kind_name(e->about.kind),
             e->modulus.exponent, length_text(e->about.length).text, m.iteration_seconds * 1e6,
             m.roundoff, references.text, e->about.plan.text);
         r->rows++;
@@ -160,19 +155,14 @@ static double check_exponent(report *r, const engine_request *request) {
         say_failure(r, label_of("%s %s", subject.text, e ? e->about.plan.text : "on opening").text,
                     &cause);
     }
-    engine_close(e);
     return m.iteration_seconds;
 }
 
-static void check_engine(report *r, const invocation *run, engine_request request) {
-    failure checked_before;
-    for (size_t i = 0; i < run->rest.count; i++) {
-        exponent_parse(run->rest.words[i], &request.problem.modulus.exponent, &checked_before);
-        check_exponent(r, &request);
-    }
-    for (size_t i = 0; run->rest.count == 0 && i < COUNT_OF(USUAL_EXPONENTS); i++) {
-        request.problem.modulus.exponent = USUAL_EXPONENTS[i];
-        if (check_exponent(r, &request) < SLOWEST_USEFUL_SECONDS * request.problem.modulus.exponent)
+static void check_engine(report *r, const exponent_list *list, bool is_named,
+                         engine_request request) {
+    for (size_t i = 0; i < list->count; i++) {
+        request.problem.modulus.exponent = list->exponents[i];
+        if (check_exponent(r, &request) < SLOWEST_USEFUL_SECONDS * list->exponents[i] || is_named)
             continue;
         say(r, "Skipped, %s at larger exponents: too slow",
             engine_kind_name(request.preferences.kind));
@@ -180,20 +170,8 @@ static void check_engine(report *r, const invocation *run, engine_request reques
     }
 }
 
-static bool read_request(const invocation *run, engine_request *request, failure *why) {
-    if (request->preferences.kind == ENGINE_GMP)
-        return fail_input(why, "--report is about an OpenCL device; drop --engine gmp");
-    request->preferences.recheck = true;
-    request->problem.modulus.exponent = USUAL_EXPONENTS[0];
-    bool fine = run->rest.count > 0 || engine_request_check(request, why);
-    for (size_t i = 0; fine && i < run->rest.count; i++)
-        fine = exponent_parse(run->rest.words[i], &request->problem.modulus.exponent, why) &&
-               engine_request_check(request, why);
-    return fine;
-}
-
-static void check_device(report *r, const invocation *run, engine_request request,
-                         const engine_options *engines) {
+static void check_device(report *r, const exponent_list *list, bool is_named,
+                         engine_request request, const engine_options *engines) {
     const device_info *device = &engines->device;
     describe(r, device, &request);
     check_memory(r, device);
@@ -201,7 +179,7 @@ static void check_device(report *r, const invocation *run, engine_request reques
         "round-off", "agrees with", "plan");
     for (size_t i = 0; i < engines->count; i++) {
         request.preferences.kind = engines->kinds[i];
-        check_engine(r, run, request);
+        check_engine(r, list, is_named, request);
     }
     say(r, "Passed %u, failed %u.", r->rows, r->failures);
     save(r, "");
@@ -211,12 +189,16 @@ static bool report_on_device(const invocation *run, engine_request request, void
                              failure *why) {
     (void)unused;
     engine_options engines;
-    if (!read_request(run, &request, why) ||
+    auto_exponent_list list = {0};
+    if (request.preferences.kind == ENGINE_GMP)
+        return fail_input(why, "--report is about an OpenCL device; drop --engine gmp");
+    request.preferences.recheck = true;
+    if (!invocation_exponents(run, request, USUAL_EXPONENTS, &list, why) ||
         !engine_options_find(&request.preferences, &engines, why))
         return false;
     report r = {path_of("cllucas-report-%u.txt", engines.device.number), .why = why};
     begin_step(&r, "the start");
-    if (!r.is_unsaved) check_device(&r, run, request, &engines);
+    if (!r.is_unsaved) check_device(&r, &list, run->rest.count > 0, request, &engines);
     free(text_end(&r.lines));
     if (r.is_unsaved) return false;
     log_note("this report is in %s; nothing has been sent", r.file.text);

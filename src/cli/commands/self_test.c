@@ -9,7 +9,6 @@
 #include "engine/setup/setup.h"
 #include "mersenne/exponent.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -124,7 +123,7 @@ static void end_row(self_test *t, const char *test, uint32_t exponent, engine *e
         log_output("%-6s %-6s %10s %8s %10s %10s %12s  %-9s %s", "test", "engine", "exponent",
                    "length", "iterations", "round-off", "us/iter", "against", "result");
     }
-    log_output("%-6s %-6s %10" PRIu32 " %8s %10" PRIu32 " %10.4f %12.2f  %-9s %s%s", test,
+    log_output("%-6s %-6s %10u %8s %10u %10.4f %12.2f  %-9s %s%s", test,
                e ? engine_kind_name(e->about.kind) : "-", exponent,
                e ? length_text(e->about.length).text : "-", m.iterations, m.roundoff,
                m.iteration_seconds * 1e6, reference, why ? "FAILED: " : "ok", why ? why->text : "");
@@ -145,19 +144,14 @@ static void check_sequence(self_test *t, engine_kind kind, known_residue row,
     AUTO_STATE(exact);
     bool right = true;
     if (!row.source) {
-        engine *other = open_row(t, reference, row.sequence, row.exponent, 0, &why);
-        right = other && run_first_iterations(other, row.sequence, row.iteration, &exact,
-                                              &(measurement){0}, &why);
+        auto_engine *other = open_row(t, reference, row.sequence, row.exponent, 0, &why);
+        right = other && run_first_iterations(other, row, &exact, &(measurement){0}, &why);
         row.res64 = residue_low_bits(exact.residues[VALUE]);
-        engine_close(other);
     }
     engine *e = right ? open_row(t, kind, row.sequence, row.exponent, 0, &why) : NULL;
-    right = e && run_first_iterations(e, row.sequence, row.iteration, &found, &m, &why);
-    if (right && (residue_low_bits(found.residues[VALUE]) != row.res64 ||
-                  (!row.source && mpz_cmp(found.residues[VALUE], exact.residues[VALUE]) != 0))) {
-        right = fail(&why, "residue %016" PRIx64 " should be %016" PRIx64,
-                     residue_low_bits(found.residues[VALUE]), row.res64);
-    }
+    right = e && run_first_iterations(e, row, &found, &m, &why) && check_known(row, &found, &why) &&
+            (row.source || mpz_cmp(found.residues[VALUE], exact.residues[VALUE]) == 0 ||
+             fail(&why, "the residue differs above its lowest 64 bits"));
     end_row(t, row.sequence->name, row.exponent, e, m,
             row.source ? row.source : engine_kind_name(reference), right ? NULL : &why);
 }

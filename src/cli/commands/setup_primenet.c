@@ -42,14 +42,12 @@ static bool add_settings(const char *file, const char *lines, failure *why) {
     auto_bytes old = {0};
     if (file_exists(file) && !file_read_text(file, MOST_SETTINGS_BYTES, &old, &(bool){false}, why))
         return false;
-    text_builder longer = {0};
-    text_add(&longer, "%s%s%s", old.data ? (const char *)old.data : "", old.size > 0 ? "\n" : "",
-             lines);
-    auto_free char *text = text_end(&longer);
+    auto_free char *text =
+        text_of("%s%s%s", old.data ? (const char *)old.data : "", old.size > 0 ? "\n" : "", lines);
     return (is_valid(file, text, why) ||
             fail_input(why, "%s switches autoprimenet off; remove that line, and run this again",
                        file)) &&
-           file_replace(path_followed(file).text, NULL, &(bytes_view){text, longer.size}, 1, why);
+           file_replace_text(path_followed(file).text, NULL, text, why);
 }
 
 static bool write_our_settings(const invocation *run, const listing *devices, failure *why) {
@@ -86,8 +84,7 @@ static bool write_their_settings(size_t workers, const char *user, failure *why)
     const label text = label_of("[PrimeNet]\nprpll = True\nNumWorkers = %zu\n%s\n"
                                 "[Internals]\nprogram = cllucas " CLLUCAS_VERSION "\n",
                                 workers, user ? label_of("username = %s\n", user).text : "");
-    if (!file_replace(THEIR_SETTINGS, NULL, &(bytes_view){text.text, strlen(text.text)}, 1, why))
-        return false;
+    if (!file_replace_text(THEIR_SETTINGS, NULL, text.text, why)) return false;
     log_output("Wrote %s.", THEIR_SETTINGS);
     return true;
 }

@@ -24,11 +24,9 @@ static void show_worker(const json_t *overview, const json_t *worker) {
 }
 
 static void show_queue(const json_t *queue) {
-    size_t i = 0;
-    const json_t *item = NULL;
     log_output("Queue: %s", queue_summary_text(queue).text);
-    json_array_foreach(json_object_get(queue, "listed"), i, item) {
-        if (i == MOST_SHOWN_JOBS) {
+    EACH_JSON(item, json_object_get(queue, "listed")) {
+        if (item_index == MOST_SHOWN_JOBS) {
             log_output("  and %.0f more", json_number_in(queue, "jobs") - MOST_SHOWN_JOBS);
             break;
         }
@@ -37,7 +35,7 @@ static void show_queue(const json_t *queue) {
                    json_number_in(item, "exponent"), json_text_in(item, "state"),
                    end.text[0] ? ", ends " : "", end.text);
     }
-    json_array_foreach(json_object_get(queue, "unusable"), i, item) {
+    EACH_JSON(item, json_object_get(queue, "unusable")) {
         log_output("Unusable: %s:%.0f: %s", json_text_in(item, "file"),
                    json_number_in(item, "line"), json_text_in(item, "cause"));
     }
@@ -45,21 +43,19 @@ static void show_queue(const json_t *queue) {
 
 static void show_overview(const json_t *overview) {
     log_output("Daemon: %s", daemon_state_text(overview));
-    size_t i = 0;
-    const json_t *item = NULL;
-    json_array_foreach(json_object_get(overview, "workers"), i, item) show_worker(overview, item);
-    json_array_foreach(json_object_get(overview, "paused"), i, item) {
+    EACH_JSON(item, json_object_get(overview, "workers")) show_worker(overview, item);
+    EACH_JSON(item, json_object_get(overview, "paused")) {
         if (!worker_is_listed(overview, json_integer_value(item)))
             log_output("Worker %.0f: paused", json_number_value(item));
     }
     show_queue(json_object_get(overview, "queue"));
-    json_array_foreach(json_object_get(overview, "set_aside"), i, item) {
+    EACH_JSON(item, json_object_get(overview, "set_aside")) {
         log_output("Set aside: %s M%.0f: %s", json_text_in(item, "test"),
                    json_number_in(item, "exponent"), json_text_in(item, "cause"));
     }
     log_output("Disk: %s", disk_text(json_object_get(overview, "disk")).text);
-    json_array_foreach(json_object_get(overview, "results"), i, item) {
-        if (i == 0) log_output("Recent results:");
+    EACH_JSON(item, json_object_get(overview, "results")) {
+        if (item_index == 0) log_output("Recent results:");
         log_output("  %s  %-5s M%.0f %s %s", json_text_in(item, "timestamp"),
                    json_text_in(item, "worktype"), json_number_in(item, "exponent"),
                    json_text_in(item, "status"), result_detail_text(item).text);

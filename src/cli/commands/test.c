@@ -49,15 +49,12 @@ static bool read_exponents(const invocation *run, assignment *job, exponent_list
 
 bool command_test(invocation *run, failure *why) {
     assignment job;
-    exponent_list list = {0};
-    bool succeeded = read_job(&run->chosen, &job, why) && read_exponents(run, &job, &list, why) &&
-                     read_factors(run->chosen.factors, &list, &job, why) &&
-                     invocation_engine(run, &run->work.run.engine, why) &&
-                     begin_work(run, 0, NULL, why);
-    if (succeeded) {
-        succeeded = series_run(&job, list.exponents, list.count, &run->work, why);
-        end_work(succeeded ? NULL : why);
-    }
-    free(list.exponents);
+    auto_exponent_list list = {0};
+    if (!read_job(&run->chosen, &job, why) || !read_exponents(run, &job, &list, why) ||
+        !read_factors(run->chosen.factors, &list, &job, why) ||
+        !invocation_engine(run, &run->work.run.engine, why) || !begin_work(run, 0, NULL, why))
+        return false;
+    const bool succeeded = series_run(&job, list.exponents, list.count, &run->work, why);
+    end_work(succeeded ? NULL : why);
     return succeeded;
 }

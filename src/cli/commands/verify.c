@@ -19,7 +19,7 @@ static bool show_claim(const proof_file *file, const char *name, failure *why) {
                    factors ? "the cofactor of " : "", modulus_name(file->modulus).text,
                    v.is_prime ? "a probable prime" : "composite", v.res64);
     } else if (read) {
-        log_output("%s: verified, for %s to base %" PRIu32, name, modulus_name(file->modulus).text,
+        log_output("%s: verified, for %s to base %u", name, modulus_name(file->modulus).text,
                    file->base);
     }
     return read;

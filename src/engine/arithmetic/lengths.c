@@ -2,7 +2,6 @@
 
 #include "fft/butterflies.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 enum { SHORTEST = 64, CLOSELY_SPACED_FROM = 64 << 10, LONGEST_BYTES = 640 << 20 };
@@ -82,8 +81,8 @@ bool length_check(const arithmetic *numbers, uint32_t words, uint32_t p, failure
     }
     if (!fault) return true;
     const uint32_t usual = length_for(numbers, p), next = length_after(numbers, usual);
-    return fail_input(
-        why, "length %s %s; for exponent %" PRIu32 " on --engine %s use %s%s%s, or drop -f",
-        length_text(words).text, fault, p, engine_kind_name(numbers->kind), length_text(usual).text,
-        next ? " or " : "", next ? length_text(next).text : "");
+    return fail_input(why, "length %s %s; for exponent %u on --engine %s use %s%s%s, or drop -f",
+                      length_text(words).text, fault, p, engine_kind_name(numbers->kind),
+                      length_text(usual).text, next ? " or " : "",
+                      next ? length_text(next).text : "");
 }

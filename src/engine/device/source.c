@@ -175,8 +175,7 @@ static void include_factoring(text_builder *out, const device_plan *plan,
 }
 
 char *source_of_plan(const device_plan *plan, const plan_limits *limits, kernel_set kernels) {
-    text_builder source = {0};
-    text_builder *out = &source;
+    text_builder *out = &(text_builder){0};
     const uint32_t radix_set = define_constants(out, plan, limits);
     source_define(out, "FACTORS", kernels == FACTORING_KERNELS);
     source_include(out, "prelude.cl status.h sums.h");
@@ -185,7 +184,7 @@ char *source_of_plan(const device_plan *plan, const plan_limits *limits, kernel_
     include_passes(out, plan, kernels);
     include_form(out, plan->form);
     if (kernels == FACTORING_KERNELS) include_factoring(out, plan, limits);
-    return text_end(&source);
+    return text_end(out);
 }
 
 label source_options(const device_plan *plan, const plan_limits *limits) {

@@ -6,7 +6,7 @@ enum { H100_GENERATION = 90, H100_UNITS = 132, H100_LOCAL_MEMORY = 227 << 10 };
 static const double MOST_EXTRA_LENGTH = 1.4;
 
 /* In order of length. Each plan is faster than all that follow it. */
-static const char *const H100_PLANS[] = {
+const char *const H100_PLANS[] = {
     "resident:64x1:4.8.4x2:6.8.4x1",                   /* 48K */
     "resident:64x1:4.8.4x2:8.8.4x1",                   /* 64K */
     "resident:96x1:4.6.8x2:6.8.4x1",                   /* 72K */
@@ -75,6 +75,7 @@ static const char *const H100_PLANS[] = {
     "pipelined:128x4:16.1.8x16p:15.1.8x16:8.16.8x1w",  /* 30720K */
     "pipelined:256x2:16.1.16x16p:8.1.8x64:8.16.8x2w",  /* 32768K */
     "pipelined:128x4:12.1.16x8p:12.1.8x32:8.16.8x1w",  /* 36864K */
+    NULL,
 };
 
 bool is_whole_h100(const plan_limits *limits) {
@@ -88,13 +89,9 @@ bool h100_memory_find(const device_info *device, memory_speed *speed) {
     return is_whole_h100(&whole);
 }
 
-const char *h100_plan_text(size_t index) {
-    return index < COUNT_OF(H100_PLANS) ? H100_PLANS[index] : NULL;
-}
-
 bool h100_plan_find(const arithmetic *numbers, uint32_t words, device_plan *plan) {
     failure ignored;
-    for (size_t i = 0; i < COUNT_OF(H100_PLANS); i++) {
+    for (size_t i = 0; H100_PLANS[i]; i++) {
         if (plan_parse(H100_PLANS[i], plan, &ignored) && plan_length(plan) >= words)
             return plan->numbers == numbers && plan_length(plan) <= words * MOST_EXTRA_LENGTH;
     }

@@ -36,7 +36,7 @@ label plan_text(const device_plan *plan) {
 static bool read_field(const char **text, char separator, uint32_t least, uint32_t most,
                        uint32_t *value) {
     if (**text != separator) return false;
-    const int digits = (int)strspn(++*text, "0123456789");
+    const int digits = (int)strspn(++*text, DECIMAL_DIGITS);
     uint64_t number = 0;
     if (!parse_whole(label_of("%.*s", digits, *text).text, &number)) return false;
     *text += digits;
@@ -56,7 +56,7 @@ static bool read_radices(const char **text, radices *r) {
 }
 
 static bool read_mark(const char **text, const char *mark) {
-    const bool is_there = strncmp(*text, mark, strlen(mark)) == 0;
+    const bool is_there = starts_with(*text, mark);
     if (is_there) *text += strlen(mark);
     return is_there;
 }

@@ -33,7 +33,7 @@ static bool has_memory(const engine_request *request, const resolved_request *as
              : LEAST_SPECTRA * spectrum;
     if (needed <= device->memory && largest <= device->max_buffer) return true;
     return fail_job(why,
-                    "exponent %" PRIu32 " needs %" PRIu64 " MiB of device memory, %" PRIu64
+                    "exponent %u needs %" PRIu64 " MiB of device memory, %" PRIu64
                     " of it in one piece, but %s has %" PRIu64 " MiB and allows %" PRIu64
                     "; choose a larger device with -d, or a smaller exponent",
                     request->problem.modulus.exponent, needed / MIB, largest / MIB,
@@ -106,8 +106,8 @@ static engine *try_form(opening *o, const plan_limits *limits, plan_form form) {
     if (fits) return try_plan(o, limits, &plan);
     if (!o->has_failed) {
         fail_input(o->why,
-                   "no such plan of length %s fits in %" PRIu32 " threads and %" PRIu32
-                   " KiB of local memory; drop --plan, -threads or --local-memory",
+                   "no such plan of length %s fits in %u threads and %u KiB of local memory; drop "
+                   "--plan, -threads or --local-memory",
                    length_text(o->asked.words).text, limits->max_threads,
                    limits->local_memory >> 10);
     }

@@ -2,8 +2,6 @@
 
 #include "engine/arithmetic/lengths.h"
 
-#include <inttypes.h>
-
 const arithmetic *arithmetic_named(const engine_preferences *preferences) {
     device_plan plan;
     return preferences->plan && plan_parse(preferences->plan, &plan, &(failure){0}) ? plan.numbers
@@ -42,8 +40,7 @@ static bool take_length(const engine_request *request, resolved_request *r, fail
     r->words = length_for(r->numbers, p);
     if (!r->words)
         return fail_input(
-            why, "the plan's arithmetic has no length that holds exponent %" PRIu32 "; drop --plan",
-            p);
+            why, "the plan's arithmetic has no length that holds exponent %u; drop --plan", p);
     if (given && !length_check(r->numbers, given, p, why)) return false;
     if (given) r->words = given;
 
@@ -60,7 +57,7 @@ uint32_t resolved_length_for_sums(const resolved_request *r, uint32_t exponent, 
                                   failure *why) {
     const uint32_t words =
         terms ? length_for_sums(r->numbers, r->words, exponent, terms) : r->words;
-    if (!words) fail_job(why, "no length has room for sums of %" PRIu32 " products", terms);
+    if (!words) fail_job(why, "no length has room for sums of %u products", terms);
     return !words || r->is_length_given ? words : length_for_factoring(r->numbers, words, exponent);
 }
 
@@ -69,7 +66,7 @@ bool request_resolve(const engine_request *request, resolved_request *r, failure
     const uint32_t p = problem->modulus.exponent;
     *r = (resolved_request){0};
     if (p < DEVICE_MIN_EXPONENT)
-        return fail_input(why, "transforms start at exponent %d; use --engine gmp for %" PRIu32,
+        return fail_input(why, "transforms start at exponent %d; use --engine gmp for %u",
                           DEVICE_MIN_EXPONENT, p);
     if (!take_plan(request, r, why) || !take_length(request, r, why)) return false;
     if (problem->slots) r->words = resolved_length_for_sums(r, p, problem->terms, why);

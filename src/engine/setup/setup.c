@@ -1,11 +1,12 @@
 #include "engine/setup/setup.h"
 
+#include "base/deadline.h"
 #include "base/host.h"
 #include "base/log.h"
+#include "base/task.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/gmp_engine.h"
 #include "engine/plan/store_shape.h"
-#include "engine/setup/build_ahead.h"
 #include "engine/setup/open.h"
 #include "engine/setup/resolve.h"
 #include "engine/setup/timed_plans.h"
@@ -80,8 +81,8 @@ static engine_kind race(const engine_request *request, const device_info *device
     return winner;
 }
 
-/* A length given with -f means what it did in clLucas, where the device allows. */
-/* Opens the engine that the request names, or else the fastest. */
+/* Opens the engine that the request names, or else the fastest. A length given with -f means what
+ * it did in clLucas, where the device allows. */
 static engine *choose_and_open(const engine_request *request, const device_info *device,
                                failure *why) {
     engine_kind kinds[ENGINE_KINDS], kind = kind_named(&request->preferences);
@@ -182,6 +183,34 @@ static engine *open_minding_waits(engine_request request, const device_info *dev
     return e;
 }
 
+static void await_end(void *builder) {
+    child_receive(builder, &(char){0}, 1);
+    child_end(builder);
+}
+
+/* Building the kernels that confirm a prime takes seconds, which a short test would notice. So a
+ * helper puts them into the cache while the test runs. After any failure here, they are simply
+ * built when they are needed. */
+static void build_confirming_engine_ahead(const engine_request *request, const engine *e,
+                                          const device_info *device) {
+    /* A shorter test would end before the helper, and a longer one gains too little. */
+    const double least_seconds = 3, most_seconds = 120;
+    const double seconds = request->problem.squarings_ahead * e->squaring_seconds;
+    if (!device->is_gpu || !e->about.is_newly_built || e->about.other_kind == ENGINE_AUTOMATIC ||
+        request->problem.is_brief || request->problem.slots || seconds < least_seconds ||
+        seconds > most_seconds)
+        return;
+    helper_order order = {.request = confirming_request(*request, e->about.other_kind)};
+    order.request.preferences.device = NULL;
+    order.request.preferences.strict = true;
+    child *builder = allocate(1, sizeof *builder);
+    if (helper_start(builder, device, order, &(failure){0})) {
+        task_abandon(task_start(await_end, builder), free);
+    } else {
+        free(builder);
+    }
+}
+
 engine *engine_open(const engine_request *request, failure *why) {
     if (uses_gmp(request)) return gmp_engine_open(request);
     device_info device;
@@ -266,8 +295,23 @@ bool engine_tune(const engine_request *request, double seconds, tuning_observer 
     return true;
 }
 
-bool engine_time_plans_for_parent(failure *why) { return pool_serve(why); }
-bool engine_build_for_parent(failure *why) { return build_for_parent(why); }
+bool engine_help_parent(failure *why) {
+    child parent;
+    helper_order order;
+    if (!process_become_child(&parent, why)) return false;
+    if (!child_receive(&parent, &order, sizeof order))
+        return fail_input(why, "only cllucas itself can start a helper");
+    deadline_set_limit(order.hang_seconds);
+    session s = {.failed = true};
+    device_info device;
+    const bool has_device =
+        device_find(label_of("%u", order.device_number).text, false, &device, &s.why);
+    if (has_device && !order.times_plans)
+        engine_close(open_on_device(&order.request, &device, why));
+    if (has_device && order.times_plans) session_open(&s, &device);
+    if (order.times_plans) pool_serve(&parent, &order, &s);
+    return true;
+}
 
 uint32_t engine_length_for(engine_kind kind, uint32_t exponent) {
     return length_for(arithmetic_of(kind), exponent);

@@ -57,10 +57,8 @@ engine_size engine_size_for(const engine_sizing *sizing, uint32_t registers, uin
 bool engine_tune(const engine_request *request, double seconds, tuning_observer *observer,
                  label *winner, failure *why);
 
-/* The program must call these when it is started as a helper, with --as-plan-timer or --as-builder.
- */
-bool engine_time_plans_for_parent(failure *why);
-bool engine_build_for_parent(failure *why);
+/* The program must call this when an engine has started it as a helper, with --as-helper. */
+bool engine_help_parent(failure *why);
 
 /* An engine's table of lengths, which ends with 0 after the largest exponent's. GMP has the FFT's.
  */

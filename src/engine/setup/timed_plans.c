@@ -9,7 +9,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <zlib.h>
 
 /* Raise this when the planner gains shapes that the remembered winners never raced against. */
 enum { MEMO_EDITION = 2 };
@@ -21,10 +20,9 @@ static bool memo_file(const device_info *device, const plan_limits *limits, labe
     path folder;
     if (!host_cache_folder(&folder, why)) return false;
     const path setting =
-        path_of("%d|%s|%s|%" PRIu32 "|%" PRIu32 "|%" PRIu32 "|%" PRIu32, MEMO_EDITION,
-                device->name.text, device->driver.text, limits->units, limits->max_threads,
-                limits->local_memory, limits->ptx_generation);
-    const unsigned long key = crc32_z(0, (const uint8_t *)setting.text, strlen(setting.text));
+        path_of("%d|%s|%s|%u|%u|%u|%u", MEMO_EDITION, device->name.text, device->driver.text,
+                limits->units, limits->max_threads, limits->local_memory, limits->ptx_generation);
+    const unsigned long key = text_crc(setting.text);
     *file = path_of("%s/%08lx-%s", folder.text, key, subject.text);
     return true;
 }
@@ -44,17 +42,16 @@ static bool memo_write(const device_info *device, const plan_limits *limits, lab
     const label line = label_of("%s\n", text);
     path file;
     return memo_file(device, limits, subject, &file, why) &&
-           file_replace_unsynced(file.text, (bytes_view){line.text, strlen(line.text)}, why);
+           file_replace_unsynced(file.text, view_of(line.text), why);
 }
 
 /* Requests share a winner if they have the same contenders. */
 static label plan_subject(const arithmetic *numbers, const engine_request *request,
                           uint32_t words) {
-    label subject = label_of("%s-%" PRIu32, engine_kind_name(numbers->kind), words);
+    label subject = label_of("%s-%u", engine_kind_name(numbers->kind), words);
     for (const arithmetic *const *hybrid = ARITHMETICS; *hybrid; hybrid++) {
         const uint32_t length = hybrid_length(*hybrid, numbers, words, request);
-        if (length)
-            subject = label_of("%s-%s%" PRIu32, subject.text, (*hybrid)->plan_prefix, length);
+        if (length) subject = label_of("%s-%s%u", subject.text, (*hybrid)->plan_prefix, length);
     }
     return label_of("%s.plan", subject.text);
 }
@@ -83,7 +80,7 @@ static label engine_subject(uint32_t exponent) {
     label lengths = {""};
     for (const arithmetic *const *next = ARITHMETICS; *next; next++) {
         if (!is_hybrid(*next))
-            lengths = label_of("%s-%" PRIu32, lengths.text, length_for(*next, exponent));
+            lengths = label_of("%s-%u", lengths.text, length_for(*next, exponent));
     }
     return label_of("%s.engine", lengths.text + 1);
 }
@@ -146,7 +143,7 @@ bool timed_memory_remember(const device_info *device, memory_speed speed, failur
 /* The memo has a count, and the time of the first. A second card of the same model has its own. */
 static label waits_subject(const device_info *device) {
     const char *address = device->pci_address.text;
-    return label_of("%08lx.waits", crc32_z(0, (const uint8_t *)address, strlen(address)));
+    return label_of("%08lx.waits", text_crc(address));
 }
 
 static void waits_write(const device_info *device, figures memo) {

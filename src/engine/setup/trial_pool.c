@@ -1,6 +1,6 @@
 /* The messages are plain structs, since both sides are the same program:
  *
- *     parent   setting            plan         go              plan ...
+ *     parent   order              plan         go              plan ...
  *     helper            result          built      result
  */
 #include "engine/setup/trial_pool.h"
@@ -8,18 +8,20 @@
 #include "base/clock.h"
 #include "base/deadline.h"
 #include "base/host.h"
-#include "opencl/choice.h"
 
 #include <math.h>
 
 /* A compiler takes up to 1 GiB of the host's memory, and a context half that of the device's. */
 static const uint64_t HELPER_HOST_BYTES = 2ull << 30, HELPER_DEVICE_BYTES = 1ull << 30;
 
-typedef struct {
-    unsigned device_number, hang_seconds;
-    uint32_t exponent;
-    plan_limits limits;
-} trial_setting;
+bool helper_start(child *helper, const device_info *device, helper_order order, failure *why) {
+    order.device_number = device->number;
+    order.hang_seconds = deadline_limit();
+    if (!child_start(helper, (const char *[]){"cllucas", "--as-helper", NULL}, why)) return false;
+    child_send(helper, &order,
+               sizeof order); /* if it has gone, the wait for its answer shows that */
+    return true;
+}
 
 /* One processor is left for launching kernels. A CPU device needs them all. */
 static size_t helpers_wanted(const device_info *device) {
@@ -43,13 +45,11 @@ static ending dismiss(trial_pool *pool, size_t index) {
 /* A device in exclusive mode admits only one helper, so those that cannot open it are dismissed. */
 bool pool_open(trial_pool *pool, const device_info *device, const plan_limits *limits,
                uint32_t exponent, failure *why) {
-    const trial_setting setting = {device->number, deadline_limit(), exponent, *limits};
+    const helper_order order = {{.problem.modulus = {exponent}}, true, .limits = *limits};
     *pool = (trial_pool){0};
-    for (size_t wanted = helpers_wanted(device); pool->count < wanted; pool->count++) {
-        const char *arguments[] = {"cllucas", "--as-plan-timer", NULL};
-        if (!child_start(&pool->helpers[pool->count], arguments, why)) break;
-        child_send(&pool->helpers[pool->count], &setting, sizeof setting);
-    }
+    const size_t wanted = helpers_wanted(device);
+    while (pool->count < wanted && helper_start(&pool->helpers[pool->count], device, order, why))
+        pool->count++;
     for (size_t i = pool->count; i-- > 0;) {
         trial_result opened;
         if (!child_receive(&pool->helpers[i], &opened, sizeof opened)) {
@@ -93,36 +93,26 @@ trial_result pool_finish_one(trial_pool *pool, device_plan *plan) {
     return result;
 }
 
-static bool serve_one(const child *parent, const trial_setting *setting, const session *s) {
+static bool serve_one(const child *parent, const helper_order *order, const session *s) {
     trial_result result = {.seconds = INFINITY};
     label text;
     device_plan plan;
     char signal = 0;
     if (!child_receive(parent, &text, sizeof text)) return false;
     cl_program built = plan_parse(text.text, &plan, &result.why)
-                           ? trial_build(s, &plan, &setting->limits, &result.why)
+                           ? trial_build(s, &plan, &order->limits, &result.why)
                            : NULL;
     if (!child_send(parent, &signal, 1) || !child_receive(parent, &signal, 1)) return false;
-    if (built) result = trial_time(s, &plan, &setting->limits, setting->exponent, built);
+    if (built)
+        result =
+            trial_time(s, &plan, &order->limits, order->request.problem.modulus.exponent, built);
     return child_send(parent, &result, sizeof result);
 }
 
-bool pool_serve(failure *why) {
-    child parent;
-    trial_setting setting;
-    if (!process_become_child(&parent, why)) return false;
-    if (!child_receive(&parent, &setting, sizeof setting))
-        return fail_input(why, "only cllucas itself can start a helper");
-    deadline_set_limit(setting.hang_seconds);
-
-    session s = {.failed = true};
-    device_info device;
-    if (device_find(label_of("%u", setting.device_number).text, false, &device, &s.why))
-        session_open(&s, &device);
-    const trial_result opened = {s.failed ? INFINITY : 0, s.why};
-    if (child_send(&parent, &opened, sizeof opened) && !s.failed) {
-        while (serve_one(&parent, &setting, &s)) continue;
+void pool_serve(const child *parent, const helper_order *order, session *s) {
+    const trial_result opened = {s->failed ? INFINITY : 0, s->why};
+    if (child_send(parent, &opened, sizeof opened) && !s->failed) {
+        while (serve_one(parent, order, s)) continue;
     }
-    session_close(&s);
-    return true;
+    session_close(s);
 }

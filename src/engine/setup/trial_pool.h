@@ -6,6 +6,16 @@
 #include "base/process.h"
 #include "engine/device/trial.h"
 
+/* A helper's first message. It either times plans, or only builds the kernels for the request. */
+typedef struct {
+    engine_request request; /* with no pointers */
+    bool times_plans;
+    plan_limits limits;
+    unsigned device_number, hang_seconds; /* helper_start sets these */
+} helper_order;
+
+bool helper_start(child *helper, const device_info *device, helper_order order, failure *why);
+
 enum { MOST_HELPERS = 12 };
 
 typedef struct {
@@ -29,5 +39,5 @@ void pool_start(trial_pool *pool, const device_plan *plan);
  * and leaves the pool. */
 trial_result pool_finish_one(trial_pool *pool, device_plan *plan);
 
-/* All that a helper does. */
-bool pool_serve(failure *why);
+/* A helper's side. It closes the session, which may have failed. */
+void pool_serve(const child *parent, const helper_order *order, session *s);

@@ -144,11 +144,9 @@ static void refine(contest *c, void (*enter_variants)(contest *, device_plan, pa
 static bool choose_winner(contest *c, device_plan *winner) {
     for (size_t i = 0; i < SMALLER(c->count, FINALISTS) && !isinf(c->timings[i].seconds); i++) {
         const device_plan *plan = &c->timings[i].plan;
-        engine *e = device_engine_start(c->request, c->device, c->limits, plan, &(engine_report){0},
-                                        c->why);
-        const bool is_sound = e != NULL;
-        engine_close(e);
-        if (is_sound) {
+        auto_engine *e = device_engine_start(c->request, c->device, c->limits, plan,
+                                             &(engine_report){0}, c->why);
+        if (e) {
             *winner = *plan;
             return true;
         }

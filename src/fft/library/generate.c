@@ -42,7 +42,8 @@ static void write_kernel(text_builder *out, int number, const pass *p) {
     text_add(out, "}\n");
 }
 
-static void write_program(text_builder *out, const schedule *s) {
+char *generate_source(const schedule *s) {
+    text_builder *out = &(text_builder){0};
     uint32_t radix_set = 1 << MAX_STAGES; /* so that the kernels' loops can count the stages too */
     for (int i = 0; i < s->step_count; i++) {
         for (int stage = 0; stage < MAX_STAGES; stage++)
@@ -55,10 +56,5 @@ static void write_program(text_builder *out, const schedule *s) {
     butterflies_write(out, radix_set, is_single ? SINGLE_PRECISION : DOUBLE_PRECISION);
     source_include(out, "library/pass.h library/views.cl library/stages.cl");
     for (int i = 0; i < s->step_count; i++) write_kernel(out, i, &s->steps[i].pass);
-}
-
-char *generate_source(const schedule *s) {
-    text_builder source = {0};
-    write_program(&source, s);
-    return text_end_or_null(&source);
+    return text_end_or_null(out);
 }

@@ -27,10 +27,9 @@ static bool start(test_state *state, const assignment *job, failure *why) {
 
 /* The server reads the digest as a little-endian number. */
 static label certificate_hash(const mpz_t value, modulus m) {
-    const bytes data = residue_to_bytes(value, m);
+    auto_bytes data = residue_to_bytes(value, m);
     uint8_t digest[SHA3_BYTES], reversed[SHA3_BYTES];
     digest_sha3(&(bytes_view){data.data, data.size}, 1, digest);
-    free(data.data);
     for (size_t i = 0; i < sizeof digest; i++) reversed[i] = digest[sizeof digest - 1 - i];
     return hex_text(reversed, sizeof reversed);
 }

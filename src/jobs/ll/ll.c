@@ -75,9 +75,7 @@ static step conclude(runner *r, verdict *v) {
     return v->is_prime ? confirm_prime(r) : STEP_DONE;
 }
 
-static label progress_fields(const test_state *state) {
-    return label_of("k=%" PRIu32, state->iteration);
-}
+static label progress_fields(const test_state *state) { return label_of("k=%u", state->iteration); }
 
 #define LL_MEMBERS(copies)                                                                         \
     .name = "LL", .start = start, .import = import, .registers = (copies),                         \

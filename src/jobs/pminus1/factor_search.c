@@ -181,6 +181,10 @@ factor_search *search_start(const pminus1_input *input, const mpz_t value, unsig
 
 bool search_is_done(const factor_search *search) { return task_is_done(search->task); }
 
+bool search_has_found(const factor_search *search) {
+    return search_is_done(search) && search->found[0];
+}
+
 const char *search_factors(const factor_search *search) { return search->found; }
 
 bool search_check(const factor_search *search, failure *why) {

@@ -22,6 +22,7 @@ typedef struct factor_search factor_search;
 factor_search *search_start(const pminus1_input *input, const mpz_t value, unsigned less,
                             uint64_t b1, uint64_t b2);
 bool search_is_done(const factor_search *search);
+bool search_has_found(const factor_search *search);
 
 /* Once it is done: the factors between commas, the least first, each of them checked. */
 const char *search_factors(const factor_search *search);

@@ -7,7 +7,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <zlib.h>
 
 #define KEPT_START "stage1-"
 
@@ -37,7 +36,7 @@ static label stage2_stem(const claim *c, uint64_t b1, const grid *s) {
 }
 
 label stage2_prefix(const claim *c, uint64_t b1, const grid *s) {
-    return label_of("%s%" PRIu32 ".%" PRIu32, stage2_stem(c, b1, s).text, s->d, s->table);
+    return label_of("%s%u.%u", stage2_stem(c, b1, s).text, s->d, s->table);
 }
 
 /* The name goes on as <D>.<table>-<step>. Returns the step. */
@@ -139,7 +138,7 @@ label pminus1_job_name(const pminus1_input *input) {
     const bool is_open = !r->b1 || !r->b2;
     return label_of("%" PRIu64 " %" PRIu64 " %" PRIu64 " %g %g %lx", r->b1, r->b2, r->b2_start,
                     is_open ? r->factored_bits : 0, is_open ? r->tests_saved : 0,
-                    crc32_z(0, (const uint8_t *)factors, strlen(factors)));
+                    text_crc(factors));
 }
 
 static uint64_t number_in(const json_t *entry, const char *key) {
@@ -168,11 +167,10 @@ static bounds unclaimed_bounds(const json_t *all, const factoring_request *reque
 
 begun_bounds begun_bounds_read(const claim *c, const pminus1_input *input, size_t index) {
     json_auto_t *all = json_file_read(register_file(c).text);
-    json_t *entry = NULL;
     const label name = pminus1_job_name(input);
     begun_bounds found = {0};
-    size_t i = 0, count = 0;
-    json_array_foreach(json_object_get(all, "jobs"), i, entry) {
+    size_t count = 0;
+    EACH_JSON(entry, json_object_get(all, "jobs")) {
         if (is_of_job(entry, name.text) && count++ == index) found = bounds_in(entry);
     }
     if (count == 0 && index == 0) found.bounds = unclaimed_bounds(all, &input->factoring);
@@ -187,13 +185,11 @@ static void drop_unclaimed_bounds(json_t *all) {
 bool begun_bounds_add(const claim *c, const pminus1_input *input, begun_bounds begun,
                       failure *why) {
     json_auto_t *all = json_file_read(register_file(c).text);
-    json_t *entry = NULL;
     const label name = pminus1_job_name(input);
     const bounds chosen = begun.bounds;
     bool is_there = false;
-    size_t i = 0;
     if (!json_is_array(json_object_get(all, "jobs"))) json_put(all, "jobs", json_array());
-    json_array_foreach(json_object_get(all, "jobs"), i, entry) {
+    EACH_JSON(entry, json_object_get(all, "jobs")) {
         is_there |= is_of_job(entry, name.text) && number_in(entry, "b1") == chosen.b1 &&
                     number_in(entry, "b2") == chosen.b2;
     }
@@ -223,13 +219,11 @@ static bool is_of_entry(const claim *c, const char *file, const json_t *entry) {
                                               number_in(entry, "b1"), number_in(entry, "above"),
                                               number_in(entry, "b2"))
                                          .text);
-    return strncmp(file, start.text, strlen(start.text)) == 0;
+    return starts_with(file, start.text);
 }
 
 static bool is_of_any(const claim *c, const char *file, const json_t *entries) {
-    size_t i = 0;
-    const json_t *entry = NULL;
-    json_array_foreach(entries, i, entry) {
+    EACH_JSON(entry, entries) {
         if (is_of_entry(c, file, entry)) return true;
     }
     return false;
@@ -248,18 +242,14 @@ static bool remove_stages(const claim *c, uint64_t b1, const json_t *own, const 
         if (goes && !file_remove(file, why)) return false;
         is_needed |= !goes;
     }
-    size_t i = 0;
-    const json_t *entry = NULL;
-    json_array_foreach(others, i, entry) is_needed |= number_in(entry, "b1") == b1;
+    EACH_JSON(entry, others) is_needed |= number_in(entry, "b1") == b1;
     return is_needed || (list_stage(c, b1, STAGE1_NAMES, &first, why) && files_remove(&first, why));
 }
 
 bool pminus1_files_remove(const claim *c, const char *job_name, uint64_t b1, failure *why) {
     json_auto_t *all = json_file_read(register_file(c).text);
     json_auto_t *own = json_array(), *others = json_array();
-    json_t *entry = NULL;
-    size_t i = 0;
-    json_array_foreach(json_object_get(all, "jobs"), i, entry) {
+    EACH_JSON(entry, json_object_get(all, "jobs")) {
         json_array_append(is_of_job(entry, job_name) ? own : others, entry);
     }
     const bool is_registered = *job_name;
@@ -283,6 +273,6 @@ bool pminus1_files_list(const claim *c, listing *files, failure *why) {
                      list_stage(c, b1, STAGE1_NAMES, files, why);
         last_b1 = LARGER(last_b1, b1);
     }
-    if (file_exists(register_file(c).text)) listing_add(files, register_file(c).text);
+    listing_add_if_exists(files, register_file(c).text);
     return listed;
 }

@@ -132,9 +132,7 @@ static bool reaches_b2(const pending_gcds *p, const pminus1_finding *found, bool
     *reaches = found->b2 && !found->b2_start;
     if (!found->b2_start) return true;
     json_auto_t *earlier = results_of(p->results_file.text, 0, p->job.modulus, why);
-    json_t *result = NULL;
-    size_t i = 0;
-    json_array_foreach(earlier, i, result) {
+    EACH_JSON(result, earlier) {
         *reaches |= result_is_of(result, &PMINUS1_JOB) &&
                     answers_bounds(
                         result, &(factoring_request){.b1 = found->b1, .b2 = found->b2_start - 1});

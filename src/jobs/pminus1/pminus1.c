@@ -105,16 +105,11 @@ static bool plan_stage2(const stage_setting *s, const budget *b, bounds chosen, 
                    " with this B1 and this much device memory; lower B2, or raise one of those",
                    chosen.b2);
     }
-    log_note("stage 2 of %s is by %s, with D = %" PRIu32 " and %" PRIu32
-             " stored values in %s; it takes about %s",
+    log_note("stage 2 of %s is by %s, with D = %u and %u stored values in %s; it takes about %s",
              modulus_name(s->input->modulus).text, method_name(plan->grid.method), plan->grid.d,
              grid_slots(&plan->grid), size_text(plan->bytes).text,
              duration_text(plan->seconds).text);
     return true;
-}
-
-static bool has_found(const factor_search *search) {
-    return search && search_is_done(search) && search_factors(search)[0];
 }
 
 static void wait_briefly(const factor_search *search) {
@@ -140,7 +135,7 @@ static run_outcome run_stage2(stage_setting s, const budget *b, pminus1 *p) {
         wait_briefly(p->second);
     }
     stage2_close(&stage);
-    return outcome == RUN_MADE_WAY && has_found(p->first) ? RUN_FINISHED : outcome;
+    return outcome == RUN_MADE_WAY && search_has_found(p->first) ? RUN_FINISHED : outcome;
 }
 
 static run_outcome run_stages(const stage_setting *s, const budget *b, bool keeps_stage1,
@@ -155,7 +150,7 @@ static run_outcome run_stages(const stage_setting *s, const budget *b, bool keep
 
     p->first = search_start(s->input, p->stage1.value, 1, b1, 0);
     wait_briefly(p->first);
-    return has_found(p->first) || !bounds_have_stage2(&s->input->factoring, p->bounds)
+    return search_has_found(p->first) || !bounds_have_stage2(&s->input->factoring, p->bounds)
                ? RUN_FINISHED
                : run_stage2(*s, b, p);
 }
@@ -184,12 +179,12 @@ run_outcome pminus1_run(const claim *c, const pminus1_input *input, const run_op
 }
 
 bool pminus1_is_decided(const pminus1 *p) {
-    return has_found(p->first) ||
+    return search_has_found(p->first) ||
            (search_is_done(p->first) && (!p->second || search_is_done(p->second)));
 }
 
 bool pminus1_find(const pminus1 *p, pminus1_finding *found, failure *why) {
-    const bool counts_stage2 = p->second && !has_found(p->first);
+    const bool counts_stage2 = p->second && !search_has_found(p->first);
     const factor_search *last = counts_stage2 ? p->second : p->first;
     *found =
         (pminus1_finding){.factors = search_factors(last),

@@ -44,7 +44,7 @@ static void before_snapshot(const cursor *c) {
 
 static bool is_superfluous(const sequence *steps) {
     const stage2 *s = steps->stage;
-    return search_is_done(s->earlier) && search_factors(s->earlier)[0];
+    return search_has_found(s->earlier);
 }
 
 static bool is_plausible(const test_state *state) {

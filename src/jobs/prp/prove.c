@@ -7,13 +7,12 @@
 #include "mersenne/proof_spans.h"
 #include "mersenne/run/recover.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 static void lower_power(runner *r, uint32_t power, const char *reason) {
     if (power >= r->good.history.proof_power) return;
     if (power > 0) {
-        log_note("lowering the proof power of %s from %" PRIu32 " to %" PRIu32 ": %s",
+        log_note("lowering the proof power of %s from %u to %u: %s",
                  modulus_name(r->good.modulus).text, r->good.history.proof_power, power, reason);
     } else {
         log_note("%s will have no proof: %s", modulus_name(r->good.modulus).text, reason);
@@ -40,7 +39,7 @@ static bool reserve_room(runner *r, bool is_new) {
         label_of("the disk has room for %s of its points", size_text(made.room).text);
     lower_power(r, made.power, room.text);
     const uint64_t on_device = r->engine->about.device_bytes;
-    log_note("the proof of %s has power %" PRIu32 ", and needs %s on disk and %s on the device",
+    log_note("the proof of %s has power %u, and needs %s on disk and %s on the device",
              modulus_name(r->good.modulus).text, made.power, size_text(made.needed).text,
              on_device ? size_text(on_device).text : "nothing");
     if (made.needed > made.room) log_note("keeping that power, though %s", room.text);
@@ -141,7 +140,7 @@ bool proof_publish(const claim *c, const json_t *notes, failure *why) {
     const path built = claim_proof_file(c);
     const int power = (int)json_number_in(notes, "proof_power");
     if (!power || file_is_missing(built.text)) return true;
-    const label stem = label_of(PROOF_FOLDER "/%" PRIu32 "-%d", c->modulus.exponent, power);
+    const label stem = label_of(PROOF_FOLDER "/%u-%d", c->modulus.exponent, power);
     path published = path_of("%s.proof", stem.text);
     for (unsigned n = 2;
          file_exists(published.text) && !have_same_contents(built.text, published.text); n++)

@@ -127,9 +127,8 @@ static step conclude(runner *r, verdict *v) {
 }
 
 static label progress_fields(const test_state *state) {
-    return label_of("k=%" PRIu32 " block=%" PRIu32 " res64=%016" PRIx64 " err=%" PRIu32,
-                    state->iteration, state->block, residue_low_bits(state->residues[VALUE]),
-                    state->history.errors[ERROR_CHECK]);
+    return label_of("k=%u block=%u res64=%016" PRIx64 " err=%u", state->iteration, state->block,
+                    residue_low_bits(state->residues[VALUE]), state->history.errors[ERROR_CHECK]);
 }
 
 const sequence PRP_SEQUENCE = {
@@ -224,7 +223,7 @@ static bool answers(const json_t *result, const assignment *job) {
 }
 
 static bool list_files(const claim *c, listing *files, failure *why) {
-    if (file_exists(claim_proof_file(c).text)) listing_add(files, claim_proof_file(c).text);
+    listing_add_if_exists(files, claim_proof_file(c).text);
     return checkpoints_list(c, files, why) && storage_list(c, files, why);
 }
 

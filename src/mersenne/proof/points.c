@@ -1,14 +1,12 @@
 #include "mersenne/proof/points.h"
 
-#include <inttypes.h>
-
 point_store points_in(const char *parent, modulus m) {
     return (point_store){m, path_of("%s%s%s/points", parent ? parent : "", parent ? "/" : "",
                                     modulus_folder(m).text)};
 }
 
 static path file_of(const point_store *points, uint32_t iteration) {
-    return path_of("%s/%" PRIu32, points->folder.text, iteration);
+    return path_of("%s/%u", points->folder.text, iteration);
 }
 
 static record_format format_of(const point_store *points) {

@@ -13,7 +13,7 @@ enum { MAX_READ_POWER = 24, LEAST_HASH_BITS = 32 };
 /* If the next line starts with `key`, takes the line and returns the rest of it. */
 static char *take_line(char **text, const char *key) {
     char *end = strchr(*text, '\n');
-    if (!end || strncmp(*text, key, strlen(key)) != 0) return NULL;
+    if (!end || !starts_with(*text, key)) return NULL;
     char *value = *text + strlen(key);
     *end = '\0';
     *text = end + 1;
@@ -30,10 +30,6 @@ static bool read_number(const char *text, uint32_t least, uint32_t most, uint32_
     if (!text || !parse_whole(text, &value) || value < least || value > most) return false;
     *number = (uint32_t)value;
     return true;
-}
-
-static void replace_all(char *text, char old, char new) {
-    while ((text = strchr(text, old))) *text = new;
 }
 
 static bool read_header(proof_file *file, char *text, failure *why) {
@@ -66,8 +62,7 @@ bool proof_file_open(proof_file *file, const char *name, failure *why) {
     auto_bytes header = {0};
     if (!file_size(name, &found, why) || !file_read_part(name, 0, MAX_PROOF_HEADER, &header, why))
         return false;
-    const bool understood = read_header(file, (char *)header.data, why);
-    if (!understood) return false;
+    if (!read_header(file, (char *)header.data, why)) return false;
 
     const uint64_t size = file->header_size + (file->power + 1) * residue_size(file->modulus);
     return found == size ||
@@ -82,18 +77,17 @@ bool proof_file_read(const proof_file *file, uint32_t index, mpz_t value, failur
     /* Zero would satisfy every equation of the verifier. */
     const bool valid = data.size == size && residue_from_bytes(value, data.data, file->modulus) &&
                        mpz_sgn(value) != 0;
-    return valid || fail_job(why, "its residue number %" PRIu32 " is zero or too large", index + 1);
+    return valid || fail_job(why, "its residue number %u is zero or too large", index + 1);
 }
 
 bool proof_file_write(const char *name, const char *staging, modulus m, uint32_t power,
                       const char *factors, const bytes *residues, label *md5, failure *why) {
-    text_builder builder = {0};
-    text_add(&builder, "PRP PROOF\nVERSION=2\nHASHSIZE=64\nPOWER=%" PRIu32 "\nNUMBER=%s%s%s\n",
-             power, modulus_name(m).text, factors ? "/" : "", factors ? factors : "");
-    auto_free char *header = text_end(&builder);
+    auto_free char *header =
+        text_of("PRP PROOF\nVERSION=2\nHASHSIZE=64\nPOWER=%u\nNUMBER=%s%s%s\n", power,
+                modulus_name(m).text, factors ? "/" : "", factors ? factors : "");
     replace_all(header, ',', '/');
 
-    bytes_view parts[MAX_PROOF_POWER + 2] = {{header, builder.size}};
+    bytes_view parts[MAX_PROOF_POWER + 2] = {view_of(header)};
     for (uint32_t i = 0; i <= power; i++)
         parts[i + 1] = (bytes_view){residues[i].data, residues[i].size};
     uint8_t digest[MD5_BYTES];
@@ -104,12 +98,11 @@ bool proof_file_write(const char *name, const char *staging, modulus m, uint32_t
 }
 
 uint64_t hash_chain_add(hash_chain *chain, const mpz_t value, modulus m) {
-    const bytes data = residue_to_bytes(value, m);
+    auto_bytes data = residue_to_bytes(value, m);
     const bytes_view parts[] = {{chain->digest, chain->started ? sizeof chain->digest : 0},
                                 {data.data, data.size}};
     digest_sha3(parts, COUNT_OF(parts), chain->digest);
     chain->started = true;
-    free(data.data);
     uint64_t first_bits = 0;
     memcpy(&first_bits, chain->digest, sizeof first_bits);
     return first_bits;

@@ -3,15 +3,13 @@
 #include "base/log.h"
 #include "mersenne/proof_spans.h"
 
-#include <inttypes.h>
-
 enum { MOST_WRONG_POINTS = 8 };
 
 typedef struct {
     computation *computation;
     const point_store *points;
     uint32_t power;
-    mpz_t value, other;
+    mpz_ptr value, other;
     failure *why;
 } repair;
 
@@ -57,8 +55,9 @@ static bool recompute(repair *r, uint32_t index) {
 
 computation_outcome repair_lost_points(computation *s, const point_store *points, uint32_t power,
                                        failure *why) {
-    repair r = {.computation = s, .points = points, .power = power, .why = why};
-    mpz_inits(r.value, r.other, NULL);
+    AUTO_INTEGER(value);
+    AUTO_INTEGER(other);
+    repair r = {s, points, power, value, other, why};
     bool whole = true;
     for (uint32_t index = 1; whole && index < 1u << power; index++) {
         computation_begin(s, "reading the proof points", 1u << power);
@@ -67,7 +66,6 @@ computation_outcome repair_lost_points(computation *s, const point_store *points
         log_note("recomputing a proof point: %s", why->text);
         whole = recompute(&r, index);
     }
-    mpz_clears(r.value, r.other, NULL);
     return computation_end(s, whole);
 }
 
@@ -111,18 +109,17 @@ static bool find_wrong_point(repair *r, uint32_t *index) {
 
 computation_outcome repair_wrong_points(computation *s, const point_store *points, uint32_t power,
                                         failure *why) {
-    repair r = {.computation = s, .points = points, .power = power, .why = why};
-    mpz_inits(r.value, r.other, NULL);
+    AUTO_INTEGER(value);
+    AUTO_INTEGER(other);
+    repair r = {s, points, power, value, other, why};
     bool sound = true;
     for (uint32_t index = 1, repaired = 0; sound; index++, repaired++) {
         sound = find_wrong_point(&r, &index);
         if (!sound || index == 1u << power) break;
-        log_note("the proof point at iteration %" PRIu32 " is wrong; recomputing it",
-                 point_at(&r, index));
+        log_note("the proof point at iteration %u is wrong; recomputing it", point_at(&r, index));
         sound =
             (repaired < MOST_WRONG_POINTS || fail_job(why, "too many of its points are wrong")) &&
             recompute(&r, index);
     }
-    mpz_clears(r.value, r.other, NULL);
     return computation_end(s, sound);
 }

@@ -29,7 +29,7 @@ static bool read_note(const char *file, path *text, failure *why) {
 static bool write_note(const char *file, const char *text, failure *why) {
     path old;
     return (read_note(file, &old, why) && strcmp(old.text, text) == 0) ||
-           file_replace(file, NULL, &(bytes_view){text, strlen(text)}, 1, why);
+           file_replace_text(file, NULL, text, why);
 }
 
 bool storage_open(const proof_storage *storage, const claim *c, bool expects_points,
@@ -109,26 +109,21 @@ bool storage_reserve(const proof_storage *storage, const point_store *points, ui
                      bool may_lower, reservation *made, failure *why) {
     const modulus m = points->modulus;
     const path parent = path_folder(path_folder(points->folder.text).text);
-    file_lock lock;
+    auto_lock lock = {0};
     disk_space disk;
-    if (!lock_wait(&lock, path_of("%s/.cllucas-points.lock", parent.text).text, why)) return false;
-    bool reserved = folder_space(parent.text, &disk, why) &&
-                    find_room(storage, parent.text, m, disk, &made->room, why);
-    if (reserved) {
-        while (may_lower && power > 1 && bytes_of_power(m, power, disk) > made->room) power--;
-        made->power = power;
-        made->needed = bytes_of_power(m, power, disk);
-        reserved = !may_lower || made->needed <= made->room ||
-                   fail(why,
-                        "even the smallest proof of %s needs %s, and there is room for "
-                        "%s. Make room, or give --proof-power 0 to do without a proof",
-                        modulus_name(points->modulus).text, size_text(made->needed).text,
-                        size_text(made->room).text);
-    }
-    reserved = reserved &&
-               write_note(reserved_file(points).text, label_of("%" PRIu64, made->needed).text, why);
-    lock_release(&lock);
-    return reserved;
+    if (!lock_wait(&lock, path_of("%s/.cllucas-points.lock", parent.text).text, why) ||
+        !folder_space(parent.text, &disk, why) ||
+        !find_room(storage, parent.text, m, disk, &made->room, why))
+        return false;
+    while (may_lower && power > 1 && bytes_of_power(m, power, disk) > made->room) power--;
+    made->power = power;
+    made->needed = bytes_of_power(m, power, disk);
+    if (may_lower && made->needed > made->room)
+        return fail(why,
+                    "even the smallest proof of %s needs %s, and there is room for %s. Make room, "
+                    "or give --proof-power 0 to do without a proof",
+                    modulus_name(m).text, size_text(made->needed).text, size_text(made->room).text);
+    return write_note(reserved_file(points).text, label_of("%" PRIu64, made->needed).text, why);
 }
 
 point_store storage_noted_points(modulus m) {
@@ -150,14 +145,14 @@ uint64_t storage_bytes_elsewhere(modulus m) {
 
 /* A kill may have left a draft among the points. */
 static bool list_points(const point_store *points, listing *files, failure *why) {
-    if (file_exists(reserved_file(points).text)) listing_add(files, reserved_file(points).text);
+    listing_add_if_exists(files, reserved_file(points).text);
     return folder_find(points->folder.text, "", (const char *[]){"#", ".cllucas-#.tmp", NULL},
                        files, why);
 }
 
 bool storage_list(const claim *c, listing *files, failure *why) {
     const point_store points = storage_noted_points(c->modulus);
-    if (file_exists(where_file(c).text)) listing_add(files, where_file(c).text);
+    listing_add_if_exists(files, where_file(c).text);
     return name_is_link(points.folder.text) || name_is_link(path_folder(points.folder.text).text) ||
            list_points(&points, files, why);
 }

@@ -27,12 +27,11 @@ static void start_check(runner *r) {
 }
 
 static step finish_check(runner *r) {
-    const test_state *checked = background_check_state(r->check);
-    const uint32_t iteration = checked->iteration;
-    bool passed = false;
-    if (!background_check_verdict(r->check, &passed, r->why)) return STEP_FAILED;
+    if (!task_check(r->check->task, r->why)) return STEP_FAILED;
+    const uint32_t iteration = r->check->state.iteration;
+    const bool passed = r->check->passed;
     if (passed) {
-        test_state verified = *checked; /* shares the integers, which are only read */
+        test_state verified = r->check->state; /* shares the integers, which are only read */
         verified.history = r->good.history;
         saver_checkpoint(&r->saver, &verified, true);
         note_passed(r, iteration);
@@ -44,7 +43,7 @@ static step finish_check(runner *r) {
 }
 
 step runner_tend_background_check(runner *r) {
-    if (r->check) return background_check_is_done(r->check) ? finish_check(r) : STEP_DONE;
+    if (r->check) return task_is_done(r->check->task) ? finish_check(r) : STEP_DONE;
     if (r->good.sequence->check_on_host && !r->good_is_verified &&
         r->good.iteration != r->check_iteration &&
         clock_seconds() - r->last_check >= r->options->host_check_seconds)
@@ -54,7 +53,7 @@ step runner_tend_background_check(runner *r) {
 
 static step await_check(runner *r) {
     start_check(r);
-    while (!background_check_is_done(r->check)) {
+    while (!task_is_done(r->check->task)) {
         progress now = runner_progress(r);
         now.activity = r->good.sequence->check_name;
         runner_show(r, &now);

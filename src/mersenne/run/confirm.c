@@ -6,8 +6,6 @@
 #include "mersenne/run/recover.h"
 #include "mersenne/store/checkpoints.h"
 
-#include <inttypes.h>
-
 enum { HOST_STEPS = 3 };
 
 /* Loads the checkpoint at the anchor, or failing that the nearest checkpoint that leaves something
@@ -50,13 +48,11 @@ static step approach_end(runner *r, const test_state *earlier, uint32_t steps,
                          test_state *near_end) {
     const uint32_t last = r->good.iteration;
     steps = SMALLER(steps, last - earlier->iteration);
-    step outcome = run_again(r, r->engine, earlier, last - steps, NULL, near_end);
+    const step outcome = run_again(r, r->engine, earlier, last - steps, NULL, near_end);
     if (outcome != STEP_DONE) return outcome;
-    engine *host = gmp_engine_open(&(engine_request){.problem.modulus = earlier->modulus});
+    auto_engine *host = gmp_engine_open(&(engine_request){.problem.modulus = earlier->modulus});
     AUTO_STATE(end);
-    outcome = run_again(r, host, near_end, last, &r->good, &end);
-    engine_close(host);
-    return outcome;
+    return run_again(r, host, near_end, last, &r->good, &end);
 }
 
 /* An engine that does not fit or build can be done without. One that miscomputes cannot. */
@@ -84,7 +80,7 @@ static step reproduce(runner *r, const test_state *earlier, const test_state *ne
     outcome = run_again(r, r->engine, earlier, near_end->iteration, near_end, &again);
     if (r->confirming_kind == ENGINE_AUTOMATIC) return outcome;
     if (outcome == STEP_DONE)
-        log_note("the last %" PRIu32 " iterations came out the same with --engine %s",
+        log_note("the last %u iterations came out the same with --engine %s",
                  r->good.iteration - earlier->iteration, engine_kind_name(r->confirming_kind));
 
     /* The other engine stays open for the proof, but a retry opens the faster one. */

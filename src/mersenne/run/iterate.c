@@ -27,7 +27,7 @@ typedef struct {
     bool is_pending;
     cursor pending;
     duties duties;
-    test_state seen;
+    test_state *seen;
 
     bool make_way, tries_fast_plan;
     double roundoff, timed_from; /* since the last report */
@@ -95,8 +95,8 @@ static void report(loop *l, uint64_t res64) {
 
 static void adopt(loop *l) {
     runner *r = l->runner;
-    l->seen.history = runner_progress(r).history;
-    state_copy(&r->good, &l->seen);
+    l->seen->history = runner_progress(r).history;
+    state_copy(&r->good, l->seen);
     r->good_is_verified = false;
     streak_note_passed(&r->faults, r->good.iteration);
 }
@@ -108,14 +108,14 @@ static step read_snapshot(loop *l, uint64_t *res64) {
     reading found = {.report.cause = ENGINE_FINE};
     if (!is_whole(l) && !l->duties.proof_point) found = cursor_low_bits(&l->pending, res64, &known);
     if (!known && found.report.cause == ENGINE_FINE) {
-        found = cursor_collect(&l->pending, is_whole(l), &l->seen);
-        *res64 = residue_low_bits(l->seen.residues[VALUE]);
+        found = cursor_collect(&l->pending, is_whole(l), l->seen);
+        *res64 = residue_low_bits(l->seen->residues[VALUE]);
     }
     if (!claim_check(r->claim, r->why)) return STEP_FAILED;
     if (found.report.cause != ENGINE_FINE)
         return runner_after_fault(r, found.report, l->pending.iteration);
     if (found.is_disputed) return runner_after_disagreement(r, l->pending.iteration);
-    if (!known && !l->seen.sequence->is_plausible(&l->seen))
+    if (!known && !l->seen->sequence->is_plausible(l->seen))
         return runner_after_zero(r, l->pending.iteration);
     l->roundoff = fmax(l->roundoff, found.report.roundoff);
     return STEP_DONE;
@@ -130,7 +130,7 @@ static step accept_snapshot(loop *l) {
     if (outcome != STEP_DONE) return outcome;
 
     if (is_whole(l)) adopt(l);
-    if (due.proof_point) saver_point(&r->saver, &l->seen);
+    if (due.proof_point) saver_point(&r->saver, l->seen);
     if (due.check) {
         const step checked = runner_check_on_device(r);
         if (checked != STEP_DONE && checked != STEP_STOPPED) return checked;
@@ -201,14 +201,13 @@ step runner_iterate(runner *r, uint32_t until) {
     if (r->good.iteration == until) return STEP_DONE;
     const step built = r->good.sequence->build_tables ? build_tables(r) : STEP_DONE;
     if (built != STEP_DONE) return built;
+    AUTO_STATE(seen);
+    state_copy(&seen, &r->good);
     loop l = {.runner = r,
+              .seen = &seen,
               .until = until,
               .live = cursor_load(r->engine, 0, &r->good),
               .timed_from = clock_seconds(),
               .timed_iteration = r->good.iteration};
-    state_init(&l.seen);
-    state_copy(&l.seen, &r->good);
-    const step outcome = run_loop(&l);
-    state_clear(&l.seen);
-    return outcome;
+    return run_loop(&l);
 }

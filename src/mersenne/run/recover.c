@@ -3,12 +3,10 @@
 #include "base/log.h"
 #include "mersenne/store/checkpoints.h"
 
-#include <inttypes.h>
-
 static bool may_retry(runner *r, failure_streak *streak, uint32_t iteration, const char *what) {
     if (streak_allows_retry(streak, iteration)) return true;
     return fail_device(r->why,
-                       "%s by iteration %" PRIu32 ", and %d retries have failed. The checkpoints "
+                       "%s by iteration %u, and %d retries have failed. The checkpoints "
                        "are kept in %s; test the device with cllucas -r and cllucas --memtest",
                        what, iteration, MOST_RETRIES, r->claim->folder.text);
 }
@@ -16,8 +14,7 @@ static bool may_retry(runner *r, failure_streak *streak, uint32_t iteration, con
 static step retry_from_good(runner *r, uint32_t iteration, const char *what) {
     runner_save(r);
     if (!may_retry(r, &r->faults, iteration, what)) return STEP_FAILED;
-    log_note("%s by iteration %" PRIu32 "; going back to iteration %" PRIu32, what, iteration,
-             r->good.iteration);
+    log_note("%s by iteration %u; going back to iteration %u", what, iteration, r->good.iteration);
     return STEP_RETRY;
 }
 
@@ -100,7 +97,7 @@ step runner_after_failed_check(runner *r, const char *check, uint32_t iteration)
 
     const label what = label_of("the %s failed", check);
     if (!may_retry(r, &r->failed_checks, iteration, what.text)) return STEP_FAILED;
-    log_note("%s at iteration %" PRIu32 "; going back to iteration %" PRIu32, what.text, iteration,
+    log_note("%s at iteration %u; going back to iteration %u", what.text, iteration,
              r->good.iteration);
     return STEP_RETRY;
 }

@@ -17,16 +17,16 @@ static uint32_t starting_shift(const test_state *state) {
 static bool runner_may_resume(const runner *r, const char *source) {
     const run_options *options = r->options;
     if (options->shift != CHOOSE_FOR_ME && options->shift != starting_shift(&r->good)) {
-        return fail_input(r->why,
-                          "--shift %" PRId64 " conflicts with %s, which began with shift %" PRIu32
-                          "; drop --shift, or use another --dir",
-                          options->shift, source, starting_shift(&r->good));
+        return fail_input(
+            r->why,
+            "--shift %" PRId64
+            " conflicts with %s, which began with shift %u; drop --shift, or use another --dir",
+            options->shift, source, starting_shift(&r->good));
     }
     if (options->stop_after && options->stop_after < r->good.iteration) {
         return fail_input(r->why,
-                          "--iterations %" PRIu32
-                          " conflicts with %s, which is at iteration %" PRIu32
-                          "; ask for more, or use another --dir",
+                          "--iterations %u conflicts with %s, which is at iteration %u; ask for "
+                          "more, or use another --dir",
                           options->stop_after, source, r->good.iteration);
     }
     return true;
@@ -55,7 +55,7 @@ step runner_resume(runner *r) {
     if (found == CHECKPOINT_NONE) {
         runner_save(r);
     } else if (r->good.iteration > 0) {
-        log_note("resuming %s of %s at iteration %" PRIu32,
+        log_note("resuming %s of %s at iteration %u",
                  steps->stage ? steps->name : label_of("the %s test", steps->name).text,
                  modulus_name(r->good.modulus).text, r->good.iteration);
     }
@@ -73,7 +73,7 @@ static step import_file(runner *r, const importer *how, const char *file, bool *
         return STEP_DONE;
     }
     if (!runner_may_resume(r, file)) return STEP_FAILED;
-    log_note("checking %s, at iteration %" PRIu32, file, r->good.iteration);
+    log_note("checking %s, at iteration %u", file, r->good.iteration);
     const step outcome = how->check(r, res64, imported);
     if (outcome == STEP_FAILED) {
         fail_again(r->why, "cannot import %s: %s. The next start tries again", file, r->why->text);

@@ -7,7 +7,6 @@
 #include "mersenne/run/iterate.h"
 #include "mersenne/run/resume.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 /* Ends a run of --iterations, without a check that would take longer than the run: the host's, or
@@ -110,8 +109,8 @@ run_outcome run_test(const claim *c, const sequence *steps, const assignment *jo
         outcome = STEP_FAILED;
     }
     if (outcome == STEP_STOPPED && r.good.iteration != options->stop_after)
-        log_note("stopped on request; %s is saved at iteration %" PRIu32,
-                 modulus_name(c->modulus).text, r.good.iteration);
+        log_note("stopped on request; %s is saved at iteration %u", modulus_name(c->modulus).text,
+                 r.good.iteration);
 
     background_check_discard(r.check);
     saver_close(&r.saver);

@@ -111,8 +111,8 @@ uint32_t anchor_iteration(const test_state *state) {
 }
 
 static path file_of(const claim *c, entry e) {
-    return claim_file(
-        c, label_of("-%010" PRIu32 "%s.ckpt", e.iteration, e.verified ? "-verified" : "").text);
+    return claim_file(c,
+                      label_of("-%010u%s.ckpt", e.iteration, e.verified ? "-verified" : "").text);
 }
 
 static int by_age(const void *a, const void *b) {
@@ -161,8 +161,8 @@ static bool prune(const claim *c, uint32_t anchor, failure *why) {
 
 static bool add_to_archive(const claim *c, const char *archive, const test_state *state,
                            failure *why) {
-    const path file = path_of("%s/%s-%" PRIu32 "-%010" PRIu32 "-%016" PRIx64 ".ckpt", archive,
-                              c->prefix.text, state->modulus.exponent, state->iteration,
+    const path file = path_of("%s/%s-%u-%010u-%016" PRIx64 ".ckpt", archive, c->prefix.text,
+                              state->modulus.exponent, state->iteration,
                               residue_low_bits(state->residues[VALUE]));
     return folder_create(archive, why) && checkpoint_write(file.text, NULL, state, why);
 }
@@ -247,8 +247,8 @@ bool checkpoints_set_aside_after(const claim *c, uint32_t iteration, failure *wh
 }
 
 bool checkpoints_keep_evidence(const claim *c, const test_state *state, failure *why) {
-    const path file = path_of("%s/prime-%s-%010" PRIu32 ".ckpt", c->folder.text, c->prefix.text,
-                              state->iteration);
+    const path file =
+        path_of("%s/prime-%s-%010u.ckpt", c->folder.text, c->prefix.text, state->iteration);
     return checkpoint_write(file.text, c->staging.text, state, why);
 }
 

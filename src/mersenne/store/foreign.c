@@ -2,7 +2,6 @@
 
 #include "mersenne/gerbicz.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <zlib.h>
@@ -22,25 +21,21 @@ static uint32_t word_at(const uint8_t *data, size_t index) {
     return word;
 }
 
-static void add_if_present(listing *files, path file) {
-    if (file_exists(file.text)) listing_add(files, file.text);
-}
-
 bool foreign_list(foreign_test test, modulus m, listing *files, failure *why) {
     *files = (listing){0};
-    const label folder = label_of("%s%" PRIu32, test == FOREIGN_LL ? "ll-" : "", m.exponent);
-    const label start = label_of("%" PRIu32 "-", m.exponent),
+    const label folder = label_of("%s%u", test == FOREIGN_LL ? "ll-" : "", m.exponent);
+    const label start = label_of("%u-", m.exponent),
                 end = label_of(".%s", test == FOREIGN_LL ? "ll" : "prp");
     auto_listing saves = {0};
     if (!folder_list(folder.text, start.text, end.text, &saves, why)) return false;
     if (test == FOREIGN_LL) {
-        add_if_present(files, path_of("c%" PRIu32, m.exponent));
-        add_if_present(files, path_of("t%" PRIu32, m.exponent));
+        listing_add_if_exists(files, path_of("c%u", m.exponent).text);
+        listing_add_if_exists(files, path_of("t%u", m.exponent).text);
     }
     for (size_t i = saves.count; i-- > 0;) {
         /* No check of PRPLL's has passed on that one, and the others are at most minutes older. */
         if (!strstr(saves.names[i], "unverified"))
-            add_if_present(files, path_of("%s/%s", folder.text, saves.names[i]));
+            listing_add_if_exists(files, path_of("%s/%s", folder.text, saves.names[i]).text);
     }
     return true;
 }
@@ -179,7 +174,7 @@ bool foreign_read(foreign_test test, const char *file, test_state *state, uint64
 
 bool foreign_read_proof_point(modulus m, uint32_t iteration, mpz_t value, failure *why) {
     const size_t size = WORD_BYTES + packed_bytes(m.exponent);
-    const path name = path_of("%" PRIu32 "/proof/%" PRIu32, m.exponent, iteration);
+    const path name = path_of("%u/proof/%u", m.exponent, iteration);
     if (file_is_missing(name.text)) return fail_job(why, "%s is missing", name.text);
     auto_bytes file = {0};
     if (!file_read(name.text, size, &file, why)) return false;

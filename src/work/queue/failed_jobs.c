@@ -23,8 +23,7 @@ void failed_jobs_forget_earlier_runs(void) {
 }
 
 void failed_jobs_open(failed_jobs *failed, int owner, uint32_t worker) {
-    failed->file =
-        path_of(STATUS_FOLDER "/%s.%d.%" PRIu32 "%s", host_name().text, owner, worker, ENDING);
+    failed->file = path_of(STATUS_FOLDER "/%s.%d.%u%s", host_name().text, owner, worker, ENDING);
     failed->jobs = json_file_read(failed->file.text);
 }
 

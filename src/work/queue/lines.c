@@ -1,6 +1,5 @@
 #include "work/queue/lines.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum { READ_TRIES = 3 };
@@ -19,8 +18,8 @@ bool queue_next_line(const queue_text *queue, queue_line *line) {
     size_t end = start;
     while (end < size && !is_ending(data[end])) end++;
     const size_t ending = data[end] == '\r' && data[end + 1] == '\n' ? 2 : 1;
-    *line =
-        (queue_line){{data + start, end - start}, line->number + 1, SMALLER(end + ending, size)};
+    *line = (queue_line){
+        {data + start, end - start}, line->number + 1, start, SMALLER(end + ending, size)};
     return true;
 }
 
@@ -64,7 +63,7 @@ bool queue_text_read(const char *file, queue_text *queue, failure *why) {
 
 bool queue_next_job(const queue_text *queue, const assignment *like, queue_line *line,
                     assignment *job) {
-    const label digits = like ? label_of("%" PRIu32, like->modulus.exponent) : (label){""};
+    const label digits = like ? label_of("%u", like->modulus.exponent) : (label){""};
     const uint8_t *data = queue->contents.data, *mention = NULL;
     failure ignored;
     while (queue_next_line(queue, line)) {
@@ -148,9 +147,4 @@ shared_outcome queue_append(const char *file, const queue_text *old, bytes_view 
 bytes_view queue_span(const queue_text *queue, size_t from, size_t to) {
     return (bytes_view){queue->contents.data ? queue->contents.data + from : (const void *)"",
                         to - from};
-}
-
-bytes_view queue_whole_line(const queue_text *queue, queue_line line) {
-    return queue_span(queue, (size_t)((const uint8_t *)line.text.data - queue->contents.data),
-                      line.next);
 }

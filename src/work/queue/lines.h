@@ -20,9 +20,9 @@ typedef struct {
 } queue_text;
 
 typedef struct {
-    bytes_view text; /* without its ending */
-    size_t number;   /* from 1 */
-    size_t next;     /* where the following line starts */
+    bytes_view text;    /* without its ending */
+    size_t number;      /* from 1 */
+    size_t start, next; /* where it and the following line start */
 } queue_line;
 
 /* A missing file is an empty queue. */
@@ -58,4 +58,3 @@ shared_outcome queue_append(const char *file, const queue_text *old, bytes_view 
                             failure *why);
 
 bytes_view queue_span(const queue_text *queue, size_t from, size_t to);
-bytes_view queue_whole_line(const queue_text *queue, queue_line line); /* with its ending */

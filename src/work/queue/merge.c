@@ -6,15 +6,16 @@
 #include <string.h>
 
 /* Notepad adds .txt to a name unasked. */
-static const char *const ADD_ENDINGS[] = {".add", ".add.txt"};
+enum { ADD_FILES = 2 };
+static const char *const ADD_ENDINGS[ADD_FILES] = {".add", ".add.txt"};
 
-static path add_file_name(const char *file, const char *ending) {
+static path add_file_name(const char *file, size_t which) {
     const char *dot = strrchr(file, '.');
     const size_t stem = dot && strcasecmp(dot, ".txt") == 0 ? (size_t)(dot - file) : strlen(file);
-    return path_of("%.*s%s", (int)stem, file, ending);
+    return path_of("%.*s%s", (int)stem, file, ADD_ENDINGS[which]);
 }
 
-path merge_add_name(const char *file) { return add_file_name(file, ADD_ENDINGS[0]); }
+path merge_add_name(const char *file) { return add_file_name(file, 0); }
 
 path merge_rescue_name(const char *file) { return path_of("%s.merging", file); }
 
@@ -36,10 +37,8 @@ bool merge_list_waiting(const char *file, listing *waiting, failure *why) {
     path merging;
     if (!find_merging(file, &merging, why)) return false;
     if (merging.text[0]) listing_add(waiting, merging.text);
-    for (size_t i = 0; i < COUNT_OF(ADD_ENDINGS); i++) {
-        const path add_file = add_file_name(file, ADD_ENDINGS[i]);
-        if (file_exists(add_file.text)) listing_add(waiting, add_file.text);
-    }
+    for (size_t i = 0; i < ADD_FILES; i++)
+        listing_add_if_exists(waiting, add_file_name(file, i).text);
     return true;
 }
 
@@ -47,23 +46,20 @@ uint64_t merge_version(const char *file) {
     failure ignored; /* said when the queue is loaded */
     path merging;
     uint64_t version = find_merging(file, &merging, &ignored) ? file_version(merging.text) : 0;
-    for (size_t i = 0; i < COUNT_OF(ADD_ENDINGS); i++)
-        version += file_version(add_file_name(file, ADD_ENDINGS[i]).text);
+    for (size_t i = 0; i < ADD_FILES; i++) version += file_version(add_file_name(file, i).text);
     return version;
 }
 
 bool merge_is_coming(const char *file, double seconds) {
-    bool is_coming = false;
-    for (size_t i = 0; !is_coming && i < COUNT_OF(ADD_ENDINGS); i++) {
-        const path add_file = add_file_name(file, ADD_ENDINGS[i]);
-        is_coming = !shared_file_is_quiet(add_file.text, seconds);
+    for (size_t i = 0; i < ADD_FILES; i++) {
+        if (!shared_file_is_quiet(add_file_name(file, i).text, seconds)) return true;
     }
-    return is_coming;
+    return false;
 }
 
 bool merge_has_writer(const char *file) {
-    for (size_t i = 0; i < COUNT_OF(ADD_ENDINGS); i++) {
-        if (shared_file_has_writer(add_file_name(file, ADD_ENDINGS[i]).text)) return true;
+    for (size_t i = 0; i < ADD_FILES; i++) {
+        if (shared_file_has_writer(add_file_name(file, i).text)) return true;
     }
     return false;
 }
@@ -92,8 +88,7 @@ static char *lines_not_in(const queue_text *queue, const queue_text *added, size
             (assignment_parse(line.text, &job, &ignored) == LINE_JOB &&
              json_object_get(jobs, assignment_key(&job, true).text)))
             continue;
-        const bytes_view whole = queue_whole_line(added, line);
-        text_add_bytes(&missing, whole.data, whole.size);
+        text_add_bytes(&missing, line.text.data, line.next - line.start);
     }
     char *lines = text_end(&missing);
     *size = missing.size;
@@ -134,32 +129,28 @@ static shared_outcome begin_merge(const char *add_file, const char *file, const 
     static uint64_t refused_version;
     const uint64_t version = file_version(add_file);
     if (!version || shared_file_has_writer(add_file)) return SHARED_DONE;
-    file_lock lock;
-    if (!shared_lock_wait(&lock, add_file, why)) return SHARED_FAILED;
+    auto_lock lock = {0};
     auto_queue_text added = {0};
-    shared_outcome outcome = SHARED_DONE;
+    if (!shared_lock_wait(&lock, add_file, why)) return SHARED_FAILED;
     if (!fits_in_queue(add_file, &added, queue, why)) {
         if (version != refused_version) log_note("not merging %s: %s", add_file, why->text);
         refused_version = version;
-    } else if (added.version && !added.is_being_written) {
-        const path merging =
-            path_of("%s-%zu", merge_rescue_name(file).text, count_first_line(&added, queue));
-        outcome = file_rename(add_file, merging.text, why) || file_is_missing(add_file)
-                      ? SHARED_CHANGED
-                      : SHARED_FAILED;
+        return SHARED_DONE;
     }
-    lock_release(&lock);
-    return outcome;
+    if (!added.version || added.is_being_written) return SHARED_DONE;
+    const path merging =
+        path_of("%s-%zu", merge_rescue_name(file).text, count_first_line(&added, queue));
+    return file_rename(add_file, merging.text, why) || file_is_missing(add_file) ? SHARED_CHANGED
+                                                                                 : SHARED_FAILED;
 }
 
 shared_outcome merge_step(const char *file, const queue_text *queue, failure *why) {
     path merging;
-    for (size_t i = 0; i < COUNT_OF(ADD_ENDINGS); i++)
-        shared_lock_recover(add_file_name(file, ADD_ENDINGS[i]).text);
+    for (size_t i = 0; i < ADD_FILES; i++) shared_lock_recover(add_file_name(file, i).text);
     if (!find_merging(file, &merging, why)) return SHARED_FAILED;
     if (merging.text[0]) return finish_merge(merging.text, file, queue, why);
     shared_outcome outcome = SHARED_DONE;
-    for (size_t i = 0; outcome == SHARED_DONE && i < COUNT_OF(ADD_ENDINGS); i++)
-        outcome = begin_merge(add_file_name(file, ADD_ENDINGS[i]).text, file, queue, why);
+    for (size_t i = 0; outcome == SHARED_DONE && i < ADD_FILES; i++)
+        outcome = begin_merge(add_file_name(file, i).text, file, queue, why);
     return outcome;
 }

@@ -13,12 +13,10 @@ static const double OVERWRITING_SECONDS = 0.25;
 void queue_open(queue *q) { q->named = json_object(); }
 
 void queue_close(queue *q) {
-    file_lock lock;
+    auto_lock lock = {0};
     failure ignored; /* the next start does the same */
-    if (!q->is_settled && shared_lock_try(&lock, q->file.text, &ignored) == LOCK_TAKEN) {
+    if (!q->is_settled && shared_lock_try(&lock, q->file.text, &ignored) == LOCK_TAKEN)
         queue_file_tidy(q->file.text, &ignored);
-        lock_release(&lock);
-    }
     failed_jobs_close(&q->failed);
     reported_free(&q->reported);
     factored_free(&q->factored);
@@ -113,8 +111,7 @@ static bool is_stale(void *context, const assignment *job, size_t line_number) {
     queue *q = context;
     if (!is_delivered(q, job)) return false;
     const label key = assignment_key(job, true);
-    if (json_object_get(q->named, key.text)) return true;
-    json_put(q->named, key.text, json_true());
+    if (!set_add(q->named, view_of(key.text))) return true;
     if (reported_has(&q->reported, job)) {
         log_note("%s:%zu: assignment %s already has its result in %s, and is not run again",
                  q->file.text, line_number, job->id, q->results_file.text);
@@ -210,12 +207,14 @@ static queue_outcome claim_unreported_job(queue *q, search *s, failure *why) {
     return outcome;
 }
 
-static queue_outcome take_with_lock(queue *q, queue_text *text, assignment *job, claim *c,
-                                    failure *why) {
-    search s = {.text = text, .job = job, .claim = c};
-    if (!load(q, text, why)) return QUEUE_FAILED;
+static queue_outcome take_with_lock(queue *q, assignment *job, claim *c, failure *why) {
+    auto_lock lock = {0};
+    auto_queue_text text = {0};
+    search s = {.text = &text, .job = job, .claim = c};
+    if (!shared_lock_wait(&lock, q->file.text, why) || !load(q, &text, why)) return QUEUE_FAILED;
     const queue_outcome outcome = claim_unreported_job(q, &s, why);
-    if (s.has_stale_lines || q->has_new_factor) remove_stale_lines(q, text);
+    if (s.has_stale_lines || q->has_new_factor) remove_stale_lines(q, &text);
+    if (outcome == QUEUE_JOB) q->is_settled = false; /* its line will be removed */
     if (outcome != QUEUE_EMPTY && outcome != QUEUE_WAITING) return outcome;
     if (merge_is_coming(q->file.text, QUIET_SECONDS + 1) || merge_has_writer(q->file.text))
         return QUEUE_BEING_WRITTEN;
@@ -223,15 +222,8 @@ static queue_outcome take_with_lock(queue *q, queue_text *text, assignment *job,
 }
 
 queue_outcome queue_take(queue *q, assignment *job, claim *c, failure *why) {
-    queue_outcome outcome = look(q, job);
-    if (outcome != QUEUE_JOB) return outcome;
-    file_lock lock;
-    if (!shared_lock_wait(&lock, q->file.text, why)) return QUEUE_FAILED;
-    auto_queue_text text = {0};
-    outcome = take_with_lock(q, &text, job, c, why);
-    lock_release(&lock);
-    if (outcome == QUEUE_JOB) q->is_settled = false; /* its line will be removed */
-    return outcome;
+    const queue_outcome outcome = look(q, job);
+    return outcome == QUEUE_JOB ? take_with_lock(q, job, c, why) : outcome;
 }
 
 const job_kind *queue_urgent_kind(queue *q) {
@@ -254,16 +246,14 @@ const job_kind *queue_urgent_kind(queue *q) {
 
 /* The glance at the file starts the wait for it to be quiet, where only time can tell. */
 bool queue_factor_ends(queue *q, const assignment *job) {
-    file_lock lock;
+    auto_lock lock = {0};
+    auto_queue_text text = {0};
     failure ignored; /* whatever is wrong will be said when the job ends */
     shared_file_is_quiet(q->file.text, 0);
     update_factors(q);
     if (q->has_new_factor && !shared_file_has_writer(q->file.text) &&
-        shared_lock_try(&lock, q->file.text, &ignored) == LOCK_TAKEN) {
-        auto_queue_text text = {0};
-        if (load(q, &text, &ignored)) remove_stale_lines(q, &text);
-        lock_release(&lock);
-    }
+        shared_lock_try(&lock, q->file.text, &ignored) == LOCK_TAKEN && load(q, &text, &ignored))
+        remove_stale_lines(q, &text);
     return factored_ends(&q->factored, job) != NULL;
 }
 

@@ -68,18 +68,15 @@ static shared_outcome append_to_queue(const char *file, bytes lines, failure *wh
 
 static bool append_to_add_file(const char *file, bytes lines, failure *why) {
     const path add_file = merge_add_name(file);
-    file_lock lock;
-    if (!shared_lock_wait(&lock, add_file.text, why)) return false;
+    auto_lock lock = {0};
     auto_free char *text = must_have(strndup((const char *)lines.data, lines.size - 1));
     auto_queue_text waiting = {0};
-    const bool appended =
-        queue_text_read(add_file.text, &waiting, why) &&
-        (!waiting.is_utf16 ||
-         fail(why, "%s is being written, and %s is UTF-16; try again once the first is closed",
-              file, add_file.text)) &&
-        file_append_line(add_file.text, text, why);
-    lock_release(&lock);
-    return appended;
+    return shared_lock_wait(&lock, add_file.text, why) &&
+           queue_text_read(add_file.text, &waiting, why) &&
+           (!waiting.is_utf16 ||
+            fail(why, "%s is being written, and %s is UTF-16; try again once the first is closed",
+                 file, add_file.text)) &&
+           file_append_line(add_file.text, text, why);
 }
 
 /* Where only time can tell that a file is complete, it gets that time. */
@@ -109,15 +106,11 @@ shared_outcome queue_file_remove(const char *file, const assignment *job, size_t
     auto_queue_text queue = {0};
     queue_line line = {0};
     if (!queue_file_load(file, &queue, NULL, why)) return SHARED_FAILED;
-    shared_outcome outcome = queue.is_being_written          ? SHARED_CHANGED
-                             : recent_forget(file, job, why) ? SHARED_DONE
-                                                             : SHARED_FAILED;
-    if (outcome == SHARED_DONE && queue_count_copies(&queue, job, copies, &line) == copies) {
-        const size_t start = line.next - queue_whole_line(&queue, line).size;
-        outcome = queue_rewrite(file, &queue, queue_span(&queue, queue.start, start),
-                                queue_span(&queue, line.next, queue.contents.size), why);
-    }
-    return outcome;
+    if (queue.is_being_written) return SHARED_CHANGED;
+    if (!recent_forget(file, job, why)) return SHARED_FAILED;
+    if (queue_count_copies(&queue, job, copies, &line) != copies) return SHARED_DONE;
+    return queue_rewrite(file, &queue, queue_span(&queue, queue.start, line.start),
+                         queue_span(&queue, line.next, queue.contents.size), why);
 }
 
 static shared_outcome mark_prior_done(const char *file, const queue_text *queue,
@@ -128,10 +121,9 @@ static shared_outcome mark_prior_done(const char *file, const queue_text *queue,
     for (queue_line line = {0}; queue_next_job(queue, job, &line, &other);) {
         if (!other.prior.is_due || (job->id[0] && other.id[0] && strcmp(job->id, other.id) != 0))
             continue;
-        const size_t field =
-            line.next - queue_whole_line(queue, line).size + other.prior.field_offset;
+        const size_t field = line.start + other.prior.field_offset;
         text_add_bytes(&edited, queue->contents.data + from, field - from);
-        text_add_string(&edited, other.prior.done_text);
+        text_add(&edited, "%s", other.prior.done_text);
         from = field + other.prior.field_size;
     }
     if (from == queue->start) return SHARED_DONE;
@@ -155,9 +147,7 @@ shared_outcome queue_file_remove_all(const char *file, const queue_text *queue, 
     for (queue_line line = {0}; forgotten && queue_next_job(queue, NULL, &line, &job);) {
         if (!picks(context, &job, line.number)) continue;
         forgotten = recent_forget(file, &job, why);
-        const bytes_view before =
-            queue_span(queue, from, line.next - queue_whole_line(queue, line).size);
-        text_add_bytes(&kept, before.data, before.size);
+        text_add_bytes(&kept, queue->contents.data + from, line.start - from);
         from = line.next;
     }
     auto_free char *text = text_end(&kept);

@@ -19,7 +19,7 @@ bool recent_add(const char *file, const queue_text *added, failure *why) {
     for (queue_line line = {0};
          json_object_size(list) < MOST_JOBS && queue_next_job(added, NULL, &line, &job);) {
         auto_free char *text = must_have(strndup(line.text.data, line.text.size));
-        for (char *tab = text; (tab = strchr(tab, '\t'));) *tab = ' ';
+        replace_all(text, '\t', ' ');
         json_object_set_new(
             list, assignment_key(&job, true).text,
             json_pack("{so sf}", "line", json_printable(text), "time", file_time(file)));

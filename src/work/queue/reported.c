@@ -4,7 +4,6 @@
 #include "mersenne/factors.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <string.h>
 
 enum { LONGEST_KEPT_TEXT = 16 };
@@ -17,11 +16,9 @@ static label key_of(const assignment *job) {
 }
 
 static void read_known_factors(const json_t *result, assignment *job) {
-    size_t i = 0;
-    const json_t *factor = NULL;
-    json_array_foreach(json_object_get(result, "known-factors"), i, factor) {
+    EACH_JSON(factor, json_object_get(result, "known-factors")) {
         const size_t used = strlen(job->factors);
-        snprintf(job->factors + used, sizeof job->factors - used, "%s%s", i ? "," : "",
+        snprintf(job->factors + used, sizeof job->factors - used, "%s%s", factor_index ? "," : "",
                  json_is_string(factor) ? json_string_value(factor) : "");
     }
 }
@@ -64,10 +61,9 @@ bool reported_update(reported_set *set, const char *results_file, failure *why) 
 }
 
 static bool has_answer(const json_t *keys, const assignment *job, bool needs_factor) {
-    size_t i = 0;
     bool is_answered = false;
-    const json_t *digest = NULL, *digests = json_object_get(keys, key_of(job).text);
-    json_array_foreach(digests, i, digest) {
+    const json_t *digests = json_object_get(keys, key_of(job).text);
+    EACH_JSON(digest, digests) {
         json_auto_t *result = json_loads(json_string_value(digest), 0, NULL);
         is_answered |= needs_factor ? result_has_factor(result)
                                     : !job->kind->answers || job->kind->answers(result, job);
@@ -90,17 +86,15 @@ bool reported_since(const char *results_file, uint64_t offset, const assignment 
                     bool *is_reported, failure *why) {
     const bool has_id = job->id[0];
     json_auto_t *results = results_of(results_file, has_id ? 0 : offset, job->modulus, why);
-    json_t *result = NULL;
     if (!results) return false;
     reported_set set = {.keys = json_object()};
-    size_t i = 0;
-    json_array_foreach(results, i, result) add_result(set.keys, result, has_id);
+    EACH_JSON(result, results) add_result(set.keys, result, has_id);
     *is_reported = has_id ? reported_has(&set, job) : has_answer(set.keys, job, false);
     reported_free(&set);
     return true;
 }
 
-static label number_key(modulus m) { return label_of("%" PRIu32, m.exponent); }
+static label number_key(modulus m) { return label_of("%u", m.exponent); }
 
 void factored_watch(factored_set *set, const char *results_file) {
     for (size_t i = 0; i < set->files.count; i++) {
@@ -113,13 +107,11 @@ void factored_watch(factored_set *set, const char *results_file) {
 
 static void take_factors(void *factors, const char *text) {
     json_auto_t *result = strstr(text, "\"factors\"") ? json_loads(text, 0, NULL) : NULL;
-    json_t *factor = NULL;
     const json_int_t exponent = json_integer_value(json_object_get(result, "exponent"));
     const json_t *found =
         exponent > 0 && exponent <= MAX_EXPONENT ? json_object_get(result, "factors") : NULL;
     const modulus m = {(uint32_t)exponent};
-    size_t i = 0;
-    json_array_foreach(found, i, factor) {
+    EACH_JSON(factor, found) {
         if (json_is_string(factor) && json_string_length(factor) < MAX_LINE_BYTES &&
             factors_check(json_string_value(factor), m, &(failure){0}))
             json_object_set(factors, number_key(m).text, factor);
