@@ -81,7 +81,8 @@ static bool measure(rig *r, const size_t lengths[3], trial *result, failure *why
     session *s = &r->session;
     const size_t size = r->batch * r->item_bytes;
     auto_free precise_number *exact = allocate(r->points, sizeof *exact);
-    auto_free char *host = r->host = allocate(size, 1);
+    auto_free char *host = allocate(size, 1);
+    r->host = host;
     fill_input(r);
     for (size_t i = 0; i < r->points; i++) exact[i] = host_point(r, i);
     reference_dft(exact, lengths);
