@@ -56,7 +56,8 @@ INLINE band open_band(column_job job, uint index) {
     const axis_shape shape = AXIS_SHAPE(COLUMN, LANES);
     axis fft = open_axis(shape, thread_index(), MAIN_SWEEP, job.tile, job.twiddles);
     fft.copies = job.tables + ROW_WEIGHTS + 2 * LANES;
-    const band b = {job, fft, index, index * LANES, spectrum_after(job.data, index * LANES)};
+    const band b = {job, fft, index, index * LANES,
+                    spectrum_after(job.data, index * LANES * SIDES)};
     return b;
 }
 

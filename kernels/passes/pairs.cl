@@ -19,12 +19,13 @@ INLINE bool is_own_mirror(uint frequency, uint count) {
 }
 
 // The column pass orders the rows by frequency modulo HEIGHT, and the middle pass by the rest.
-INLINE uint row_start(uint frequency) {
-    return frequency % HEIGHT * SPAN + frequency / HEIGHT * ROW_LENGTH;
+INLINE uint row_in_matrix(uint frequency) {
+    if (INTERLEAVED) return interleaved_row(frequency);
+    return frequency % HEIGHT * (ROWS / HEIGHT) + frequency / HEIGHT;
 }
 
-INLINE uint lane_start(uint frequency, uint lane) {
-    return row_start(lane && frequency >= LAYERS ? mirror_of(frequency, ROWS) : frequency);
+INLINE uint lane_frequency(uint frequency, uint lane) {
+    return lane && frequency >= LAYERS ? mirror_of(frequency, ROWS) : frequency;
 }
 
 INLINE uint own_team(void) { return thread_index() / ROW_THREADS; }

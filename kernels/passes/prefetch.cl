@@ -16,21 +16,23 @@ INLINE void prefetch_bytes(global const void *from, uint count, uint thread, uin
 // A band has only a few bytes of each row, and memory is faster in long runs. So the groups share
 // out the whole wave that the band is in, row after row.
 INLINE void prefetch_band(spectrum data, uint index) {
-    const uint rank = index % CONCURRENT_GROUPS, first = (index - rank) * COLUMN_WIDTH;
+    const uint width = SIDES * COLUMN_WIDTH, span = SIDES * SPAN; // interleaved rows count as one
+    const uint rank = index % CONCURRENT_GROUPS, first = (index - rank) * width;
     // The columns in a full wave and in the last. Both are constants, and quick to divide by.
-    const uint full = CONCURRENT_GROUPS * COLUMN_WIDTH, rest = (SPAN - 1) % full + 1;
+    const uint full = CONCURRENT_GROUPS * width, rest = (span - 1) % full + 1;
     EACH_ITEM(line, HEIGHT * COLUMN_WIDTH / LINE_ELEMENTS, thread_index(), THREADS) {
         const uint at = rank * HEIGHT * COLUMN_WIDTH + line * LINE_ELEMENTS;
-        const uint row = first + rest == SPAN ? at / rest : at / full;
-        const uint column = first + rest == SPAN ? at % rest : at % full;
-        prefetch_elements(place_after(data.start, row * SPAN + first + column));
+        const uint row = first + rest == span ? at / rest : at / full;
+        const uint column = first + rest == span ? at % rest : at % full;
+        prefetch_elements(place_after(data.start, row * span + first + column));
     }
 }
 
+// Of two interleaved rows, each brings half of the lines that they share.
 INLINE void prefetch_pair(spectrum data, uint frequency) {
     const uint lines = ROW_LENGTH < LINE_ELEMENTS ? 1 : ROW_LENGTH / LINE_ELEMENTS;
     EACH_ITEM(line, 2 * lines, thread_index() % ROW_THREADS, ROW_THREADS) {
-        const uint start = lane_start(frequency, line >= lines);
+        const uint start = row_in_matrix(lane_frequency(frequency, line >= lines)) * ROW_LENGTH;
         prefetch_elements(place_after(data.start, start + line % lines * LINE_ELEMENTS));
     }
 }

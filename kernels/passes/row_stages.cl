@@ -44,9 +44,16 @@ INLINE bool is_needed(row_pair pair) { return pair.frequency < PAIRS; }
 
 // Items alternate between the two lanes.
 INLINE strided_elements first_stage_elements(row_pair pair, uint item) {
-    const strided_elements elements = {lane_start(pair.frequency, item % 2) + item / 2,
-                                       ROW_INNER * ROW_LAST, ROW_FIRST, pair.fft.sweep};
+    const uint row = row_in_matrix(lane_frequency(pair.frequency, item % 2));
+    const strided_elements elements = {element_in_row(row, item / 2), SIDES * ROW_INNER * ROW_LAST,
+                                       ROW_FIRST, pair.fft.sweep};
     return elements;
+}
+
+// 1 if an item is conjugated on its way in and out. The transform takes the second lane's conjugate
+// (rows.cl), which the matrix may already hold.
+INLINE uint conjugates(row_pair pair, uint item) {
+    return item % 2 ^ lies_conjugated(lane_frequency(pair.frequency, item % 2));
 }
 
 INLINE void await_twiddles(void) {
@@ -77,7 +84,7 @@ INLINE void load_item(row_pair pair, number *x, spectrum data, uint item) {
     finish_loading(x, data, first_stage_elements(pair, item), BY_COLUMNS);
 }
 
-// From memory through all the forward stages but the last. The second lane is conjugated (rows.cl).
+// From memory through all the forward stages but the last.
 INLINE void load_rows(row_pair pair, spectrum data) {
     const axis a = pair.fft;
     number x[MAX_RADIX];
@@ -86,7 +93,7 @@ INLINE void load_rows(row_pair pair, spectrum data) {
         EACH_OWN_ITEM(item, a, FIRST_STAGE) {
             if (turns_in(a.shape, FIRST_STAGE) > 1 && item != a.thread)
                 load_item(pair, x, data, item);
-            EACH(i, ROW_FIRST) x[i] = conjugate_if(x[i], item % 2);
+            EACH(i, ROW_FIRST) x[i] = conjugate_if(x[i], conjugates(pair, item));
             forward_first(a, x, item);
         }
     }
@@ -100,8 +107,8 @@ INLINE bool is_stored(row_pair pair, uint lane) {
     return lane == 0 || !is_own_mirror(pair.frequency, ROWS);
 }
 
-INLINE void store_in_row(place to, number y, uint item, uint sweep) {
-    store_element(to, tagged(conjugate_tight_if(y, item % 2), BY_ROWS), sweep);
+INLINE void store_in_row(place to, number y, uint flip, uint sweep) {
+    store_element(to, tagged(conjugate_tight_if(y, flip), BY_ROWS), sweep);
 }
 
 // Each element leaves while the next is multiplied by its twiddle.
@@ -113,15 +120,15 @@ INLINE void store_first_stage(row_pair pair, spectrum data, uint item) {
     number x[MAX_RADIX];
     gather(pair.fft, FIRST_STAGE, x, item, 0);
     inverse_dft(ROW_FIRST, x);
-    const uint middle = ROW_FIRST / 2;
-    store_in_row(element_of(data, elements, middle), tighten(x[0]), item, elements.sweep);
+    const uint middle = ROW_FIRST / 2, flip = conjugates(pair, item);
+    store_in_row(element_of(data, elements, middle), tighten(x[0]), flip, elements.sweep);
     EACH(j, middle) {
         const uint i = j + 1, minus_i = ROW_FIRST - i;
         const twiddle w = first_twiddles(pair.fft)[i];
-        store_in_row(element_of(data, elements, middle - i), multiply(x[minus_i], w), item,
+        store_in_row(element_of(data, elements, middle - i), multiply(x[minus_i], w), flip,
                      elements.sweep);
         if (i < minus_i)
-            store_in_row(element_of(data, elements, middle + i), multiply_conjugate(x[i], w), item,
+            store_in_row(element_of(data, elements, middle + i), multiply_conjugate(x[i], w), flip,
                          elements.sweep);
     }
 }

@@ -11,8 +11,8 @@
 // block. An item is one butterfly of a stage. In the tile each index starts at 0. In the matrix,
 // 0 is the middle one, except in the columns' first stage (stages.cl).
 //
-// After the first stage, the blocks of one k1 are a transform of their own. So the later stages can
-// be shared out among squads (squads.cl).
+// After the first stage, the blocks of one k1 are a transform of their own: a branch. So the later
+// stages can be shared out among squads (squads.cl).
 //
 // A tile may be too small for the numbers, and then takes them in parts (tile.cl).
 
@@ -63,7 +63,10 @@ INLINE uint axis_blocks(axis_shape s) { return s.first * inner_blocks(s); }
 INLINE uint block_size(axis_shape s) { return s.last * s.lanes; }
 INLINE uint line_size(axis_shape s) { return s.third * block_size(s); }
 INLINE uint first_stage_items(axis_shape s) { return inner_blocks(s) * block_size(s); }
-INLINE uint squad_share(axis_shape s) { return DIVIDE_UP(s.first, s.threads / s.squad); } // of k1
+
+// Two branches that go together (interleave.cl) need padding between them, against bank conflicts.
+INLINE uint branch_padding(axis_shape s) { return is_outermost(s) ? BRANCH_PADDING : 0; }
+INLINE uint branch_pitch(axis_shape s) { return s.second * s.pitch + branch_padding(s); }
 
 INLINE uint stage_radix(axis_shape s, uint stage) {
     if (stage == FIRST_STAGE) return s.first;
@@ -80,7 +83,7 @@ INLINE bool is_cut(axis a) { return a.shape.parts == NUMBER_PIECES && has_severa
 
 INLINE axis open_axis(axis_shape s, uint thread, uint sweep, local part2 *memory,
                       global const twiddle *record) {
-    const uint sites = s.first * s.second * s.pitch;
+    const uint sites = s.first * branch_pitch(s);
     const site tile = first_site(memory, s.parts > 1 ? 0 : sites);
     const axis a = {s,    thread, s.pass == ROW_PASS ? ROW_SWIZZLE : 0, sweep,
                     tile, record, memory + DIVIDE_UP(sites, s.parts)};

@@ -1,5 +1,5 @@
 // Loading and storing the matrix, which the column pass and the row pass hand back and forth. It
-// lies plainly, row after row: padded and tiled layouts are no faster.
+// lies row after row, unless the plan interleaves its rows (interleave.cl).
 //
 // In the resident plan no barrier lies between the passes. Instead the lowest bit of each double
 // says which pass wrote it, and a reader waits for just the elements that it needs. An element is

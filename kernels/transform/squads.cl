@@ -1,9 +1,15 @@
 // Which thread takes which item of each stage.
 //
-// All threads share the first stage. For the later ones they form squads that each take some k1,
-// and so need no barrier but their own until they are back at the first stage.
+// All threads share the first stage. For the later ones they form squads that each take some
+// branches, and so need no barrier but their own until they are back at the first stage.
 
-// The items that a later stage has for every k1.
+// The branches that a squad takes.
+INLINE uint squad_share(axis_shape s) {
+    const uint together = interleaves(s) && s.squad < s.threads ? 2 : 1;
+    return DIVIDE_UP(s.first, together * s.threads / s.squad) * together;
+}
+
+// The items that a later stage has for every branch.
 INLINE uint items_each(axis_shape s, uint stage) {
     return first_stage_items(s) / item_size(s, stage);
 }
@@ -38,7 +44,7 @@ INLINE bool is_own_item(axis a, uint stage, uint item) {
 INLINE bool has_item(axis a, uint stage, uint turn) {
     const axis_shape s = a.shape;
     const bool is_even = run_items(s, stage) % run_threads(s, stage) == 0 &&
-                         (stage == FIRST_STAGE || s.first % (s.threads / s.squad) == 0);
+                         (stage == FIRST_STAGE || squad_share(s) * s.threads == s.first * s.squad);
     return turn < turns_in(s, stage) &&
            (is_even || is_own_item(a, stage, item_in_turn(a, stage, turn)));
 }

@@ -62,6 +62,7 @@ INLINE void outermost_dft(number *x, direction way) {
 INLINE void forward_first(axis a, number *x, uint item) {
     if (is_outermost(a.shape)) {
         outermost_dft(x, FORWARD);
+        if (INTERLEAVED) pair_branches(a.shape, x, FORWARD);
     } else {
         rotate_numbers(a.shape.first, x, a.shape.first / 2);
         FORWARD_BUTTERFLY(a.shape.first, x, first_twiddles(a), false);
@@ -72,6 +73,7 @@ INLINE void forward_first(axis a, number *x, uint item) {
 INLINE void inverse_first(axis a, number *x, uint item) {
     gather(a, FIRST_STAGE, x, item, 0);
     if (is_outermost(a.shape)) {
+        if (INTERLEAVED) pair_branches(a.shape, x, INVERSE);
         outermost_dft(x, INVERSE);
     } else {
         INVERSE_BUTTERFLY(a.shape.first, x, first_twiddles(a), false);
@@ -86,8 +88,12 @@ INLINE void inner_stage(axis a, uint stage, direction way) {
     const uint radix = stage_radix(s, stage);
     const bool trivial = is_outermost(s) && s.first == LAYERS && stage == SECOND_STAGE;
     EACH_OWN_ITEM(item, a, stage) {
+        const uint set = item / set_size(s, stage);
+        const uint branch_sets = stage == THIRD_STAGE ? s.second : 1;
+        const uint twiddle_set =
+            branch_frequency(s, set / branch_sets) * branch_sets + set % branch_sets;
         twiddle_list w = later_twiddles(a) + (stage == THIRD_STAGE ? s.third_twiddles : 0) +
-                         item / set_size(s, stage) * twiddle_count(radix);
+                         twiddle_set * twiddle_count(radix);
         number x[MAX_RADIX];
         gather(a, stage, x, item, 0);
         if (way == FORWARD) {
@@ -147,8 +153,11 @@ INLINE void inverse_last(axis a, number *x, const twiddle *w, uint item, uint bu
 // the next. These are the elements of one of its items.
 INLINE strided_elements last_stage_elements(axis a, uint item, uint stride) {
     const axis_shape s = a.shape;
-    const strided_elements elements = {block_frequency(s, item / s.lanes) * stride + item % s.lanes,
-                                       axis_blocks(s) * stride, s.last, a.sweep};
+    const uint line = 2 * s.lanes; // of interleaved rows, which lie in the order of the items
+    const uint first = interleaves(s)
+                           ? item / line * 2 * stride + item % line
+                           : block_frequency(s, item / s.lanes) * stride + item % s.lanes;
+    const strided_elements elements = {first, axis_blocks(s) * stride, s.last, a.sweep};
     return elements;
 }
 
@@ -157,7 +166,7 @@ INLINE void store_last_stage(axis a, spectrum band, uint stride) {
     EACH_OWN_ITEM(item, a, LAST_STAGE) {
         number x[MAX_RADIX];
         twiddle w[MAX_RADIX];
-        get_last_twiddles(a, w, item / s.lanes);
+        get_last_twiddles(a, w, nth_block(s, item / s.lanes));
         forward_last(a, x, w, item, 0);
         store_elements(x, band, last_stage_elements(a, item, stride), BY_COLUMNS);
     }
@@ -184,7 +193,7 @@ INLINE void finish_last_stage(axis a, number *x, spectrum band, uint stride) {
         CLEAR_NUMBERS(s.last, next);
         if (has_next && has_room)
             start_loading(next, band, last_stage_elements(a, item + s.squad, stride));
-        get_last_twiddles(a, w, item / s.lanes);
+        get_last_twiddles(a, w, nth_block(s, item / s.lanes));
         finish_loading(x, band, last_stage_elements(a, item, stride), BY_ROWS);
         inverse_last(a, x, w, item, 0);
         if (has_next && !has_room)

@@ -25,11 +25,12 @@ typedef struct {
     uint swizzled_bits; // of the first site's number, which `start` leaves out
 } strided_sites;
 
-// `line` is k1 * second + i2.
+// `line` is branch * second + i2.
 INLINE strided_sites sites_at(axis a, uint line, uint offset, uint stride) {
     const axis_shape s = a.shape;
     const uint mask = a.swizzle;
-    const site start = site_after(site_after(a.tile, line * s.pitch), offset & ~mask);
+    const uint padding = line / s.second * branch_padding(s);
+    const site start = site_after(site_after(a.tile, line * s.pitch + padding), offset & ~mask);
     const strided_sites sites = {start, stride, s.pitch, mask, (offset ^ line) & mask};
     return sites;
 }
@@ -47,13 +48,13 @@ INLINE strided_sites first_stage_sites(axis a, uint item) {
     const uint block = from_middle(item / block_size(s) % s.third, s.third);
     const uint in_block = (item + from_middle(0, s.last) * s.lanes) % block_size(s);
     return sites_at(a, from_middle(item / line_size(s), s.second), block * block_size(s) + in_block,
-                    s.second * s.pitch);
+                    branch_pitch(s));
 }
 
 // In the second stage and the third, each butterfly belongs to a set that shares its twiddles:
 //
 //     stage    a set for each    a butterfly's sites are
-//     second   k1                a line apart
+//     second   branch            a line apart
 //     third    line              a block apart
 INLINE uint set_size(axis_shape s, uint stage) {
     return stage == THIRD_STAGE ? block_size(s) : line_size(s);
@@ -69,7 +70,7 @@ INLINE strided_sites inner_stage_sites(axis a, uint stage, uint item) {
 // An item is one lane of a block, or in the rows a whole block.
 INLINE strided_sites last_stage_sites(axis a, uint item, uint butterfly) {
     const axis_shape s = a.shape;
-    const uint block = s.pass == ROW_PASS ? item : item / s.lanes;
+    const uint block = s.pass == ROW_PASS ? item : nth_block(s, item / s.lanes);
     const uint lane = s.pass == ROW_PASS ? butterfly : item % s.lanes;
     const uint line = s.third == 1 ? block : block / inner_blocks(s) * s.second + block % s.second;
     return sites_at(a, line, block / s.second % s.third * block_size(s) + lane, s.lanes);

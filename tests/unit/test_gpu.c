@@ -22,6 +22,7 @@ static void compare_with_gmp(const char *plan) {
 
 static void a_resident_plan_with_prefetching_and_spread_starts_agrees_with_gmp(void **state) {
     compare_with_gmp("resident:128x2:12.16.4x2wp+4:8.12.8x1wp+4");
+    compare_with_gmp("resident:256x1:12.16.4x2w4ips+4:8.12.8x1wp+4");
 }
 
 static void a_pipelined_plan_with_prefetching_agrees_with_gmp(void **state) {

@@ -271,7 +271,13 @@ static void impossible_plans_are_refused(void **state) {
                                  "fused:64x1:4.4.4x2:4.4.4x1r",
                                  "fused:64x1:4.4.4x2:4.1.4x2s:4.4.4x1",
                                  "fused:96x1:4.4.4x2w2:4.4.4x1",
-                                 "fused:64x1:4.4.4x2:4.1.4x2/2:4.4.4x1"};
+                                 "fused:64x1:4.4.4x2:4.1.4x2/2:4.4.4x1",
+                                 "fused:64x1:4.4.4x2w4:4.4.4x1",
+                                 "fused:64x1:4.4.4x2:4.4.4x1i",
+                                 "fused:64x1:3.3.4x2i:4.4.4x1",
+                                 "fused:64x1:4.4.4x4i:4.3.2x1",
+                                 "fused:64x1:4.4.4x2i:4.1.4x2:4.4.4x1",
+                                 "ntt-fused:64x1:6.4.4x2i:4.4.4x1"};
     for (size_t i = 0; i < COUNT_OF(plans); i++) {
         device_plan plan;
         failure why;

@@ -98,6 +98,23 @@ static void parts_taken_apart_agree_with_gmp(void **state) {
     check_plan("hybrid92-portable:4x1:2.1.2x2:2.1.2x2:4.2.4x1/3");
 }
 
+/* An even first radix and an odd one, with squads and without. Thoroughly, also with padding
+ * between the branches, four stages, a cut tile, and on the exact engine. */
+static void interleaved_rows_agree_with_gmp(void **state) {
+    check_plan("portable:64x1:6.2.2x2wi:2.2.2x1");
+    check_plan("portable:16x1:5.2.2x4i:3.1.4x2");
+    if (!is_thorough()) return;
+    for (uint32_t first = 2; first <= MAX_RADIX; first++)
+        check_plan(
+            label_of("portable:128x1:%u.4.%ux%uw2i:2.2.2x1", first, 2 + first % 3, 1u << first % 3)
+                .text);
+    check_plan("portable:256x1:20.2.2x4w4i:2.1.4x1");
+    check_plan("portable:32x1:3.2.2.2x2i:2.2.2x1");
+    check_plan("portable:8x1:5.2.2x2/2i:3.2.2x1/2");
+    check_plan("ntt-portable:8x1:4.2.2x2/3i:2.2.2x1/3");
+    check_plan("hybrid92-portable:32x1:8.2.2x2i:2.1.4x1");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_radix_agrees_with_gmp),
@@ -108,6 +125,7 @@ int main(void) {
         cmocka_unit_test(every_exact_radix_agrees_with_gmp),
         cmocka_unit_test(cut_tiles_agree_with_gmp),
         cmocka_unit_test(parts_taken_apart_agree_with_gmp),
+        cmocka_unit_test(interleaved_rows_agree_with_gmp),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

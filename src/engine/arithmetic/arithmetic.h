@@ -34,12 +34,14 @@ typedef struct {
 
 /* Which options of a pass are worth the planner's while. */
 typedef struct {
-    uint32_t most_warps;       /* in a squad */
-    uint32_t most_third_radix; /* a fourth stage pays only where the radices are small */
-    uint32_t most_row_radix;   /* a larger first radix spills */
+    uint32_t most_warps;        /* in a squad */
+    uint32_t most_third_radix;  /* in a pass of four stages */
+    uint32_t four_stages_above; /* the length of an axis; a shorter one is better off with three */
+    uint32_t most_row_radix;    /* a larger first radix spills */
     bool may_drop_padding;
-    uint32_t stagger_warps_from; /* the elements in a tile for that to pay; 0 for never */
-    uint32_t prefetch_from;      /* prefetching pays for data of over so many times the cache */
+    /* The elements in a tile for a stagger of its warps to pay; 0 for never. */
+    uint32_t stagger_columns_from, stagger_rows_from;
+    uint32_t prefetch_from; /* prefetching pays for data of over so many times the cache */
 } arithmetic_search;
 
 typedef struct arithmetic {

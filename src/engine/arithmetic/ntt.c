@@ -65,7 +65,8 @@ static unsigned butterfly_instructions(uint32_t radix) {
                .most_third_radix = 16,                                                             \
                .most_row_radix = 8,                                                                \
                .may_drop_padding = true,                                                           \
-               .stagger_warps_from = 2560,                                                         \
+               .stagger_columns_from = 2560,                                                       \
+               .stagger_rows_from = 2560,                                                          \
                .prefetch_from = 2},                                                                \
     .effort = {butterfly_instructions,                                                             \
                .carry_stage = 315,                                                                 \

@@ -136,6 +136,10 @@ static uint32_t define_constants(text_builder *out, const device_plan *plan,
         /* The bits of a site's number that are then swizzled. */
         {"ROW_SWIZZLE", pass_swizzle(plan->numbers, ROW_PASS, plan->rows, plan->threads)},
         {"COLUMN_PERSISTENT", plan->columns.is_persistent}, /* a group takes band after band */
+        /* Whether mirrored rows share their lines, and the sites that then part two branches. */
+        {"INTERLEAVED", plan->columns.interleaves},
+        {"BRANCH_PADDING",
+         pass_branch_padding(plan->numbers, COLUMN_PASS, plan->columns, plan->threads)},
         {"COLUMN_TABLE_ROOM", column_table_room(plan->numbers, plan->columns)},
         /* Whether groups copy the twiddles to local memory, and whether the columns' are all in
          * the table, with none left to multiply out. */
@@ -147,8 +151,9 @@ static uint32_t define_constants(text_builder *out, const device_plan *plan,
 
 static void include_passes(text_builder *out, const device_plan *plan, kernel_set kernels) {
     source_include(out, "vendor/barriers.cl vendor/stagger.cl");
-    source_include(out, "transform/spectrum.cl transform/axis.cl transform/squads.cl "
-                        "transform/tile.cl transform/twiddles.cl transform/stages.cl");
+    source_include(
+        out, "transform/spectrum.cl transform/axis.cl transform/interleave.cl "
+             "transform/squads.cl transform/tile.cl transform/twiddles.cl transform/stages.cl");
     source_include(out, "passes/pairs.cl passes/prefetch.cl passes/adjustment.cl passes/band.cl "
                         "passes/cells.cl passes/sums.cl passes/columns.cl");
     source_include(out, "passes/row_stages.cl passes/rows.cl");

@@ -38,7 +38,7 @@ static task_effort effort_of(const cost_setting *setting, pass_kind kind, pass_s
     const uint32_t lanes = rows ? 2 : shape.width,
                    threads = pass_threads(kind, shape, setting->threads);
     const uint32_t squad = pass_squad(kind, shape, setting->threads);
-    const uint32_t share = DIVIDE_UP(r.first, threads / squad);
+    const uint32_t share = pass_share(kind, shape, setting->threads);
 
     task_effort effort = {0, 0};
     add_stage(
@@ -127,7 +127,10 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
         effort.warp_instructions * (of->warp_instruction + of->spilled_instruction * spilled) +
         tile * (of->unshared_element / sharers + (shape.warps ? 0 : of->group_barrier_element) +
                 (shape.unpadded ? of->unpadded_element : 0) + parts_cost(setting, kind, shape));
-    if (!rows) task += trips * length * (of->narrow_row / shape.width + of->streamed_row * missed);
+    const double sides = shape.interleaves ? 2 : 1; /* the rows that share a piece of memory */
+    if (!rows)
+        task += trips * length / sides *
+                (of->narrow_row / (sides * shape.width) + of->streamed_row * missed);
     if (shares_trip)
         task += (kind == MIDDLE_PASS ? 2 : 1) * PIPELINED_TASK / setting->groups_per_unit;
     const double wave = effort.serial_instructions * of->serial_instruction +

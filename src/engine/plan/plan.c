@@ -158,17 +158,60 @@ const char *pass_fault(const arithmetic *numbers, pass_kind kind, pass_shape pas
     if (kind == ROW_PASS && threads % pass.width != 0)
         return "the rows' width must divide the threads";
     if (pass.is_persistent && kind != COLUMN_PASS) return "only the columns take the mark r";
+    if (pass.interleaves && kind != COLUMN_PASS) return "only the columns take the mark i";
+    if (pass.interleaves && (radices_length(pass.stages) / pass.stages.last % 2 != 0 ||
+                             layers_of(numbers, pass.stages.first) > 1))
+        return "these columns' radices do not let mirrored rows go in pairs, as the mark i needs";
     if (pass.staggers_warps && kind == MIDDLE_PASS)
         return "the middle pass does not take the mark s";
     if (kind == COLUMN_PASS && sharing < first_stage_items(kind, pass))
         return "the columns' first stage needs a thread for each butterfly";
     if (sharing % pass_squad(kind, pass, threads) != 0)
-        return "a pass by warps needs a multiple of 32 threads, or of 64 for w2";
+        return "a pass by warps needs a multiple of 32 threads, of 64 for w2, or of 128 for w4";
     /* Teams of rows, or bands wider than a warp, would need numbered barriers of another size at
      * the same time. */
     if (pass.warps > 1 && pass.width > (kind == ROW_PASS ? 1 : WARP_THREADS))
-        return "w2 cannot go with so great a width";
+        return "w2 and w4 cannot go with so great a width";
     return parts_fault(numbers, kind, pass, threads);
+}
+
+/* The inputs of a row's first butterfly must all have the same place in their bands. */
+static bool interleaving_suits_rows(pass_shape columns, pass_shape rows) {
+    return !columns.interleaves ||
+           inner_blocks(rows.stages) * rows.stages.last % columns.width == 0;
+}
+
+const char *plan_fault(const device_plan *plan) {
+    const radices columns = plan->columns.stages;
+    const uint32_t row_length = radices_length(plan->rows.stages);
+    const uint32_t middle_length = plan_has_middle(plan) ? radices_length(plan->middle.stages) : 1;
+    if ((uint64_t)radices_length(columns) * middle_length * row_length > 1 << 30)
+        return "it is far too long";
+    if (!pass_has_radices(plan->numbers, COLUMN_PASS, columns) ||
+        (plan_has_middle(plan) &&
+         !pass_has_radices(plan->numbers, MIDDLE_PASS, plan->middle.stages)) ||
+        !pass_has_radices(plan->numbers, ROW_PASS, plan->rows.stages))
+        return "this engine lacks one of its radices in that place";
+    if (plan_length(plan) / 2 / radices_length(columns) % plan->columns.width != 0 ||
+        (plan_has_middle(plan) && row_length % plan->middle.width != 0))
+        return "a width does not divide the number of columns";
+    const char *fault = pass_fault(plan->numbers, COLUMN_PASS, plan->columns, plan->threads);
+    if (!fault) fault = pass_fault(plan->numbers, ROW_PASS, plan->rows, plan->threads);
+    if (!fault && plan_has_middle(plan))
+        fault = pass_fault(plan->numbers, MIDDLE_PASS, plan->middle, plan->threads);
+    if (fault) return fault;
+    if (!has_form(plan->numbers, plan->form))
+        return "this engine has only the portable and fused forms";
+    if (plan->form == PLAN_RESIDENT && plan_has_middle(plan))
+        return "the resident form has only two axes";
+    if (plan->form == PLAN_PIPELINED && !plan_has_middle(plan))
+        return "the pipelined form has three axes";
+    if (plan->columns.interleaves && plan_has_middle(plan))
+        return "only a plan with two axes takes the mark i";
+    if (!interleaving_suits_rows(plan->columns, plan->rows))
+        return "with the mark i, the columns' width must divide the product of the rows' later "
+               "radices";
+    return NULL;
 }
 
 record_layout pass_record(const arithmetic *numbers, pass_kind kind, radices stages,
@@ -186,6 +229,12 @@ uint32_t pass_squad(pass_kind kind, pass_shape pass, uint32_t threads) {
     return pass.warps ? pass.warps * WARP_THREADS : pass_threads(kind, pass, threads);
 }
 
+uint32_t pass_share(pass_kind kind, pass_shape pass, uint32_t threads) {
+    const uint32_t squads = pass_threads(kind, pass, threads) / pass_squad(kind, pass, threads);
+    const uint32_t together = pass.interleaves && squads > 1 ? 2 : 1;
+    return DIVIDE_UP(pass.stages.first, together * squads) * together;
+}
+
 bool pass_is_cut(const arithmetic *numbers, pass_shape pass) {
     return pass.parts == numbers->number_pieces;
 }
@@ -195,7 +244,7 @@ thread_load pass_load(pass_kind kind, pass_shape pass, uint32_t threads) {
     const uint32_t sharing = pass_threads(kind, pass, threads),
                    squad = pass_squad(kind, pass, threads);
     const uint32_t first_items = first_stage_items(kind, pass);
-    const uint32_t squad_numbers = DIVIDE_UP(r.first, sharing / squad) * first_items;
+    const uint32_t squad_numbers = pass_share(kind, pass, threads) * first_items;
     const uint32_t item_sizes[] = {r.second, r.third, r.last * (kind == ROW_PASS ? 2 : 1)};
     thread_load most = {DIVIDE_UP(first_items, sharing), DIVIDE_UP(first_items, sharing) * r.first};
     for (size_t i = 0; i < COUNT_OF(item_sizes); i++) {
@@ -232,6 +281,15 @@ uint32_t pass_pitch(const arithmetic *numbers, pass_kind kind, pass_shape pass, 
                : size;
 }
 
+/* With interleaved rows, half of those threads are in the next branch. */
+uint32_t pass_branch_padding(const arithmetic *numbers, pass_kind kind, pass_shape pass,
+                             uint32_t threads) {
+    const uint32_t at_once = sites_at_once(numbers, pass);
+    if (!pass.interleaves || pass.unpadded || pass.width >= at_once) return 0;
+    const uint32_t branch = pass.stages.second * pass_pitch(numbers, kind, pass, threads);
+    return (at_once + at_once / 2 - branch % at_once) % at_once;
+}
+
 uint32_t pass_swizzle(const arithmetic *numbers, pass_kind kind, pass_shape pass,
                       uint32_t threads) {
     if (!pass_goes_apart(numbers, kind, pass, threads)) return 0;
@@ -248,7 +306,8 @@ static uint32_t twiddle_room(const arithmetic *numbers, pass_kind kind, radices 
 
 uint32_t pass_room(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads) {
     const radices r = pass.stages;
-    const uint32_t sites = r.first * r.second * pass_pitch(numbers, kind, pass, threads);
+    const uint32_t sites = r.first * (r.second * pass_pitch(numbers, kind, pass, threads) +
+                                      pass_branch_padding(numbers, kind, pass, threads));
     const uint32_t tile = DIVIDE_UP(sites * DIVIDE_UP(numbers->number_pieces, pass.parts), 2);
     if (kind == COLUMN_PASS) return tile;
     const uint32_t squads = pass_threads(kind, pass, threads) / pass_squad(kind, pass, threads);

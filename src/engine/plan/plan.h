@@ -4,6 +4,8 @@
 #include "engine/arithmetic/arithmetic.h"
 #include "engine/plan/limits.h"
 
+enum { LINE_ELEMENTS = 8 }; /* of 16 bytes, in a line of the cache */
+
 /* From the form that asks least of a device to the fastest. */
 typedef enum {
     PLAN_PORTABLE,  /* the column pass is split at the carries, so no group waits for another */
@@ -18,10 +20,11 @@ typedef struct {
     uint32_t parts;      /* in which a number goes through the tile (kernels/transform/tile.cl) */
     bool unpadded;       /* the tile is smaller, at the cost of bank conflicts */
     uint32_t warps;      /* that run the later stages with a barrier of their own; 0 for all */
+    bool interleaves;    /* mirrored rows share cache lines (kernels/transform/interleave.cl) */
     bool prefetch;       /* the next task's data is fetched into the cache meanwhile */
     bool staggers_warps; /* they leave a barrier one after another (kernels/vendor/stagger.cl) */
     bool is_persistent;  /* groups stay for task after task, in any form; only for the columns */
-    uint32_t stagger;    /* thousands of cycles over which the groups start (likewise) */
+    uint32_t stagger;    /* thousands of cycles over which the groups start (stagger.cl) */
 } pass_shape;
 
 typedef struct {
@@ -80,6 +83,7 @@ bool pass_has_radices(const arithmetic *numbers, pass_kind kind, radices stages)
 /* Why such a pass cannot work; NULL if it can. */
 const char *pass_fault(const arithmetic *numbers, pass_kind kind, pass_shape pass,
                        uint32_t threads);
+const char *plan_fault(const device_plan *plan); /* likewise */
 record_layout pass_record(const arithmetic *numbers, pass_kind kind, radices stages,
                           uint32_t rows_before);
 
@@ -102,6 +106,9 @@ bool pass_goes_apart(const arithmetic *numbers, pass_kind kind, pass_shape pass,
 uint32_t pass_threads(pass_kind kind, pass_shape pass, uint32_t threads); /* that share a tile */
 uint32_t pass_squad(pass_kind kind, pass_shape pass, uint32_t threads);
 uint32_t pass_pitch(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads);
+uint32_t pass_share(pass_kind kind, pass_shape pass, uint32_t threads); /* a squad's branches */
+uint32_t pass_branch_padding(const arithmetic *numbers, pass_kind kind, pass_shape pass,
+                             uint32_t threads);
 uint32_t pass_swizzle(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads);
 uint32_t pass_room(const arithmetic *numbers, pass_kind kind, pass_shape pass, uint32_t threads);
 uint32_t column_table_room(const arithmetic *numbers, pass_shape columns); /* on top of that */
@@ -110,8 +117,9 @@ bool room_fits(uint32_t room, uint32_t groups_per_unit, const plan_limits *limit
 bool plan_fits(const device_plan *plan, const plan_limits *limits);
 
 /* [ntt-]FORM:THREADSxGROUPS:COLUMNS[:MIDDLE]:ROWS. Each pass is three or four radices, xWIDTH, then
- * perhaps /PARTS, u for `unpadded`, w or w2 for `warps`, p for `prefetch`, s for
- * `staggers_warps`, r for `is_persistent` and +STAGGER: resident:512x1:15.16.8x4wp+5:16.16.8x2wp+8.
+ * perhaps /PARTS, u for `unpadded`, w, w2 or w4 for `warps`, i for `interleaves`, p for `prefetch`,
+ * s for `staggers_warps`, r for `is_persistent` and +STAGGER, as in
+ * resident:512x1:15.16.8x4w2ip+5:16.16.8x2wp+8.
  * A form alone parses too. It leaves `threads` 0, and without ntt- it leaves `numbers` NULL. */
 label plan_text(const device_plan *plan);
 bool plan_parse(const char *text, device_plan *plan, failure *why);

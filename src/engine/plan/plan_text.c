@@ -17,12 +17,12 @@ static label field_text(char separator, uint32_t value, uint32_t usual) {
 
 static label pass_text(pass_shape pass) {
     const radices r = pass.stages;
-    return label_of(":%u.%u%s.%ux%u%s%s%s%s%s%s%s", r.first, r.second,
-                    field_text('.', r.third, 1).text, r.last, pass.width,
-                    field_text('/', pass.parts, 1).text, pass.unpadded ? "u" : "",
-                    (const char *[]){"", "w", "w2"}[pass.warps], pass.prefetch ? "p" : "",
-                    pass.staggers_warps ? "s" : "", pass.is_persistent ? "r" : "",
-                    field_text('+', pass.stagger, 0).text);
+    return label_of(
+        ":%u.%u%s.%ux%u%s%s%s%s%s%s%s%s", r.first, r.second, field_text('.', r.third, 1).text,
+        r.last, pass.width, field_text('/', pass.parts, 1).text, pass.unpadded ? "u" : "",
+        pass.warps == 1 ? "w" : field_text('w', pass.warps, 0).text, pass.interleaves ? "i" : "",
+        pass.prefetch ? "p" : "", pass.staggers_warps ? "s" : "", pass.is_persistent ? "r" : "",
+        field_text('+', pass.stagger, 0).text);
 }
 
 label plan_text(const device_plan *plan) {
@@ -66,7 +66,8 @@ static bool read_pass(const char **text, pass_shape *pass) {
         read_radices(text, &pass->stages) && read_field(text, 'x', 1, 64, &pass->width);
     pass->parts = read_mark(text, "/2") ? 2 : read_mark(text, "/3") ? 3 : 1;
     pass->unpadded = read_mark(text, "u");
-    pass->warps = read_mark(text, "w2") ? 2 : read_mark(text, "w");
+    pass->warps = read_mark(text, "w4") ? 4 : read_mark(text, "w2") ? 2 : read_mark(text, "w");
+    pass->interleaves = read_mark(text, "i");
     pass->prefetch = read_mark(text, "p");
     pass->staggers_warps = read_mark(text, "s");
     pass->is_persistent = read_mark(text, "r");
@@ -83,34 +84,6 @@ static bool read_shape(const char **text, device_plan *plan) {
     if (!**text) return true;
     plan->middle = plan->rows;
     return read_pass(text, &plan->rows) && !**text;
-}
-
-static const char *shape_fault(const device_plan *plan) {
-    const radices columns = plan->columns.stages;
-    const uint32_t row_length = radices_length(plan->rows.stages);
-    const uint32_t middle_length = plan_has_middle(plan) ? radices_length(plan->middle.stages) : 1;
-    if ((uint64_t)radices_length(columns) * middle_length * row_length > 1 << 30)
-        return "it is far too long";
-    if (!pass_has_radices(plan->numbers, COLUMN_PASS, columns) ||
-        (plan_has_middle(plan) &&
-         !pass_has_radices(plan->numbers, MIDDLE_PASS, plan->middle.stages)) ||
-        !pass_has_radices(plan->numbers, ROW_PASS, plan->rows.stages))
-        return "this engine lacks one of its radices in that place";
-    if (plan_length(plan) / 2 / radices_length(columns) % plan->columns.width != 0 ||
-        (plan_has_middle(plan) && row_length % plan->middle.width != 0))
-        return "a width does not divide the number of columns";
-    const char *fault = pass_fault(plan->numbers, COLUMN_PASS, plan->columns, plan->threads);
-    if (!fault) fault = pass_fault(plan->numbers, ROW_PASS, plan->rows, plan->threads);
-    if (!fault && plan_has_middle(plan))
-        fault = pass_fault(plan->numbers, MIDDLE_PASS, plan->middle, plan->threads);
-    if (fault) return fault;
-    if (!has_form(plan->numbers, plan->form))
-        return "this engine has only the portable and fused forms";
-    if (plan->form == PLAN_RESIDENT && plan_has_middle(plan))
-        return "the resident form has only two axes";
-    if (plan->form == PLAN_PIPELINED && !plan_has_middle(plan))
-        return "the pipelined form has three axes";
-    return NULL;
 }
 
 /* The first arithmetic has no prefix. */
@@ -138,7 +111,7 @@ bool plan_parse(const char *text, device_plan *plan, failure *why) {
             return fail_input(
                 why, "the plan '%s' has the mark a, which is gone; write /2 in its place", text);
         if (!is_read) break;
-        const char *fault = shape_fault(plan);
+        const char *fault = plan_fault(plan);
         return !fault || fail_input(why, "the plan '%s' cannot work: %s", text, fault);
     }
     return fail_input(

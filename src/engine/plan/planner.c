@@ -40,7 +40,8 @@ static axis_choices choose_axis(const cost_setting *setting, uint32_t length) {
     axis_choices axis = {.length = length};
     for (pass_kind kind = 0; kind < PASS_KINDS; kind++) {
         comparison c = {setting, kind, {.cost = INFINITY}};
-        shapes_visit(setting, kind, length, keep_cheapest, &c);
+        if (kind != MIDDLE_PASS || setting->form != PLAN_RESIDENT)
+            shapes_visit(setting, kind, length, keep_cheapest, &c);
         axis.best[kind] = c.best;
     }
     return axis;
@@ -72,6 +73,7 @@ static bool are_alike(const device_plan *a, const device_plan *b) {
     for (size_t i = 0; i < COUNT_OF(passes); i++) {
         if (passes[i][0]->width != passes[i][1]->width ||
             passes[i][0]->warps != passes[i][1]->warps ||
+            passes[i][0]->interleaves != passes[i][1]->interleaves ||
             memcmp(&passes[i][0]->stages, &passes[i][1]->stages, sizeof(radices)) != 0)
             return false;
     }
@@ -96,7 +98,9 @@ static void propose_in_setting(const cost_setting *setting, shortlist *list) {
     const axis_choices *of_length[LONGEST_AXIS + 1] = {0};
     size_t count = 0;
     for (uint32_t length = 4; length <= LONGEST_AXIS && count < MAX_AXIS_LENGTHS; length++) {
-        if (elements % length != 0) continue;
+        if (elements % length != 0 ||
+            (setting->form == PLAN_RESIDENT && elements / length > LONGEST_AXIS))
+            continue;
         axes[count] = choose_axis(setting, length);
         of_length[length] = &axes[count++];
     }
@@ -119,7 +123,8 @@ static void propose_in_setting(const cost_setting *setting, shortlist *list) {
             device_plan plan = {
                 setting->numbers, setting->form, setting->threads, setting->groups_per_unit,
                 columns.shape,    middle.shape,  rows.shape};
-            if (cost == INFINITY || !plan_fits(&plan, setting->limits)) continue;
+            if (cost == INFINITY || plan_fault(&plan) || !plan_fits(&plan, setting->limits))
+                continue;
             add_streaming_marks(&plan, setting->limits);
             enter(list, plan, cost * (rest > 1 ? third_axis_handicap(setting) : 1));
         }
@@ -221,8 +226,7 @@ static void enter_variant(void *context, pass_shape shape) {
     shape.stagger = pass->stagger;
     *pass = shape;
     const double cost = pass_cost(&v->setting, v->kind, shape);
-    if (cost < INFINITY && plan_fits(&v->plan, v->setting.limits) &&
-        (v->kind != MIDDLE_PASS || radices_length(v->plan.rows.stages) % shape.width == 0))
+    if (cost < INFINITY && !plan_fault(&v->plan) && plan_fits(&v->plan, v->setting.limits))
         enter(v->list, v->plan, cost);
 }
 

@@ -43,21 +43,26 @@ static bool has_room(const cost_setting *setting, pass_kind kind, pass_shape sha
  * pauses suit four warps to a scheduler. Two teams of rows overlap without them. */
 static bool may_stagger_warps(const search *s, pass_shape shape) {
     const cost_setting *setting = s->setting;
-    return setting->limits->ptx_generation && setting->form == PLAN_FUSED &&
+    return setting->limits->ptx_generation &&
+           setting->form ==
+               (has_form(setting->numbers, PLAN_RESIDENT) ? PLAN_RESIDENT : PLAN_FUSED) &&
            setting->groups_per_unit == 1 && setting->threads == STAGGERED_THREADS &&
            (s->kind == COLUMN_PASS || (s->kind == ROW_PASS && shape.width == 1));
 }
 
 /* Warps stay apart only if their squads go long without a barrier for all. */
 static bool has_long_stages(const search *s, pass_shape shape) {
-    const uint32_t least = s->setting->numbers->search.stagger_warps_from;
+    const arithmetic_search *options = &s->setting->numbers->search;
+    const uint32_t least =
+        s->kind == ROW_PASS ? options->stagger_rows_from : options->stagger_columns_from;
     const uint32_t lanes = s->kind == ROW_PASS ? 2 : shape.width;
     return least && shape.warps && radices_length(shape.stages) * lanes >= least;
 }
 
 static void visit_shape(const search *s, pass_shape shape) {
     shape.staggers_warps = may_stagger_warps(s, shape) && has_long_stages(s, shape);
-    shape.is_persistent = shape.staggers_warps && s->kind == COLUMN_PASS;
+    shape.is_persistent =
+        shape.staggers_warps && s->kind == COLUMN_PASS && s->setting->form == PLAN_FUSED;
     s->visit(s->context, shape);
 }
 
@@ -95,6 +100,12 @@ static void visit_layout(const search *s, pass_shape shape) {
     }
 }
 
+/* A resident plan is sure to have two axes. In other forms, only tuning tries the mark. */
+static bool may_interleave(const search *s, uint32_t width) {
+    return s->kind == COLUMN_PASS && s->setting->form == PLAN_RESIDENT &&
+           s->setting->limits->is_gpu && width < LINE_ELEMENTS;
+}
+
 static void visit_radices(const search *s, radices stages) {
     const cost_setting *setting = s->setting;
     const uint32_t most_warps =
@@ -103,15 +114,22 @@ static void visit_radices(const search *s, radices stages) {
     for (uint32_t width = 1; width <= MAX_WIDTH; width *= 2) {
         for (uint32_t warps = 0; warps <= most_warps; warps++)
             visit_layout(s, (pass_shape){.stages = stages, .width = width, .warps = warps});
+        /* Interleaved rows come in pairs, and so can keep a squad of twice the size busy. */
+        for (uint32_t warps = 0; may_interleave(s, width) && warps <= 2 * most_warps;
+             warps = LARGER(1, 2 * warps))
+            visit_layout(
+                s, (pass_shape){
+                       .stages = stages, .width = width, .warps = warps, .interleaves = true});
     }
 }
 
 void shapes_visit(const cost_setting *setting, pass_kind kind, uint32_t length,
                   shape_visitor *visit, void *context) {
     const search s = {setting, kind, visit, context};
-    const uint32_t most_third = setting->numbers->search.most_third_radix;
+    const arithmetic_search *options = &setting->numbers->search;
+    const uint32_t most_third = length > options->four_stages_above ? options->most_third_radix : 1;
     const uint32_t most_first = kind == COLUMN_PASS ? setting->limits->max_first_radix
-                                : kind == ROW_PASS  ? setting->numbers->search.most_row_radix
+                                : kind == ROW_PASS  ? options->most_row_radix
                                                     : MAX_RADIX;
     for (uint32_t first = 2; first <= most_first; first++) {
         for (uint32_t last = 2; length % first == 0 && last <= MAX_RADIX; last++) {

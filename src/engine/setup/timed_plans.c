@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Raise this when the planner gains shapes that the remembered winners never raced against. */
-enum { MEMO_EDITION = 2 };
+enum { MEMO_EDITION = 3 };
 
 enum { MOST_EXPIRIES = 3, DAY_SECONDS = 24 * 60 * 60 };
 

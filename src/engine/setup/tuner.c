@@ -116,7 +116,7 @@ static void enter_other_shapes(contest *c, device_plan best, pass_kind kind) {
 
 static void enter_flipped(contest *c, const device_plan *plan, bool *mark) {
     *mark = !*mark;
-    enter(c, plan);
+    if (!plan_fault(plan) && plan_fits(plan, c->limits)) enter(c, plan);
     *mark = !*mark;
 }
 
@@ -124,9 +124,11 @@ static void enter_flipped(contest *c, const device_plan *plan, bool *mark) {
  * prefetch. */
 static void enter_other_marks(contest *c, device_plan plan, pass_kind kind) {
     pass_shape *pass = plan_pass(&plan, kind);
+    if (kind == COLUMN_PASS && pass->width < LINE_ELEMENTS)
+        enter_flipped(c, &plan, &pass->interleaves);
     if (!plan_is_streaming(&plan, c->limits) || kind == MIDDLE_PASS) return;
     if (kind == COLUMN_PASS || !plan_has_middle(&plan)) enter_flipped(c, &plan, &pass->prefetch);
-    if (plan.numbers->search.stagger_warps_from) enter_flipped(c, &plan, &pass->staggers_warps);
+    enter_flipped(c, &plan, &pass->staggers_warps);
     if (pass->is_persistent) enter_flipped(c, &plan, &pass->is_persistent);
     for (pass->stagger = 0; pass->stagger <= MOST_STAGGER; pass->stagger += STAGGER_STEP)
         enter(c, &plan);
