@@ -19,9 +19,10 @@ INLINE bool is_own_mirror(uint frequency, uint count) {
 }
 
 // The column pass orders the rows by frequency modulo HEIGHT, and the middle pass by the rest.
-INLINE uint row_in_matrix(uint frequency) {
-    if (INTERLEAVED) return interleaved_row(frequency);
-    return frequency % HEIGHT * (ROWS / HEIGHT) + frequency / HEIGHT;
+// Of two interleaved rows, this gives each a half of the lines that they share.
+INLINE uint row_start(uint frequency) {
+    if (INTERLEAVED) return interleaved_row(frequency) * ROW_LENGTH;
+    return frequency % HEIGHT * SPAN + frequency / HEIGHT * ROW_LENGTH;
 }
 
 INLINE uint lane_frequency(uint frequency, uint lane) {

@@ -28,11 +28,10 @@ INLINE void prefetch_band(spectrum data, uint index) {
     }
 }
 
-// Of two interleaved rows, each brings half of the lines that they share.
 INLINE void prefetch_pair(spectrum data, uint frequency) {
     const uint lines = ROW_LENGTH < LINE_ELEMENTS ? 1 : ROW_LENGTH / LINE_ELEMENTS;
     EACH_ITEM(line, 2 * lines, thread_index() % ROW_THREADS, ROW_THREADS) {
-        const uint start = row_in_matrix(lane_frequency(frequency, line >= lines)) * ROW_LENGTH;
+        const uint start = row_start(lane_frequency(frequency, line >= lines));
         prefetch_elements(place_after(data.start, start + line % lines * LINE_ELEMENTS));
     }
 }

@@ -44,9 +44,11 @@ INLINE bool is_needed(row_pair pair) { return pair.frequency < PAIRS; }
 
 // Items alternate between the two lanes.
 INLINE strided_elements first_stage_elements(row_pair pair, uint item) {
-    const uint row = row_in_matrix(lane_frequency(pair.frequency, item % 2));
-    const strided_elements elements = {element_in_row(row, item / 2), SIDES * ROW_INNER * ROW_LAST,
-                                       ROW_FIRST, pair.fft.sweep};
+    const uint frequency = lane_frequency(pair.frequency, item % 2), column = item / 2;
+    const uint first =
+        INTERLEAVED ? interleaved_element(frequency, column) : row_start(frequency) + column;
+    const strided_elements elements = {first, SIDES * ROW_INNER * ROW_LAST, ROW_FIRST,
+                                       pair.fft.sweep};
     return elements;
 }
 

@@ -29,8 +29,13 @@ INLINE bool interleaves(axis_shape s) { return INTERLEAVED && is_outermost(s); }
 
 // The k1 whose twiddles a branch takes.
 INLINE uint branch_frequency(axis_shape s, uint branch) {
-    if (!interleaves(s)) return branch;
     return branch + 1 < s.first ? branch / 2 + 1 : 0;
+}
+
+// Where a table in the order of k1 has the twiddles of a set or a block, of which every branch has
+// `each`.
+INLINE uint twiddled_as(axis_shape s, uint index, uint each) {
+    return interleaves(s) ? branch_frequency(s, index / each) * each + index % each : index;
 }
 
 // From the outputs of the columns' first stage to the branches, or back.
@@ -70,8 +75,8 @@ INLINE bool lies_conjugated(uint frequency) {
 // Where that row comes in the order of the matrix. Rows 2 n and 2 n + 1 share their lines.
 INLINE uint interleaved_row(uint frequency) {
     const uint inner = COLUMN_SECOND * COLUMN_THIRD, is_mirror = lies_conjugated(frequency);
-    const uint twiddled_as = is_mirror ? HEIGHT - frequency : frequency;
-    const uint k1 = twiddled_as % COLUMN_FIRST, later = twiddled_as / COLUMN_FIRST;
+    const uint like = is_mirror ? HEIGHT - frequency : frequency; // which has the same twiddles
+    const uint k1 = like % COLUMN_FIRST, later = like / COLUMN_FIRST;
     const uint block = later % inner, output = later / inner; // of the last stage
     const uint branch = k1 ? 2 * (k1 - 1) + is_mirror : COLUMN_FIRST - 1;
     const uint together = COLUMN_FIRST % 2 && k1 == 0 ? 1 : 2; // branches, whose blocks alternate
@@ -79,8 +84,8 @@ INLINE uint interleaved_row(uint frequency) {
     return output * COLUMN_FIRST * inner + nth;
 }
 
-// Where an element lies, given its row's place in the matrix. A band's columns stay side by side.
-INLINE uint element_in_row(uint row, uint column) {
-    if (!INTERLEAVED) return row * ROW_LENGTH + column;
+// Where that row's element in a column lies. The columns of a band stay side by side.
+INLINE uint interleaved_element(uint frequency, uint column) {
+    const uint row = interleaved_row(frequency);
     return row / 2 * 2 * ROW_LENGTH + (column / COLUMN_WIDTH + row % 2) * COLUMN_WIDTH + column;
 }

@@ -88,12 +88,10 @@ INLINE void inner_stage(axis a, uint stage, direction way) {
     const uint radix = stage_radix(s, stage);
     const bool trivial = is_outermost(s) && s.first == LAYERS && stage == SECOND_STAGE;
     EACH_OWN_ITEM(item, a, stage) {
-        const uint set = item / set_size(s, stage);
         const uint branch_sets = stage == THIRD_STAGE ? s.second : 1;
-        const uint twiddle_set =
-            branch_frequency(s, set / branch_sets) * branch_sets + set % branch_sets;
-        twiddle_list w = later_twiddles(a) + (stage == THIRD_STAGE ? s.third_twiddles : 0) +
-                         twiddle_set * twiddle_count(radix);
+        twiddle_list w =
+            later_twiddles(a) + (stage == THIRD_STAGE ? s.third_twiddles : 0) +
+            twiddled_as(s, item / set_size(s, stage), branch_sets) * twiddle_count(radix);
         number x[MAX_RADIX];
         gather(a, stage, x, item, 0);
         if (way == FORWARD) {
@@ -161,12 +159,17 @@ INLINE strided_elements last_stage_elements(axis a, uint item, uint stride) {
     return elements;
 }
 
+INLINE void get_item_twiddles(axis a, twiddle *w, uint item) {
+    const axis_shape s = a.shape;
+    get_last_twiddles(a, w, twiddled_as(s, nth_block(s, item / s.lanes), inner_blocks(s)));
+}
+
 INLINE void store_last_stage(axis a, spectrum band, uint stride) {
     const axis_shape s = a.shape;
     EACH_OWN_ITEM(item, a, LAST_STAGE) {
         number x[MAX_RADIX];
         twiddle w[MAX_RADIX];
-        get_last_twiddles(a, w, nth_block(s, item / s.lanes));
+        get_item_twiddles(a, w, item);
         forward_last(a, x, w, item, 0);
         store_elements(x, band, last_stage_elements(a, item, stride), BY_COLUMNS);
     }
@@ -193,7 +196,7 @@ INLINE void finish_last_stage(axis a, number *x, spectrum band, uint stride) {
         CLEAR_NUMBERS(s.last, next);
         if (has_next && has_room)
             start_loading(next, band, last_stage_elements(a, item + s.squad, stride));
-        get_last_twiddles(a, w, nth_block(s, item / s.lanes));
+        get_item_twiddles(a, w, item);
         finish_loading(x, band, last_stage_elements(a, item, stride), BY_ROWS);
         inverse_last(a, x, w, item, 0);
         if (has_next && !has_room)

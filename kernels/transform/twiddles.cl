@@ -50,16 +50,16 @@ INLINE void copy_twiddles(axis a) {
 INLINE void get_last_twiddles(axis a, twiddle *w, uint block) {
     const axis_shape s = a.shape;
     twiddle_list factors = later_twiddles(a) + s.last_twiddles;
-    const uint k1 = branch_frequency(s, block / inner_blocks(s)), later = block % inner_blocks(s);
     EACH(i, twiddle_count(s.last)) {
         const uint lowest_bit = i & -i;
         if (i > 0 && is_outermost(s) && LISTS_COLUMN_TWIDDLES) {
-            w[i] = factors[(i - 1) * axis_blocks(s) + k1 * inner_blocks(s) + later];
+            w[i] = factors[(i - 1) * axis_blocks(s) + block];
         } else if (i != lowest_bit) {
             w[i] = twiddle_product(w[i - lowest_bit], w[lowest_bit]);
         } else if (i > 0) {
-            w[i] = factors[k1];
-            if (inner_blocks(s) > 1) w[i] = twiddle_product(w[i], factors[s.first + later]);
+            w[i] = factors[block / inner_blocks(s)];
+            if (inner_blocks(s) > 1)
+                w[i] = twiddle_product(w[i], factors[s.first + block % inner_blocks(s)]);
             factors += s.first + inner_blocks(s);
         }
     }

@@ -66,26 +66,79 @@ static void every_length_has_a_plan_on_every_kind_of_device(void **state) {
     }
 }
 
-static void the_timed_plans_of_an_h100_cover_its_common_lengths(void **state) {
+static device_plan plan_of_row(const h100_row *row) {
+    device_plan plan;
+    failure why;
+    assert_succeeds(plan_parse(row->plan, &plan, &why), why);
+    return plan;
+}
+
+static void every_row_of_the_h100s_table_is_found_for_its_lengths(void **state) {
     const plan_limits h100 = card_limits(&H100);
-    for (uint32_t words = 64 << 10; words <= 36 << 20; words = length_after(tested, words)) {
-        device_plan plan;
-        assert_true(
-            timed_plan_find(tested, &(engine_request){0}, &(device_info){0}, &h100, words, &plan));
-        assert_true(plan_length(&plan) >= words);
-        assert_int_equal(length_after(tested, plan_length(&plan) - 1), plan_length(&plan));
+    for (const h100_row *row = H100_ROWS; row->plan; row++) {
+        device_plan found = plan_of_row(row);
+        const uint32_t length = plan_length(&found);
+        assert_int_equal(length_after(tested, length - 1), length);
+        for (uint32_t words = length_after(tested, (row->from_k << 10) - 1); words <= length;
+             words = length_after(tested, words)) {
+            assert_true(timed_plan_find(tested, &(engine_request){0}, &(device_info){0}, &h100,
+                                        words, &found));
+            assert_string_equal(plan_text(&found).text, row->plan);
+        }
     }
 }
 
-static void every_row_of_the_h100s_table_is_found_for_its_length(void **state) {
+static void the_h100s_table_has_no_row_that_the_model_matches(void **state) {
+    for (const h100_row *row = H100_ROWS; row->plan; row++) {
+        const device_plan own = plan_of_row(row);
+        bool differs = false;
+        for (uint32_t words = length_after(tested, (row->from_k << 10) - 1);
+             !differs && words <= plan_length(&own); words = length_after(tested, words)) {
+            const device_plan modelled =
+                card_default_plan(&H100, tested, length_max_exponent(tested, words));
+            differs = strcmp(plan_text(&modelled).text, row->plan) != 0;
+        }
+        if (!differs) fail_msg("the model finds %s by itself", row->plan);
+    }
+}
+
+/* Tuning tries the marks p, s and + on whichever shapes win. */
+static label text_without_marks(device_plan plan) {
+    for (pass_kind kind = 0; kind < PASS_KINDS; kind++) {
+        pass_shape *pass = plan_pass(&plan, kind);
+        pass->prefetch = pass->staggers_warps = false;
+        pass->stagger = 0;
+    }
+    return plan_text(&plan);
+}
+
+/* As tuning does, this starts from a plan of the shortlist, and changes one pass at a time. */
+static bool is_reached_from(device_plan plan, device_plan goal, const plan_limits *limits) {
+    if (plan.threads != goal.threads || plan.groups_per_unit != goal.groups_per_unit) return false;
+    for (pass_kind kind = 0; kind < PASS_KINDS; kind++) {
+        if (!plan_pass(&goal, kind)->width) continue;
+        shortlist variants = {0};
+        planner_vary(&plan, kind, limits, &variants);
+        *plan_pass(&plan, kind) = *plan_pass(&goal, kind);
+        bool is_listed = false;
+        for (size_t i = 0; i < variants.count; i++)
+            is_listed |= strcmp(text_without_marks(variants.entries[i].plan).text,
+                                text_without_marks(plan).text) == 0;
+        if (!is_listed) return false;
+    }
+    return true;
+}
+
+static void tuning_can_reach_every_row_of_the_h100s_table(void **state) {
     const plan_limits h100 = card_limits(&H100);
-    for (size_t i = 0; H100_PLANS[i]; i++) {
-        device_plan row, found;
-        failure why;
-        assert_succeeds(plan_parse(H100_PLANS[i], &row, &why), why);
-        assert_true(timed_plan_find(tested, &(engine_request){0}, &(device_info){0}, &h100,
-                                    plan_length(&row), &found));
-        assert_string_equal(plan_text(&found).text, H100_PLANS[i]);
+    for (const h100_row *row = H100_ROWS; row->plan; row++) {
+        const device_plan goal = plan_of_row(row);
+        shortlist list = {0};
+        planner_propose(tested, goal.form, plan_length(&goal), &h100, &list);
+        bool is_reached = false;
+        for (size_t i = 0; !is_reached && i < list.count; i++)
+            is_reached = is_reached_from(list.entries[i].plan, goal, &h100);
+        if (!is_reached) fail_msg("tuning cannot reach %s", row->plan);
     }
 }
 
@@ -331,8 +384,9 @@ int main(void) {
         cmocka_unit_test(words_add_up_to_the_value),
     };
     const struct CMUnitTest others[] = {
-        cmocka_unit_test(the_timed_plans_of_an_h100_cover_its_common_lengths),
-        cmocka_unit_test(every_row_of_the_h100s_table_is_found_for_its_length),
+        cmocka_unit_test(every_row_of_the_h100s_table_is_found_for_its_lengths),
+        cmocka_unit_test(the_h100s_table_has_no_row_that_the_model_matches),
+        cmocka_unit_test(tuning_can_reach_every_row_of_the_h100s_table),
         cmocka_unit_test(the_planner_alone_serves_the_exact_engine),
         cmocka_unit_test(a_longer_length_or_a_hybrid_is_taken_only_if_the_choice_is_free),
         cmocka_unit_test(factoring_steps_over_eleven_layers_unless_the_length_is_given),

@@ -18,19 +18,26 @@ typedef struct {
     double registers_per_number, other_registers;
     uint32_t easily_held;     /* numbers, by a thread of a cut tile */
     double cut_register_need; /* a factor for such a tile, except on a recent GeForce */
+} arithmetic_effort;
 
-    /* Nanoseconds for each instruction, element, row, handoff or launch. */
+/* The model's weights: nanoseconds for each instruction, element, row, warp, handoff or launch. */
+typedef struct {
     double warp_instruction;   /* by any warp of a unit */
     double serial_instruction; /* by one thread, which a whole wave waits for */
     double spilled_instruction;
-    double unshared_element; /* divided by the tiles that share a unit */
-    double group_barrier_element, unpadded_element, streamed_element;
+    double unshared_element, unshared_band_element; /* divided by the tiles that share a unit */
+    double group_barrier_element;                   /* of a pass without squads */
+    double cached_squad_element; /* of one with them, if there is no memory to hide */
+    double fourth_stage_element, unpadded_element, streamed_element;
     double apart_element;                    /* of rows that go in sweeps */
     double cut_element, cut_barrier_element; /* of a cut tile, and the more if it has no squads */
     double crowded_element;                  /* and more again past `easily_held` */
-    double narrow_row, streamed_row;         /* a band's piece of one row */
-    double handoff, launch;
-} arithmetic_effort;
+    double narrow_row, cached_row, streamed_row; /* a band's piece of one row */
+    double handoff, row_wave;                    /* each wave of the columns, and of the rows */
+    double late_load;                            /* in a wave of the columns, from memory */
+    double warp, launch;                         /* each of a unit's warps in a pass */
+    double staggered_share; /* of its time, that a pass with the mark s takes */
+} time_weights;
 
 /* Which options of a pass are worth the planner's while. */
 typedef struct {
@@ -38,11 +45,16 @@ typedef struct {
     uint32_t most_third_radix;  /* in a pass of four stages */
     uint32_t four_stages_above; /* the length of an axis; a shorter one is better off with three */
     uint32_t most_row_radix;    /* a larger first radix spills */
-    bool may_drop_padding;
+    bool may_drop_padding, may_interleave;
     /* The elements in a tile for a stagger of its warps to pay; 0 for never. */
     uint32_t stagger_columns_from, stagger_rows_from;
     uint32_t prefetch_from; /* prefetching pays for data of over so many times the cache */
-} arithmetic_search;
+} shape_search;
+
+typedef struct {
+    shape_search search;
+    time_weights times;
+} plan_model;
 
 typedef struct arithmetic {
     engine_kind kind;
@@ -52,9 +64,9 @@ typedef struct arithmetic {
     bool has_layers; /* a length's odd factor has an axis of its own (kernels/ntt/layers.cl) */
     bool has_local_twiddles; /* a group copies them to local memory; otherwise they stay global */
     bool lists_column_twiddles; /* all are in the table, since multiplying two is too dear */
-    bool shares_kernels;        /* several passes in one kernel run well, as the later forms need */
     uint32_t number_bytes, twiddle_bytes, digit_bytes;
     uint32_t number_pieces; /* of 64 bits, that a whole tile holds of a number */
+    uint32_t store_pause;   /* cycles, for TO_STORES in kernels/vendor/stagger.cl */
     uint32_t most_unrolled; /* numbers of a thread whose code still fits the instruction cache */
 
     /* Each octave of lengths in 128ths, ending with 0. */
@@ -66,8 +78,10 @@ typedef struct arithmetic {
 
     /* Sets of radices, as bit masks: for the columns' first stage, the rows' last, and the rest. */
     uint32_t outermost_radices, product_radices, other_radices;
-    arithmetic_search search;
     arithmetic_effort effort;
+    /* The resident form has its own. That is NULL if several passes in one kernel run badly. */
+    plan_model model;
+    const plan_model *resident_model;
 
     /* The program's source, from after its constants to before the passes. */
     void (*write_source)(const struct arithmetic *numbers, text_builder *out, uint32_t words,

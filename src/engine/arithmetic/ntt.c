@@ -59,40 +59,35 @@ static unsigned butterfly_instructions(uint32_t radix) {
  * little, and several passes in one kernel run slower. A hybrid does `work` times as much. */
 #define NTT_FIELDS(bytes, work)                                                                    \
     .kind = ENGINE_NTT, .lists_column_twiddles = true, .number_bytes = (bytes),                    \
-    .number_pieces = 3, .most_unrolled = 8, .digit_bytes = sizeof(int64_t),                        \
+    .number_pieces = 3, .store_pause = 2300, .most_unrolled = 8, .digit_bytes = sizeof(int64_t),   \
     .product_radices = 1 << 2 | 1 << 4,                                                            \
-    .search = {.most_warps = 2,                                                                    \
-               .most_third_radix = 16,                                                             \
-               .most_row_radix = 8,                                                                \
-               .may_drop_padding = true,                                                           \
-               .stagger_columns_from = 2560,                                                       \
-               .stagger_rows_from = 2560,                                                          \
-               .prefetch_from = 2},                                                                \
-    .effort = {butterfly_instructions,                                                             \
-               .carry_stage = 315,                                                                 \
-               .first_stage = 130,                                                                 \
-               .inner_stage = 115,                                                                 \
-               .last_stage = 130,                                                                  \
-               .product_stage = 270,                                                               \
-               .registers_per_number = 5.75,                                                       \
-               .other_registers = 60,                                                              \
-               .easily_held = 8,                                                                   \
-               .cut_register_need = 1.3,                                                           \
-               .warp_instruction = 0.107 * (work),                                                 \
-               .serial_instruction = 0.56 * (work),                                                \
-               .spilled_instruction = 0.28,                                                        \
-               .unshared_element = 1.35 * (bytes) / 24,                                            \
-               .group_barrier_element = 0.055,                                                     \
-               .unpadded_element = 0.07,                                                           \
-               .cut_element = 0.18,                                                                \
-               .cut_barrier_element = 0.2,                                                         \
-               .crowded_element = 0.55,                                                            \
-               .apart_element = 0.45,                                                              \
-               .streamed_element = 1.4 * (bytes) / 24,                                             \
-               .narrow_row = 3.3,                                                                  \
-               .streamed_row = 4.7,                                                                \
-               .handoff = 1700,                                                                    \
-               .launch = 9500},                                                                    \
+    .effort = {butterfly_instructions,       .carry_stage = 315,    .first_stage = 130,            \
+               .inner_stage = 115,           .last_stage = 130,     .product_stage = 270,          \
+               .registers_per_number = 5.75, .other_registers = 60, .easily_held = 8,              \
+               .cut_register_need = 1.3},                                                          \
+    .model = {.search = {.most_warps = 2,                                                          \
+                         .most_third_radix = 16,                                                   \
+                         .most_row_radix = 8,                                                      \
+                         .may_drop_padding = true,                                                 \
+                         .stagger_columns_from = 2560,                                             \
+                         .stagger_rows_from = 2560,                                                \
+                         .prefetch_from = 2},                                                      \
+              .times = {.warp_instruction = 0.107 * (work),                                        \
+                        .serial_instruction = 0.56 * (work),                                       \
+                        .spilled_instruction = 0.28,                                               \
+                        .unshared_element = 1.35 * (bytes) / 24,                                   \
+                        .group_barrier_element = 0.055,                                            \
+                        .unpadded_element = 0.07,                                                  \
+                        .cut_element = 0.18,                                                       \
+                        .cut_barrier_element = 0.2,                                                \
+                        .crowded_element = 0.55,                                                   \
+                        .apart_element = 0.45,                                                     \
+                        .streamed_element = 1.4 * (bytes) / 24,                                    \
+                        .narrow_row = 3.3,                                                         \
+                        .streamed_row = 4.7,                                                       \
+                        .handoff = 1700,                                                           \
+                        .launch = 9500,                                                            \
+                        .staggered_share = 0.95}},                                                 \
     .write_source = ntt_write_source, .fill_twiddles = ntt_fill_twiddles, .weight = ntt_weight,    \
     .word_sizes = ntt_word_sizes, .step_factor = ntt_step_factor
 

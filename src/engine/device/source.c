@@ -121,7 +121,8 @@ static uint32_t define_constants(text_builder *out, const device_plan *plan,
         {"MOST_HELD", LARGER(columns.numbers, rows.numbers)},
         {"MOST_TURNS", LARGER(columns.turns, rows.turns)},
         {"MOST_UNROLLED", plan->numbers->most_unrolled}, /* numbers, for the turns to be unrolled */
-        {"THREADS", plan->threads},                      /* in a group */
+        {"STORE_PAUSE", plan->numbers->store_pause}, /* cycles, where the columns stagger warps */
+        {"THREADS", plan->threads},                  /* in a group */
         {"GROUPS_PER_UNIT", plan->groups_per_unit},
         {"CONCURRENT_GROUPS", groups}, /* on the chip at once; their tasks make a wave */
         {"RESIDENT_GROUPS", plan->form == PLAN_RESIDENT ? groups : 0},

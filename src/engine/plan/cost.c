@@ -8,7 +8,6 @@ static const double CACHED_TRIP_SAVING = 0.5;
 static const double SLABS_UNDER_WAY = 4, CROWDED_WORD = 0.4;
 static const double PIPELINED_TASK = 1000; /* waiting for a count, and adding to it */
 static const double EXPOSED_WORK = 0.3;    /* the share that slow memory does not hide */
-static const double STAGGERED_PASS = 0.95; /* its time, as a share of the unstaggered */
 static const double EXTRA_TRIP_MARGIN = 1.6;
 static const double LARGE_PART_SHARE = 0.72; /* of a number's registers, with its addresses */
 
@@ -80,22 +79,58 @@ static double share_spilled(const cost_setting *setting, pass_kind kind, pass_sh
                         needed);
 }
 
+static const time_weights *weights_of(const cost_setting *setting) {
+    return &model_of(setting->numbers, setting->form)->times;
+}
+
+/* The share of the data that the cache cannot keep from one pass to the next. */
+static double share_missed(const cost_setting *setting) {
+    const double spectrum_bytes = 0.5 * setting->words * setting->numbers->number_bytes;
+    return fmax(0, 1 - (double)setting->limits->memory.cache_bytes / spectrum_bytes);
+}
+
 /* What each element costs for going through the tile in parts. */
 static double parts_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) {
     const arithmetic *numbers = setting->numbers;
-    const arithmetic_effort *of = &numbers->effort;
+    const time_weights *of = weights_of(setting);
     const double apart =
         pass_goes_apart(numbers, kind, shape, setting->threads) ? of->apart_element : 0;
     if (!pass_is_cut(numbers, shape)) return apart;
-    const bool is_crowded = pass_load(kind, shape, setting->threads).numbers > of->easily_held;
+    const bool is_crowded =
+        pass_load(kind, shape, setting->threads).numbers > numbers->effort.easily_held;
     return apart + of->cut_element + (shape.warps ? 0 : of->cut_barrier_element) +
            (is_crowded ? of->crowded_element : 0);
 }
 
+/* What each element costs besides its instructions, if so many tiles share the unit. */
+static double element_cost(const cost_setting *setting, pass_kind kind, pass_shape shape,
+                           double sharers) {
+    const time_weights *of = weights_of(setting);
+    const double missed = share_missed(setting);
+    return (of->unshared_element + (kind == ROW_PASS ? 0 : of->unshared_band_element)) / sharers +
+           (shape.warps ? of->cached_squad_element * (1 - missed) : of->group_barrier_element) +
+           (shape.stages.third > 1 ? of->fourth_stage_element : 0) +
+           (shape.unpadded ? of->unpadded_element : 0) + parts_cost(setting, kind, shape);
+}
+
+/* What a band's piece of one row costs. Two interleaved rows make one request of the memory. */
+static double band_row_cost(const cost_setting *setting, pass_shape shape) {
+    const time_weights *of = weights_of(setting);
+    const double request = of->cached_row + of->streamed_row * share_missed(setting);
+    return of->narrow_row / shape.width + request / (shape.interleaves ? 2 : 1);
+}
+
+/* A thread of the columns has the loads of two items under way (kernels/transform/stages.cl). For
+ * any further one, it waits for the memory again. */
+static uint32_t late_loads(const cost_setting *setting, pass_shape shape) {
+    const uint32_t items =
+        pass_share(COLUMN_PASS, shape, setting->threads) * inner_blocks(shape.stages) * shape.width;
+    return LARGER(DIVIDE_UP(items, pass_squad(COLUMN_PASS, shape, setting->threads)), 2) - 2;
+}
+
 double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) {
-    const arithmetic_effort *of = &setting->numbers->effort;
-    const memory_speed memory = setting->limits->memory;
-    const bool rows = kind == ROW_PASS;
+    const time_weights *of = weights_of(setting);
+    const bool rows = kind == ROW_PASS, is_resident = setting->form == PLAN_RESIDENT;
     const uint32_t length = radices_length(shape.stages), units = setting->limits->units;
     const uint32_t at_once = units * setting->groups_per_unit, lines = setting->words / 2 / length;
     const uint32_t pairs = lines / 2 + layers_of(setting->numbers, lines);
@@ -104,16 +139,16 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
     const uint32_t waves = DIVIDE_UP(tasks, at_once);
     /* The resident form shares out single pairs of rows (kernels/passes/pairs.cl). */
     const uint32_t unit_pairs = DIVIDE_UP(pairs, units), whole_tasks = DIVIDE_UP(tasks, units);
-    const double unit_tasks =
-        rows && setting->form == PLAN_RESIDENT ? (double)unit_pairs / shape.width : whole_tasks;
+    const double unit_tasks = rows && is_resident ? (double)unit_pairs / shape.width : whole_tasks;
 
     const double tile = (double)length * shape.width * (rows ? 2 : 1);
     /* In a pipeline, one of the middle's two trips and that of the rows go only to the cache. */
     const bool shares_trip = setting->form == PLAN_PIPELINED && kind != COLUMN_PASS;
     const double trips = (kind == MIDDLE_PASS ? 2 : 1) - (shares_trip ? CACHED_TRIP_SAVING : 0);
-    const double spectrum_bytes = 0.5 * setting->words * setting->numbers->number_bytes;
-    const double missed = fmax(0, 1 - (double)memory.cache_bytes / spectrum_bytes);
-    const double sharers = fmin(unit_tasks, setting->groups_per_unit) * (rows ? shape.width : 1);
+    const double missed = share_missed(setting);
+    /* Resident groups cannot fill a last wave with the next pass's tasks. */
+    const double groups =
+        is_resident ? unit_tasks / waves : fmin(unit_tasks, setting->groups_per_unit);
     const task_effort effort = effort_of(setting, kind, shape);
     const double spilled = share_spilled(setting, kind, shape);
     /* With no cap, a compiler would sooner let fewer groups share the unit than spill. */
@@ -125,22 +160,22 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
 
     double task =
         effort.warp_instructions * (of->warp_instruction + of->spilled_instruction * spilled) +
-        tile * (of->unshared_element / sharers + (shape.warps ? 0 : of->group_barrier_element) +
-                (shape.unpadded ? of->unpadded_element : 0) + parts_cost(setting, kind, shape));
-    const double sides = shape.interleaves ? 2 : 1; /* the rows that share a piece of memory */
-    if (!rows)
-        task += trips * length / sides *
-                (of->narrow_row / (sides * shape.width) + of->streamed_row * missed);
+        tile * element_cost(setting, kind, shape, groups * (rows ? shape.width : 1));
+    if (!rows) task += trips * length * band_row_cost(setting, shape);
     if (shares_trip)
         task += (kind == MIDDLE_PASS ? 2 : 1) * PIPELINED_TASK / setting->groups_per_unit;
-    const double wave = effort.serial_instructions * of->serial_instruction +
-                        (kind == COLUMN_PASS ? of->handoff : 0);
-    const double trip = of->streamed_element * missed * tasks * tile / units +
-                        (setting->form == PLAN_RESIDENT ? 0 : of->launch);
-    const double work = (shape.staggers_warps ? STAGGERED_PASS : 1) *
-                        (unit_tasks * task + waves * wave + trips * trip);
-    const double transfer = 1e9 * trips * 2 * missed * spectrum_bytes / memory.bytes_per_second;
-    return fmax(work, transfer + EXPOSED_WORK * work);
+    const double wave =
+        effort.serial_instructions * of->serial_instruction +
+        (kind == COLUMN_PASS ? of->handoff + of->late_load * missed * late_loads(setting, shape)
+                             : of->row_wave);
+    const double trip =
+        of->streamed_element * missed * tasks * tile / units + (is_resident ? 0 : of->launch);
+    const double start = of->warp * setting->threads * setting->groups_per_unit / WARP_THREADS;
+    const double work = (shape.staggers_warps ? of->staggered_share : 1) *
+                        (unit_tasks * task + waves * wave + trips * trip + start);
+    const double traffic = trips * missed * setting->words * setting->numbers->number_bytes;
+    return fmax(work,
+                1e9 * traffic / setting->limits->memory.bytes_per_second + EXPOSED_WORK * work);
 }
 
 double slab_cost(const cost_setting *setting, uint32_t height) {

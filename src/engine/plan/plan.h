@@ -36,7 +36,11 @@ typedef struct {
 } device_plan;
 
 static inline bool has_form(const arithmetic *numbers, plan_form form) {
-    return numbers->shares_kernels || form <= PLAN_FUSED;
+    return numbers->resident_model || form <= PLAN_FUSED;
+}
+
+static inline const plan_model *model_of(const arithmetic *numbers, plan_form form) {
+    return form == PLAN_RESIDENT ? numbers->resident_model : &numbers->model;
 }
 
 static inline bool plan_has_middle(const device_plan *plan) { return plan->middle.width > 0; }

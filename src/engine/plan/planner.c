@@ -7,10 +7,12 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_AXIS = MAX_RADIX * MAX_RADIX * MAX_RADIX, MAX_AXIS_LENGTHS = 256 };
-enum { USUAL_COLUMN_STAGGER = 8, USUAL_ROW_STAGGER = 12 };
+enum { LONGEST_AXIS = 6144 /* a longer one fits in no tile */, MAX_AXIS_LENGTHS = 256 };
+enum { USUAL_COLUMN_STAGGER = 10, USUAL_ROW_STAGGER = 12 };
 
 static const double CLEARLY_FASTER = 0.95;
+static const double WAVE_ROOM =
+    1.1; /* a cache is measured in coarse steps, and so is somewhat larger */
 
 typedef struct {
     pass_shape shape;
@@ -51,7 +53,8 @@ static axis_choices choose_axis(const cost_setting *setting, uint32_t length) {
 static bool gains_from_prefetch(const device_plan *plan, const plan_limits *limits) {
     const uint64_t size = plan_spectrum_bytes(plan), cache = limits->memory.cache_bytes;
     const uint64_t wave_bytes = size / plan_bands(plan) * plan_concurrent_groups(plan, limits);
-    return size > plan->numbers->search.prefetch_from * cache && wave_bytes <= cache;
+    return size > model_of(plan->numbers, plan->form)->search.prefetch_from * cache &&
+           (double)wave_bytes <= (double)cache * WAVE_ROOM;
 }
 
 /* A pause at the start of a pass pays only where several waves follow, with no other group in the

@@ -6,6 +6,7 @@ enum { MAX_WIDTH = 32, UNIT_BARRIERS = 16, LITERAL_BARRIERS = 4, STAGGERED_THREA
 
 typedef struct {
     const cost_setting *setting;
+    const shape_search *options;
     pass_kind kind;
     shape_visitor *visit;
     void *context;
@@ -13,7 +14,10 @@ typedef struct {
 
 static bool suits_threads(const cost_setting *setting, pass_kind kind, pass_shape shape) {
     const radices r = shape.stages;
-    if (kind == ROW_PASS ? setting->threads % (8 * shape.width) != 0
+    /* Resident teams drift apart only if each is whole warps, with a barrier of its own. */
+    const uint32_t team_multiple =
+        setting->form == PLAN_RESIDENT && setting->limits->is_gpu ? WARP_THREADS : 8;
+    if (kind == ROW_PASS ? setting->threads % (team_multiple * shape.width) != 0
                          : setting->words / 2 / radices_length(r) % shape.width != 0)
         return false;
     const uint32_t squad = pass_squad(kind, shape, setting->threads);
@@ -43,18 +47,15 @@ static bool has_room(const cost_setting *setting, pass_kind kind, pass_shape sha
  * pauses suit four warps to a scheduler. Two teams of rows overlap without them. */
 static bool may_stagger_warps(const search *s, pass_shape shape) {
     const cost_setting *setting = s->setting;
-    return setting->limits->ptx_generation &&
-           setting->form ==
-               (has_form(setting->numbers, PLAN_RESIDENT) ? PLAN_RESIDENT : PLAN_FUSED) &&
+    return setting->limits->ptx_generation && setting->form != PLAN_PORTABLE &&
            setting->groups_per_unit == 1 && setting->threads == STAGGERED_THREADS &&
            (s->kind == COLUMN_PASS || (s->kind == ROW_PASS && shape.width == 1));
 }
 
 /* Warps stay apart only if their squads go long without a barrier for all. */
 static bool has_long_stages(const search *s, pass_shape shape) {
-    const arithmetic_search *options = &s->setting->numbers->search;
     const uint32_t least =
-        s->kind == ROW_PASS ? options->stagger_rows_from : options->stagger_columns_from;
+        s->kind == ROW_PASS ? s->options->stagger_rows_from : s->options->stagger_columns_from;
     const uint32_t lanes = s->kind == ROW_PASS ? 2 : shape.width;
     return least && shape.warps && radices_length(shape.stages) * lanes >= least;
 }
@@ -89,7 +90,7 @@ static void visit_layout(const search *s, pass_shape shape) {
     const arithmetic *numbers = s->setting->numbers;
     shape.parts = 1;
     if (!suits_threads(s->setting, s->kind, shape)) return;
-    shape.unpadded = numbers->search.may_drop_padding && !has_room(s->setting, s->kind, shape);
+    shape.unpadded = s->options->may_drop_padding && !has_room(s->setting, s->kind, shape);
     if (has_room(s->setting, s->kind, shape)) {
         visit_shape(s, shape);
         return;
@@ -100,16 +101,14 @@ static void visit_layout(const search *s, pass_shape shape) {
     }
 }
 
-/* A resident plan is sure to have two axes. In other forms, only tuning tries the mark. */
 static bool may_interleave(const search *s, uint32_t width) {
-    return s->kind == COLUMN_PASS && s->setting->form == PLAN_RESIDENT &&
-           s->setting->limits->is_gpu && width < LINE_ELEMENTS;
+    return s->options->may_interleave && s->kind == COLUMN_PASS && s->setting->limits->is_gpu &&
+           width < LINE_ELEMENTS;
 }
 
 static void visit_radices(const search *s, radices stages) {
     const cost_setting *setting = s->setting;
-    const uint32_t most_warps =
-        setting->limits->ptx_generation ? setting->numbers->search.most_warps : 0;
+    const uint32_t most_warps = setting->limits->ptx_generation ? s->options->most_warps : 0;
     if (!pass_has_radices(setting->numbers, s->kind, stages)) return;
     for (uint32_t width = 1; width <= MAX_WIDTH; width *= 2) {
         for (uint32_t warps = 0; warps <= most_warps; warps++)
@@ -125,8 +124,8 @@ static void visit_radices(const search *s, radices stages) {
 
 void shapes_visit(const cost_setting *setting, pass_kind kind, uint32_t length,
                   shape_visitor *visit, void *context) {
-    const search s = {setting, kind, visit, context};
-    const arithmetic_search *options = &setting->numbers->search;
+    const shape_search *options = &model_of(setting->numbers, setting->form)->search;
+    const search s = {setting, options, kind, visit, context};
     const uint32_t most_third = length > options->four_stages_above ? options->most_third_radix : 1;
     const uint32_t most_first = kind == COLUMN_PASS ? setting->limits->max_first_radix
                                 : kind == ROW_PASS  ? options->most_row_radix

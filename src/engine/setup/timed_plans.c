@@ -66,7 +66,7 @@ bool timed_plan_find(const arithmetic *numbers, const engine_request *request,
              ? plan_length(plan) >= words
              : plan_length(plan) == hybrid_length(plan->numbers, numbers, words, request)))
         return true;
-    return is_whole_h100(limits) && h100_plan_find(numbers, words, plan) && plan_fits(plan, limits);
+    return h100_plan_find(numbers, words, limits, plan) && plan_fits(plan, limits);
 }
 
 bool timed_plan_remember(const engine_request *request, const device_info *device,
