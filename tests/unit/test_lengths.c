@@ -98,7 +98,8 @@ static void the_h100s_table_has_no_row_that_the_model_matches(void **state) {
                 card_default_plan(&H100, tested, length_max_exponent(tested, words));
             differs = strcmp(plan_text(&modelled).text, row->plan) != 0;
         }
-        if (!differs) fail_msg("the model finds %s by itself", row->plan);
+        if (!differs) print_error("the model finds %s by itself\n", row->plan);
+        assert_true(differs);
     }
 }
 
@@ -138,7 +139,8 @@ static void tuning_can_reach_every_row_of_the_h100s_table(void **state) {
         bool is_reached = false;
         for (size_t i = 0; !is_reached && i < list.count; i++)
             is_reached = is_reached_from(list.entries[i].plan, goal, &h100);
-        if (!is_reached) fail_msg("tuning cannot reach %s", row->plan);
+        if (!is_reached) print_error("tuning cannot reach %s\n", row->plan);
+        assert_true(is_reached);
     }
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     double group_barrier_element;                   /* of a pass without squads */
     double cached_squad_element; /* of one with them, if there is no memory to hide */
     double fourth_stage_element, unpadded_element, streamed_element;
+    double squeezed_element;                 /* if the tiles leave the unit little cache */
     double apart_element;                    /* of rows that go in sweeps */
     double cut_element, cut_barrier_element; /* of a cut tile, and the more if it has no squads */
     double crowded_element;                  /* and more again past `easily_held` */

@@ -8,6 +8,7 @@ static const double CACHED_TRIP_SAVING = 0.5;
 static const double SLABS_UNDER_WAY = 4, CROWDED_WORD = 0.4;
 static const double PIPELINED_TASK = 1000; /* waiting for a count, and adding to it */
 static const double EXPOSED_WORK = 0.3;    /* the share that slow memory does not hide */
+static const double ROOMY_SHARE = 0.8;     /* of a unit's local memory */
 static const double EXTRA_TRIP_MARGIN = 1.6;
 static const double LARGE_PART_SHARE = 0.72; /* of a number's registers, with its addresses */
 
@@ -102,6 +103,14 @@ static double parts_cost(const cost_setting *setting, pass_kind kind, pass_shape
            (is_crowded ? of->crowded_element : 0);
 }
 
+/* A unit's local memory and its cache are one store, divided in coarse steps. The last step leaves
+ * the cache little room for loads that are under way. */
+static bool squeezes_cache(const cost_setting *setting, pass_kind kind, pass_shape shape) {
+    const uint32_t room = pass_room(setting->numbers, kind, shape, setting->threads);
+    return (double)(room * sizeof(part_pair) * setting->groups_per_unit) >
+           ROOMY_SHARE * setting->limits->unit_local_memory;
+}
+
 /* What each element costs besides its instructions, if so many tiles share the unit. */
 static double element_cost(const cost_setting *setting, pass_kind kind, pass_shape shape,
                            double sharers) {
@@ -110,6 +119,7 @@ static double element_cost(const cost_setting *setting, pass_kind kind, pass_sha
     return (of->unshared_element + (kind == ROW_PASS ? 0 : of->unshared_band_element)) / sharers +
            (shape.warps ? of->cached_squad_element * (1 - missed) : of->group_barrier_element) +
            (shape.stages.third > 1 ? of->fourth_stage_element : 0) +
+           (squeezes_cache(setting, kind, shape) ? of->squeezed_element : 0) +
            (shape.unpadded ? of->unpadded_element : 0) + parts_cost(setting, kind, shape);
 }
 

@@ -11,8 +11,9 @@ enum { LONGEST_AXIS = 6144 /* a longer one fits in no tile */, MAX_AXIS_LENGTHS 
 enum { USUAL_COLUMN_STAGGER = 10, USUAL_ROW_STAGGER = 12 };
 
 static const double CLEARLY_FASTER = 0.95;
-static const double WAVE_ROOM =
-    1.1; /* a cache is measured in coarse steps, and so is somewhat larger */
+
+/* A cache is measured in coarse steps, and so is somewhat larger than it seems. */
+static const double WAVE_ROOM = 1.1;
 
 typedef struct {
     pass_shape shape;

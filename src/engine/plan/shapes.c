@@ -101,9 +101,10 @@ static void visit_layout(const search *s, pass_shape shape) {
     }
 }
 
+/* A single column is too narrow for it to help, and a whole line needs no help. */
 static bool may_interleave(const search *s, uint32_t width) {
     return s->options->may_interleave && s->kind == COLUMN_PASS && s->setting->limits->is_gpu &&
-           width < LINE_ELEMENTS;
+           width > 1 && width < LINE_ELEMENTS;
 }
 
 static void visit_radices(const search *s, radices stages) {
