@@ -61,9 +61,15 @@ static unsigned butterfly_instructions(uint32_t radix) {
     .kind = ENGINE_NTT, .lists_column_twiddles = true, .number_bytes = (bytes),                    \
     .number_pieces = 3, .store_pause = 2300, .most_unrolled = 8, .digit_bytes = sizeof(int64_t),   \
     .product_radices = 1 << 2 | 1 << 4,                                                            \
-    .effort = {butterfly_instructions,       .carry_stage = 315,    .first_stage = 130,            \
-               .inner_stage = 115,           .last_stage = 130,     .product_stage = 270,          \
-               .registers_per_number = 5.75, .other_registers = 60, .easily_held = 8,              \
+    .effort = {.butterfly = butterfly_instructions,                                                \
+               .carry_stage = 315,                                                                 \
+               .first_stage = 130,                                                                 \
+               .inner_stage = 115,                                                                 \
+               .last_stage = 130,                                                                  \
+               .product_stage = 270,                                                               \
+               .registers_per_number = 5.75,                                                       \
+               .other_registers = 60,                                                              \
+               .easily_held = 8,                                                                   \
                .cut_register_need = 1.3},                                                          \
     .model = {.search = {.most_warps = 2,                                                          \
                          .most_third_radix = 16,                                                   \

@@ -123,7 +123,7 @@ bool plan_fits(const device_plan *plan, const plan_limits *limits);
 /* [ntt-]FORM:THREADSxGROUPS:COLUMNS[:MIDDLE]:ROWS. Each pass is three or four radices, xWIDTH, then
  * perhaps /PARTS, u for `unpadded`, w, w2 or w4 for `warps`, i for `interleaves`, p for `prefetch`,
  * s for `staggers_warps`, r for `is_persistent` and +STAGGER, as in
- * resident:512x1:15.16.8x4w2ip+5:16.16.8x2wp+8.
+ * resident:512x1:15.16.8x4w2ips+10:16.16.8x2wp+12.
  * A form alone parses too. It leaves `threads` 0, and without ntt- it leaves `numbers` NULL. */
 label plan_text(const device_plan *plan);
 bool plan_parse(const char *text, device_plan *plan, failure *why);
