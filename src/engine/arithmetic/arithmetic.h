@@ -33,11 +33,11 @@ typedef struct {
     double apart_element;                    /* of rows that go in sweeps */
     double cut_element, cut_barrier_element; /* of a cut tile, and the more if it has no squads */
     double crowded_element;                  /* and more again past `easily_held` */
-    double narrow_row, cached_row, streamed_row; /* a band's piece of one row */
-    double handoff, row_wave;                    /* each wave of the columns, and of the rows */
-    double late_load;                            /* in a wave of the columns, from memory */
-    double warp, launch;                         /* each of a unit's warps in a pass */
-    double staggered_share; /* of its time, that a pass with the mark s takes */
+    double narrow_row, single_column_row, cached_row, streamed_row; /* a band's piece of one row */
+    double handoff, row_wave; /* each wave of the columns, and of the rows */
+    double late_load;         /* in a wave of the columns, from memory */
+    double warp, launch;      /* each of a unit's warps in a pass */
+    double staggered_share;   /* of its time, that a pass with the mark s takes */
 } time_weights;
 
 /* Which options of a pass are worth the planner's while. */

@@ -91,6 +91,7 @@ static const plan_model RESIDENT_MODEL = {
               .cut_barrier_element = 0.05,
               .crowded_element = 0.4,
               .narrow_row = 0.537,
+              .single_column_row = 2,
               .cached_row = 0.466,
               .streamed_row = 0.538,
               .handoff = 1110,

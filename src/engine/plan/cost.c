@@ -8,7 +8,6 @@ static const double CACHED_TRIP_SAVING = 0.5;
 static const double SLABS_UNDER_WAY = 4, CROWDED_WORD = 0.4;
 static const double PIPELINED_TASK = 1000; /* waiting for a count, and adding to it */
 static const double EXPOSED_WORK = 0.3;    /* the share that slow memory does not hide */
-static const double ROOMY_SHARE = 0.8;     /* of a unit's local memory */
 static const double EXTRA_TRIP_MARGIN = 1.6;
 static const double LARGE_PART_SHARE = 0.72; /* of a number's registers, with its addresses */
 
@@ -103,12 +102,12 @@ static double parts_cost(const cost_setting *setting, pass_kind kind, pass_shape
            (is_crowded ? of->crowded_element : 0);
 }
 
-/* A unit's local memory and its cache are one store, divided in coarse steps. The last step leaves
- * the cache little room for loads that are under way. */
+/* An H100's unit has one store of 256 KiB for its local memory and its cache, divided in coarse
+ * steps. The last step leaves the cache little room for the loads that are under way. */
 static bool squeezes_cache(const cost_setting *setting, pass_kind kind, pass_shape shape) {
+    const size_t most_bytes = 182 << 10; /* of tiles, which leaves room for the tables */
     const uint32_t room = pass_room(setting->numbers, kind, shape, setting->threads);
-    return (double)(room * sizeof(part_pair) * setting->groups_per_unit) >
-           ROOMY_SHARE * setting->limits->unit_local_memory;
+    return room * sizeof(part_pair) * setting->groups_per_unit > most_bytes;
 }
 
 /* What each element costs besides its instructions, if so many tiles share the unit. */
@@ -123,11 +122,13 @@ static double element_cost(const cost_setting *setting, pass_kind kind, pass_sha
            (shape.unpadded ? of->unpadded_element : 0) + parts_cost(setting, kind, shape);
 }
 
-/* What a band's piece of one row costs. Two interleaved rows make one request of the memory. */
+/* What a band's piece of one row costs. Two interleaved rows make one request of the memory. A
+ * single column is less than the 32 bytes that the cache reads and writes at once. */
 static double band_row_cost(const cost_setting *setting, pass_shape shape) {
     const time_weights *of = weights_of(setting);
     const double request = of->cached_row + of->streamed_row * share_missed(setting);
-    return of->narrow_row / shape.width + request / (shape.interleaves ? 2 : 1);
+    return of->narrow_row / shape.width + (shape.width == 1 ? of->single_column_row : 0) +
+           request / (shape.interleaves ? 2 : 1);
 }
 
 /* A thread of the columns has the loads of two items under way (kernels/transform/stages.cl). For
