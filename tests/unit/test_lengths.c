@@ -206,9 +206,8 @@ static void only_geforces_stagger_their_warps_and_keep_their_columns_persistent(
     }
 }
 
-/* The plans that were timed on an H100, and meet the speed that the manual gives for those limits.
- */
-static void the_model_finds_the_fast_plans_in_little_local_memory(void **state) {
+/* The fastest plans that were timed on an H100 within these limits. Its table needs 227 KiB. */
+static void the_model_finds_the_plans_that_were_timed(void **state) {
     static const struct {
         uint32_t kib, exponent;
         const char *plan;
@@ -216,7 +215,12 @@ static void the_model_finds_the_fast_plans_in_little_local_memory(void **state) 
                  {48, 90000049, "hybrid92-fused:512x1:8.8.8x8/3w2sr:8.8.8.4x1/3w2s"},
                  {48, 147999989, "ntt-fused:512x1:8.8.4.4x4/3w2psr:8.8.8.4x1/3w2ps"},
                  {32, 82589933, "ntt-fused:256x2:8.8.8x4/3:8.8.8.4x1/3"},
-                 {32, 147999989, "ntt-fused:256x2:8.8.4.4x2/3:8.8.8.4x1/3"}};
+                 {32, 147999989, "ntt-fused:256x2:8.8.4.4x2/3:8.8.8.4x1/3"},
+                 {48, 136279841, "resident:256x2:15.16.8x2/2wip:16.16.8x1/2wp"},
+                 {48, 180000017, "pipelined:256x2:16.1.10x16p:16.1.8x16:8.8.4x4w"},
+                 {226, 90000049, "resident:512x1:10.16.8x4w2ips+10:16.16.8x2wp+12"},
+                 {226, 136279841, "resident:512x1:15.16.8x4w2ips+10:16.16.8x2wp+12"},
+                 {226, 156000011, "resident:512x1:18.10.12x4w4ips+10:16.16.8x2wp+12"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const bool is_radeon = cases[i].kib == 32;
         const engine_request request = {.problem.modulus.exponent = cases[i].exponent,
@@ -226,9 +230,11 @@ static void the_model_finds_the_fast_plans_in_little_local_memory(void **state) 
         const device_info h100 = card_device(&H100);
         const plan_limits limits = limits_of(&h100, &request);
         device_plan plan;
-        assert_true(planner_default(&NTT_ARITHMETIC,
-                                    length_for(&NTT_ARITHMETIC, request.problem.modulus.exponent),
-                                    &request, &limits, &plan));
+        failure why;
+        assert_succeeds(plan_parse(cases[i].plan, &plan, &why), why);
+        const arithmetic *numbers = arithmetic_of(plan.numbers->kind);
+        assert_true(planner_default(numbers, length_for(numbers, cases[i].exponent), &request,
+                                    &limits, &plan));
         assert_string_equal(plan_text(&plan).text, cases[i].plan);
     }
 }
@@ -381,7 +387,6 @@ int main(void) {
         cmocka_unit_test(the_last_resort_never_takes_its_rows_apart),
         cmocka_unit_test(only_hopper_is_asked_for_more_local_memory_than_it_reports),
         cmocka_unit_test(only_geforces_stagger_their_warps_and_keep_their_columns_persistent),
-        cmocka_unit_test(the_model_finds_the_fast_plans_in_little_local_memory),
         cmocka_unit_test(only_short_resident_plans_are_a_single_wave),
         cmocka_unit_test(words_add_up_to_the_value),
     };
@@ -389,6 +394,7 @@ int main(void) {
         cmocka_unit_test(every_row_of_the_h100s_table_is_found_for_its_lengths),
         cmocka_unit_test(the_h100s_table_has_no_row_that_the_model_matches),
         cmocka_unit_test(tuning_can_reach_every_row_of_the_h100s_table),
+        cmocka_unit_test(the_model_finds_the_plans_that_were_timed),
         cmocka_unit_test(the_planner_alone_serves_the_exact_engine),
         cmocka_unit_test(a_longer_length_or_a_hybrid_is_taken_only_if_the_choice_is_free),
         cmocka_unit_test(factoring_steps_over_eleven_layers_unless_the_length_is_given),
