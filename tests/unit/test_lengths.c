@@ -103,6 +103,15 @@ static void the_h100s_table_has_no_row_that_the_model_matches(void **state) {
     }
 }
 
+static void an_h100_is_spared_tuning_only_where_its_plans_were_timed(void **state) {
+    plan_limits h100 = card_limits(&H100);
+    assert_true(h100_was_timed(&FFT_ARITHMETIC, 8 << 20, &h100));
+    assert_false(h100_was_timed(&FFT_ARITHMETIC, 40 << 20, &h100));
+    assert_false(h100_was_timed(&NTT_ARITHMETIC, 8 << 20, &h100));
+    h100.max_threads = 256;
+    assert_false(h100_was_timed(&FFT_ARITHMETIC, 8 << 20, &h100));
+}
+
 /* Tuning tries the marks p, s and + on whichever shapes win. */
 static label text_without_marks(device_plan plan) {
     for (pass_kind kind = 0; kind < PASS_KINDS; kind++) {
@@ -393,6 +402,7 @@ int main(void) {
     const struct CMUnitTest others[] = {
         cmocka_unit_test(every_row_of_the_h100s_table_is_found_for_its_lengths),
         cmocka_unit_test(the_h100s_table_has_no_row_that_the_model_matches),
+        cmocka_unit_test(an_h100_is_spared_tuning_only_where_its_plans_were_timed),
         cmocka_unit_test(tuning_can_reach_every_row_of_the_h100s_table),
         cmocka_unit_test(the_model_finds_the_plans_that_were_timed),
         cmocka_unit_test(the_planner_alone_serves_the_exact_engine),

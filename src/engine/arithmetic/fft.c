@@ -75,7 +75,7 @@ static const plan_model RESIDENT_MODEL = {
                .four_stages_above = 2048,
                .most_row_radix = MAX_RADIX,
                .may_interleave = true,
-               .stagger_columns_from = 5120,
+               .stagger_columns_from = 4096,
                .prefetch_from = 1},
     .times = {.warp_instruction = 0.108,
               .serial_instruction = 0.682,

@@ -2,8 +2,9 @@
 
 enum { H100_GENERATION = 90, H100_UNITS = 132, H100_LOCAL_MEMORY = 227 << 10 };
 
-/* Between these lengths, in K, the model's plans were timed against others. */
-enum { SHORTEST_TIMED = 35, LONGEST_TIMED = 36864 };
+/* Between these lengths, in K, the model's plans were timed against others of up to so many
+ * threads. */
+enum { SHORTEST_TIMED = 40, LONGEST_TIMED = 36864, MOST_THREADS_TIMED = 512 };
 
 /* Only the plans that beat the model's are here, in order of length. */
 const h100_row H100_ROWS[] = {
@@ -71,12 +72,12 @@ bool h100_memory_find(const device_info *device, memory_speed *speed) {
 
 bool h100_was_timed(const arithmetic *numbers, uint32_t words, const plan_limits *limits) {
     return is_whole_h100(limits) && numbers == &FFT_ARITHMETIC && words >= SHORTEST_TIMED << 10 &&
-           words <= LONGEST_TIMED << 10;
+           words <= LONGEST_TIMED << 10 && limits->max_threads >= MOST_THREADS_TIMED;
 }
 
 bool h100_plan_find(const arithmetic *numbers, uint32_t words, const plan_limits *limits,
                     device_plan *plan) {
-    if (!h100_was_timed(numbers, words, limits)) return false;
+    if (!is_whole_h100(limits) || numbers != &FFT_ARITHMETIC) return false;
     for (const h100_row *row = H100_ROWS; row->plan && row->from_k << 10 <= words; row++) {
         if (plan_parse(row->plan, plan, &(failure){0}) && plan_length(plan) >= words) return true;
     }

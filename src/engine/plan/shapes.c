@@ -2,7 +2,8 @@
 
 #include "fft/butterflies.h"
 
-enum { MAX_WIDTH = 32, UNIT_BARRIERS = 16, LITERAL_BARRIERS = 4, STAGGERED_THREADS = 512 };
+enum { MAX_WIDTH = 32, UNIT_BARRIERS = 16, LITERAL_BARRIERS = 4 };
+enum { LARGE_GROUP = 256, STAGGERED_THREADS = 512 };
 
 typedef struct {
     const cost_setting *setting;
@@ -19,6 +20,13 @@ static bool suits_threads(const cost_setting *setting, pass_kind kind, pass_shap
         setting->form == PLAN_RESIDENT && setting->limits->is_gpu ? WARP_THREADS : 8;
     if (kind == ROW_PASS ? setting->threads % (team_multiple * shape.width) != 0
                          : setting->words / 2 / radices_length(r) % shape.width != 0)
+        return false;
+    /* A large resident group pays for its threads in registers, so most must have work from the
+     * first stage on. */
+    const uint32_t first_items =
+        inner_blocks(r) * r.last * shape.width * (kind == ROW_PASS ? 2 : 1);
+    if (setting->form == PLAN_RESIDENT && setting->threads > LARGE_GROUP &&
+        2 * first_items <= setting->threads)
         return false;
     const uint32_t squad = pass_squad(kind, shape, setting->threads);
     if (shape.warps && (pass_threads(kind, shape, setting->threads) <= squad || r.second == 1))
