@@ -60,9 +60,9 @@ static void the_resident_plan_agrees_with_gmp_when_it_keeps_its_invariants(void 
     run_random_operations(open_tested(1709, 0, "resident:4x1:3.1.2x2:2.1.4x1"), 60);
 }
 
-/* Four groups take seven bands, of which the first is repeated, and five pairs of rows, which
- * are interleaved. */
+/* Four groups take seven bands, of which the first is repeated, and five pairs of rows. */
 static void the_resident_plan_agrees_with_gmp_when_its_waves_are_uneven(void **state) {
+    run_random_operations(open_tested(7621, 0, "resident:8x1:4.1.2x4:7.1.4x1"), 30);
     run_random_operations(open_tested(7621, 0, "resident:8x1:4.1.2x4i:7.1.4x1"), 30);
 }
 
@@ -240,8 +240,10 @@ static void factoring_agrees_with_gmp(void **state) {
     if (tested->kind == ENGINE_FFT) {
         run_factoring_operations(
             open_to_factor(7001, terms, "pipelined:8x1:3.1.2x2:2.2.2x2:2.1.2x1"));
-        if (is_thorough())
+        if (is_thorough()) {
+            run_factoring_operations(open_to_factor(2203, terms, "resident:2x1:4.1.2x1:2.1.4x1"));
             run_factoring_operations(open_to_factor(2203, terms, "resident:2x1:4.1.2x1i:2.1.4x1"));
+        }
     } else {
         run_factoring_operations(
             open_to_factor(14009, terms, "ntt-portable:32x1:3.2.2x2:4.2.2x2/3"));

@@ -68,7 +68,8 @@ static double roundoff(uint32_t high_half) {
     return (part_pair){.whole = {(uint64_t)high_half << 32}}.real[0];
 }
 
-/* A resident group stays for task after task, so that its warps and its waves weigh differently. */
+/* The resident form has no launches, and its groups stay for task after task. So its weights are
+ * fitted apart, to resident plans alone. */
 static const plan_model RESIDENT_MODEL = {
     .search = {.most_warps = 2,
                .most_third_radix = 4,

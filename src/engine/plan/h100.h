@@ -16,7 +16,8 @@ typedef struct {
 
 extern const h100_row H100_ROWS[]; /* the last has no plan */
 
-/* Whether tuning has nothing to add: the table has the fastest plan, or else the model finds it. */
+/* Whether the model's plan for this length was timed against others, so that a job need not tune.
+ */
 bool h100_was_timed(const arithmetic *numbers, uint32_t words, const plan_limits *limits);
 
 /* The table's plan for an exponent that needs `words`. It may be somewhat longer. */

@@ -136,7 +136,7 @@ bool pass_has_radices(const arithmetic *numbers, pass_kind kind, radices r) {
            (kind == ROW_PASS ? numbers->product_radices : others) >> r.last & 1;
 }
 
-static uint32_t first_stage_items(pass_kind kind, pass_shape pass) {
+uint32_t pass_first_items(pass_kind kind, pass_shape pass) {
     return inner_blocks(pass.stages) * pass.stages.last * (kind == ROW_PASS ? 2 : pass.width);
 }
 
@@ -164,7 +164,7 @@ const char *pass_fault(const arithmetic *numbers, pass_kind kind, pass_shape pas
         return "these columns' radices do not let mirrored rows go in pairs, as the mark i needs";
     if (pass.staggers_warps && kind == MIDDLE_PASS)
         return "the middle pass does not take the mark s";
-    if (kind == COLUMN_PASS && sharing < first_stage_items(kind, pass))
+    if (kind == COLUMN_PASS && sharing < pass_first_items(kind, pass))
         return "the columns' first stage needs a thread for each butterfly";
     if (sharing % pass_squad(kind, pass, threads) != 0)
         return "a pass by warps needs a multiple of 32 threads, of 64 for w2, or of 128 for w4";
@@ -243,7 +243,7 @@ thread_load pass_load(pass_kind kind, pass_shape pass, uint32_t threads) {
     const radices r = pass.stages;
     const uint32_t sharing = pass_threads(kind, pass, threads),
                    squad = pass_squad(kind, pass, threads);
-    const uint32_t first_items = first_stage_items(kind, pass);
+    const uint32_t first_items = pass_first_items(kind, pass);
     const uint32_t squad_numbers = pass_share(kind, pass, threads) * first_items;
     const uint32_t item_sizes[] = {r.second, r.third, r.last * (kind == ROW_PASS ? 2 : 1)};
     thread_load most = {DIVIDE_UP(first_items, sharing), DIVIDE_UP(first_items, sharing) * r.first};

@@ -100,6 +100,7 @@ typedef struct {
     uint32_t turns, numbers;
 } thread_load;
 
+uint32_t pass_first_items(pass_kind kind, pass_shape pass); /* of all who share a tile */
 thread_load pass_load(pass_kind kind, pass_shape pass, uint32_t threads);
 
 /* Whether it takes the numbers' large parts and the rest in a sweep each

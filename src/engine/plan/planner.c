@@ -7,7 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_AXIS = 6144 /* a longer one fits in no tile */, MAX_AXIS_LENGTHS = 256 };
+enum { LONGEST_AXIS = 6144 }; /* of a pair of rows that an H100's tile holds whole */
+enum { MAX_AXIS_LENGTHS = 256 };
 enum { USUAL_COLUMN_STAGGER = 10, USUAL_ROW_STAGGER = 12 };
 
 static const double CLEARLY_FASTER = 0.95;

@@ -23,10 +23,8 @@ static bool suits_threads(const cost_setting *setting, pass_kind kind, pass_shap
         return false;
     /* A large resident group pays for its threads in registers, so most must have work from the
      * first stage on. */
-    const uint32_t first_items =
-        inner_blocks(r) * r.last * shape.width * (kind == ROW_PASS ? 2 : 1);
     if (setting->form == PLAN_RESIDENT && setting->threads > LARGE_GROUP &&
-        2 * first_items <= setting->threads)
+        2 * pass_first_items(kind, shape) <= pass_threads(kind, shape, setting->threads))
         return false;
     const uint32_t squad = pass_squad(kind, shape, setting->threads);
     if (shape.warps && (pass_threads(kind, shape, setting->threads) <= squad || r.second == 1))
@@ -40,7 +38,7 @@ static bool suits_threads(const cost_setting *setting, pass_kind kind, pass_shap
     /* A pipeline's tasks should be large, so there a thread may take two butterflies. */
     const uint32_t butterflies = setting->form == PLAN_PIPELINED ? 2 : 1;
     return (kind != MIDDLE_PASS ||
-            inner_blocks(r) * r.last * shape.width <= butterflies * setting->threads) &&
+            pass_first_items(kind, shape) <= butterflies * setting->threads) &&
            !pass_fault(setting->numbers, kind, shape, setting->threads);
 }
 
