@@ -15,6 +15,8 @@ typedef struct {
 #define BANDS_PER_SUM 1024
 #define GREATEST_SUM (2u * BANDS_PER_SUM * (2 * CHECK_PRIME - 1))
 
-#define SUM_LOG_SIZE 32768 // in device_sums
+// The size of the log, in device_sums. One launch of a batch may carry tens of thousands of values.
+#define SUM_LOG_SIZE 32768
+#define BATCH_SUM_LOG_SIZE 262144
 
 #endif

@@ -30,8 +30,8 @@ typedef int2 stored_digits;
 INLINE uint high_half(double x) { return halves(x).y; }
 
 // Weights multiply as the numbers of their words add, and are halved when they reach 2. Each comes
-// as (weight, inverse). Only word 0 has a weight within 10^-9 of 1, 2 or `long_below`, and its
-// factors are exact, so rounding cannot sway a comparison.
+// as (weight, inverse). The host keeps every weight at least 10^-9 away from 1, 2 and `long_below`
+// (src/engine/arithmetic/fft.c), so rounding cannot sway a comparison.
 INLINE uint halvings_of(double2 a, double2 b) { // 0 or 1
     return opaque_uint(high_half(a.x * b.x) / TWO_HIGH);
 }

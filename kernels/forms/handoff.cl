@@ -7,7 +7,6 @@
 // publishes its carries, and one extra task repeats and finishes it. A task then waits only for
 // tasks with lower numbers, which have already started.
 
-#define ALL_BANDS_AT_ONCE (BANDS <= RESIDENT_GROUPS)
 #define COLUMN_TASKS (ALL_BANDS_AT_ONCE ? BANDS : BANDS + 1)
 #define COLUMN_WAVES DIVIDE_UP(COLUMN_TASKS, CONCURRENT_GROUPS)
 

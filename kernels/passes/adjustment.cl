@@ -25,4 +25,4 @@ INLINE part2 amount_of(adjustment adjust) {
 }
 
 // The kernels of a primality test are built without tripling.
-INLINE int multiplier_of(adjustment adjust) { return FACTORS && adjust.triplings % 2 ? 3 : 1; }
+INLINE int multiplier_of(adjustment adjust) { return TRIPLES && adjust.triplings % 2 ? 3 : 1; }

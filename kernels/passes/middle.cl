@@ -56,10 +56,10 @@ INLINE void middle_pass(direction way, local part2 *memory, global part2 *data,
 
 GROUP_KERNEL void middle_forward(global part2 *data, global const twiddle *twiddles) {
     local part2 memory[MIDDLE_ROOM];
-    middle_pass(FORWARD, memory, data, twiddles);
+    middle_pass(FORWARD, memory, matrix_of(data, own_value()), twiddles);
 }
 
 GROUP_KERNEL void middle_inverse(global part2 *data, global const twiddle *twiddles) {
     local part2 memory[MIDDLE_ROOM];
-    middle_pass(INVERSE, memory, data, twiddles);
+    middle_pass(INVERSE, memory, matrix_of(data, own_value()), twiddles);
 }

@@ -11,7 +11,12 @@ INLINE global long *pending_carries(global stored_digits *value) {
     return (global long *)(value + WORDS / 2);
 }
 
-GROUP_KERNEL void columns_to_register(global stored_digits *value, global part2 *data,
+INLINE global stored_digits *own_register(global stored_digits *values) {
+    const uint size = WORDS / 2 + BANDS * HEIGHT * sizeof(long) / sizeof(stored_digits);
+    return values + (ulong)own_value() * size;
+}
+
+GROUP_KERNEL void columns_to_register(global stored_digits *values, global part2 *data,
                                       global const twiddle *twiddles, global const part2 *weights,
                                       word_sizes sizes, step_factors steps,
                                       global const int *factors, global device_sums *sum_log,
@@ -19,8 +24,9 @@ GROUP_KERNEL void columns_to_register(global stored_digits *value, global part2 
                                       volatile global device_status *status) {
     local part2 tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
     local int band_sums[2];
+    global stored_digits *value = own_register(values);
     const sum_job check = start_sums(steps.of, factors, band_sums, sum_log);
-    const column_job job = {written_spectrum(data), twiddles, weights, sizes, check, tile, tables};
+    const column_job job = {own_spectrum(data), twiddles, weights, sizes, check, tile, tables};
     const band b = open_band(job, get_group_id(0));
     number x[MAX_RADIX];
     local uint worst;
@@ -45,18 +51,19 @@ GROUP_KERNEL void columns_to_register(global stored_digits *value, global part2 
         add_to_band(b, sums, own);
     }
     report(seen, &worst, status);
-    log_band_sums(b, entry);
+    log_band_sums(b, entry + own_value() * SUMS_PER_ENTRY);
 }
 
-GROUP_KERNEL void register_to_columns(global stored_digits *value, global part2 *data,
+GROUP_KERNEL void register_to_columns(global stored_digits *values, global part2 *data,
                                       global const twiddle *twiddles, global const part2 *weights,
                                       word_sizes sizes, step_factors steps,
                                       global const int *factors, global device_sums *sum_log,
                                       uint entry) {
     local part2 tile[COLUMN_ROOM], tables[COLUMN_TABLE_ROOM];
     local int band_sums[2];
+    global stored_digits *value = own_register(values);
     const sum_job check = start_sums(steps.of, factors, band_sums, sum_log);
-    const column_job job = {written_spectrum(data), twiddles, weights, sizes, check, tile, tables};
+    const column_job job = {own_spectrum(data), twiddles, weights, sizes, check, tile, tables};
     const band b = open_band(job, BANDS - 1 - get_group_id(0)); // the latest is still in the cache
     number x[MAX_RADIX];
 
@@ -69,5 +76,5 @@ GROUP_KERNEL void register_to_columns(global stored_digits *value, global part2 
     copy_column_tables(b);
     await_column_tables();
     words_to_spectrum(b, x, true);
-    log_band_sums(b, entry);
+    log_band_sums(b, entry + own_value() * SUMS_PER_ENTRY);
 }

@@ -51,7 +51,7 @@ INLINE void square_pair(uint frequency, local part2 *memory, spectrum data,
     IN_EACH_SWEEP(pair, frequency, memory, twiddles, square_sweep(pair, data));
 }
 
-#if !PIPELINED && !RESIDENT_GROUPS
+#if !PIPELINED && !RESIDENT_GROUPS && !BATCHED
 GROUP_KERNEL void square_rows(global part2 *data, global const twiddle *twiddles) {
     local part2 memory[ROW_ROOM];
     square_pair(pair_in_task(get_group_id(0)), memory, written_spectrum(data), twiddles);

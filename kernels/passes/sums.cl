@@ -68,7 +68,8 @@ INLINE void add_to_band(band b, thread_sums sums, element_weights own) {
 INLINE void log_band_sums(band b, uint entry) {
     if (!CHECKS_SUMS || b.fft.thread != 0) return;
     local int *of_band = b.job.sums.of_band;
-    global device_sums *to = b.job.sums.log + (entry + b.index / BANDS_PER_SUM) % SUM_LOG_SIZE;
+    const uint size = BATCHED ? BATCH_SUM_LOG_SIZE : SUM_LOG_SIZE;
+    global device_sums *to = b.job.sums.log + (entry + b.index / BANDS_PER_SUM) % size;
     atomic_add(&to->digits, of_band[0] % CHECK_PRIME + CHECK_PRIME);
     atomic_add(&to->carries, of_band[1] % CHECK_PRIME + CHECK_PRIME);
     of_band[0] = of_band[1] = 0;

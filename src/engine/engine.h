@@ -26,6 +26,7 @@ typedef struct {
     bool has_settled;       /* on such a plan for good, since the device's waits keep expiring */
     bool is_newly_built;    /* its kernels were not in the cache */
     uint64_t device_bytes;  /* once all the registers that were asked for are in use */
+    uint64_t slot_bytes;    /* of that, what one slot of one member of a batch takes */
     uint64_t traffic_bytes; /* to and from device memory in a squaring, if no cache helps */
     uint32_t trips;         /* that all the data makes there and back meanwhile */
     label device, plan;     /* for people */
@@ -83,10 +84,13 @@ typedef struct {
 } engine_ops;
 
 typedef struct factoring_ops factoring_ops; /* engine/factoring.h */
+typedef struct batch_ops batch_ops;         /* engine/batch.h */
 
 struct engine {
     const engine_ops *ops;
     const factoring_ops *factoring; /* NULL if it was not asked for */
+    const batch_ops *batch;         /* likewise; a batch has none of `ops` but `wait` and `close` */
+    uint32_t members;               /* of the batch */
     bool only_squares;              /* its program was built without the kernel for `multiply` */
     modulus modulus;
     double squaring_seconds; /* a running estimate */
@@ -112,6 +116,6 @@ typedef struct {
     double roundoff;
 } measurement;
 
-/* Runs Lucas-Lehmer steps until either limit is reached. */
+/* Runs Lucas-Lehmer steps, or a batch's squarings, until either limit is reached. */
 bool engine_measure(engine *e, double most_seconds, uint32_t most_iterations, measurement *result,
                     failure *why);

@@ -3,7 +3,7 @@
 #include "engine/gmp_engine.h"
 
 #include "base/clock.h"
-#include "engine/factoring.h"
+#include "engine/batch.h"
 
 typedef struct {
     mpz_t value;
@@ -13,7 +13,8 @@ typedef struct {
 typedef struct {
     engine public;
     held registers[ENGINE_REGISTERS], snapshots[ENGINE_SNAPSHOTS], scratch;
-    held *slots;
+    held results[MOST_FORMULAS]; /* of one member of a batch */
+    held *slots;                 /* for a batch, [slot][member] */
     uint32_t slot_count;
     bool checks, has_miscomputed; /* since the last report */
     small_residue modulus_mod_q;
@@ -161,10 +162,64 @@ static engine_report read_window(engine *e, unsigned which, uint32_t first_bit, 
     return wait(e);
 }
 
+static held *slot_of(engine *e, uint32_t slot, uint32_t member) {
+    return &own(e)->slots[slot * e->members + member];
+}
+
+static void load_batch(engine *e, uint32_t slot, mpz_srcptr values) {
+    for (uint32_t m = 0; m < e->members; m++) {
+        slot_of(e, slot, m)->remainder = integer_mod_q(values + m);
+        mpz_set(slot_of(e, slot, m)->value, values + m);
+    }
+}
+
+static void evaluate(engine *e, const formula *f, uint32_t member, held *result) {
+    const held *left = slot_of(e, f->left, member), *right = slot_of(e, f->right, member);
+    if (f->less != NO_SLOT) {
+        held *difference = &own(e)->scratch;
+        const held *less = slot_of(e, f->less, member);
+        mpz_sub(difference->value, right->value, less->value);
+        difference->remainder = right->remainder - less->remainder;
+        right = difference;
+    }
+    mpz_mul(result->value, left->value, right->value);
+    if (f->doubles) mpz_mul_2exp(result->value, result->value, 1);
+    int64_t expected = (f->doubles ? 2 : 1) * left->remainder * right->remainder;
+    if (f->sign) {
+        left = slot_of(e, f->other_left, member);
+        right = slot_of(e, f->other_right, member);
+        (f->sign > 0 ? mpz_addmul : mpz_submul)(result->value, left->value, right->value);
+        expected += f->sign * left->remainder * right->remainder;
+    }
+    reduce(e, result, expected);
+}
+
+static void compute(engine *e, const formula *formulas, size_t count) {
+    held *results = own(e)->results;
+    const double start = clock_seconds();
+    for (uint32_t m = 0; m < e->members; m++) {
+        for (size_t k = 0; k < count; k++) evaluate(e, formulas + k, m, results + k);
+        for (size_t k = 0; k < count; k++) assign(slot_of(e, formulas[k].to, m), results + k);
+    }
+    learn_speed(e, start, (uint32_t)count);
+}
+
+static engine_report fetch(engine *e, uint32_t slot, mpz_ptr values) {
+    for (uint32_t m = 0; m < e->members; m++) {
+        const held *x = slot_of(e, slot, m);
+        mpz_set(values + m, x->value);
+        own(e)->has_miscomputed |= own(e)->checks && integer_mod_q(values + m) != x->remainder;
+    }
+    return wait(e);
+}
+
+static bool has_failed(const engine *e) { return ((const gmp_engine *)e)->has_miscomputed; }
+
 static void for_each_value(gmp_engine *e, void (*action)(mpz_ptr)) {
     for (size_t i = 0; i < ENGINE_REGISTERS; i++) action(e->registers[i].value);
     for (size_t i = 0; i < ENGINE_SNAPSHOTS; i++) action(e->snapshots[i].value);
     for (size_t i = 0; i < e->slot_count; i++) action(e->slots[i].value);
+    for (size_t i = 0; i < MOST_FORMULAS; i++) action(e->results[i].value);
     action(e->scratch.value);
 }
 
@@ -180,61 +235,27 @@ engine *gmp_engine_open(const engine_request *request) {
                                    wait,     close_engine};
     static const factoring_ops FACTORING_OPS = {square_and_triple, store, multiply_by_stored,
                                                 convolve, recall};
-    const uint32_t p = request->problem.modulus.exponent;
+    static const batch_ops BATCH_OPS = {load_batch, compute, fetch, has_failed};
+    const uint32_t p = request->problem.modulus.exponent, members = request->problem.members;
+    const uint32_t slots = request->problem.slots * LARGER(members, 1);
     gmp_engine *e = allocate(1, sizeof *e);
     *e = (gmp_engine){.public = {.ops = &OPS,
-                                 .factoring = request->problem.slots ? &FACTORING_OPS : NULL,
+                                 .factoring = slots && !members ? &FACTORING_OPS : NULL,
+                                 .batch = members ? &BATCH_OPS : NULL,
+                                 .members = members,
                                  .modulus.exponent = p,
                                  .squaring_seconds = 5e-9 * p},
-                      .slots = allocate(request->problem.slots, sizeof *e->slots),
-                      .slot_count = request->problem.slots,
+                      .slots = allocate(slots, sizeof *e->slots),
+                      .slot_count = slots,
                       .checks = !request->problem.skips_check,
                       .modulus_mod_q = mersenne_mod_q(p)};
+    const uint64_t slot_bytes = sizeof(held) + residue_size(e->public.modulus);
     e->public.about = (engine_description){.kind = ENGINE_GMP,
                                            .length = DIVIDE_UP(p, GMP_NUMB_BITS),
+                                           .device_bytes = slots * slot_bytes,
+                                           .slot_bytes = slot_bytes,
                                            .device = {"the CPU"},
                                            .plan = {"gmp"}};
     for_each_value(e, mpz_init);
     return &e->public;
-}
-
-/* The transform's length may leave no room for sums of full products, so one factor of each is
- * short. */
-static void exercise_factoring(engine *e, uint32_t steps, uint64_t seed, mpz_t scratch) {
-    const factoring_ops *ops = e->factoring;
-    mpz_set_ui(scratch, (uint32_t)seed % (1u << steps) | 1);
-    ops->square_and_triple(e, 0, steps, scratch);
-    for (uint32_t slot = 0; slot < 2; slot++) {
-        mpz_set(scratch, MPZ_OF(0x9e3779b97f4a7c15u * (seed + slot)));
-        e->ops->load(e, 1, scratch);
-        ops->store(e, slot, 1);
-    }
-    ops->multiply_by_stored(e, 0, 0, 1, 2);
-    ops->store(e, 3, 0);
-    ops->convolve(e,
-                  &(convolution){(uint32_t[]){0, 1}, (uint32_t[]){2, 3, 3}, (uint32_t[]){2}, 1, 1});
-    ops->recall(e, 0, 2);
-}
-
-static engine_report exercise(engine *e, const engine *like, uint32_t steps, uint64_t seed,
-                              mpz_t answer) {
-    for (unsigned reg = 0; reg < 2; reg++) {
-        residue_random(answer, e->modulus, seed + reg);
-        e->ops->load(e, reg, answer);
-    }
-    e->ops->square_minus_two(e, 0, steps, (uint32_t)(seed % e->modulus.exponent));
-    if (!like->only_squares) e->ops->multiply(e, 0, 1);
-    if (like->factoring) exercise_factoring(e, steps, seed, answer);
-    return engine_fetch(e, 0, answer);
-}
-
-bool oracle_check(engine *e, uint32_t steps, uint64_t seed, engine_report *report, failure *why) {
-    AUTO_INTEGER(answer);
-    AUTO_INTEGER(expected);
-    *report = exercise(e, e, steps, seed, answer);
-    if (!engine_report_check(e, *report, why)) return false;
-    auto_engine *oracle = gmp_engine_open(&(engine_request){
-        .problem = {.modulus = e->modulus, .slots = LEAST_SLOTS, .skips_check = true}});
-    exercise(oracle, e, steps, seed, expected);
-    return mpz_cmp(answer, expected) == 0 || fail_device(why, "its answer differs from GMP's");
 }

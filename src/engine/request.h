@@ -8,6 +8,7 @@ typedef struct {
     modulus modulus;
     uint32_t registers; /* that must fit on the device; two always do */
     uint32_t slots;     /* for stored values, if it is to factor (engine/factoring.h) */
+    uint32_t members;   /* of a batch, each with those slots and nothing else (engine/batch.h) */
     uint32_t terms; /* the most products in one sum; the length is the least with room for that */
     uint32_t squarings_ahead; /* tells whether timing some plans would pay; 0 if unknown */
     bool is_brief;     /* so few squarings follow that a quick build matters more than speed */

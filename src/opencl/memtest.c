@@ -38,9 +38,10 @@ static void fill_or_check(memory_test *t, bool checking, cl_ulong scramble, cl_u
                                             ARGUMENT(address),       ARGUMENT(scramble),
                                             ARGUMENT(mask),          ARGUMENT(t->counts),
                                             ARGUMENT(challenge)};
-            session_launch(&t->session, checking ? t->check : t->fill,
-                           SMALLER(t->buffer_words - offset, LAUNCH_WORDS) / THREADS, THREADS,
-                           arguments, COUNT_OF(arguments) - (checking ? 0 : 2));
+            session_launch(
+                &t->session, checking ? t->check : t->fill,
+                (group_counts){SMALLER(t->buffer_words - offset, LAUNCH_WORDS) / THREADS, 1, 1},
+                THREADS, arguments, COUNT_OF(arguments) - (checking ? 0 : 2));
         }
         session_finish(&t->session);
     }

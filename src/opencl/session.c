@@ -113,15 +113,17 @@ void session_clear(session *s, cl_mem buffer, size_t size) {
     }
 }
 
-void session_launch(session *s, cl_kernel kernel, size_t groups, size_t threads,
+void session_launch(session *s, cl_kernel kernel, group_counts groups, size_t threads,
                     const bytes_view *arguments, size_t count) {
     for (cl_uint i = 0; i < count; i++) {
         (void)CALL(s, "pass an argument",
                    clSetKernelArg(kernel, i, arguments[i].size, arguments[i].data));
     }
-    const size_t total = groups * threads;
-    (void)CALL(s, "launch a kernel",
-               clEnqueueNDRangeKernel(s->queue, kernel, 1, NULL, &total, &threads, 0, NULL, NULL));
+    const size_t total[] = {groups.x * threads, groups.y, groups.z}, group[] = {threads, 1, 1};
+    const cl_uint dimensions = groups.y * groups.z > 1 ? 3 : 1;
+    (void)CALL(
+        s, "launch a kernel",
+        clEnqueueNDRangeKernel(s->queue, kernel, dimensions, NULL, total, group, 0, NULL, NULL));
 }
 
 cl_event session_mark(session *s) {

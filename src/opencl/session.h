@@ -36,18 +36,25 @@ cl_mem session_buffer(session *s, size_t size, const void *contents);
 /* Host memory that the device reads and writes directly. */
 void *session_pinned(session *s, size_t size);
 
+/* How many work groups a launch has in each dimension. */
+typedef struct {
+    size_t x, y, z;
+} group_counts;
+
 /* These are queued, and return at once. */
 void session_write(session *s, cl_mem to, const void *from, size_t size);
 void session_read(session *s, void *to, cl_mem from, size_t size);
 void session_copy(session *s, cl_mem to, cl_mem from, size_t size);
 void session_clear(session *s, cl_mem buffer, size_t size);
-void session_launch(session *s, cl_kernel kernel, size_t groups, size_t threads,
+void session_launch(session *s, cl_kernel kernel, group_counts groups, size_t threads,
                     const bytes_view *arguments, size_t count);
 
 #define ARGUMENT(variable) ((bytes_view){&(variable), sizeof(__typeof__(variable))})
-#define LAUNCH(s, kernel, groups, threads, ...)                                                    \
-    session_launch(s, kernel, groups, threads, (const bytes_view[]){__VA_ARGS__},                  \
+#define LAUNCH_GRID(s, kernel, counts, threads, ...)                                               \
+    session_launch(s, kernel, counts, threads, (const bytes_view[]){__VA_ARGS__},                  \
                    sizeof((const bytes_view[]){__VA_ARGS__}) / sizeof(bytes_view))
+#define LAUNCH(s, kernel, groups, threads, ...)                                                    \
+    LAUNCH_GRID(s, kernel, ((group_counts){groups, 1, 1}), threads, __VA_ARGS__)
 
 /* Starts what is queued, and marks its end. Every mark must be awaited once. */
 cl_event session_mark(session *s);

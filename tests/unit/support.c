@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "base/host.h"
+#include "engine/batch.h"
 #include "engine/gmp_engine.h"
 
 #include <inttypes.h>
@@ -102,4 +103,48 @@ void run_random_operations(engine *e, int count) {
     mpz_clear(value);
     engine_close(pair[0]);
     engine_close(pair[1]);
+}
+
+static formula random_formula(uint32_t to) {
+    uint32_t of[4];
+    for (size_t i = 0; i < COUNT_OF(of); i++) of[i] = random_below(BATCH_SLOTS);
+    const uint32_t other = (of[1] + 1 + random_below(BATCH_SLOTS - 1)) % BATCH_SLOTS;
+    switch (random_below(4)) {
+    case 0: return product_of(to, of[0], of[1]);
+    case 1: return twice_product(to, of[0], of[1]);
+    case 2: return product_with_difference(to, of[0], of[1], other);
+    default: return two_products(to, of[0], of[1], random_below(2) ? 1 : -1, of[2], of[3]);
+    }
+}
+
+static void load_random_values(engine *const pair[2], uint32_t slot) {
+    auto_integers values = integers_new(pair[0]->members);
+    for (size_t m = 0; m < values.count; m++)
+        residue_random(values.of + m, pair[0]->modulus, random_bits());
+    for (int i = 0; i < 2; i++) pair[i]->batch->load(pair[i], slot, values.of);
+}
+
+static void assert_same_slot(engine *const pair[2], uint32_t slot) {
+    auto_integers found = integers_new(pair[0]->members), expected = integers_new(found.count);
+    assert_int_equal(pair[0]->batch->fetch(pair[0], slot, found.of).cause, ENGINE_FINE);
+    assert_int_equal(pair[1]->batch->fetch(pair[1], slot, expected.of).cause, ENGINE_FINE);
+    for (size_t m = 0; m < found.count; m++)
+        assert_true(mpz_cmp(found.of + m, expected.of + m) == 0);
+}
+
+void run_random_formulas(engine *e, int count) {
+    engine *const pair[] = {
+        e, gmp_engine_open(&(engine_request){
+               .problem = {.modulus = e->modulus, .slots = BATCH_SLOTS, .members = e->members}})};
+    for (uint32_t slot = 0; slot < BATCH_SLOTS; slot++) load_random_values(pair, slot);
+    while (count-- > 0) {
+        formula step[MOST_FORMULAS];
+        const uint32_t size = 1 + random_below(MOST_FORMULAS), first = random_below(BATCH_SLOTS);
+        for (uint32_t k = 0; k < size; k++) step[k] = random_formula((first + k) % BATCH_SLOTS);
+        for (int i = 0; i < 2; i++) pair[i]->batch->compute(pair[i], step, size);
+        if (random_below(4) == 0) load_random_values(pair, random_below(BATCH_SLOTS));
+        if (random_below(6) == 0) assert_same_slot(pair, random_below(BATCH_SLOTS));
+    }
+    for (uint32_t slot = 0; slot < BATCH_SLOTS; slot++) assert_same_slot(pair, slot);
+    for (int i = 0; i < 2; i++) engine_close(pair[i]);
 }

@@ -50,3 +50,7 @@ void assert_same(engine *const pair[2], unsigned reg);
  * They are odd and even runs, on alternating registers, with loads between them as in a rollback.
  */
 void run_random_operations(engine *e, int count);
+
+/* The same for a batch with BATCH_SLOTS slots, with every kind of formula. */
+enum { BATCH_SLOTS = 7 };
+void run_random_formulas(engine *e, int count);

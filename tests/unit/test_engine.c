@@ -5,6 +5,7 @@
 #include "engine/factoring.h"
 #include "engine/gmp_engine.h"
 #include "engine/modulus.h"
+#include "engine/oracle.h"
 #include "engine/setup/setup.h"
 #include "mersenne/cursor.h"
 #include "mersenne/exponent.h"
@@ -176,6 +177,15 @@ static void a_large_exponent_agrees_with_gmp(void **state) {
     engine_close(e);
 }
 
+/* Such words have the same weight, which a product of rounded factors need not show. */
+static void an_exponent_may_share_any_factor_with_the_length(void **state) {
+    const uint32_t length = is_hybrid(tested) ? 256 : 384;
+    const uint32_t whole = length * ((uint32_t)tested->max_bits_per_word(length) - 1);
+    const uint32_t excesses[] = {2, 3, 6, 64, length / 2, 0};
+    for (size_t i = 0; i < COUNT_OF(excesses); i++)
+        run_random_operations(open_tested(whole + excesses[i], length, NULL), 20);
+}
+
 enum { SLOTS = 60, MOST_REACH = 11, MOST_OUTPUTS = 25 };
 
 static engine *open_to_factor(uint32_t p, uint32_t terms, const char *plan) {
@@ -319,6 +329,7 @@ int main(void) {
         cmocka_unit_test(persistent_columns_agree_with_gmp),
         cmocka_unit_test(every_small_prime_agrees_with_gmp),
         cmocka_unit_test(every_word_size_is_exact),
+        cmocka_unit_test(an_exponent_may_share_any_factor_with_the_length),
         cmocka_unit_test(the_two_is_subtracted_at_every_shift),
         cmocka_unit_test(a_window_gives_the_low_bits_at_every_shift),
         cmocka_unit_test(outputs_that_outgrow_the_transform_are_noticed),
@@ -341,6 +352,7 @@ int main(void) {
         cmocka_unit_test(persistent_columns_agree_with_gmp),
         cmocka_unit_test(the_portable_plan_agrees_with_gmp),
         cmocka_unit_test(every_word_size_is_exact),
+        cmocka_unit_test(an_exponent_may_share_any_factor_with_the_length),
         cmocka_unit_test(the_two_is_subtracted_at_every_shift),
         cmocka_unit_test(outputs_that_outgrow_the_transform_are_noticed)};
     tested = &FFT_ARITHMETIC;

@@ -2,10 +2,11 @@
 #include "support.h"
 
 #include "engine/arithmetic/lengths.h"
-#include "engine/device/sum_log.h"
+#include "engine/device/ledger.h"
 #include "engine/device/words.h"
 #include "engine/gmp_engine.h"
 #include "engine/modulus.h"
+#include "engine/oracle.h"
 #include "engine/setup/setup.h"
 #include "faulty_engine.h"
 #include "mersenne/exponent.h"
@@ -125,7 +126,8 @@ static void a_wrong_conversion_has_no_sum(void **state) {
 static bool passes_with(unsigned sum, uint32_t count) {
     ledger *l = ledger_open(P, 128, 0);
     device_sums sums[] = {{sum, sum}, {sum, sum}, {sum, sum}};
-    sum_log log = {&(session){0}, l, .sums_per_entry = 1, .pages = {{sums, count}}, .sent = 1};
+    sum_log log = {&(session){0}, ledger_as_reader(l), .sums_per_entry = 1,
+                   .pages = {{sums, count}}, .sent = 1};
     balance found;
     ledger_square(l, 0, 2);
     ledger_balance(l, 0, &found);

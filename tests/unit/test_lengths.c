@@ -31,9 +31,6 @@ static void lengths_are_close_and_cover_every_exponent(void **state) {
         assert_int_equal(length_for(tested, limit), words);
         assert_int_equal(length_for(tested, limit + 1), next);
         assert_true(length_min_exponent(next) <= limit);
-        const uint32_t held = length_exponent_at_most(tested, words, limit + 100);
-        assert_in_range(held, limit - 20, limit);
-        assert_true(mpz_gcd_ui(NULL, (mpz_t)MPZ_ROINIT_N(&(mp_limb_t){held}, 1), words) == 1);
     }
 }
 

@@ -2,8 +2,9 @@
 #include "support.h"
 
 #include "engine/arithmetic/lengths.h"
-#include "engine/device/device_engine.h"
+#include "engine/device/start.h"
 #include "engine/gmp_engine.h"
+#include "engine/oracle.h"
 #include "fft/butterflies.h"
 #include "mersenne/exponent.h"
 #include "opencl/choice.h"

@@ -105,7 +105,7 @@ typedef struct arithmetic {
 extern const arithmetic FFT_ARITHMETIC, NTT_ARITHMETIC;
 
 /* The NTT engine's hybrids, named for the bits of their modulus: M61, or M61 M31, each with an
- * estimate in single precision. Their lengths are powers of 2, and they do not factor. */
+ * estimate in single precision. Their lengths are powers of 2, and they do not run P-1. */
 extern const arithmetic HYBRID_61_ARITHMETIC, HYBRID_92_ARITHMETIC;
 
 /* All of those, and NULL last. An engine's usual arithmetic comes before its others. */

@@ -49,10 +49,13 @@ static void fill_twiddles(const arithmetic *numbers, void *table, const root_ind
     }
 }
 
+/* If p and the length have a common factor, many words have the weight 1, and rounding would decide
+ * whether a product of their factors has reached 2. So every weight is a quarter of a phase too
+ * large. An output has two inputs in each term, so its inverse weight takes out half a phase. */
 static part_pair weight(uint32_t phase, uint32_t words, bool undoes_scaling) {
-    const long double factor = exp2l((long double)phase / words);
-    const uint32_t scaling = undoes_scaling ? words / 2 : 1;
-    return (part_pair){.real = {(double)factor, (double)(1 / (factor * scaling))}};
+    const long double excess = undoes_scaling ? 0.25L : 0, scaling = undoes_scaling ? words / 2 : 1;
+    return (part_pair){.real = {(double)exp2l((phase + excess) / words),
+                                (double)(exp2l(-(phase + 2 * excess) / words) / scaling)}};
 }
 
 static part_pair word_sizes(uint32_t exponent, uint32_t words) {

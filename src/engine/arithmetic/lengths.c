@@ -1,7 +1,5 @@
 #include "engine/arithmetic/lengths.h"
 
-#include "fft/butterflies.h"
-
 #include <math.h>
 
 enum { SHORTEST = 64, CLOSELY_SPACED_FROM = 64 << 10, LONGEST_BYTES = 640 << 20 };
@@ -47,9 +45,7 @@ uint32_t length_min_exponent(uint32_t words) {
 }
 
 uint32_t length_exponent_at_most(const arithmetic *numbers, uint32_t words, uint32_t p) {
-    p = SMALLER(p, length_max_exponent(numbers, words));
-    while (!are_coprime(p, words)) p--;
-    return p;
+    return SMALLER(p, length_max_exponent(numbers, words));
 }
 
 uint32_t length_safer_than(const arithmetic *numbers, uint32_t words, uint32_t p) {

@@ -3,7 +3,7 @@
 
 #include "engine/arithmetic/arithmetic.h"
 
-enum { DEVICE_MIN_EXPONENT = 1279 };
+enum { DEVICE_MIN_EXPONENT = 1000 };
 
 /* The first length in the table that is greater than `words`, or 0. */
 uint32_t length_after(const arithmetic *numbers, uint32_t words);
@@ -18,8 +18,7 @@ uint32_t length_max_exponent(const arithmetic *numbers, uint32_t words);
 uint32_t length_most_forced_exponent(const arithmetic *numbers, uint32_t words); /* a little more */
 uint32_t length_min_exponent(uint32_t words);
 
-/* p, or if that is too much the most that the length holds and shares no factor with, as the
- * weights need. */
+/* p, or if that is too much the most that the length holds. */
 uint32_t length_exponent_at_most(const arithmetic *numbers, uint32_t words, uint32_t p);
 
 /* The next length, if it could hold p and might cure round-off at this one; otherwise 0. */

@@ -39,6 +39,10 @@ static double estimated_bits_per_word(uint32_t words, uint32_t modulus_bits) {
 
 static double max_bits_61(uint32_t words) { return estimated_bits_per_word(words, 61); }
 
+static double estimated_headroom_bits(uint32_t terms) {
+    return FFT_ARITHMETIC.headroom_bits(terms);
+}
+
 /* Besides the estimate's own limit, a carry of 9.1 deviations, or 2.4 sqrt(N) 2^b, must be below
  * 2^62. */
 static double max_bits_92(uint32_t words) {
@@ -119,6 +123,7 @@ const arithmetic HYBRID_61_ARITHMETIC = {
     .twiddle_bytes = 32,
     .octave = HYBRID_OCTAVE,
     .max_bits_per_word = max_bits_61,
+    .headroom_bits = estimated_headroom_bits,
     .proven_bits_per_word = nothing_proven,
     .outermost_radices = EVEN_RADICES,
     .other_radices = EVEN_RADICES,
@@ -133,6 +138,7 @@ const arithmetic HYBRID_92_ARITHMETIC = {
     .twiddle_bytes = 48,
     .octave = HYBRID_OCTAVE,
     .max_bits_per_word = max_bits_92,
+    .headroom_bits = estimated_headroom_bits,
     .proven_bits_per_word = nothing_proven,
     .outermost_radices = EVEN_RADICES,
     .other_radices = EVEN_RADICES,

@@ -1,10 +1,8 @@
 /* The engine on weighted transforms in either arithmetic, for one given plan. */
 #pragma once
 
-#include "engine/plan/plan.h"
+#include "engine/device/core.h"
 
-/* Builds the plan, and compares it with GMP unless it has passed before. `report` gets the
- * engine's last, if it got so far. */
-engine *device_engine_start(const engine_request *request, const device_info *device,
-                            const plan_limits *limits, const device_plan *plan,
-                            engine_report *report, failure *why);
+/* Failures go to its session. Nothing has run on it yet: start.h does that. */
+device_core *device_engine_create(const engine_request *request, const device_info *device,
+                                  const plan_limits *limits, const device_plan *plan);

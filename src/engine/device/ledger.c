@@ -99,7 +99,7 @@ static void catch_up(ledger *l) {
     }
 }
 
-void ledger_settle(ledger *l, carry_sums next) {
+static void settle_one(ledger *l, carry_sums next) {
     entry *e = l->first;
     if (!e) {
         note_mismatch(l, NO_SUM, next);
@@ -116,6 +116,15 @@ void ledger_settle(ledger *l, carry_sums next) {
     remove_first(l);
     catch_up(l);
 }
+
+static void settle(void *l, const carry_sums *sums, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const int64_t digits = sums[i].digits == NO_SUM ? NO_SUM : mod_q(sums[i].digits);
+        settle_one(l, (carry_sums){digits, mod_q(sums[i].carries)});
+    }
+}
+
+sum_reader ledger_as_reader(ledger *l) { return (sum_reader){settle, l}; }
 
 static void enter(ledger *l, entry e) {
     if (!l) return;

@@ -7,6 +7,7 @@
  * A NULL ledger checks nothing. */
 #pragma once
 
+#include "engine/device/sum_log.h"
 #include "engine/factoring.h"
 
 typedef struct ledger ledger;
@@ -35,10 +36,4 @@ typedef struct {
 /* Fills in `result` once all that was entered before is settled. */
 void ledger_balance(ledger *l, unsigned reg, balance *result);
 
-/* The device gives these each time that it carries: when a value leaves a register for a spectrum,
- * between two squarings, and when a product goes to a register. There the digits' sum is 0. */
-typedef struct {
-    small_residue digits, carries; /* `digits` may be NO_SUM */
-} carry_sums;
-
-void ledger_settle(ledger *l, carry_sums next);
+sum_reader ledger_as_reader(ledger *l);

@@ -128,6 +128,9 @@ static uint32_t define_constants(text_builder *out, const device_plan *plan,
         {"RESIDENT_GROUPS", plan->form == PLAN_RESIDENT ? groups : 0},
         {"SINGLE_WAVE", plan_is_single_wave(plan, limits)}, /* resident, one task to a unit */
         {"KEEPS_INVARIANTS", plan_keeps_invariants(plan, limits)}, /* of the resident loop */
+        {"BATCHED", limits->is_batched},                           /* a launch takes many values */
+        {"NUMBER_BYTES", plan->numbers->number_bytes},             /* in a matrix */
+        {"ALL_BANDS_AT_ONCE", plan_runs_all_bands_at_once(plan, limits)}, /* of one matrix */
         {"PORTABLE", plan->form == PLAN_PORTABLE},
         {"PIPELINED", plan->form == PLAN_PIPELINED},
         {"STREAMING", plan_is_streaming(plan, limits)}, /* the data is too large for the cache */
@@ -155,8 +158,8 @@ static void include_passes(text_builder *out, const device_plan *plan, kernel_se
     source_include(
         out, "transform/spectrum.cl transform/axis.cl transform/interleave.cl "
              "transform/squads.cl transform/tile.cl transform/twiddles.cl transform/stages.cl");
-    source_include(out, "passes/pairs.cl passes/prefetch.cl passes/adjustment.cl passes/band.cl "
-                        "passes/cells.cl passes/sums.cl passes/columns.cl");
+    source_include(out, "passes/batch.cl passes/pairs.cl passes/prefetch.cl passes/adjustment.cl "
+                        "passes/band.cl passes/cells.cl passes/sums.cl passes/columns.cl");
     source_include(out, "passes/row_stages.cl passes/rows.cl");
     if (kernels >= TESTING_KERNELS) source_include(out, "passes/multiply.cl");
     source_include(out, "device/checksum.cl");
@@ -177,19 +180,23 @@ static void include_factoring(text_builder *out, const device_plan *plan,
     source_define(out, "PIECE_PAIRS", store_piece_pairs(plan));
     source_define(out, "CONVOLUTION_RUN", convolution_run(plan, limits));
     source_include(out, label_of("%s/bins.cl", engine_kind_name(plan->numbers->kind)).text);
-    source_include(out, "pminus1/stored.cl pminus1/convolve.cl");
+    source_include(out, "factoring/slots.cl");
+    source_include(out, limits->is_batched ? "factoring/combine.cl"
+                                           : "factoring/stored.cl factoring/convolve.cl");
 }
 
 char *source_of_plan(const device_plan *plan, const plan_limits *limits, kernel_set kernels) {
     text_builder *out = &(text_builder){0};
     const uint32_t radix_set = define_constants(out, plan, limits);
-    source_define(out, "FACTORS", kernels == FACTORING_KERNELS);
+    const bool factors = kernels == FACTORING_KERNELS || limits->is_batched;
+    source_define(out, "FACTORS", factors);
+    source_define(out, "TRIPLES", kernels == FACTORING_KERNELS);
     source_include(out, "prelude.cl status.h sums.h");
     plan->numbers->write_source(plan->numbers, out, plan_length(plan), plan->columns.stages.first,
                                 radix_set);
     include_passes(out, plan, kernels);
     include_form(out, plan->form);
-    if (kernels == FACTORING_KERNELS) include_factoring(out, plan, limits);
+    if (factors) include_factoring(out, plan, limits);
     return text_end(out);
 }
 

@@ -4,7 +4,8 @@
 #include "engine/plan/plan.h"
 
 /* Each set includes the one before, and takes longer to build. With the first, a run of squarings
- * can neither begin nor end, unless the plan is portable. */
+ * can neither begin nor end, unless the plan is portable. A batch (plan_limits) takes the second,
+ * and has a row pass of its own in it. */
 typedef enum { TIMING_KERNELS, SQUARING_KERNELS, TESTING_KERNELS, FACTORING_KERNELS } kernel_set;
 
 /* The caller frees it. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/device/transform.h"
+#include "engine/factoring.h"
 #include "engine/plan/store_shape.h"
 #include "opencl/pacer.h"
 

@@ -2,12 +2,13 @@
 
 #include <string.h>
 
-static const size_t LOG_BYTES = SUM_LOG_SIZE * sizeof(device_sums);
+enum { ENTRIES_AT_ONCE = 512 };
 
-void sum_log_open(sum_log *log, session *s, uint32_t bands, ledger *l) {
+void sum_log_open(sum_log *log, session *s, uint32_t size, uint32_t bands, sum_reader reader) {
     *log = (sum_log){.session = s,
-                     .ledger = l,
-                     .buffer = session_buffer(s, LOG_BYTES, NULL),
+                     .reader = reader,
+                     .buffer = session_buffer(s, size * sizeof(device_sums), NULL),
+                     .size = size,
                      .sums_per_entry = DIVIDE_UP(bands, BANDS_PER_SUM)};
 }
 
@@ -15,12 +16,12 @@ void sum_log_close(sum_log *log) {
     for (size_t i = 0; i < SUM_LOG_PAGES; i++) session_await(log->session, &log->pages[i].mark, 0);
 }
 
-uint32_t sum_log_most_entries(const sum_log *log) { return SUM_LOG_SIZE / log->sums_per_entry; }
+uint32_t sum_log_most_entries(const sum_log *log) { return log->size / log->sums_per_entry; }
 
 uint32_t sum_log_reserve(sum_log *log, uint32_t entries) {
-    if (!log->ledger) return 0;
+    if (!log->reader.ledger) return 0;
     const uint32_t count = entries * log->sums_per_entry;
-    if (log->used + count > SUM_LOG_SIZE) sum_log_send(log);
+    if (log->used + count > log->size) sum_log_send(log);
     log->used += count;
     return log->used - count;
 }
@@ -33,7 +34,7 @@ size_t sum_log_send(sum_log *log) {
     const size_t size = log->used * sizeof *page->sums;
     page->count = log->used;
     log->used = 0;
-    if (!page->sums) page->sums = session_pinned(log->session, LOG_BYTES);
+    if (!page->sums) page->sums = session_pinned(log->session, log->size * sizeof *page->sums);
     if (log->session->failed) return log->sent;
     memset(page->sums, 0, size);
     session_read(log->session, page->sums, log->buffer, size);
@@ -52,14 +53,24 @@ static carry_sums total_of(const device_sums *sums, uint32_t count) {
         digits += sums[i].digits;
         carries += sums[i].carries;
     }
-    return (carry_sums){mod_q(digits), mod_q(carries)};
+    return (carry_sums){digits, carries};
+}
+
+static void settle_page(const sum_log *log, const sum_page *page) {
+    const uint32_t each = log->sums_per_entry;
+    for (uint32_t at = 0; at < page->count;) {
+        carry_sums totals[ENTRIES_AT_ONCE];
+        size_t count = 0;
+        for (; count < ENTRIES_AT_ONCE && at < page->count; at += each)
+            totals[count++] = total_of(page->sums + at, each);
+        log->reader.settle(log->reader.ledger, totals, count);
+    }
 }
 
 void sum_log_settle(sum_log *log, size_t pages) {
     for (; log->settled < pages; log->settled++) {
         sum_page *page = &log->pages[log->settled % SUM_LOG_PAGES];
         session_await(log->session, &page->mark, 0);
-        for (uint32_t i = 0; i < page->count && !log->session->failed; i += log->sums_per_entry)
-            ledger_settle(log->ledger, total_of(page->sums + i, log->sums_per_entry));
+        if (!log->session->failed) settle_page(log, page);
     }
 }

@@ -5,10 +5,23 @@
  * never waits. Failures go to the session. */
 #pragma once
 
-#include "engine/device/ledger.h"
+#include "engine/check_prime.h"
 #include "opencl/session.h"
 
 enum { SUM_LOG_PAGES = 4 };
+
+/* The device gives these each time that it carries: when a value leaves a register for a spectrum,
+ * between two squarings, and when a product goes to a register. There the digits' sum is 0. They
+ * count modulo q, and are below 2^40. */
+typedef struct {
+    int64_t digits, carries; /* `digits` may be NO_SUM */
+} carry_sums;
+
+/* Who gets the sums, in order. */
+typedef struct {
+    void (*settle)(void *ledger, const carry_sums *sums, size_t count);
+    void *ledger; /* if it is NULL, nobody reads them */
+} sum_reader;
 
 typedef struct {
     device_sums *sums; /* made on first use */
@@ -18,14 +31,14 @@ typedef struct {
 
 typedef struct {
     session *session;
-    ledger *ledger; /* if it is NULL, nobody reads the sums */
+    sum_reader reader;
     cl_mem buffer;
-    uint32_t sums_per_entry, used;
+    uint32_t size, sums_per_entry, used;
     sum_page pages[SUM_LOG_PAGES];
     size_t sent, settled; /* pages, in all */
 } sum_log;
 
-void sum_log_open(sum_log *log, session *s, uint32_t bands, ledger *l);
+void sum_log_open(sum_log *log, session *s, uint32_t size, uint32_t bands, sum_reader reader);
 void sum_log_close(sum_log *log);
 
 /* Sets aside entries for the next launch, and returns where the first begins. */

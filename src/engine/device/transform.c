@@ -1,5 +1,6 @@
 #include "engine/device/transform.h"
 
+#include "engine/batch.h"
 #include "engine/device/weights.h"
 #include "kernels/status.h"
 
@@ -47,14 +48,20 @@ static cl_kernel kernel(transform *t, const char *name) {
 }
 
 void transform_open(transform *t, session *s, const device_plan *plan, const plan_limits *limits,
-                    uint32_t exponent, program built, kernel_set kernels, ledger *l) {
+                    const engine_problem *problem, program built, kernel_set kernels,
+                    sum_reader reader) {
+    const uint32_t exponent = problem->modulus.exponent;
+    const size_t matrices = problem->members ? (size_t)problem->members * MOST_FORMULAS : 1;
     const word_layout layout = layout_of(plan, exponent);
     *t = (transform){.session = s,
                      .plan = *plan,
                      .program = built,
                      .layout = layout,
                      .sizes = plan->numbers->word_sizes(exponent, layout.words),
-                     .concurrent_groups = plan_concurrent_groups(plan, limits)};
+                     .concurrent_groups = plan_concurrent_groups(plan, limits),
+                     .column_tasks = layout.bands + !plan_runs_all_bands_at_once(plan, limits),
+                     .members = LARGER(problem->members, 1),
+                     .values = 1};
 
     const uint32_t rows = plan_row_count(plan), layers = layers_of(plan->numbers, rows);
     if (kernels >= SQUARING_KERNELS || plan->form == PLAN_PORTABLE) {
@@ -67,8 +74,9 @@ void transform_open(transform *t, session *s, const device_plan *plan, const pla
     t->row_twiddles = upload_twiddles(t, ROW_PASS, plan->rows, rows, plan_row_records(plan));
     t->weights = upload_weights(t);
     t->factors = upload_factors(t);
-    sum_log_open(&t->sums, s, layout.bands, l);
-    t->data = session_buffer(s, plan_spectrum_bytes(&t->plan), NULL);
+    sum_log_open(&t->sums, s, problem->members ? BATCH_SUM_LOG_SIZE : SUM_LOG_SIZE, layout.bands,
+                 reader);
+    t->data = session_buffer(s, matrices * plan_spectrum_bytes(&t->plan), NULL);
     t->status = session_buffer(s, sizeof(device_status), NULL);
 
     if (plan_has_middle(plan)) {
@@ -78,7 +86,7 @@ void transform_open(transform *t, session *s, const device_plan *plan, const pla
             upload_twiddles(t, MIDDLE_PASS, plan->middle, layout.height, layout.height / layers);
     }
     if (plan->form != PLAN_PORTABLE)
-        t->mailbox = session_buffer(s, layout_carry_bytes(layout), NULL);
+        t->mailbox = session_buffer(s, matrices * layout_carry_bytes(layout), NULL);
     if (plan->form == PLAN_FUSED || plan->form == PLAN_PIPELINED)
         t->kernels.fused = kernel(t, "fused_columns");
     if (plan->form == PLAN_PIPELINED) {
@@ -87,7 +95,7 @@ void transform_open(transform *t, session *s, const device_plan *plan, const pla
         t->slab_counts = session_buffer(s, plan_slabs(plan) * sizeof(cl_uint), NULL);
     } else if (plan->form == PLAN_RESIDENT) {
         t->kernels.resident = kernel(t, "resident_iterations");
-    } else {
+    } else if (!problem->members) {
         t->kernels.square_rows = kernel(t, "square_rows");
     }
 }
@@ -97,8 +105,10 @@ void transform_close(transform *t) {
     program_close(&t->program);
 }
 
-#define RUN(t, name, groups, ...)                                                                  \
-    LAUNCH((t)->session, (t)->kernels.name, groups, (t)->plan.threads, __VA_ARGS__)
+#define RUN_KERNEL(t, kernel, groups, ...)                                                         \
+    LAUNCH_GRID((t)->session, kernel, ((group_counts){groups, (t)->members, (t)->values}),         \
+                (t)->plan.threads, __VA_ARGS__)
+#define RUN(t, name, groups, ...) RUN_KERNEL(t, (t)->kernels.name, groups, __VA_ARGS__)
 
 static bytes_view step_factors_of(const transform *t) {
     return (bytes_view){t->step_factors, t->plan.columns.stages.first * sizeof *t->step_factors};
@@ -109,7 +119,9 @@ static bytes_view step_factors_of(const transform *t) {
     ARGUMENT((t)->column_twiddles), ARGUMENT((t)->weights), ARGUMENT((t)->sizes),                  \
         step_factors_of(t), ARGUMENT((t)->factors), ARGUMENT((t)->sums.buffer), ARGUMENT(entry)
 
-static uint32_t next_entry(transform *t) { return sum_log_reserve(&t->sums, 1); }
+static uint32_t next_entry(transform *t) {
+    return sum_log_reserve(&t->sums, t->members * t->values);
+}
 
 static void register_to_columns(transform *t, cl_mem reg, cl_mem spectrum, uint32_t entry) {
     RUN(t, to_columns, t->layout.bands, ARGUMENT(reg), ARGUMENT(spectrum),
@@ -123,8 +135,8 @@ static void columns_to_register(transform *t, cl_mem reg, adjustment adjust, uin
 
 static void middle_pass(transform *t, cl_kernel direction, cl_mem spectrum) {
     if (!plan_has_middle(&t->plan)) return;
-    LAUNCH(t->session, direction, (size_t)t->layout.height * plan_middle_bands(&t->plan),
-           t->plan.threads, ARGUMENT(spectrum), ARGUMENT(t->middle_twiddles));
+    RUN_KERNEL(t, direction, (size_t)t->layout.height * plan_middle_bands(&t->plan),
+               ARGUMENT(spectrum), ARGUMENT(t->middle_twiddles));
 }
 
 static void resident_passes(transform *t, uint32_t passes, adjustment adjust, uint32_t tag) {
@@ -174,6 +186,20 @@ static void square_resident(transform *t, squaring_run *run, uint32_t times) {
     resident_passes(t, 2 * times, advance(t, run, times), tag);
 }
 
+static void column_pass(transform *t, cl_mem reg, adjustment adjust, uint32_t tag) {
+    const uint32_t entry = next_entry(t);
+    if (t->plan.form == PLAN_PORTABLE) {
+        columns_to_register(t, reg, adjust, entry);
+        register_to_columns(t, reg, t->data, entry);
+        return;
+    }
+    const uint32_t groups = t->plan.columns.is_persistent
+                                ? SMALLER(t->concurrent_groups, t->column_tasks)
+                                : t->column_tasks;
+    RUN(t, fused, groups, ARGUMENT(t->data), COLUMN_ARGUMENTS(t, entry), ARGUMENT(t->mailbox),
+        ARGUMENT(t->status), ARGUMENT(adjust), ARGUMENT(tag));
+}
+
 void transform_square(transform *t, squaring_run *run, uint32_t times) {
     if (t->plan.form == PLAN_RESIDENT) {
         const uint32_t most =
@@ -182,20 +208,10 @@ void transform_square(transform *t, squaring_run *run, uint32_t times) {
             square_resident(t, run, SMALLER(most, times - done));
         return;
     }
-    const uint32_t tasks = t->layout.bands + 1;
-    const uint32_t column_groups =
-        t->plan.columns.is_persistent ? SMALLER(t->concurrent_groups, tasks) : tasks;
     for (uint32_t i = 0; i < times; i++) {
         const adjustment adjust = advance(t, run, 1);
         square_spectrum(t);
-        const uint32_t entry = next_entry(t);
-        if (t->plan.form != PLAN_PORTABLE) {
-            RUN(t, fused, column_groups, ARGUMENT(t->data), COLUMN_ARGUMENTS(t, entry),
-                ARGUMENT(t->mailbox), ARGUMENT(t->status), ARGUMENT(adjust), ARGUMENT(run->tag));
-        } else {
-            columns_to_register(t, run->reg, adjust, entry);
-            register_to_columns(t, run->reg, t->data, entry);
-        }
+        column_pass(t, run->reg, adjust, run->tag);
     }
 }
 
@@ -212,6 +228,12 @@ void transform_to_rows(transform *t, cl_mem reg, cl_mem spectrum) {
 void transform_from_rows(transform *t, cl_mem reg) {
     middle_pass(t, t->kernels.middle_inverse, t->data);
     columns_to_register(t, reg, (adjustment){0}, next_entry(t));
+}
+
+void transform_between_rows(transform *t, cl_mem reg, uint32_t tags) {
+    middle_pass(t, t->kernels.middle_inverse, t->data);
+    column_pass(t, reg, (adjustment){0}, tags);
+    middle_pass(t, t->kernels.middle_forward, t->data);
 }
 
 void transform_multiply(transform *t, cl_mem reg, cl_mem factor) {

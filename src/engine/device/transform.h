@@ -13,7 +13,8 @@ typedef struct {
     word_layout layout;
     uint64_t step_factors[MAX_FIRST_RADIX]; /* kernels/passes/band.cl */
     part_pair sizes;
-    uint32_t concurrent_groups, pipeline_tasks;
+    uint32_t concurrent_groups, column_tasks, pipeline_tasks;
+    uint32_t members, values; /* that the next launches take (kernels/passes/batch.cl) */
     program program;
     struct {
         cl_kernel to_columns, to_register, square_rows, multiply_rows, checksum;
@@ -29,9 +30,10 @@ typedef struct {
 uint64_t transform_bytes(const device_plan *plan, uint32_t registers);
 
 /* Takes over the program, which has those `kernels`. Failures go to the session, and the sums of
- * the exact check to the ledger, which may be NULL. */
+ * the exact check to the reader. A batch has MOST_FORMULAS matrices for each member. */
 void transform_open(transform *t, session *s, const device_plan *plan, const plan_limits *limits,
-                    uint32_t exponent, program built, kernel_set kernels, ledger *l);
+                    const engine_problem *problem, program built, kernel_set kernels,
+                    sum_reader reader);
 void transform_close(transform *t);
 
 /* A run of squarings on one register. Between its steps the value stays transformed. */
@@ -53,3 +55,7 @@ void transform_multiply(transform *t, cl_mem reg, cl_mem factor);
 /* All that comes before a row pass, and all that comes after one on `data`. */
 void transform_to_rows(transform *t, cl_mem reg, cl_mem spectrum);
 void transform_from_rows(transform *t, cl_mem reg);
+
+/* All that lies between two row passes of a batch. `reg` serves the portable form; `tags` has a bit
+ * for each of a member's values, which must differ from the last that it had. */
+void transform_between_rows(transform *t, cl_mem reg, uint32_t tags);

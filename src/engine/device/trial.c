@@ -43,9 +43,10 @@ trial_result trial_time(const session *shared, const device_plan *plan, const pl
     transform t;
     device_status status = {0};
     session_open_beside(&s, shared);
-    transform_open(&t, &s, plan, limits,
-                   length_exponent_at_most(plan->numbers, plan_length(plan), exponent),
-                   (program){.handle = built}, TIMING_KERNELS, NULL);
+    const engine_problem problem = {
+        .modulus = {length_exponent_at_most(plan->numbers, plan_length(plan), exponent)}};
+    transform_open(&t, &s, plan, limits, &problem, (program){.handle = built}, TIMING_KERNELS,
+                   (sum_reader){0});
     squaring_run run = {.minus_two = true};
     if (plan->form == PLAN_PORTABLE)
         run.reg = session_buffer(&s, layout_register_bytes(t.layout), NULL);

@@ -68,8 +68,10 @@ static double share_spilled(const cost_setting *setting, pass_kind kind, pass_sh
         of->registers_per_number *
         (pass_goes_apart(setting->numbers, kind, shape, setting->threads) ? LARGE_PART_SHARE : 1);
     const double in_stage = per_number * LARGER(largest, held) + of->other_registers;
+    /* A batch holds one product while it has both factors of another. */
+    const uint32_t waiting = setting->limits->is_batched ? 3 * r.last : 0;
     const double in_product =
-        per_number * (LARGER(2 * r.last, held) + r.last) + of->other_registers / 2;
+        per_number * (LARGER(2 * r.last, held) + r.last + waiting) + of->other_registers / 2;
     const double in_last = per_number * (LARGER(r.last, held) + r.last) + of->other_registers / 2;
     const double need = setting->limits->register_need;
     const double needed = fmax(in_stage, kind == ROW_PASS ? in_product : in_last) * need *
@@ -85,6 +87,7 @@ static const time_weights *weights_of(const cost_setting *setting) {
 
 /* The share of the data that the cache cannot keep from one pass to the next. */
 static double share_missed(const cost_setting *setting) {
+    if (setting->limits->is_batched) return 1;
     const double spectrum_bytes = 0.5 * setting->words * setting->numbers->number_bytes;
     return fmax(0, 1 - (double)setting->limits->memory.cache_bytes / spectrum_bytes);
 }
@@ -139,27 +142,47 @@ static uint32_t late_loads(const cost_setting *setting, pass_shape shape) {
     return LARGER(DIVIDE_UP(items, pass_squad(COLUMN_PASS, shape, setting->threads)), 2) - 2;
 }
 
-double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) {
-    const time_weights *of = weights_of(setting);
+/* How a pass's tasks fall to the units. */
+typedef struct {
+    double tasks, unit_tasks, waves;
+    double groups; /* that share a unit */
+} occupation;
+
+static occupation occupation_of(const cost_setting *setting, pass_kind kind, pass_shape shape) {
     const bool rows = kind == ROW_PASS, is_resident = setting->form == PLAN_RESIDENT;
-    const uint32_t length = radices_length(shape.stages), units = setting->limits->units;
-    const uint32_t at_once = units * setting->groups_per_unit, lines = setting->words / 2 / length;
+    const uint32_t units = setting->limits->units, at_once = units * setting->groups_per_unit;
+    const uint32_t lines = setting->words / 2 / radices_length(shape.stages);
     const uint32_t pairs = lines / 2 + layers_of(setting->numbers, lines);
     uint32_t tasks = DIVIDE_UP(rows ? pairs : lines, shape.width);
+    if (setting->limits->is_batched) { /* other values fill every wave */
+        const bool repeats =
+            kind == COLUMN_PASS && setting->form != PLAN_PORTABLE &&
+            !runs_all_bands_at_once(setting->form, tasks, at_once, setting->limits);
+        const double share = rows ? (double)pairs / shape.width : tasks + repeats;
+        return (occupation){share, share / units, share / at_once, setting->groups_per_unit};
+    }
     if (kind == COLUMN_PASS && tasks > at_once) tasks++;
     const uint32_t waves = DIVIDE_UP(tasks, at_once);
     /* The resident form shares out single pairs of rows (kernels/passes/pairs.cl). */
     const uint32_t unit_pairs = DIVIDE_UP(pairs, units), whole_tasks = DIVIDE_UP(tasks, units);
     const double unit_tasks = rows && is_resident ? (double)unit_pairs / shape.width : whole_tasks;
+    /* Resident groups cannot fill a last wave with the next pass's tasks. */
+    return (occupation){tasks, unit_tasks, waves,
+                        is_resident ? unit_tasks / waves
+                                    : fmin(unit_tasks, setting->groups_per_unit)};
+}
+
+double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) {
+    const time_weights *of = weights_of(setting);
+    const bool rows = kind == ROW_PASS;
+    const uint32_t length = radices_length(shape.stages), units = setting->limits->units;
+    const occupation load = occupation_of(setting, kind, shape);
 
     const double tile = (double)length * shape.width * (rows ? 2 : 1);
     /* In a pipeline, one of the middle's two trips and that of the rows go only to the cache. */
     const bool shares_trip = setting->form == PLAN_PIPELINED && kind != COLUMN_PASS;
     const double trips = (kind == MIDDLE_PASS ? 2 : 1) - (shares_trip ? CACHED_TRIP_SAVING : 0);
     const double missed = share_missed(setting);
-    /* Resident groups cannot fill a last wave with the next pass's tasks. */
-    const double groups =
-        is_resident ? unit_tasks / waves : fmin(unit_tasks, setting->groups_per_unit);
     const task_effort effort = effort_of(setting, kind, shape);
     const double spilled = share_spilled(setting, kind, shape);
     /* With no cap, a compiler would sooner let fewer groups share the unit than spill. */
@@ -171,7 +194,7 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
 
     double task =
         effort.warp_instructions * (of->warp_instruction + of->spilled_instruction * spilled) +
-        tile * element_cost(setting, kind, shape, groups * (rows ? shape.width : 1));
+        tile * element_cost(setting, kind, shape, load.groups * (rows ? shape.width : 1));
     if (!rows) task += trips * length * band_row_cost(setting, shape);
     if (shares_trip)
         task += (kind == MIDDLE_PASS ? 2 : 1) * PIPELINED_TASK / setting->groups_per_unit;
@@ -179,11 +202,12 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
         effort.serial_instructions * of->serial_instruction +
         (kind == COLUMN_PASS ? of->handoff + of->late_load * missed * late_loads(setting, shape)
                              : of->row_wave);
-    const double trip =
-        of->streamed_element * missed * tasks * tile / units + (is_resident ? 0 : of->launch);
+    const bool has_own_launch = setting->form != PLAN_RESIDENT && !setting->limits->is_batched;
+    const double trip = of->streamed_element * missed * load.tasks * tile / units +
+                        (has_own_launch ? of->launch : 0);
     const double start = of->warp * setting->threads * setting->groups_per_unit / WARP_THREADS;
     const double work = (shape.staggers_warps ? of->staggered_share : 1) *
-                        (unit_tasks * task + waves * wave + trips * trip + start);
+                        (load.unit_tasks * task + load.waves * wave + trips * trip + start);
     const double traffic = trips * missed * setting->words * setting->numbers->number_bytes;
     return fmax(work,
                 1e9 * traffic / setting->limits->memory.bytes_per_second + EXPOSED_WORK * work);

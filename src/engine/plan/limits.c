@@ -79,6 +79,7 @@ plan_limits limits_of(const device_info *device, const engine_request *request) 
             device->is_gpu && device->nvidia_generation < 70 ? OTHERS_REGISTER_NEED : 1,
         .max_first_radix = max_first_radix(device),
         .memory = {USUAL_UNIT_BANDWIDTH * device->cores, USUAL_CACHE_BYTES},
+        .is_batched = request->problem.members > 0,
         .checks_sums = !request->problem.skips_check};
 }
 

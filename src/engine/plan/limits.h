@@ -16,6 +16,7 @@ typedef struct {
     double register_need;   /* what the same code takes, compared with a recent GeForce */
     uint32_t max_first_radix;
     memory_speed memory;
+    bool is_batched;    /* a launch takes many values, so even a short length fills the device */
     bool checks_sums;   /* the kernels make the sums of the exact check */
     bool checks_ranges; /* for the tests: a value outside its stated range ends the program */
 } plan_limits;

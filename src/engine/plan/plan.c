@@ -88,6 +88,19 @@ uint32_t plan_concurrent_groups(const device_plan *plan, const plan_limits *limi
                    LARGER(plan_bands(plan), plan_row_tasks(plan)));
 }
 
+/* A batch's groups start in order, so those of the oldest matrix are all on the chip if each could
+ * have a unit. Half as many leaves room for a driver that lends out only some. */
+bool runs_all_bands_at_once(plan_form form, uint32_t bands, uint32_t groups,
+                            const plan_limits *limits) {
+    if (form == PLAN_RESIDENT) return bands <= groups;
+    return limits->is_batched && bands <= DIVIDE_UP(limits->units, 2);
+}
+
+bool plan_runs_all_bands_at_once(const device_plan *plan, const plan_limits *limits) {
+    return runs_all_bands_at_once(plan->form, plan_bands(plan),
+                                  plan_concurrent_groups(plan, limits), limits);
+}
+
 bool plan_is_single_wave(const device_plan *plan, const plan_limits *limits) {
     return plan->form == PLAN_RESIDENT &&
            LARGER(plan_bands(plan), plan_row_tasks(plan)) <= limits->units;

@@ -60,6 +60,12 @@ uint32_t plan_middle_bands(const device_plan *plan);
 uint32_t plan_slabs(const device_plan *plan); /* kernels/passes/pairs.cl */
 uint32_t plan_concurrent_groups(const device_plan *plan, const plan_limits *limits);
 
+/* Whether the groups of a column pass can all wait for each other. If not, it has one more task
+ * than bands (kernels/forms/handoff.cl). */
+bool runs_all_bands_at_once(plan_form form, uint32_t bands, uint32_t groups,
+                            const plan_limits *limits);
+bool plan_runs_all_bands_at_once(const device_plan *plan, const plan_limits *limits);
+
 /* For kernels/forms/pipeline.cl. */
 uint32_t plan_lag(const device_plan *plan, const plan_limits *limits);
 uint32_t plan_step_tasks(const device_plan *plan);

@@ -9,6 +9,7 @@
 
 enum { LONGEST_AXIS = 6144 }; /* of a pair of rows that an H100's tile holds whole */
 enum { MAX_AXIS_LENGTHS = 256 };
+enum { MOST_GROUPS_ALONE = 8 }; /* in a unit; one value that is so finely cut would not fill them */
 enum { USUAL_COLUMN_STAGGER = 10, USUAL_ROW_STAGGER = 12 };
 
 static const double CLEARLY_FASTER = 0.95;
@@ -62,7 +63,7 @@ static bool gains_from_prefetch(const device_plan *plan, const plan_limits *limi
 /* A pause at the start of a pass pays only where several waves follow, with no other group in the
  * unit to fill the gaps. */
 static void add_streaming_marks(device_plan *plan, const plan_limits *limits) {
-    if (!plan_is_streaming(plan, limits)) return;
+    if (!plan_is_streaming(plan, limits) || limits->is_batched) return;
     plan->columns.prefetch = gains_from_prefetch(plan, limits);
     plan->rows.prefetch = plan->columns.prefetch && !plan_has_middle(plan);
     if (plan->form != PLAN_RESIDENT || plan->groups_per_unit > 1) return;
@@ -139,7 +140,7 @@ static void propose_in_setting(const cost_setting *setting, shortlist *list) {
 void planner_propose(const arithmetic *numbers, plan_form form, uint32_t words,
                      const plan_limits *limits, shortlist *list) {
     static const uint32_t GROUP_SIZES[] = {32, 64, 96, 128, 160, 192, 256, 320, 384, 448, 512};
-    static const uint32_t GROUPS_PER_UNIT[] = {1, 2, 3, 4, 8};
+    static const uint32_t GROUPS_PER_UNIT[] = {1, 2, 3, 4, 8, 16};
     if (!has_form(numbers, form)) return;
     /* Without a cap on registers, only one group to a unit is sure to be resident. */
     const bool may_share = limits->is_gpu && (form != PLAN_RESIDENT || limits->ptx_generation);
@@ -151,7 +152,8 @@ void planner_propose(const arithmetic *numbers, plan_form form, uint32_t words,
         for (size_t g = 0; g < (may_share ? COUNT_OF(GROUPS_PER_UNIT) : 1); g++) {
             const cost_setting setting = {numbers, limits,         form,
                                           words,   GROUP_SIZES[t], GROUPS_PER_UNIT[g]};
-            if (setting.threads * setting.groups_per_unit <= 1024)
+            if (setting.threads * setting.groups_per_unit <= 1024 &&
+                (limits->is_batched || setting.groups_per_unit <= MOST_GROUPS_ALONE))
                 propose_in_setting(&setting, list);
         }
     }
@@ -194,7 +196,7 @@ bool planner_choose(const arithmetic *numbers, plan_form form, uint32_t words,
  * tells, and a pipelined one relies on fences that reach all groups. */
 static void propose_fastest_forms(const arithmetic *numbers, uint32_t words,
                                   const plan_limits *limits, shortlist *list) {
-    if (limits->ptx_generation) {
+    if (limits->ptx_generation && !limits->is_batched) {
         planner_propose(numbers, PLAN_RESIDENT, words, limits, list);
         planner_propose(numbers, PLAN_PIPELINED, words, limits, list);
     }

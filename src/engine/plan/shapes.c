@@ -16,8 +16,10 @@ typedef struct {
 static bool suits_threads(const cost_setting *setting, pass_kind kind, pass_shape shape) {
     const radices r = shape.stages;
     /* Resident teams drift apart only if each is whole warps, with a barrier of its own. */
-    const uint32_t team_multiple =
-        setting->form == PLAN_RESIDENT && setting->limits->is_gpu ? WARP_THREADS : 8;
+    const uint32_t team_multiple = setting->form == PLAN_RESIDENT && setting->limits->is_gpu
+                                       ? WARP_THREADS
+                                   : setting->limits->is_batched ? 2
+                                                                 : 8;
     if (kind == ROW_PASS ? setting->threads % (team_multiple * shape.width) != 0
                          : setting->words / 2 / radices_length(r) % shape.width != 0)
         return false;
@@ -53,8 +55,9 @@ static bool has_room(const cost_setting *setting, pass_kind kind, pass_shape sha
  * pauses suit four warps to a scheduler. Two teams of rows overlap without them. */
 static bool may_stagger_warps(const search *s, pass_shape shape) {
     const cost_setting *setting = s->setting;
-    return setting->limits->ptx_generation && setting->form != PLAN_PORTABLE &&
-           setting->groups_per_unit == 1 && setting->threads == STAGGERED_THREADS &&
+    return setting->limits->ptx_generation && !setting->limits->is_batched &&
+           setting->form != PLAN_PORTABLE && setting->groups_per_unit == 1 &&
+           setting->threads == STAGGERED_THREADS &&
            (s->kind == COLUMN_PASS || (s->kind == ROW_PASS && shape.width == 1));
 }
 

@@ -1,4 +1,4 @@
-/* The geometry of stored spectra and of their convolution (kernels/pminus1/), for a plan. */
+/* The geometry of stored spectra and of their convolution (kernels/factoring/), for a plan. */
 #pragma once
 
 #include "engine/plan/plan.h"

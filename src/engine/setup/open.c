@@ -2,7 +2,8 @@
 
 #include "base/log.h"
 #include "engine/arithmetic/lengths.h"
-#include "engine/device/device_engine.h"
+#include "engine/device/batch_engine.h"
+#include "engine/device/start.h"
 #include "engine/device/transform.h"
 #include "engine/plan/h100.h"
 #include "engine/plan/planner.h"
@@ -26,11 +27,14 @@ static const double TUNING_SHARE = 0.01, LEAST_TUNING_SECONDS = 30, MOST_TUNING_
 static bool has_memory(const engine_request *request, const resolved_request *asked,
                        const device_plan *plan, const device_info *device, failure *why) {
     const uint64_t spectrum = (uint64_t)asked->words / 2 * asked->numbers->number_bytes;
-    const uint64_t piece = plan ? store_piece_bytes(plan, request->problem.slots) : 0;
+    const engine_problem *problem = &request->problem;
+    const uint32_t members = LARGER(problem->members, 1);
+    const uint64_t piece = plan ? store_piece_bytes(plan, problem->slots) * members : 0;
     const uint64_t largest = LARGER(spectrum, piece);
-    const uint64_t needed =
-        plan ? transform_bytes(plan, request->problem.registers) + STORE_PIECES * piece
-             : LEAST_SPECTRA * spectrum;
+    const uint64_t needed = !plan ? LEAST_SPECTRA * spectrum
+                            : problem->members
+                                ? batch_bytes(plan, members, problem->slots)
+                                : transform_bytes(plan, problem->registers) + STORE_PIECES * piece;
     if (needed <= device->memory && largest <= device->max_buffer) return true;
     return fail_job(why,
                     "exponent %u needs %" PRIu64 " MiB of device memory, %" PRIu64
@@ -52,7 +56,8 @@ typedef struct {
 
 /* If the measurement fails, the usual figures stay; a broken device will soon show itself. */
 static void learn_memory_speed(opening *o, bool afresh) {
-    const uint64_t size = (uint64_t)o->asked.words / 2 * o->asked.numbers->number_bytes;
+    const uint64_t size = (uint64_t)o->asked.words / 2 * o->asked.numbers->number_bytes *
+                          LARGER(o->request->problem.members, 1);
     failure why;
     if (!o->device.is_gpu || size <= ALWAYS_CACHED_BYTES) return;
     if (h100_memory_find(&o->device, &o->limits.memory) ||
@@ -144,8 +149,9 @@ static engine *try_forms(opening *o) {
 }
 
 static bool find_timed_plan(const opening *o, device_plan *plan) {
-    if (o->asked.is_form_given || !timed_plan_find(o->asked.numbers, o->request, &o->device,
-                                                   &o->limits, o->asked.words, plan))
+    if (o->asked.is_form_given || o->limits.is_batched ||
+        !timed_plan_find(o->asked.numbers, o->request, &o->device, &o->limits, o->asked.words,
+                         plan))
         return false;
     return has_fixed_length(o->request)
                ? plan_length(plan) == o->asked.words

@@ -21,12 +21,15 @@ static bool take_plan(const engine_request *request, resolved_request *r, failur
         return fail_input(why, "the plan is one for --engine %s; drop --plan or --engine",
                           engine_kind_name(named->kind));
     r->numbers = named ? named : arithmetic_of(preferences->kind);
-    if (request->problem.slots && is_hybrid(r->numbers)) { /* which cannot factor */
+    const bool is_batch = request->problem.members > 0;
+    if (request->problem.slots && !is_batch && is_hybrid(r->numbers)) { /* which cannot run P-1 */
         r->numbers = arithmetic_of(r->numbers->kind);
         r->given.threads = 0;
     }
     r->is_form_given = preferences->plan != NULL;
-    if (!has_form(r->numbers, r->given.form)) r->given.form = PLAN_FUSED;
+    if (!has_form(r->numbers, r->given.form) || (is_batch && r->given.form > PLAN_FUSED))
+        r->given.form = PLAN_FUSED;
+    if (is_batch) r->given.columns.is_persistent = false;
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/task.h"
 #include "engine/arithmetic/lengths.h"
+#include "engine/batch.h"
 #include "engine/gmp_engine.h"
 #include "engine/plan/store_shape.h"
 #include "engine/setup/open.h"
@@ -121,8 +122,9 @@ enum { FIXED_SPECTRA = 3, GMP_ROOM = 4 };
 static bool uses_gmp(const engine_request *request) {
     const engine_preferences *preferences = &request->preferences;
     if (preferences->kind != ENGINE_AUTOMATIC) return preferences->kind == ENGINE_GMP;
-    return request->problem.modulus.exponent < SMALLEST_DEVICE_EXPONENT && !preferences->length &&
-           !preferences->plan;
+    const uint32_t least =
+        request->problem.members ? DEVICE_MIN_EXPONENT : SMALLEST_DEVICE_EXPONENT;
+    return request->problem.modulus.exponent < least && !preferences->length && !preferences->plan;
 }
 
 bool engine_request_check(const engine_request *request, failure *why) {
@@ -227,6 +229,18 @@ bool engine_memory_find(const engine_request *request, uint64_t limit, engine_me
     if (!uses_gmp(request) && !find_device(&request->preferences, &device, why)) return false;
     *memory = (engine_memory){limit ? SMALLER(limit, device.memory) : device_spare_memory(&device),
                               STORE_PIECES * device.max_buffer};
+    return true;
+}
+
+/* On an H100, a launch of so many bits for each unit lasts ten times as long as the gaps between
+ * launches. A CPU's core has its fill much sooner. */
+enum { GPU_UNIT_BITS = 600000, CPU_UNIT_BITS = 100000 };
+
+bool engine_batch_find(const engine_request *request, uint32_t *members, failure *why) {
+    device_info device = {0};
+    if (!uses_gmp(request) && !find_device(&request->preferences, &device, why)) return false;
+    const uint64_t bits = (uint64_t)device.cores * (device.is_gpu ? GPU_UNIT_BITS : CPU_UNIT_BITS);
+    *members = (uint32_t)SMALLER(bits / request->problem.modulus.exponent + 1, MOST_MEMBERS);
     return true;
 }
 

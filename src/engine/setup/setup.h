@@ -33,6 +33,9 @@ typedef struct {
 bool engine_memory_find(const engine_request *request, uint64_t limit, engine_memory *memory,
                         failure *why);
 
+/* How many members a batch needs to keep the device busy, whatever memory that takes. */
+bool engine_batch_find(const engine_request *request, uint32_t *members, failure *why);
+
 /* A request for factoring, worked out once and without a device, so that many sizes can be asked.
  */
 typedef struct {

@@ -76,20 +76,20 @@ bool timed_plan_remember(const engine_request *request, const device_info *devic
     return memo_write(device, limits, subject, plan_text(plan).text, why);
 }
 
-static label engine_subject(uint32_t exponent) {
+static label engine_subject(const plan_limits *limits, uint32_t exponent) {
     label lengths = {""};
     for (const arithmetic *const *next = ARITHMETICS; *next; next++) {
         if (!is_hybrid(*next))
             lengths = label_of("%s-%u", lengths.text, length_for(*next, exponent));
     }
-    return label_of("%s.engine", lengths.text + 1);
+    return label_of("%s%s.engine", lengths.text + 1, limits->is_batched ? "-batch" : "");
 }
 
 engine_kind timed_engine_find(const device_info *device, const plan_limits *limits,
                               uint32_t exponent) {
     failure ignored;
     engine_kind kind = ENGINE_AUTOMATIC;
-    if (engine_kind_parse(memo_read(device, limits, engine_subject(exponent)).text, &kind,
+    if (engine_kind_parse(memo_read(device, limits, engine_subject(limits, exponent)).text, &kind,
                           &ignored) &&
         kind != ENGINE_GMP)
         return kind;
@@ -99,7 +99,8 @@ engine_kind timed_engine_find(const device_info *device, const plan_limits *limi
 
 bool timed_engine_remember(const device_info *device, const plan_limits *limits, uint32_t exponent,
                            engine_kind kind, failure *why) {
-    return memo_write(device, limits, engine_subject(exponent), engine_kind_name(kind), why);
+    return memo_write(device, limits, engine_subject(limits, exponent), engine_kind_name(kind),
+                      why);
 }
 
 /* For the memos about the device itself, to which no limit on a plan matters. */

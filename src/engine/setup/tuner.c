@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "engine/arithmetic/lengths.h"
-#include "engine/device/device_engine.h"
+#include "engine/device/start.h"
 #include "engine/plan/planner.h"
 #include "engine/setup/timed_plans.h"
 #include "engine/setup/trial_pool.h"

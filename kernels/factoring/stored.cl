@@ -5,12 +5,6 @@
 // doubled:
 //
 //     (b + m) + t (b - m)   and   (b + m) - t (b - m).
-//
-// No buffer need be larger than a quarter of the memory, so the store is cut into four pieces by
-// pairs of rows. A piece is laid out [pair][slot][bin], which keeps a convolution's reads close.
-
-#define PAIR_BINS (2 * ROW_LENGTH)
-#define NO_SLOT UINT_MAX
 
 typedef struct {
     place start;                  // of slot 0
@@ -18,25 +12,9 @@ typedef struct {
     uint frequency;
 } stored_pair;
 
-#define STORE_PARAMETERS                                                                           \
-    global part2 *piece0, global part2 *piece1, global part2 *piece2, global part2 *piece3,        \
-        uint slot_count, global const twiddle *half_roots
+#define STORE_PARAMETERS PIECE_PARAMETERS, global const twiddle *half_roots
 #define OPEN_STORE(frequency)                                                                      \
-    open_stored_pair(min(frequency, PAIRS - 1u), piece0, piece1, piece2, piece3, slot_count,       \
-                     half_roots)
-
-INLINE place pair_start(global part2 *piece, uint slot_count, uint pair_in_piece) {
-    const long pair_size = (long)slot_count * PAIR_BINS;
-    return place_after(first_bin(piece, PIECE_PAIRS * pair_size), pair_in_piece * pair_size);
-}
-
-INLINE stored_pair open_stored_pair(uint frequency, STORE_PARAMETERS) {
-    const uint index = frequency / PIECE_PAIRS;
-    global part2 *piece = index == 0 ? piece0 : index == 1 ? piece1 : index == 2 ? piece2 : piece3;
-    const stored_pair pair = {pair_start(piece, slot_count, frequency % PIECE_PAIRS), half_roots,
-                              frequency};
-    return pair;
-}
+    ((stored_pair){FIRST_SLOT_OF(frequency, MAIN_SWEEP), half_roots, min(frequency, PAIRS - 1u)})
 
 // Output i of the last stage's block, which gives two stored bins.
 typedef struct {
@@ -48,8 +26,6 @@ typedef struct {
 typedef struct {
     number plus, minus;
 } real_bins;
-
-#define ROW_BLOCKS (ROW_LENGTH / ROW_LAST)
 
 INLINE bin_place place_of_bins(stored_pair pair, axis a, uint block, uint i) {
     const uint position = block_frequency(a.shape, block) + i * ROW_BLOCKS;
@@ -88,9 +64,6 @@ INLINE void pack_bins(bins *x, uint i, twiddle t, real_bins real) {
     x->bin[i] = eighth_of(sum_of(even, odd));
     x->mirror[i] = eighth_of(difference_of(even, odd));
 }
-
-// A team that is not needed has no blocks.
-#define EACH_STORED_BLOCK(block, a, pair) EACH_OWN_ITEM(block, a, LAST_STAGE) if (is_needed(pair))
 
 INLINE void store_sweep(row_pair pair, spectrum data, stored_pair stored, uint slot) {
     const axis a = pair.fft;

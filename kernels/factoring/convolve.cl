@@ -62,8 +62,8 @@ GROUP_KERNEL void convolve(global part2 *piece, uint slot_count, global const ui
                index = bin_range.x + get_group_id(0) * lanes + thread % lanes;
     const uint first = outputs.x + thread / lanes * RUN;
     const bool is_needed = index < bin_range.y && first < outputs.y;
-    const place bin =
-        place_after(pair_start(piece, slot_count, index / PAIR_BINS), index % PAIR_BINS);
+    const place bin = place_after(pair_start(piece, slot_count, index / PAIR_BINS, MAIN_SWEEP),
+                                  index % PAIR_BINS);
     number sums[MAX_RADIX];
     EACH(t, RUN) sums[t] = zero();
     if (PTX_GENERATION && index < bin_range.y) prefetch_operands(bin, slots, n, outputs, lanes);
