@@ -51,22 +51,27 @@ static void note_long_activity(const progress *now) {
     since = INFINITY;
 }
 
+static label pace_text(const progress *now) {
+    const label speed = speed_text(now->iteration_seconds, now->unit);
+    if (!now->unit) return speed;
+    return label_of("%s, %s", count_text(now->iteration, now->last_iteration, now->unit).text,
+                    now->remark ? now->remark : speed.text);
+}
+
 static void show_progress(void *unused, const progress *now) {
     (void)unused;
     note_long_activity(now);
     const label title = label_of("%s %s", modulus_name(now->modulus).text, now->name);
-    const double done = (double)now->iteration / now->last_iteration;
+    const double done = progress_fraction(now);
     if (now->activity) {
         draw(title.text, now->activity_fraction > 0 ? now->activity_fraction : done, now->activity,
              now->activity);
         return;
     }
     const uint32_t errors = history_error_count(&now->history);
-    const label eta = label_of(
-        "ETA %s",
-        duration_text(now->iteration_seconds * (now->last_iteration - now->iteration)).text);
+    const label eta = label_of("ETA %s", duration_text(progress_seconds_left(now)).text);
     const label details =
-        label_of("%s, %s%s%s", speed_text(now->iteration_seconds).text, eta.text,
+        label_of("%s, %s%s%s", pace_text(now).text, eta.text,
                  now->background_check ? label_of(", %s", now->background_check).text : "",
                  errors ? label_of(", errors: %u", errors).text : "");
     draw(title.text, done, details.text, eta.text);
@@ -74,6 +79,12 @@ static void show_progress(void *unused, const progress *now) {
 
 static void show_report(void *context, const progress *now, const interim *residue) {
     const run_options *options = context;
+    if (now->unit) {
+        log_line(AS_ROUTINE, "%s of M( %u ), %.2f%%, %s, ETA %s", now->name, now->modulus.exponent,
+                 100 * progress_fraction(now), pace_text(now).text,
+                 duration_text(progress_seconds_left(now)).text);
+        return;
+    }
     const label place =
         now->iteration_squarings > 0
             ? label_of("%s, step %u of %u M( %u )", now->name, now->iteration, now->last_iteration,

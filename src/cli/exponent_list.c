@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "engine/engine.h"
-#include "jobs/pminus1/primes.h"
+#include "factoring/primes.h"
 #include "mersenne/exponent.h"
 
 #include <inttypes.h>
@@ -39,7 +39,8 @@ static bool add_item(exponent_list *list, const char *item, failure *why) {
     if (dash && exponent_read_number(label_of("%.*s", (int)(dash - item), item).text, &first) &&
         exponent_read_number(dash + 1, &last))
         return add_range(list, first, last, why);
-    return exponent_parse(item, &exponent, why) && exponent_list_append(list, exponent, why);
+    return (list->takes_composites ? exponent_parse_any : exponent_parse)(item, &exponent, why) &&
+           exponent_list_append(list, exponent, why);
 }
 
 /* Whether the commas may group thousands, as in 2,976,221, which must not be taken for three

@@ -12,6 +12,7 @@
 typedef struct {
     uint32_t *exponents;
     size_t count;
+    bool takes_composites; /* one by one; a range is still its primes */
 } exponent_list;
 
 static inline void exponent_list_free(exponent_list *list) { free(list->exponents); }

@@ -6,7 +6,7 @@
 #include "cli/settings_file.h"
 #include "daemon/served.h"
 #include "engine/setup/setup.h"
-#include "jobs/pminus1/grid.h"
+#include "factoring/grid.h"
 #include "mersenne/exponent.h"
 #include "opencl/choice.h"
 
@@ -85,13 +85,21 @@ static bool read_ll_check(const char *name, bool *is_twin, failure *why) {
            fail_input(why, "there is no LL check '%.40s'; use jacobi or twin", name);
 }
 
-static bool read_pminus1(const choices *chosen, job_options *options, failure *why) {
+static bool read_factoring(const choices *chosen, job_options *options, failure *why) {
     if (chosen->pminus1 && (!chosen->exponent || chosen->prp))
         return fail_input(why, "--pminus1 goes with -e, and not with --prp; in a queue, write "
                                "Pminus1=1,2,p,-1,B1,B2 or Pfactor=p");
-    if ((chosen->b1 || chosen->b2) && !chosen->pminus1)
+    if (chosen->ecm && (!chosen->exponent || chosen->prp || chosen->pminus1))
         return fail_input(why,
-                          "--b1 and --b2 go with --pminus1; in a queue, the lines give the bounds");
+                          "--ecm goes with -e, and with no other kind of job; in a queue, write "
+                          "ECM2=1,2,p,-1,B1,B2,curves");
+    if ((chosen->b1 || chosen->b2) && !chosen->pminus1 && !chosen->ecm)
+        return fail_input(
+            why, "--b1 and --b2 go with --pminus1 or --ecm; in a queue, the lines give the bounds");
+    if ((chosen->curves || chosen->sigma) && !chosen->ecm)
+        return fail_input(why,
+                          "--curves and --sigma go with --ecm; in a queue, the lines give them");
+    options->export_file = chosen->export_file;
     options->keeps_stage1 = chosen->keep_stage1;
     if (chosen->device_memory && (!parse_gibibytes(chosen->device_memory, &options->memory_limit) ||
                                   options->memory_limit == 0))
@@ -107,7 +115,8 @@ static bool read_pminus1(const choices *chosen, job_options *options, failure *w
 static bool check_combination(const choices *chosen, failure *why) {
     if (chosen->prp && !chosen->exponent && !chosen->add && !chosen->benchmark)
         return fail_input(why, "--prp goes with -e or --benchmark; in a queue, write PRP=1,2,p,-1");
-    if (chosen->ll && (chosen->prp || chosen->pminus1 || (!chosen->exponent && !chosen->add)))
+    if (chosen->ll &&
+        (chosen->prp || chosen->pminus1 || chosen->ecm || (!chosen->exponent && !chosen->add)))
         return fail_input(why, "-ll goes with an exponent, and with no other kind of job");
     if (chosen->json && !chosen->status && !chosen->benchmark)
         return fail_input(why, "--json goes with --status or --benchmark");
@@ -116,8 +125,10 @@ static bool check_combination(const choices *chosen, failure *why) {
         return fail_input(
             why, "--html and --prometheus each go with --status, and with no other format");
     if (chosen->yes && !chosen->clean) return fail_input(why, "--yes goes with --clean");
-    if (chosen->factors && !chosen->add && !(chosen->exponent && (chosen->prp || chosen->pminus1)))
-        return fail_input(why, "--factors goes with -e and --prp or --pminus1, or with --add");
+    if (chosen->factors && !chosen->add &&
+        !(chosen->exponent && (chosen->prp || chosen->pminus1 || chosen->ecm)))
+        return fail_input(why,
+                          "--factors goes with -e and --prp, --pminus1 or --ecm, or with --add");
     if (chosen->worker && !chosen->add)
         return fail_input(why,
                           "--worker goes with --add, where autoprimenet gives each worker a queue");
@@ -165,7 +176,7 @@ static bool settle(invocation *run, path folder, failure *why) {
            check_name("queue's", chosen->work_file, why) &&
            check_name("results file's", chosen->results_file, why) &&
            read_ll_check(chosen->ll_check, &run->work.options.runs_twin, why) &&
-           read_pminus1(chosen, &run->work.options, why) &&
+           read_factoring(chosen, &run->work.options, why) &&
            read_engine(chosen, &run->work.run.engine, why);
 }
 

@@ -11,14 +11,14 @@ typedef struct {
     char *add, *pause, *resume, *reload, *clean, *setup_primenet;
 
     bool prp, json, plain_opencl, autoprimenet, check_roundoff, aggressive, restarted;
-    bool pminus1, pminus1_first, keep_stage1, ll, html, prometheus, yes;
+    bool pminus1, ecm, pminus1_first, keep_stage1, ll, html, prometheus, yes;
     int64_t worker, status_seconds;
     int64_t iterations, shift, proof_power, threads, local_memory, polite;
     int64_t checkpoint_iterations, checkpoint_seconds, jacobi_seconds, hang_seconds;
     char *dir, *config, *devices, *engine, *fft_length, *plan, *save_folder, *proof_folder,
         *proof_disk;
     char *user, *computer, *work_file, *results_file, *log_file, *notify, *ll_check;
-    char *b1, *b2, *stage2, *device_memory, *status_folder, *factors;
+    char *b1, *b2, *curves, *sigma, *export_file, *stage2, *device_memory, *status_folder, *factors;
     char *as_worker;
 } choices;
 

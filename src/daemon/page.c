@@ -185,7 +185,7 @@ static void write_worker(text_builder *out, const json_t *overview, const json_t
                           json_text_in(worker, "host"), worker_state_text(overview, worker).text)
                      .text);
     if (json_is_object(job)) {
-        text_add(out, "<progress value=%.0f max=%.0f></progress>", json_number_in(job, "iteration"),
+        text_add(out, "<progress value=%.10g max=%.0f></progress>", job_position(job),
                  json_number_in(job, "last_iteration"));
         html_element(out, "p",
                      label_of("%s M%.0f: %s", json_text_in(job, "test"),

@@ -7,9 +7,15 @@
 /* A living worker writes its status every few seconds while it has a job. */
 enum { SILENT_SECONDS = 30, JOULES_A_KILOWATT_HOUR = 3600000 };
 
-label speed_text(double iteration_seconds) {
-    return iteration_seconds < 1e-3 ? label_of("%.2f us/iter", iteration_seconds * 1e6)
-                                    : label_of("%.2f ms/iter", iteration_seconds * 1e3);
+label speed_text(double seconds, const char *unit) {
+    if (unit && *unit) return label_of("%.3g s/%s", seconds, unit);
+    return seconds < 1e-3 ? label_of("%.2f us/iter", seconds * 1e6)
+                          : label_of("%.2f ms/iter", seconds * 1e3);
+}
+
+label count_text(double done, double all, const char *unit) {
+    const char *ending = all == 1 ? "" : unit[strlen(unit) - 1] == 's' ? "es" : "s";
+    return label_of("%.0f of %.0f %s%s done", done, all, unit, ending);
 }
 
 label minute_text(const json_t *calendar_seconds) {
@@ -46,13 +52,21 @@ bool worker_is_listed(const json_t *overview, json_int_t number) {
     return false;
 }
 
+double job_position(const json_t *job) {
+    return json_number_in(job, "iteration") + json_number_in(job, "under_way");
+}
+
 label job_text(const json_t *job) {
     const double iteration = json_number_in(job, "iteration"),
                  last = json_number_in(job, "last_iteration");
-    return label_of(
-        "iteration %.0f of %.0f (%.2f%%), %s, ETA %s, %.0f errors", iteration, last,
-        100 * iteration / last, speed_text(json_number_in(job, "iteration_seconds")).text,
-        duration_text(json_number_in(job, "eta_seconds")).text, json_number_in(job, "errors"));
+    const char *unit = json_text_in(job, "unit"), *remark = json_text_in(job, "remark");
+    const label place = *unit ? count_text(iteration, last, unit)
+                              : label_of("iteration %.0f of %.0f", iteration, last);
+    const label speed = speed_text(json_number_in(job, "iteration_seconds"), unit);
+    return label_of("%s (%.2f%%), %s, ETA %s, %.0f errors", place.text,
+                    100 * job_position(job) / last, *remark ? remark : speed.text,
+                    duration_text(json_number_in(job, "eta_seconds")).text,
+                    json_number_in(job, "errors"));
 }
 
 static label with_reading(label text, const json_t *job, const char *key, const char *format,

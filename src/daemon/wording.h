@@ -4,7 +4,9 @@
 #include "base/json_file.h"
 #include "base/text.h"
 
-label speed_text(double iteration_seconds);        /* 6.13 us/iter or 1.97 ms/iter */
+label speed_text(double seconds, const char *unit); /* with no unit, for an iteration */
+label count_text(double done, double all, const char *unit);
+    /* 3 of 10 curves done */                      /* 6.13 us/iter or 1.97 ms/iter */
 label minute_text(const json_t *calendar_seconds); /* empty for null */
 
 const char *daemon_state_text(const json_t *overview);
@@ -13,6 +15,7 @@ label worker_state_text(const json_t *overview, const json_t *worker);
 /* Whether this paused worker has a status of its own, in which that is said. */
 bool worker_is_listed(const json_t *overview, json_int_t number);
 
+double job_position(const json_t *job); /* in iterations, or its own unit */
 label job_text(const json_t *job);      /* its iteration, speed, ETA and errors */
 label readings_text(const json_t *job); /* of its card; may be empty */
 label queue_summary_text(const json_t *queue);

@@ -14,11 +14,16 @@ bool read_whole(const char *field, const char *meaning, uint64_t most, uint64_t 
            fail_input(why, "'%.40s' is not valid as %s", field, meaning);
 }
 
+bool read_exponent(const char *field, assignment *job, failure *why) {
+    return (job->kind->takes_composites ? exponent_parse_any
+                                        : exponent_parse)(field, &job->modulus.exponent, why);
+}
+
 bool read_mersenne(line_fields fields, assignment *job, failure *why) {
     if (fields.count < 4 || strcmp(fields.text[0], "1") != 0 || strcmp(fields.text[1], "2") != 0 ||
         strcmp(fields.text[3], "-1") != 0)
         return fail_input(why, "it names no Mersenne number, which is written 1,2,p,-1");
-    return exponent_parse(fields.text[2], &job->modulus.exponent, why);
+    return read_exponent(fields.text[2], job, why);
 }
 
 /* Trial factoring may have stopped between two powers of 2, as in 60.5. */
@@ -45,6 +50,7 @@ bool read_tests_saved(const char *field, assignment *job, failure *why) {
 bool check_for_bare_factor(line_fields fields, size_t first, const assignment *job, failure *why) {
     const char *last = fields.text[fields.count - 1];
     return fields.count <= first || job->factors[0] ||
+           strtod(last, NULL) <= job->modulus.exponent ||
            !factors_check(last, job->modulus, &(failure){0}) ||
            fail_input(why, "its last field, %.80s, is a factor of the number; " FACTORS_ADVICE,
                       last);

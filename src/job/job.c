@@ -57,10 +57,12 @@ bool assignment_same_job(const assignment *a, const assignment *b) {
            memcmp(a->terms, b->terms, sizeof a->terms) == 0 && strcmp(a->factors, b->factors) == 0;
 }
 
+/* Files hold these keys, so every kind has at least the three terms that all once had. */
 label assignment_key(const assignment *job, bool with_id) {
-    return label_of("%s %u %" PRIu64 " %" PRIu64 " %" PRIu64 " %lx %s", job->kind->name,
-                    job->modulus.exponent, job->terms[0], job->terms[1], job->terms[2],
-                    text_crc(job->factors), with_id ? job->id : "");
+    label key = label_of("%s %u", job->kind->name, job->modulus.exponent);
+    for (size_t i = 0; i < MOST_TERMS && (i < 3 || job->kind->term_names[i]); i++)
+        key = label_of("%s %" PRIu64, key.text, job->terms[i]);
+    return label_of("%s %lx %s", key.text, text_crc(job->factors), with_id ? job->id : "");
 }
 
 void assignment_put(json_t *object, const assignment *job) {
@@ -90,7 +92,7 @@ static uint32_t error_code(const uint32_t *errors, bool has_jacobi) {
            SMALLER(errors[ERROR_REPEATED_ROUNDOFF], 63) << 24;
 }
 
-static json_t *error_counts(const uint32_t *errors, bool has_jacobi) {
+static json_t *error_counts(const uint32_t *errors, const char *check) {
     const struct {
         const char *name;
         uint32_t count;
@@ -99,7 +101,7 @@ static json_t *error_counts(const uint32_t *errors, bool has_jacobi) {
         {"invalid-data", errors[ERROR_INVALID_DATA]}, {"transfer", errors[ERROR_TRANSFER]},
         {"twin", errors[ERROR_DISAGREEMENT]},         {"exact-check", errors[ERROR_WRONG_SUM]}};
     json_t *counts = json_object();
-    json_put(counts, has_jacobi ? "Jacobi" : "gerbicz", json_integer(errors[ERROR_CHECK]));
+    json_put(counts, check, json_integer(errors[ERROR_CHECK]));
     for (size_t i = 0; i < COUNT_OF(rare); i++) {
         if (rare[i].count) json_put(counts, rare[i].name, json_integer(rare[i].count));
     }
@@ -107,12 +109,13 @@ static json_t *error_counts(const uint32_t *errors, bool has_jacobi) {
 }
 
 void result_put_run(job_result *result, int64_t shift, const test_history *history,
-                    bool has_jacobi) {
+                    const char *check) {
+    const bool has_jacobi = strcmp(check, JACOBI_CHECK) == 0;
     json_put(result->answer, "fft-length", json_integer(result->length));
     if (shift >= 0) json_put(result->answer, "shift-count", json_integer(shift));
     json_put_text(result->answer, "error-code",
                   label_of("%08X", error_code(history->errors, has_jacobi)).text);
-    json_put(result->answer, "errors", error_counts(history->errors, has_jacobi));
+    json_put(result->answer, "errors", error_counts(history->errors, check));
 }
 
 bool result_has_factor(const json_t *answer) {

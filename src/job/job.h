@@ -5,7 +5,7 @@
 #include "base/json_file.h"
 #include "mersenne/run/run.h"
 
-enum { ASSIGNMENT_ID_DIGITS = 32, MAX_LINE_BYTES = 8000, MOST_TERMS = 3 };
+enum { ASSIGNMENT_ID_DIGITS = 32, MAX_LINE_BYTES = 8000, MOST_TERMS = 5 };
 
 /* One job, as a line of a queue or the command line gives it. */
 struct assignment {
@@ -34,8 +34,9 @@ typedef struct {
     uint64_t memory_limit; /* on the device, in bytes; or 0 */
     unsigned stage2_method;
     bool keeps_stage1;
-    bool factors_first; /* before a test whose line asks for that */
-    bool runs_twin;     /* two runs side by side, as a check */
+    const char *export_file; /* for the results of stage 1; or NULL */
+    bool factors_first;      /* before a test whose line asks for that */
+    bool runs_twin;          /* two runs side by side, as a check */
 } job_options;
 
 /* What a job is run with. */
@@ -82,6 +83,7 @@ struct job_kind {
     const line_form *forms; /* the last has no keyword */
     const char *term_names[MOST_TERMS];
     bool takes_factors;
+    bool takes_composites; /* as exponents */
 
     /* Running it. */
     bool is_urgent;        /* other jobs make way for it */
@@ -136,9 +138,12 @@ label assignment_key(const assignment *job, bool with_id);
 void assignment_put(json_t *object, const assignment *job);
 assignment assignment_in(const json_t *object, const claim *c);
 
-/* Adds to the answer what every job on an engine reports. `shift` is negative if it had none. */
+/* Adds to the answer what every job on an engine reports. `shift` is negative if it had none.
+ * `check` is the key under which the failures of the job's own check are counted. */
+#define JACOBI_CHECK "Jacobi"
+#define GERBICZ_CHECK "gerbicz"
 void result_put_run(job_result *result, int64_t shift, const test_history *history,
-                    bool has_jacobi);
+                    const char *check);
 bool result_has_factor(const json_t *answer); /* ours, or one from a results file */
 bool result_is_of(const json_t *answer, const job_kind *kind);
 void result_free(job_result *result);

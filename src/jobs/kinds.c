@@ -2,6 +2,7 @@
 
 #include "job/fields.h"
 #include "jobs/cert/cert.h"
+#include "jobs/ecm/job.h"
 #include "jobs/ll/ll.h"
 #include "jobs/pminus1/job.h"
 #include "jobs/prp/prp.h"
@@ -11,7 +12,7 @@
 #include <ctype.h>
 #include <string.h>
 
-const job_kind *const JOB_KINDS[] = {&LL_JOB, &PRP_JOB, &CERT_JOB, &PMINUS1_JOB, NULL};
+const job_kind *const JOB_KINDS[] = {&LL_JOB, &PRP_JOB, &CERT_JOB, &PMINUS1_JOB, &ECM_JOB, NULL};
 
 const job_kind *kind_of_result(const json_t *result) {
     for (const job_kind *const *kind = JOB_KINDS; *kind; kind++) {
@@ -46,7 +47,7 @@ static void copy_factors(char *list, assignment *job) {
 static bool check_factors(const assignment *job, failure *why) {
     return job->kind->takes_factors
                ? factors_check(job->factors, job->modulus, why)
-               : fail_input(why, "only a PRP test or P-1 can take known factors");
+               : fail_input(why, "only a PRP test, P-1 or ECM can take known factors");
 }
 
 bool assignment_set_factors(assignment *job, const char *list, failure *why) {
@@ -132,7 +133,8 @@ static const line_form *form_of(const char *keyword, assignment *job, failure *w
 /* `line` is what is left of the text at `start`. */
 static bool read_job(const char *start, char *line, assignment *job, failure *why) {
     job->kind = &LL_JOB; /* of a bare exponent */
-    if (starts_with_bounds(line)) {
+    const bool has_bounds = starts_with_bounds(line);
+    if (has_bounds) {
         job->prior.has_bad_terms = !pminus1_read_bounds(strsep(&line, ";"), job->prior.terms, why);
         if (!line || !*(line = trim(line)))
             return fail_input(why, "its bounds need a ; and a job after them; in a command, put "
@@ -154,6 +156,8 @@ static bool read_job(const char *start, char *line, assignment *job, failure *wh
         if (job->prior.has_bad_terms) return false;
         memcpy(job->terms, job->prior.terms, sizeof job->terms);
     }
+    if (has_bounds && job->kind->seeks_factors && job->kind != &PMINUS1_JOB)
+        return fail_input(why, "bounds in front of a line are for P-1; drop them");
     if (!take_factors(fields, job, why) || !split_fields(fields, job, &rest, why) ||
         !form->read(rest, job, why))
         return false;

@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
-static bool is_prime(uint32_t n) {
+bool is_prime_exponent(uint32_t n) {
     const mp_limb_t limb = n;
     mpz_t number;
     return mpz_probab_prime_p(mpz_roinit_n(number, &limb, 1), 1) > 0; /* exact below 2^64 */
@@ -20,18 +20,27 @@ bool exponent_read_number(const char *text, uint64_t *value) {
     return parse_whole(text, value);
 }
 
-bool exponent_parse(const char *text, uint32_t *exponent, failure *why) {
+static bool read_in_range(const char *text, const char *wanted, uint32_t *exponent, failure *why) {
     uint64_t value = 0;
     if (!exponent_read_number(text, &value)) {
-        return fail_input(why, "'%.40s' is not an exponent; give a prime from 2 to %d in digits",
-                          text, MAX_EXPONENT);
+        return fail_input(why, "'%.40s' is not an exponent; give %s from 2 to %d in digits", text,
+                          wanted, MAX_EXPONENT);
     }
     if (value < 2 || value > MAX_EXPONENT) {
-        return fail_input(why, "exponent %.40s is out of range; give a prime from 2 to %d", text,
+        return fail_input(why, "exponent %.40s is out of range; give %s from 2 to %d", text, wanted,
                           MAX_EXPONENT);
     }
     *exponent = (uint32_t)value;
-    if (is_prime(*exponent)) return true;
+    return true;
+}
+
+bool exponent_parse_any(const char *text, uint32_t *exponent, failure *why) {
+    return read_in_range(text, "a number", exponent, why);
+}
+
+bool exponent_parse(const char *text, uint32_t *exponent, failure *why) {
+    if (!read_in_range(text, "a prime", exponent, why)) return false;
+    if (is_prime_exponent(*exponent)) return true;
     uint32_t factor = 2;
     while (*exponent % factor != 0) factor++;
     return fail_input(why, "exponent %u is not prime (%u divides it), so neither is 2^%u - 1",
@@ -39,6 +48,6 @@ bool exponent_parse(const char *text, uint32_t *exponent, failure *why) {
 }
 
 uint32_t prime_at_or_below(uint32_t n) {
-    while (!is_prime(n)) n--;
+    while (!is_prime_exponent(n)) n--;
     return n;
 }

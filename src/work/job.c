@@ -37,14 +37,14 @@ static void on_report(void *context, const progress *now, const interim *residue
     display->on_report(display->context, now, residue);
 }
 
-static bool on_save(void *context, const test_state *saved) {
+static bool on_save(void *context, uint32_t reached, const test_state *saved) {
     const watcher *w = context;
     failure why;
     energy_save(w->claim);
-    if (w->settings->autoprimenet && !primenet_publish_progress(w->claim, saved, &why))
+    if (saved && w->settings->autoprimenet && !primenet_publish_progress(w->claim, saved, &why))
         log_note("AutoPrimeNet will see no progress: %s", why.text);
     if (!w->source) return false;
-    failed_jobs_note_progress(&w->source->failed, w->job, saved->iteration);
+    failed_jobs_note_progress(&w->source->failed, w->job, reached);
     deliveries_retry(w->settings);
     prior_retry(&w->prior);
     const job_kind *urgent = w->job->kind->is_urgent ? NULL : queue_urgent_kind(w->source);
@@ -95,7 +95,10 @@ bool job_check(const assignment *job, const work_settings *settings, failure *wh
 
 bool job_check_paths(const work_settings *settings, failure *why) {
     const char *archive = settings->run.archive;
-    return (results_check_writable(worker_results_file(settings).text, why) ||
+    const char *export_file = settings->options.export_file;
+    return (!export_file || file_check_writable(export_file, why) ||
+            fail(why, "%s; check --export", why->text)) &&
+           (results_check_writable(worker_results_file(settings).text, why) ||
             fail(why, "%s; check --results-file", why->text)) &&
            (!archive || (folder_create(archive, why) && folder_check_writable(archive, why)) ||
             fail(why, "%s; check --save-folder", why->text));

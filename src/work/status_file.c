@@ -159,18 +159,23 @@ void status_file_say_idle(void) {
 
 static json_t *describe_job(const progress *now) {
     const card_reading card = sensors_read(now->pci_address);
-    return json_pack("{ss sI sI sI sI ss? ss? sf sf sf sI ss? so so so so}", "test", now->name,
-                     "exponent", (json_int_t)now->modulus.exponent, "iteration",
-                     (json_int_t)now->iteration, "last_iteration", (json_int_t)now->last_iteration,
-                     "length", (json_int_t)now->length, "device", now->device, "plan", now->plan,
-                     "iteration_seconds", now->iteration_seconds, "iteration_squarings",
-                     LARGER(now->iteration_squarings, 1), "eta_seconds",
-                     now->iteration_seconds * (now->last_iteration - now->iteration), "errors",
-                     (json_int_t)history_error_count(&now->history), "activity",
-                     now->activity ? now->activity : now->background_check, "roundoff",
-                     now->roundoff > 0 ? json_measurement(now->roundoff) : json_null(), "celsius",
-                     json_measurement(card.celsius), "watts", json_measurement(card.watts),
-                     "joules", json_measurement(energy_add(card.watts)));
+    json_t *job = json_pack(
+        "{ss sI sI sI sI ss? ss? sf sf sf sI ss? so so so so}", "test", now->name, "exponent",
+        (json_int_t)now->modulus.exponent, "iteration", (json_int_t)now->iteration,
+        "last_iteration", (json_int_t)now->last_iteration, "length", (json_int_t)now->length,
+        "device", now->device, "plan", now->plan, "iteration_seconds", now->iteration_seconds,
+        "iteration_squarings", LARGER(now->iteration_squarings, 1), "eta_seconds",
+        progress_seconds_left(now), "errors", (json_int_t)history_error_count(&now->history),
+        "activity", now->activity ? now->activity : now->background_check, "roundoff",
+        now->roundoff > 0 ? json_measurement(now->roundoff) : json_null(), "celsius",
+        json_measurement(card.celsius), "watts", json_measurement(card.watts), "joules",
+        json_measurement(energy_add(card.watts)));
+    if (job && now->unit) {
+        json_put_text(job, "unit", now->unit);
+        json_put(job, "under_way", json_measurement(now->under_way));
+        json_put_text(job, "remark", now->remark);
+    }
+    return job;
 }
 
 void status_file_say_progress(const progress *now) {

@@ -76,7 +76,7 @@ def test_result_line_is_strict_json(folder):
         ("7 --shift 7", "less than the exponent"),
         ("7 --iterations 0", "from 1 to"),
         ("7 --engine abacus", "no engine"),
-        ("607 --engine fft", "start at exponent 1279"),
+        ("607 --engine fft", "start at exponent 1000"),
         ("86243 -f 1024", "too short"),
         ("86243 -f 4M", "too long"),
         ("86243 -f 4099", "not in the table"),

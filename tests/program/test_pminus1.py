@@ -175,7 +175,7 @@ def test_bad_options_are_refused(folder, arguments, cause):
 
 def test_bounds_need_pminus1(folder):
     assert "go with --pminus1" in folder.run("-e", 1061, "--b1", 10, status=2).stderr
-    assert "odd exponent" in folder.run("-e", 2, "--pminus1", status=2).stderr
+    assert "above 2" in folder.run("-e", 2, "--pminus1", status=2).stderr
 
 
 def test_too_little_memory_is_refused_before_any_kernel_is_built(folder, tmp_path):

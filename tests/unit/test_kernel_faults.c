@@ -70,7 +70,7 @@ typedef struct {
 
 static watch watched;
 
-static bool watch_save(void *context, const test_state *saved) {
+static bool watch_save(void *context, uint32_t reached, const test_state *saved) {
     watch *w = context;
     if (saved->iteration == w->iterations)
         w->ending = (ending){mpz_cmp(saved->residues[VALUE], w->value) == 0, saved->history};

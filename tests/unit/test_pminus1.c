@@ -4,11 +4,11 @@
 #include "base/clock.h"
 #include "engine/gmp_engine.h"
 #include "engine/modulus.h"
+#include "factoring/partners.h"
+#include "factoring/primes.h"
 #include "faulty_engine.h"
 #include "jobs/pminus1/bounds.h"
 #include "jobs/pminus1/factor_search.h"
-#include "jobs/pminus1/pairing.h"
-#include "jobs/pminus1/primes.h"
 #include "jobs/pminus1/stage1.h"
 #include "jobs/pminus1/stage2.h"
 #include "mersenne/exponent.h"
@@ -63,7 +63,7 @@ static void stage_1_has_the_published_exponent_and_product(void **state) {
     stage1 stage;
     test_state s;
     state_init(&s);
-    assert_succeeds(smooth_exponent(s.residues[0], 1009, 0, 10, &why), why);
+    assert_succeeds(smooth_exponent(s.residues[0], 2 * 1009, 0, 10, &why), why);
     assert_int_equal(mpz_get_ui(s.residues[0]), 5085360);
 
     assert_succeeds(stage1_open(&stage, 1061, 0, 1000, NULL, &why) &&
@@ -194,7 +194,7 @@ static void the_polynomial_gives_the_published_output(void **state) {
     mpz_t x, mersenne, scale;
     mpz_inits(x, mersenne, scale, NULL);
     modulus_value(mersenne, (modulus){P});
-    assert_succeeds(smooth_exponent(scale, P, 0, 109, &why), why);
+    assert_succeeds(smooth_exponent(scale, 2 * P, 0, 109, &why), why);
     mpz_set_ui(x, 3);
     mpz_powm(x, x, scale, mersenne);
     test_state s;

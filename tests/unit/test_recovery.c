@@ -18,7 +18,7 @@ static const job_kind TWIN_LL_JOB = {
 
 static uint32_t error_code_of(const job_kind *kind, const test_history *history) {
     job_result result = {.answer = json_object()};
-    result_put_run(&result, 0, history, kind == &LL_JOB);
+    result_put_run(&result, 0, history, kind == &LL_JOB ? JACOBI_CHECK : GERBICZ_CHECK);
     const uint32_t code = (uint32_t)strtoul(json_text_in(result.answer, "error-code"), NULL, 16);
     result_free(&result);
     return code;

@@ -41,7 +41,7 @@ static void sum_up(const tally *t) {
 }
 
 bool command_clean(invocation *run, failure *why) {
-    auto_exponent_list named = {0};
+    auto_exponent_list named = {.takes_composites = true};
     tally t = {.removes = run->chosen.yes};
     for (size_t i = 0; i < run->rest.count; i++) {
         if (!exponent_list_add(&named, run->rest.words[i], why)) return false;

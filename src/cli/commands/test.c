@@ -2,6 +2,7 @@
 
 #include "cli/exponent_list.h"
 #include "cli/working.h"
+#include "jobs/ecm/job.h"
 #include "jobs/kinds.h"
 #include "jobs/ll/ll.h"
 #include "jobs/pminus1/bounds.h"
@@ -11,6 +12,10 @@
 #include "work/series.h"
 
 static bool read_job(const choices *chosen, assignment *job, failure *why) {
+    if (chosen->ecm) {
+        *job = (assignment){.kind = &ECM_JOB};
+        return ecm_read_options(chosen->b1, chosen->b2, chosen->curves, chosen->sigma, job, why);
+    }
     *job = (assignment){.kind = chosen->pminus1 ? &PMINUS1_JOB : chosen->prp ? &PRP_JOB : &LL_JOB};
     uint64_t *terms = job->terms;
     if ((chosen->b1 && !b1_parse(chosen->b1, &terms[B1_TERM], why)) ||
@@ -32,6 +37,7 @@ static bool read_factors(const char *factors, const exponent_list *list, assignm
 /* Only the least and the greatest exponent are checked: settings that suit those suit all. */
 static bool read_exponents(const invocation *run, assignment *job, exponent_list *list,
                            failure *why) {
+    list->takes_composites = job->kind->takes_composites;
     bool is_read = exponent_list_add(list, run->chosen.exponent, why);
     for (size_t i = 0; is_read && i < run->rest.count; i++)
         is_read = exponent_list_add(list, run->rest.words[i], why);

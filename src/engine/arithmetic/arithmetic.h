@@ -37,7 +37,9 @@ typedef struct {
     double handoff, row_wave; /* each wave of the columns, and of the rows */
     double late_load;         /* in a wave of the columns, from memory */
     double warp, launch;      /* each of a unit's warps in a pass */
-    double staggered_share;   /* of its time, that a pass with the mark s takes */
+    double kept_element; /* of a batch's rows, for each thousand that a unit has in hand at once */
+    double short_row;    /* each of a batch's, for the lines that it only partly fills */
+    double staggered_share; /* of its time, that a pass with the mark s takes */
 } time_weights;
 
 /* Which options of a pass are worth the planner's while. */
@@ -83,6 +85,7 @@ typedef struct arithmetic {
     /* The resident form has its own. That is NULL if several passes in one kernel run badly. */
     plan_model model;
     const plan_model *resident_model;
+    time_weights batch_times; /* a batch searches as `model` does, but has no gaps to fill */
 
     /* The program's source, from after its constants to before the passes. */
     void (*write_source)(const struct arithmetic *numbers, text_builder *out, uint32_t words,

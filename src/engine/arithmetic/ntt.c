@@ -98,6 +98,22 @@ static unsigned butterfly_instructions(uint32_t radix) {
                         .handoff = 1700,                                                           \
                         .launch = 9500,                                                            \
                         .staggered_share = 0.95}},                                                 \
+    .batch_times =                                                                                 \
+        {                                                                                          \
+            .warp_instruction = 0.05 * (work),                                                     \
+            .serial_instruction = 2 * (work),                                                      \
+            .spilled_instruction = 0.28,                                                           \
+            .group_barrier_element = 0.145,                                                        \
+            .unpadded_element = 0.07,                                                              \
+            .cut_element = 0.5,                                                                    \
+            .crowded_element = 0.55,                                                               \
+            .apart_element = 0.45,                                                                 \
+            .streamed_element = 1.4,                                                               \
+            .streamed_row = 1.84,                                                                  \
+            .row_wave = 1620,                                                                      \
+            .kept_element = 0.45,                                                                  \
+            .short_row = 5.9,                                                                      \
+    },                                                                                             \
     .write_source = ntt_write_source, .fill_twiddles = ntt_fill_twiddles, .weight = ntt_weight,    \
     .word_sizes = ntt_word_sizes, .step_factor = ntt_step_factor
 

@@ -8,6 +8,7 @@ static const double CACHED_TRIP_SAVING = 0.5;
 static const double SLABS_UNDER_WAY = 4, CROWDED_WORD = 0.4;
 static const double PIPELINED_TASK = 1000; /* waiting for a count, and adding to it */
 static const double EXPOSED_WORK = 0.3;    /* the share that slow memory does not hide */
+static const double SLOT_TRIPS = 0.5;      /* a batch writes each value to its slot */
 static const double EXTRA_TRIP_MARGIN = 1.6;
 static const double LARGE_PART_SHARE = 0.72; /* of a number's registers, with its addresses */
 
@@ -82,6 +83,7 @@ static double share_spilled(const cost_setting *setting, pass_kind kind, pass_sh
 }
 
 static const time_weights *weights_of(const cost_setting *setting) {
+    if (setting->limits->is_batched) return &setting->numbers->batch_times;
     return &model_of(setting->numbers, setting->form)->times;
 }
 
@@ -196,19 +198,21 @@ double pass_cost(const cost_setting *setting, pass_kind kind, pass_shape shape) 
         effort.warp_instructions * (of->warp_instruction + of->spilled_instruction * spilled) +
         tile * element_cost(setting, kind, shape, load.groups * (rows ? shape.width : 1));
     if (!rows) task += trips * length * band_row_cost(setting, shape);
+    if (rows)
+        task += tile * of->kept_element * tile * load.groups / 1000 + shape.width * of->short_row;
     if (shares_trip)
         task += (kind == MIDDLE_PASS ? 2 : 1) * PIPELINED_TASK / setting->groups_per_unit;
     const double wave =
         effort.serial_instructions * of->serial_instruction +
         (kind == COLUMN_PASS ? of->handoff + of->late_load * missed * late_loads(setting, shape)
                              : of->row_wave);
-    const bool has_own_launch = setting->form != PLAN_RESIDENT && !setting->limits->is_batched;
-    const double trip = of->streamed_element * missed * load.tasks * tile / units +
-                        (has_own_launch ? of->launch : 0);
+    const double trip = of->streamed_element * missed * load.tasks * tile / units + of->launch;
     const double start = of->warp * setting->threads * setting->groups_per_unit / WARP_THREADS;
     const double work = (shape.staggers_warps ? of->staggered_share : 1) *
                         (load.unit_tasks * task + load.waves * wave + trips * trip + start);
-    const double traffic = trips * missed * setting->words * setting->numbers->number_bytes;
+    const double slot_trips = rows && setting->limits->is_batched ? SLOT_TRIPS : 0;
+    const double traffic =
+        (trips + slot_trips) * missed * setting->words * setting->numbers->number_bytes;
     return fmax(work,
                 1e9 * traffic / setting->limits->memory.bytes_per_second + EXPOSED_WORK * work);
 }

@@ -67,7 +67,7 @@ static run_outcome run(const job_context *context, job_result *result, pending_j
                   "worktype", CERT_JOB.worktypes[0], "sha3-hash", end.verdict.digest.text,
                   "squarings", (json_int_t)squarings_of(context->job)),
         .summary = label_of(" Cert, %s", end.verdict.digest.text), .length = end.length};
-    result_put_run(result, end.shift, &end.history, false);
+    result_put_run(result, end.shift, &end.history, GERBICZ_CHECK);
     return RUN_FINISHED;
 }
 

@@ -162,7 +162,7 @@ static run_outcome run(const job_context *context, job_result *result, pending_j
     json_put_text(result->answer, "worktype", LL_JOB.worktypes[0]);
     if (!v->is_prime)
         json_put_text(result->answer, "res64", label_of("%016" PRIX64, v->res64).text);
-    result_put_run(result, end.shift, &end.history, true);
+    result_put_run(result, end.shift, &end.history, JACOBI_CHECK);
     return RUN_FINISHED;
 }
 

@@ -1,6 +1,6 @@
 #include "jobs/pminus1/bounds.h"
 
-#include "jobs/pminus1/primes.h"
+#include "factoring/primes.h"
 
 #include <math.h>
 
@@ -59,22 +59,6 @@ factor_chance chance_of_factor(uint32_t p, double bits, uint64_t b1, uint64_t ab
 static double usual_factored_bits(uint32_t p) { return fmax(0, floor(77.5 + 3 * log2(p / 140e6))); }
 
 enum { ROUNDS = 3, LEAST_CHOSEN_B1 = 10, USUAL_EXPONENT_TO_B1 = 200 };
-
-bool b1_parse(const char *text, uint64_t *b1, failure *why) {
-    return (parse_count(text, b1) && *b1 >= LEAST_B1 && *b1 <= MOST_B1) ||
-           fail_input(
-               why,
-               "B1 must be a whole number from 2 to 1e9, such as 500000, 5e5 or 500K, not '%.40s'",
-               text);
-}
-
-bool b2_parse(const char *text, uint64_t *b2, failure *why) {
-    return (parse_count(text, b2) && *b2 <= MOST_B2) ||
-           fail_input(
-               why,
-               "B2 must be a whole number up to 1e12, such as 30000000, 3e7 or 30M, not '%.40s'",
-               text);
-}
 
 uint64_t bounds_stage2_above(const factoring_request *request, bounds chosen) {
     return LARGER(chosen.b1 + 1, request->b2_start) - 1;

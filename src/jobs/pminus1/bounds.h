@@ -1,6 +1,7 @@
-/* P-1's bounds: as people type them, and those that save the most time. */
+/* P-1's bounds: the chance that they give, and those that save the most time. */
 #pragma once
 
+#include "factoring/bounds.h"
 #include "jobs/pminus1/budget.h"
 
 /* The chance that P-1 finds a factor of M = 2^p - 1, given that it has none below 2^bits.
@@ -15,10 +16,6 @@ typedef struct {
 
 factor_chance chance_of_factor(uint32_t p, double bits, uint64_t b1, uint64_t above, uint64_t b2);
 
-#define MOST_B1 UINT64_C(1000000000)
-#define MOST_B2 UINT64_C(1000000000000)
-enum { LEAST_B1 = 2, NO_STAGE2 = 1 /* as a B2 */ };
-
 /* What is asked of P-1. A figure that is 0 is chosen, or estimated. */
 typedef struct {
     uint64_t b1, b2;   /* a B2 up to B1 means no stage 2 */
@@ -31,14 +28,6 @@ typedef struct {
     const char *factors; /* that are known, or NULL */
     factoring_request factoring;
 } pminus1_input;
-
-/* Each takes a whole number such as 1000000, 1e6 or 1M. A B2 of 0 stays 0. */
-bool b1_parse(const char *text, uint64_t *b1, failure *why);
-bool b2_parse(const char *text, uint64_t *b2, failure *why);
-
-typedef struct {
-    uint64_t b1, b2;
-} bounds;
 
 uint64_t bounds_stage2_above(const factoring_request *request, bounds chosen);
 bool bounds_have_stage2(const factoring_request *request, bounds chosen);

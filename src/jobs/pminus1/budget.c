@@ -11,11 +11,6 @@ static const double LONGEST_PIECE_SECONDS = 0.5;
 
 enum { GREATEST_PAIRING_D = 4620, MOST_PLACES_FOR_A_PARTNER = 64 };
 
-static uint32_t d_choice(size_t i) {
-    static const uint32_t PRIMORIALS[PRIMORIAL_COUNT] = {2, 6, 30, 210, 2310, 30030};
-    return PRIMORIALS[i / MOST_MULTIPLE] * (uint32_t)(i % MOST_MULTIPLE + 1);
-}
-
 static uint64_t slots_that_fit(const budget *b, engine_size size) {
     if (b->memory.total < size.fixed_bytes) return 0;
     return SMALLER(SMALLER(b->memory.total - size.fixed_bytes, b->memory.for_slots) /

@@ -4,9 +4,6 @@
 #include "engine/setup/setup.h"
 #include "jobs/pminus1/costs.h"
 
-/* D is a small multiple of a primorial, since then few numbers are prime to it. */
-enum { PRIMORIAL_COUNT = 6, MOST_MULTIPLE = 13, D_CHOICES = PRIMORIAL_COUNT * MOST_MULTIPLE };
-
 typedef struct {
     engine_request request; /* with the exponent, and once it is known the kind */
     engine_memory memory;

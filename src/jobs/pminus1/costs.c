@@ -4,7 +4,6 @@
 #include "base/host.h"
 #include "engine/factoring.h"
 #include "jobs/pminus1/coefficients.h"
-#include "jobs/pminus1/primes.h"
 
 #include <math.h>
 
@@ -89,17 +88,8 @@ operation_costs costs_at_length(operation_costs costs, uint32_t length) {
                              scale * costs.output, scale * costs.tap};
 }
 
-/* A prime has table / least_table places for a partner, each prime with a chance of about
- * D / (phi(D) ln B2). The share that find one is a fit to counts from pairing.c. */
-static double paired_share(const grid *s) {
-    const double least = least_table(s->d);
-    const double partners = s->table / least * s->d / (2 * least * log((double)s->b2));
-    return partners / (partners + 0.6);
-}
-
 static grid_costs pairing_costs(const grid *s, const operation_costs *each) {
-    const double products = primes_estimate(s->above, s->b2) * (1 - paired_share(s) / 2);
-    const double greatest_j = (double)s->table * s->d / (2 * least_table(s->d));
+    const double products = grid_paired_products(s), greatest_j = grid_greatest_j(s);
     return (grid_costs){.setup = (greatest_j + 2 * POWERING_PRODUCTS) * each->product,
                         .step = (2 + products / (double)grid_steps(s)) * each->product,
                         .check = (greatest_j + 2 * s->table + POWERING_PRODUCTS) * each->product,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "jobs/pminus1/grid.h"
+#include "jobs/pminus1/layout.h"
 
 typedef struct {
     uint32_t length; /* at which these were measured */

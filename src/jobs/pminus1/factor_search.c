@@ -1,13 +1,12 @@
 #include "jobs/pminus1/factor_search.h"
 
 #include "base/task.h"
-#include "jobs/pminus1/primes.h"
-#include "mersenne/factors.h"
+#include "factoring/primes.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_BITS = 4096, GREATEST_PRIME = 100000000, MOST_TRIES = 24, PRIMALITY_ROUNDS = 25 };
+enum { GREATEST_PRIME = 100000000, MOST_TRIES = 24 };
 
 /* A stage 2 also covers numbers that are not prime, and some up to this far past B2. */
 enum { MOST_OVERREACH = 400000 };
@@ -87,9 +86,17 @@ static bool find_divisor(mpz_t divisor, attempt a, uint32_t p) {
     return is_found;
 }
 
+typedef struct {
+    uint32_t p;
+    bounds bounds;
+} finder;
+
 /* Each number that stage 2 covered has at most one prime above its square root. So bounds that are
  * widened thus reveal whatever it did. */
-static bool part(mpz_t divisor, const mpz_t number, uint32_t p, uint64_t b1, uint64_t b2) {
+static bool part(mpz_t divisor, const mpz_t number, const void *context) {
+    const finder *f = context;
+    const uint32_t p = f->p;
+    const uint64_t b1 = f->bounds.b1, b2 = f->bounds.b2;
     const uint64_t reach = SMALLER(b2 + MOST_OVERREACH, GREATEST_PRIME);
     const attempt as_given = {number, b1, b2, .greatest_power = b1},
                   widened = {number, LARGER(b1, (uint64_t)sqrt((double)reach)), reach,
@@ -97,73 +104,38 @@ static bool part(mpz_t divisor, const mpz_t number, uint32_t p, uint64_t b1, uin
     return find_divisor(divisor, as_given, p) || (b2 > b1 && find_divisor(divisor, widened, p));
 }
 
-static void add_factor(factor_list *list, const mpz_t factor) {
-    list->factors = grow(list->factors, list->count, sizeof *list->factors);
-    mpz_init_set(list->factors[list->count++], factor);
-}
-
-static int by_size(const void *a, const void *b) { return mpz_cmp(a, b); }
-
 factor_list split_factor(const mpz_t found, uint32_t p, uint64_t b1, uint64_t b2) {
     factor_list list = {0};
-    AUTO_INTEGER(divisor);
-    add_factor(&list, found);
-    for (size_t i = 0; i < list.count; i++) {
-        while (mpz_sizeinbase(list.factors[i], 2) <= MOST_BITS &&
-               !mpz_probab_prime_p(list.factors[i], PRIMALITY_ROUNDS) &&
-               part(divisor, list.factors[i], p, b1, b2)) {
-            mpz_divexact(list.factors[i], list.factors[i], divisor);
-            add_factor(&list, divisor);
-        }
-    }
-    qsort(list.factors, list.count, sizeof *list.factors, by_size);
+    factor_list_add(&list, found);
+    factor_list_split(&list, part, &(finder){p, {b1, b2}});
     return list;
-}
-
-void factor_list_free(factor_list *list) {
-    for (size_t i = 0; i < list->count; i++) mpz_clear(list->factors[i]);
-    free(list->factors);
 }
 
 struct factor_search {
     task *task;
     modulus modulus;
     uint64_t b1, b2;
-    mpz_t value, known;
+    mpz_t value;
+    char *known; /* or NULL */
     bool is_sound;
-    char found[2048]; /* the factors, between commas */
+    factor_text found;
 };
-
-/* A factor that has no room is left out; it would have over a thousand digits. */
-static void list_factor(factor_search *s, const mpz_t factor) {
-    char *list = s->found;
-    const size_t used = strlen(list), room = sizeof s->found - used;
-    s->is_sound = s->is_sound && divides_mersenne(factor, s->modulus);
-    if (mpz_sizeinbase(factor, 10) + 2 <= room)
-        gmp_snprintf(list + used, room, "%s%Zd", used ? "," : "", factor);
-}
 
 static void compute(void *data) {
     factor_search *s = data;
     AUTO_INTEGER(cofactor);
     AUTO_INTEGER(common);
-    modulus_value(cofactor, s->modulus);
-    mpz_divexact(cofactor, cofactor, s->known);
+    cofactor_value(cofactor, s->modulus, s->known);
     mpz_gcd(common, s->value, cofactor);
-    s->is_sound = true;
-    if (mpz_cmp_ui(common, 1) > 0) {
-        factor_list parts = split_factor(common, s->modulus.exponent, s->b1, s->b2);
-        /* All that was left of M is no news, unless it has come apart. */
-        for (size_t i = 0; i < parts.count; i++) {
-            if (mpz_cmp(parts.factors[i], cofactor) != 0) list_factor(s, parts.factors[i]);
-        }
-        factor_list_free(&parts);
-    }
+    auto_factor_list parts = {0};
+    if (mpz_cmp_ui(common, 1) > 0) parts = split_factor(common, s->modulus.exponent, s->b1, s->b2);
+    s->is_sound = factor_list_write(&parts, s->modulus, cofactor, &s->found);
 }
 
 static void dispose(void *data) {
     factor_search *s = data;
-    mpz_clears(s->value, s->known, NULL);
+    mpz_clear(s->value);
+    free(s->known);
     free(s);
 }
 
@@ -173,8 +145,7 @@ factor_search *search_start(const pminus1_input *input, const mpz_t value, unsig
     *s = (factor_search){.modulus = input->modulus, .b1 = b1, .b2 = b2};
     mpz_init(s->value);
     mpz_sub_ui(s->value, value, less);
-    mpz_init_set_ui(s->known, 1);
-    if (input->factors) factors_multiply(input->factors, input->modulus, s->known);
+    s->known = input->factors ? must_have(strdup(input->factors)) : NULL;
     s->task = task_start(compute, s);
     return s;
 }
@@ -182,17 +153,14 @@ factor_search *search_start(const pminus1_input *input, const mpz_t value, unsig
 bool search_is_done(const factor_search *search) { return task_is_done(search->task); }
 
 bool search_has_found(const factor_search *search) {
-    return search_is_done(search) && search->found[0];
+    return search_is_done(search) && search->found.text[0];
 }
 
-const char *search_factors(const factor_search *search) { return search->found; }
+const char *search_factors(const factor_search *search) { return search->found.text; }
 
 bool search_check(const factor_search *search, failure *why) {
-    if (!task_check(search->task, why)) return false;
-    return search->is_sound || fail(why,
-                                    "a gcd with %s came out as no factor of it; test this "
-                                    "machine's processor and memory",
-                                    modulus_name(search->modulus).text);
+    return task_check(search->task, why) &&
+           (search->is_sound || fail_no_factor(search->modulus, why));
 }
 
 void search_discard(factor_search *search) {

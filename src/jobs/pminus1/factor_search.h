@@ -1,20 +1,12 @@
 /* The gcd that ends a stage, on another thread: it takes a minute, and cannot be interrupted. */
 #pragma once
 
+#include "factoring/finds.h"
 #include "jobs/pminus1/bounds.h"
 
 /* Parts the factors that one gcd has found together, by running P-1 again modulo their product,
- * with a gcd after every prime. */
-
-typedef struct {
-    mpz_t *factors; /* the least first */
-    size_t count;
-} factor_list;
-
-/* The factors' product is `found`. A factor stays composite if parting it would take more than some
- * seconds. */
+ * with a gcd after every prime. Their product is `found`, and the least comes first. */
 factor_list split_factor(const mpz_t found, uint32_t p, uint64_t b1, uint64_t b2);
-void factor_list_free(factor_list *list);
 
 typedef struct factor_search factor_search;
 

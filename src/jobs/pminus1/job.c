@@ -1,18 +1,16 @@
 #include "jobs/pminus1/job.h"
 
 #include "base/log.h"
+#include "factoring/finds.h"
 #include "job/fields.h"
 #include "job/results_file.h"
 #include "jobs/pminus1/pminus1.h"
-#include "mersenne/exponent.h"
 #include "mersenne/factors.h"
 #include "mersenne/store/checkpoints.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-enum { USUAL_B2_TO_B1 = 100 /* as in Prime95, for a B2 of 0 */, MOST_ANNOUNCED_BYTES = 120 };
 
 /* The result points into the job. */
 static pminus1_input input_of(const assignment *job) {
@@ -25,11 +23,11 @@ static pminus1_input input_of(const assignment *job) {
 /* 1,2,p,-1 [, factored bits [, tests saved]]; or p [, factored bits, whether a first test is done].
  */
 static bool read_pfactor(line_fields fields, assignment *job, failure *why) {
-    if (fields.count == 1) return exponent_parse(fields.text[0], &job->modulus.exponent, why);
+    if (fields.count == 1) return read_exponent(fields.text[0], job, why);
     if (fields.count == 3) {
         uint64_t is_tested = 0;
         const bool is_valid =
-            exponent_parse(fields.text[0], &job->modulus.exponent, why) &&
+            read_exponent(fields.text[0], job, why) &&
             read_factored_bits(fields.text[1], job, why) &&
             read_whole(fields.text[2], "the flag of a double check", 1, &is_tested, why);
         job->tests_saved = is_tested ? 1 : FIRST_TESTS_SAVED;
@@ -89,7 +87,7 @@ bool pminus1_read_bounds(char *text, uint64_t *terms, failure *why) {
 
 static bool check(const assignment *job, const run_options *options, failure *why) {
     (void)options;
-    return job->modulus.exponent != 2 || fail_input(why, "P-1 needs an odd exponent");
+    return job->modulus.exponent != 2 || fail_input(why, "P-1 needs an exponent above 2");
 }
 
 static uint32_t squarings(const assignment *job) {
@@ -159,11 +157,7 @@ static json_t *answer_of(const assignment *job, const pminus1_finding *found, bo
 }
 
 static label summary_of(const pminus1_finding *found) {
-    const label factors =
-        !found->factors[0] ? label_of("no factor")
-        : strlen(found->factors) > MOST_ANNOUNCED_BYTES
-            ? label_of("factors in the results file")
-            : label_of("factor%s %s", strchr(found->factors, ',') ? "s" : "", found->factors);
+    const label factors = factors_summary(found->factors);
     const label stage2 = found->b2_start ? label_of(", stage 2 from %" PRIu64 " to %" PRIu64,
                                                     found->b2_start, found->b2)
                          : found->b2     ? label_of(", B2 = %" PRIu64, found->b2)
@@ -179,7 +173,7 @@ static bool finish(const pending_job *self, job_result *result, failure *why) {
     *result = (job_result){answer_of(&p->job, &found, has_b2),
                            json_pack("{sI}", "finished_b1", (json_int_t)found.b1),
                            summary_of(&found), .length = found.length};
-    result_put_run(result, -1, &found.history, false);
+    result_put_run(result, -1, &found.history, GERBICZ_CHECK);
     return true;
 }
 
@@ -263,6 +257,7 @@ const job_kind PMINUS1_JOB = {
     .forms = (const line_form[]){{"Pfactor", read_pfactor, 0}, {"Pminus1", read_pminus1, 0}, {0}},
     .term_names = {"b1", "b2", "b2_start"},
     .takes_factors = true,
+    .takes_composites = true,
     .seeks_factors = true,
     .check = check,
     .squarings = squarings,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/factoring.h"
-#include "jobs/pminus1/grid.h"
+#include "jobs/pminus1/layout.h"
 #include "mersenne/computation.h"
 
 /* Powers of x, which is in the register BASE; and the sequence x^(c t^2) for t = first,

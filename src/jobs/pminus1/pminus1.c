@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/stop.h"
+#include "factoring/export.h"
 #include "jobs/pminus1/stage1.h"
 #include "jobs/pminus1/stage2.h"
 #include "mersenne/store/checkpoints.h"
@@ -138,13 +139,29 @@ static run_outcome run_stage2(stage_setting s, const budget *b, pminus1 *p) {
     return outcome == RUN_MADE_WAY && search_has_found(p->first) ? RUN_FINISHED : outcome;
 }
 
-static run_outcome run_stages(const stage_setting *s, const budget *b, bool keeps_stage1,
+static bool export_stage1(const stage_setting *s, const char *file, const stage1_result *result,
+                          bool is_old) {
+    AUTO_INTEGER(cofactor);
+    AUTO_INTEGER(x);
+    cofactor_value(cofactor, s->input->modulus, s->input->factors);
+    mpz_mod(x, result->value, cofactor);
+    text_builder out = {0};
+    export_power(&out,
+                 &(export_subject){s->input->modulus, s->input->factors, cofactor, result->b1}, x);
+    auto_free char *line = text_end(&out);
+    return export_append(file, line, is_old, s->why);
+}
+
+static run_outcome run_stages(const stage_setting *s, const budget *b, const job_options *options,
                               pminus1 *p) {
     const uint64_t b1 = p->bounds.b1;
     if (!find_stage1(s->claim, b1, &p->stage1, s->why)) return RUN_FAILED;
-    const run_outcome outcome = p->stage1.b1 == b1 ? RUN_FINISHED : run_stage1(*s, b1, &p->stage1);
+    const bool is_old = p->stage1.b1 == b1;
+    const run_outcome outcome = is_old ? RUN_FINISHED : run_stage1(*s, b1, &p->stage1);
     if (outcome != RUN_FINISHED) return outcome;
-    if (keeps_stage1 &&
+    if (options->export_file && !export_stage1(s, options->export_file, &p->stage1, is_old))
+        return RUN_FAILED;
+    if (options->keeps_stage1 &&
         !stage1_result_write(s->claim, stage1_kept_file(s->claim, b1).text, &p->stage1, s->why))
         return RUN_FAILED;
 
@@ -168,8 +185,7 @@ run_outcome pminus1_run(const claim *c, const pminus1_input *input, const run_op
     mpz_init(p->stage1.value);
     stage_setting setting = {c, input, observer, *run, why};
     setting.options.engine = ready.budget.request;
-    const run_outcome outcome =
-        run_stages(&setting, &ready.budget, options->chosen.keeps_stage1, p);
+    const run_outcome outcome = run_stages(&setting, &ready.budget, &options->chosen, p);
     if (outcome != RUN_FINISHED) {
         pminus1_discard(p);
         return outcome;

@@ -1,7 +1,7 @@
 #include "jobs/pminus1/stage1.h"
 
 #include "engine/factoring.h"
-#include "jobs/pminus1/primes.h"
+#include "factoring/primes.h"
 #include "mersenne/run/runner.h"
 
 enum { CHECKED_BLOCKS = 200, MOST_HALVINGS = 5 };
@@ -172,7 +172,7 @@ bool stage1_open(stage1 *s, uint32_t p, uint64_t from, uint64_t b1, mpz_t value,
                   .value = value,
                   .extends = from != 0};
     mpz_inits(s->exponent, s->sum, NULL);
-    return smooth_exponent(s->exponent, p, from, b1, why);
+    return smooth_exponent(s->exponent, 2 * p, from, b1, why);
 }
 
 void stage1_close(stage1 *s) { mpz_clears(s->exponent, s->sum, NULL); }

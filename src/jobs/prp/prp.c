@@ -200,7 +200,7 @@ static run_outcome run(const job_context *context, job_result *result, pending_j
         answer_of(job, &end.verdict), json_pack("{si}", "proof_power", power),
         label_of("%s%s", job->factors[0] ? " cofactor " : "", verdict_text(&end.verdict).text),
         .length = end.length};
-    result_put_run(result, end.shift, &end.history, false);
+    result_put_run(result, end.shift, &end.history, GERBICZ_CHECK);
     if (power) {
         json_put(result->answer, "proof",
                  json_pack("{si si si ss}", "version", 2, "power", power, "hashsize", 64, "md5",

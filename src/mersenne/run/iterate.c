@@ -142,8 +142,9 @@ static step accept_snapshot(loop *l) {
             slow_plan_should_end(&r->slow_plan))
             l->tries_fast_plan = true;
         const run_observer *observer = r->observer;
-        l->make_way =
-            (observer->on_save && observer->on_save(observer->context, &r->good)) || l->make_way;
+        l->make_way = (observer->on_save &&
+                       observer->on_save(observer->context, r->good.iteration, &r->good)) ||
+                      l->make_way;
     }
     return STEP_DONE;
 }

@@ -37,7 +37,21 @@ typedef struct {
     double activity_fraction;
     const char *background_check; /* the name of one that is running, or NULL */
     double iteration_squarings;   /* what an iteration of a stage costs; 0 for a test's */
+
+    /* A job with no sequence counts something else than iterations, as "curve". It may have several
+     * under way, which make up a part of what is left. */
+    const char *unit;
+    double under_way;
+    const char *remark; /* on its speed; or NULL */
 } progress;
+
+static inline double progress_fraction(const progress *now) {
+    return (now->iteration + now->under_way) / now->last_iteration;
+}
+
+static inline double progress_seconds_left(const progress *now) {
+    return now->iteration_seconds * (now->last_iteration - now->iteration - now->under_way);
+}
 
 typedef struct {
     uint64_t res64;
@@ -50,8 +64,11 @@ typedef struct {
     void *context;
     void (*on_progress)(void *context, const progress *now); /* several times a second */
     void (*on_report)(void *context, const progress *now, const interim *residue);
-    bool (*on_save)(void *context, const test_state *saved); /* true to make way for other work */
-    bool (*on_stretch)(void *context);                       /* the same, several times a second */
+
+    /* True to make way for other work. `reached` grows as the job goes on; `saved` is NULL for a
+     * job with no sequence. */
+    bool (*on_save)(void *context, uint32_t reached, const test_state *saved);
+    bool (*on_stretch)(void *context); /* the same, several times a second */
 
     /* The run is ending, and its last save has failed. True, after a wait, to try that again. */
     bool (*on_unsaved)(void *context, const failure *why);

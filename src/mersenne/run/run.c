@@ -61,7 +61,7 @@ static step run_to_the_end(runner *r, test_result *result) {
     return outcome == STEP_RETRY ? STEP_FAILED : outcome;
 }
 
-/* No test applies to an even exponent: Lucas's theorem says so, and 3 divides 2^2 - 1. */
+/* No test applies to the even prime: Lucas's theorem says so, and 3 divides 2^2 - 1. */
 static step judge_directly(modulus m, verdict *v) {
     AUTO_INTEGER(number);
     modulus_value(number, m);
@@ -99,8 +99,8 @@ run_outcome run_test(const claim *c, const sequence *steps, const assignment *jo
     saver_open(&r.saver, c, options->archive, &r.points);
 
     step outcome = !sequence_start(&r.start, steps, c->modulus, job, why) ? STEP_FAILED
-                   : c->modulus.exponent % 2 == 0 ? judge_directly(c->modulus, &result->verdict)
-                                                  : run_to_the_end(&r, result);
+                   : c->modulus.exponent == 2 ? judge_directly(c->modulus, &result->verdict)
+                                              : run_to_the_end(&r, result);
     engine_close(r.engine);
     if (outcome == STEP_STOPPED && r.is_called_away && !stop_requested()) outcome = STEP_MADE_WAY;
     if (outcome != STEP_STOPPED && outcome != STEP_MADE_WAY) {

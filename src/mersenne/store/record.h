@@ -21,6 +21,14 @@ typedef enum {
     RECORD_REFUSED, /* newer, or unreadable for now: leave it alone */
 } record_outcome;
 
+/* The envelope alone, round any body. Of the format, these take the magic, the version and the
+ * modulus. Reading sets `version` to the file's, and leaves the body at `contents->data`. */
+bool envelope_write(const char *file, const char *staging, record_format format,
+                    const bytes_view *body, size_t count, failure *why);
+record_outcome envelope_read(const char *file, record_format *format, size_t limit, bytes *contents,
+                             failure *why);
+record_outcome record_is_damaged(failure *why, const char *file, const char *how);
+
 size_t record_bytes(record_format format);
 
 bool record_write(const char *file, const char *staging, record_format format,

@@ -1,13 +1,13 @@
-/* The grid of numbers that a stage 2 covers, and the engine's registers and slots that both of its
- * methods use.
+/* The grid of numbers that a stage 2 covers.
  *
  * A prime q is mD - j or mD + j for some step m, and some j that is prime to D. Each step
- * multiplies the accumulator by a number that is 0 modulo a factor if the order of x there divides
- * any such q. */
+ * multiplies the accumulator by a number that is 0 modulo a factor if the order of stage 1's result
+ * there divides any such q. */
 #pragma once
 
 #include "base/failure.h"
 
+#include <stddef.h>
 #include <stdint.h>
 
 typedef enum { METHOD_CHEAPER, METHOD_PAIRING, METHOD_POLYNOMIAL, METHODS } stage2_method;
@@ -24,21 +24,9 @@ typedef struct {
     uint32_t batch; /* of a polynomial: the steps that one convolution makes */
 } grid;
 
-/* The check product is one that a check can also find directly from x. */
-enum {
-    ACCUMULATOR,
-    CHECK_PRODUCT,
-    CHIRP_VALUE,
-    CHIRP_RATIO,
-    BASE,
-    SPARE_A,
-    SPARE_B,
-    SPARE_C,
-    STAGE2_REGISTERS
-};
-
-/* No operation expects anything of the scratch slots. The methods' tables follow. */
-enum { SCRATCH_SLOTS = 5, CHIRP_SLOT = SCRATCH_SLOTS, FIRST_TABLE_SLOT };
+/* D is a small multiple of a primorial, since then few numbers are prime to it. */
+enum { PRIMORIAL_COUNT = 6, MOST_MULTIPLE = 13, D_CHOICES = PRIMORIAL_COUNT * MOST_MULTIPLE };
+uint32_t d_choice(size_t i);
 
 bool is_prime_to(uint64_t n, uint32_t d);
 uint32_t least_table(uint32_t d); /* the count of such j below D / 2 */
@@ -46,8 +34,10 @@ uint32_t greatest_prime_in(uint32_t d);
 
 uint64_t grid_first_step(const grid *s);
 uint64_t grid_steps(const grid *s);
-uint32_t grid_slots(const grid *s);
-uint32_t grid_terms(const grid *s); /* the most products in a sum */
 
-/* Whether it covers its primes, and can be run. */
-bool grid_is_sound(const grid *s, uint64_t b1);
+/* Whether it has primes to cover, covers them all, and has few enough steps to count. */
+bool grid_covers(const grid *s, uint64_t b1);
+
+/* For pairing: about how many products it takes, and how far its table reaches. */
+double grid_paired_products(const grid *s);
+double grid_greatest_j(const grid *s);

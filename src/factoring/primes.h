@@ -7,12 +7,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The exponent of stage 1: E(B1) is 2p times the greatest power of each prime that B1 allows. */
+/* The exponent of stage 1: E(B1) is the greatest power of each prime that B1 allows, times what is
+ * `known` to divide the group's order. */
 #define EXPONENT_BITS_PER_B1 1.4427 /* 1 / ln 2 */
 
 /* E(b1) / E(from), where E(0) = 1. No later check could notice a corrupt E, so it is compared with
  * a second product, modulo a prime. */
-bool smooth_exponent(mpz_t e, uint32_t p, uint64_t from, uint64_t b1, failure *why);
+bool smooth_exponent(mpz_t e, uint32_t known, uint64_t from, uint64_t b1, failure *why);
 
 /* Entry i tells whether first + i is prime. The caller frees it. */
 bool *primes_sieve(uint64_t first, size_t count);

@@ -1,4 +1,4 @@
-#include "jobs/pminus1/primes.h"
+#include "factoring/primes.h"
 
 #include "base/memory.h"
 #include "engine/modulus.h"
@@ -6,13 +6,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const uint32_t PRODUCT_MODULUS = 4294967291; /* above any B1 and any p */
+static const uint32_t PRODUCT_MODULUS = 4294967291; /* above any B1, and twice any p */
 
 /* A prime comes once for each k with prime^k <= B1. */
-static void multiply_primorials(mpz_t e, uint32_t p, uint64_t b1) {
+static void multiply_primorials(mpz_t e, uint32_t known, uint64_t b1) {
     AUTO_INTEGER(root);
     AUTO_INTEGER(primorial);
-    mpz_set_ui(e, b1 ? 2 * p : 1);
+    mpz_set_ui(e, b1 ? known : 1);
     for (unsigned k = 63; k > 0; k--) {
         mpz_set(root, MPZ_OF(b1));
         mpz_root(root, root, k);
@@ -28,8 +28,8 @@ static uint64_t prime_power_within(uint64_t prime, uint64_t bound) {
     return power;
 }
 
-static uint64_t remainder_by_sieve(uint32_t p, uint64_t from, uint64_t b1) {
-    uint64_t remainder = from ? 1 : 2 * p;
+static uint64_t remainder_by_sieve(uint32_t known, uint64_t from, uint64_t b1) {
+    uint64_t remainder = from ? 1 : known;
     auto_prime_walk walk = primes_between(2, b1);
     for (uint64_t q = 0; (q = primes_next(&walk));)
         remainder =
@@ -37,13 +37,13 @@ static uint64_t remainder_by_sieve(uint32_t p, uint64_t from, uint64_t b1) {
     return remainder;
 }
 
-bool smooth_exponent(mpz_t e, uint32_t p, uint64_t from, uint64_t b1, failure *why) {
+bool smooth_exponent(mpz_t e, uint32_t known, uint64_t from, uint64_t b1, failure *why) {
     AUTO_INTEGER(earlier);
-    multiply_primorials(e, p, b1);
-    multiply_primorials(earlier, p, from);
+    multiply_primorials(e, known, b1);
+    multiply_primorials(earlier, known, from);
     mpz_divexact(e, e, earlier);
-    return mpz_fdiv_ui(e, PRODUCT_MODULUS) == remainder_by_sieve(p, from, b1) ||
-           fail(why, "the exponent of P-1's stage 1 came out differently in two ways; test this "
+    return mpz_fdiv_ui(e, PRODUCT_MODULUS) == remainder_by_sieve(known, from, b1) ||
+           fail(why, "the exponent of stage 1 came out differently in two ways; test this "
                      "machine's processor and memory");
 }
 

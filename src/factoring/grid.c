@@ -1,8 +1,9 @@
-#include "jobs/pminus1/grid.h"
+#include "factoring/grid.h"
 
 #include "base/memory.h"
-#include "engine/factoring.h"
+#include "factoring/primes.h"
 
+#include <math.h>
 #include <strings.h>
 
 const char *method_name(stage2_method method) {
@@ -16,6 +17,11 @@ bool method_parse(const char *name, stage2_method *method, failure *why) {
     }
     return fail_input(why, "stage 2 has no method '%.40s'; use pairing, polynomial or cheaper",
                       name);
+}
+
+uint32_t d_choice(size_t i) {
+    static const uint32_t PRIMORIALS[PRIMORIAL_COUNT] = {2, 6, 30, 210, 2310, 30030};
+    return PRIMORIALS[i / MOST_MULTIPLE] * (uint32_t)(i % MOST_MULTIPLE + 1);
 }
 
 bool is_prime_to(uint64_t n, uint32_t d) { return mpn_gcd_1(&(mp_limb_t){n}, 1, d) == 1; }
@@ -54,19 +60,17 @@ uint64_t grid_first_step(const grid *s) {
 
 uint64_t grid_steps(const grid *s) { return nearest_step(s, s->b2) + 1 - grid_first_step(s); }
 
-/* The polynomial has n + 1 coefficients, and a batch needs 2n more values than it has steps. */
-uint32_t grid_slots(const grid *s) {
-    return FIRST_TABLE_SLOT +
-           (s->method == METHOD_PAIRING ? s->table : 3 * s->table + 1 + s->batch);
+bool grid_covers(const grid *s, uint64_t b1) {
+    return s->d >= 4 && s->d % 2 == 0 && greatest_prime_in(s->d) <= b1 && s->b2 > s->above &&
+           s->table >= least_table(s->d) && grid_steps(s) < UINT32_MAX;
 }
 
-uint32_t grid_terms(const grid *s) { return s->method == METHOD_PAIRING ? 2 : 2 * s->table + 1; }
-
-bool grid_is_sound(const grid *s, uint64_t b1) {
-    if (s->d < 4 || s->d % 2 != 0 || greatest_prime_in(s->d) > b1 || s->b2 <= s->above ||
-        s->table > MOST_SLOTS || grid_slots(s) > MOST_SLOTS || grid_steps(s) >= UINT32_MAX)
-        return false;
-    if (s->method == METHOD_PAIRING) return s->table >= least_table(s->d);
-    /* The first step reaches n values back, and x has no negative powers at hand. */
-    return s->table == least_table(s->d) && s->batch > 0 && grid_first_step(s) >= s->table;
+/* A prime has table / least_table places for a partner, each prime with a chance of about
+ * D / (phi(D) ln B2). The share that find one is a fit to counts from partners.c. */
+double grid_paired_products(const grid *s) {
+    const double least = least_table(s->d);
+    const double partners = s->table / least * s->d / (2 * least * log((double)s->b2));
+    return primes_estimate(s->above, s->b2) * (1 - partners / (partners + 0.6) / 2);
 }
+
+double grid_greatest_j(const grid *s) { return (double)s->table * s->d / (2 * least_table(s->d)); }

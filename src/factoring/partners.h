@@ -2,7 +2,7 @@
  * matched with partners where the table allows. A saved stage 2 relies on this very choice. */
 #pragma once
 
-#include "jobs/pminus1/grid.h"
+#include "factoring/grid.h"
 
 typedef struct {
     grid grid;
