@@ -54,8 +54,9 @@ static void note_long_activity(const progress *now) {
 static label pace_text(const progress *now) {
     const label speed = speed_text(now->iteration_seconds, now->unit);
     if (!now->unit) return speed;
+    if (!now->unit[0]) return label_of("%s", now->remark);
     return label_of("%s, %s", count_text(now->iteration, now->last_iteration, now->unit).text,
-                    now->remark ? now->remark : speed.text);
+                    speed.text);
 }
 
 static void show_progress(void *unused, const progress *now) {

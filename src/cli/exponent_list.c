@@ -1,7 +1,6 @@
 #include "cli/exponent_list.h"
 
-#include "base/memory.h"
-#include "engine/engine.h"
+#include "base/text.h"
 #include "factoring/primes.h"
 #include "mersenne/exponent.h"
 
@@ -20,8 +19,9 @@ bool exponent_list_append(exponent_list *list, uint32_t exponent, failure *why) 
 }
 
 static bool add_range(exponent_list *list, uint64_t first, uint64_t last, failure *why) {
-    if (last > MAX_EXPONENT)
-        return fail_input(why, "the range goes past the greatest exponent, %d", MAX_EXPONENT);
+    if (last > exponent_limit(list->rule))
+        return fail_input(why, "the range goes past the greatest exponent, %u",
+                          exponent_limit(list->rule));
     const size_t before = list->count;
     auto_prime_walk walk = primes_between(first, last);
     bool added = true;
@@ -39,7 +39,7 @@ static bool add_item(exponent_list *list, const char *item, failure *why) {
     if (dash && exponent_read_number(label_of("%.*s", (int)(dash - item), item).text, &first) &&
         exponent_read_number(dash + 1, &last))
         return add_range(list, first, last, why);
-    return (list->takes_composites ? exponent_parse_any : exponent_parse)(item, &exponent, why) &&
+    return exponent_parse_by(list->rule, item, &exponent, why) &&
            exponent_list_append(list, exponent, why);
 }
 

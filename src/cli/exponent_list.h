@@ -2,8 +2,8 @@
  * primes, or several of these between commas. */
 #pragma once
 
-#include "base/failure.h"
 #include "base/memory.h"
+#include "mersenne/exponent.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@
 typedef struct {
     uint32_t *exponents;
     size_t count;
-    bool takes_composites; /* one by one; a range is still its primes */
+    exponent_rule rule; /* a range is its primes, whatever this says */
 } exponent_list;
 
 static inline void exponent_list_free(exponent_list *list) { free(list->exponents); }

@@ -26,6 +26,18 @@ static bool is_spelt_out(const option_spec *option, const char *typed) {
     return strcspn(name, "=") == strlen(option->name);
 }
 
+/* An option whose value may be left out, and has no = in the help, takes the next word if that is a
+ * range or a short number. */
+static const char *value_of(const option_spec *option, char **argv) {
+    const char *next = argv[optind];
+    if (optarg || argument_rule(option) != optional_argument || option->argument[1] == '=')
+        return optarg;
+    const bool is_value = next && isdigit((unsigned char)*next) && !strchr(next, '^') &&
+                          (strspn(next, DECIMAL_DIGITS) <= 3 || strchr(next, '-'));
+    optind += is_value;
+    return is_value ? next : "";
+}
+
 static bool take_flag(int code, char **argv, choices *chosen, failure *why) {
     const char *typed = argv[optind - (optarg && optarg == argv[optind - 1] ? 2 : 1)];
     if (code == ':') return fail_input(why, "%s needs a value; see cllucas --help", typed);
@@ -35,7 +47,7 @@ static bool take_flag(int code, char **argv, choices *chosen, failure *why) {
             return fail_input(why, "'%.40s' is not an exponent; give a prime from 2 up", typed);
         return fail_input(why, "unknown option '%.40s'; see cllucas --help", typed);
     }
-    return option_set(option, optarg, chosen, why) ||
+    return option_set(option, value_of(option, argv), chosen, why) ||
            fail_input(why, "%.*s %s", (int)strcspn(typed, "="), typed, why->text);
 }
 

@@ -89,6 +89,10 @@ static bool read_factoring(const choices *chosen, job_options *options, failure 
     if (chosen->pminus1 && (!chosen->exponent || chosen->prp))
         return fail_input(why, "--pminus1 goes with -e, and not with --prp; in a queue, write "
                                "Pminus1=1,2,p,-1,B1,B2 or Pfactor=p");
+    if (chosen->trial_factor &&
+        (!chosen->exponent || chosen->prp || chosen->pminus1 || chosen->ecm || chosen->ll))
+        return fail_input(why, "--trial-factor goes with -e, and with no other kind of job; in a "
+                               "queue, write Factor=p,LO,HI");
     if (chosen->ecm && (!chosen->exponent || chosen->prp || chosen->pminus1))
         return fail_input(why,
                           "--ecm goes with -e, and with no other kind of job; in a queue, write "

@@ -35,7 +35,7 @@ const option_spec OPTIONS[] = {
     COMMAND("setup-primenet", 0, setup_primenet, "FILE",
             "prepare the folder for this autoprimenet.py"),
     COMMAND("self-test", 'r', self_test, "[=WHAT]",
-            "check the device; WHAT is full, or lengths as 1M-8M"),
+            "check the device; WHAT: full, factoring, or as 1M-8M"),
     COMMAND("memtest", 0, memtest, "[=MIB]", "check the device's memory"),
     COMMAND("benchmark", 0, benchmark, NULL, "time an iteration of each exponent that follows"),
     COMMAND("tune", 0, tune, NULL, "find and remember the fastest plan for each"),
@@ -48,6 +48,8 @@ const option_spec OPTIONS[] = {
     COMMAND("as-helper", 0, as_helper, NULL, NULL),
 
     SWITCH("prp", 0, prp, FLAG_ONLY, "with -e or --benchmark, PRP in place of Lucas-Lehmer"),
+    TEXT("trial-factor", 0, trial_factor, "[LO-HI]", FLAG_ONLY,
+         "with -e, try all factors of so many bits (as pays)"),
     SWITCH("pminus1", 0, pminus1, FLAG_ONLY, "with -e, seek a factor by the P-1 method"),
     SWITCH("ecm", 0, ecm, FLAG_ONLY, "with -e, seek a factor with elliptic curves"),
     TEXT("b1", 0, b1, "N", FLAG_ONLY, "the first bound of either, such as 5e5 or 500K (chosen)"),
@@ -168,7 +170,7 @@ bool option_set(const option_spec *option, const char *value, choices *chosen, f
     case OPTION_SWITCH: *(bool *)field = value == NULL; break;
     case OPTION_NEGATION: *(bool *)field = false; break;
     case OPTION_TEXT:
-        if (!*value) return fail_input(why, "must not be empty");
+        if (!*value && option->argument[0] != '[') return fail_input(why, "must not be empty");
         set_text(field, value);
         break;
     case OPTION_NUMBER:

@@ -18,7 +18,8 @@ typedef struct {
     char *dir, *config, *devices, *engine, *fft_length, *plan, *save_folder, *proof_folder,
         *proof_disk;
     char *user, *computer, *work_file, *results_file, *log_file, *notify, *ll_check;
-    char *b1, *b2, *curves, *sigma, *export_file, *stage2, *device_memory, *status_folder, *factors;
+    char *b1, *b2, *curves, *sigma, *trial_factor, *export_file, *stage2, *device_memory,
+        *status_folder, *factors;
     char *as_worker;
 } choices;
 
@@ -35,10 +36,11 @@ typedef struct {
     const char *name; /* in the settings file, with _ for - */
     char letter;      /* or 0 */
     option_type type;
-    size_t offset;        /* in `choices` */
-    const char *argument; /* its name in the help; [=X] is optional, a|b a choice; or NULL */
-    const char *help;     /* NULL to leave it out of the help */
-    bool is_setting;      /* it may stand in the settings file */
+    size_t offset; /* in `choices` */
+    const char
+        *argument;    /* its name in the help; [=X] and [X] are optional, a|b a choice; or NULL */
+    const char *help; /* NULL to leave it out of the help */
+    bool is_setting;  /* it may stand in the settings file */
     int64_t least, most;
 } option_spec;
 

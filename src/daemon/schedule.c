@@ -33,8 +33,9 @@ static double iteration_effort(double exponent) { return exponent * log2(exponen
 static void find_running_workers(schedule *s, const json_t *statuses) {
     EACH_JSON(status, statuses) {
         const json_t *job = json_object_get(status, "job");
-        const double seconds = json_number_in(job, "iteration_seconds") /
-                               fmax(json_number_in(job, "iteration_squarings"), 1);
+        const double squarings = json_number_in(job, "iteration_squarings");
+        const double seconds =
+            json_number_in(job, "iteration_seconds") / (squarings > 0 ? squarings : 1);
         if (!json_flag_in(status, "alive") || seconds <= 0 ||
             json_is_false(json_object_get(status, "serves_queue")))
             continue;

@@ -63,8 +63,11 @@ label job_text(const json_t *job) {
     const label place = *unit ? count_text(iteration, last, unit)
                               : label_of("iteration %.0f of %.0f", iteration, last);
     const label speed = speed_text(json_number_in(job, "iteration_seconds"), unit);
-    return label_of("%s (%.2f%%), %s, ETA %s, %.0f errors", place.text,
-                    100 * job_position(job) / last, *remark ? remark : speed.text,
+    const double percent = 100 * job_position(job) / last;
+    const label state = json_object_get(job, "under_way") && !*unit
+                            ? label_of("%.2f%% done%s%s", percent, *remark ? ", " : "", remark)
+                            : label_of("%s (%.2f%%), %s", place.text, percent, speed.text);
+    return label_of("%s, ETA %s, %.0f errors", state.text,
                     duration_text(json_number_in(job, "eta_seconds")).text,
                     json_number_in(job, "errors"));
 }

@@ -15,8 +15,7 @@ bool read_whole(const char *field, const char *meaning, uint64_t most, uint64_t 
 }
 
 bool read_exponent(const char *field, assignment *job, failure *why) {
-    return (job->kind->takes_composites ? exponent_parse_any
-                                        : exponent_parse)(field, &job->modulus.exponent, why);
+    return exponent_parse_by(job->kind->exponents, field, &job->modulus.exponent, why);
 }
 
 bool read_mersenne(line_fields fields, assignment *job, failure *why) {

@@ -111,7 +111,7 @@ static json_t *error_counts(const uint32_t *errors, const char *check) {
 void result_put_run(job_result *result, int64_t shift, const test_history *history,
                     const char *check) {
     const bool has_jacobi = strcmp(check, JACOBI_CHECK) == 0;
-    json_put(result->answer, "fft-length", json_integer(result->length));
+    if (result->length) json_put(result->answer, "fft-length", json_integer(result->length));
     if (shift >= 0) json_put(result->answer, "shift-count", json_integer(shift));
     json_put_text(result->answer, "error-code",
                   label_of("%08X", error_code(history->errors, has_jacobi)).text);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/json_file.h"
+#include "mersenne/exponent.h"
 #include "mersenne/run/run.h"
 
 enum { ASSIGNMENT_ID_DIGITS = 32, MAX_LINE_BYTES = 8000, MOST_TERMS = 5 };
@@ -56,7 +57,7 @@ typedef struct {
     label summary;   /* what follows M( p ) in the line for people */
     label shortfall; /* what the user must hear of besides, if anything */
     label remark;    /* on that, for the end of the line for people */
-    uint32_t length;
+    uint32_t length; /* of its transform, or 0 */
 } job_result;
 
 /* A job whose work on the device is over, while the host's goes on in other threads. */
@@ -83,11 +84,12 @@ struct job_kind {
     const line_form *forms; /* the last has no keyword */
     const char *term_names[MOST_TERMS];
     bool takes_factors;
-    bool takes_composites; /* as exponents */
+    exponent_rule exponents;
 
     /* Running it. */
     bool is_urgent;        /* other jobs make way for it */
     bool seeks_factors;    /* its result's status is F if it finds one */
+    bool has_no_engine;    /* so no length or plan need suit it */
     const job_kind *prior; /* which may have to run first, and whose factor makes this needless */
     const sequence *sequence;      /* if it is one alone */
     path (*input_file)(modulus m); /* that it waits for */

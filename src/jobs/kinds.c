@@ -6,13 +6,15 @@
 #include "jobs/ll/ll.h"
 #include "jobs/pminus1/job.h"
 #include "jobs/prp/prp.h"
+#include "jobs/trial/job.h"
 #include "mersenne/exponent.h"
 #include "mersenne/factors.h"
 
 #include <ctype.h>
 #include <string.h>
 
-const job_kind *const JOB_KINDS[] = {&LL_JOB, &PRP_JOB, &CERT_JOB, &PMINUS1_JOB, &ECM_JOB, NULL};
+const job_kind *const JOB_KINDS[] = {&LL_JOB,  &PRP_JOB,   &CERT_JOB, &PMINUS1_JOB,
+                                     &ECM_JOB, &TRIAL_JOB, NULL};
 
 const job_kind *kind_of_result(const json_t *result) {
     for (const job_kind *const *kind = JOB_KINDS; *kind; kind++) {

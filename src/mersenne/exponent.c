@@ -20,27 +20,25 @@ bool exponent_read_number(const char *text, uint64_t *value) {
     return parse_whole(text, value);
 }
 
-static bool read_in_range(const char *text, const char *wanted, uint32_t *exponent, failure *why) {
-    uint64_t value = 0;
-    if (!exponent_read_number(text, &value)) {
-        return fail_input(why, "'%.40s' is not an exponent; give %s from 2 to %d in digits", text,
-                          wanted, MAX_EXPONENT);
-    }
-    if (value < 2 || value > MAX_EXPONENT) {
-        return fail_input(why, "exponent %.40s is out of range; give %s from 2 to %d", text, wanted,
-                          MAX_EXPONENT);
-    }
-    *exponent = (uint32_t)value;
-    return true;
-}
-
-bool exponent_parse_any(const char *text, uint32_t *exponent, failure *why) {
-    return read_in_range(text, "a number", exponent, why);
-}
+uint32_t exponent_limit(exponent_rule rule) { return rule.most ? rule.most : MAX_EXPONENT; }
 
 bool exponent_parse(const char *text, uint32_t *exponent, failure *why) {
-    if (!read_in_range(text, "a prime", exponent, why)) return false;
-    if (is_prime_exponent(*exponent)) return true;
+    return exponent_parse_by((exponent_rule){0}, text, exponent, why);
+}
+
+bool exponent_parse_by(exponent_rule rule, const char *text, uint32_t *exponent, failure *why) {
+    const char *wanted = rule.may_be_composite ? "a number" : "a prime";
+    uint64_t value = 0;
+    if (!exponent_read_number(text, &value)) {
+        return fail_input(why, "'%.40s' is not an exponent; give %s from 2 to %u in digits", text,
+                          wanted, exponent_limit(rule));
+    }
+    if (value < 2 || value > exponent_limit(rule)) {
+        return fail_input(why, "exponent %.40s is out of range; give %s from 2 to %u", text, wanted,
+                          exponent_limit(rule));
+    }
+    *exponent = (uint32_t)value;
+    if (rule.may_be_composite || is_prime_exponent(*exponent)) return true;
     uint32_t factor = 2;
     while (*exponent % factor != 0) factor++;
     return fail_input(why, "exponent %u is not prime (%u divides it), so neither is 2^%u - 1",

@@ -216,9 +216,10 @@ bool delivery_make(const claim *c, const assignment *job, const job_result *resu
     assignment listed = *job;
     const size_t copies = queue_file ? find_line(queue_file, &listed) : 0;
     auto_free char *line = result_line(result, listed.id[0] ? listed.id : job->id, settings);
+    const label length = result->length ? label_of(", n = %u", result->length) : (label){""};
     const label announcement =
-        label_of("M( %u )%s, n = %u, cllucas v" CLLUCAS_VERSION "%s", job->modulus.exponent,
-                 result->summary.text, result->length, result->remark.text);
+        label_of("M( %u )%s%s, cllucas v" CLLUCAS_VERSION "%s", job->modulus.exponent,
+                 result->summary.text, length.text, result->remark.text);
     const bool keeps_line =
         !result_is_of(result->answer, job->kind) && !result_has_factor(result->answer);
 

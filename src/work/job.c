@@ -90,7 +90,7 @@ bool job_check(const assignment *job, const work_settings *settings, failure *wh
     if (job->kind->check && !job->kind->check(job, &settings->run, why)) return false;
     if (settings->run.shift >= job->modulus.exponent)
         return fail_input(why, "--shift must be less than the exponent, %u", job->modulus.exponent);
-    return can_open(settings->run.engine, job->modulus, why);
+    return job->kind->has_no_engine || can_open(settings->run.engine, job->modulus, why);
 }
 
 bool job_check_paths(const work_settings *settings, failure *why) {
@@ -109,7 +109,7 @@ static run_options options_for(const assignment *job, const work_settings *setti
     options.first_save_seconds = settings->autoprimenet ? FIRST_PROGRESS_SECONDS : 0;
     options.engine.ruled_out.least_length = job->least_length;
     failure why;
-    if (!can_open(options.engine, job->modulus, &why)) {
+    if (job->least_length && !can_open(options.engine, job->modulus, &why)) {
         log_note("the length %s on the line of %s does not suit it, and is ignored",
                  length_text(job->least_length).text, modulus_name(job->modulus).text);
         options.engine.ruled_out.least_length = 0;

@@ -164,9 +164,10 @@ static json_t *describe_job(const progress *now) {
         (json_int_t)now->modulus.exponent, "iteration", (json_int_t)now->iteration,
         "last_iteration", (json_int_t)now->last_iteration, "length", (json_int_t)now->length,
         "device", now->device, "plan", now->plan, "iteration_seconds", now->iteration_seconds,
-        "iteration_squarings", LARGER(now->iteration_squarings, 1), "eta_seconds",
-        progress_seconds_left(now), "errors", (json_int_t)history_error_count(&now->history),
-        "activity", now->activity ? now->activity : now->background_check, "roundoff",
+        "iteration_squarings", now->iteration_squarings > 0 ? now->iteration_squarings : 1,
+        "eta_seconds", progress_seconds_left(now), "errors",
+        (json_int_t)history_error_count(&now->history), "activity",
+        now->activity ? now->activity : now->background_check, "roundoff",
         now->roundoff > 0 ? json_measurement(now->roundoff) : json_null(), "celsius",
         json_measurement(card.celsius), "watts", json_measurement(card.watts), "joules",
         json_measurement(energy_add(card.watts)));
@@ -184,11 +185,11 @@ void status_file_say_progress(const progress *now) {
     own.name = now->name;
     own.activity = now->activity;
     own.modulus = now->modulus;
-    own.interval = is_new || !now->length ? FIRST_WRITE_SECONDS
+    own.interval = is_new || !now->device ? FIRST_WRITE_SECONDS
                                           : SMALLER(1.25 * own.interval, SLOWEST_WRITE_SECONDS);
     own.next_write = clock_seconds() + own.interval;
     json_t *job = describe_job(now);
-    if (job && now->length && clock_seconds() >= own.next_sample) {
+    if (job && now->device && clock_seconds() >= own.next_sample) {
         failure why;
         own.next_sample = clock_seconds() + own.sample_seconds;
         if (!history_record(own.worker, job, &why)) complain(&why);

@@ -41,7 +41,7 @@ static void sum_up(const tally *t) {
 }
 
 bool command_clean(invocation *run, failure *why) {
-    auto_exponent_list named = {.takes_composites = true};
+    auto_exponent_list named = {.rule = {.may_be_composite = true, .most = UINT32_MAX}};
     tally t = {.removes = run->chosen.yes};
     for (size_t i = 0; i < run->rest.count; i++) {
         if (!exponent_list_add(&named, run->rest.words[i], why)) return false;

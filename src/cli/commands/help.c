@@ -16,7 +16,7 @@ static void show_option(const option_spec *option) {
     const char *argument = option->argument ? option->argument : "";
     const label names =
         label_of("%s--%s%s%s", option->letter ? label_of("-%c, ", option->letter).text : "    ",
-                 option->name, *argument && *argument != '[' ? " " : "", argument);
+                 option->name, *argument && !starts_with(argument, "[=") ? " " : "", argument);
     const bool is_long = strlen(names.text) + 2 > NAMES_WIDTH; /* two spaces part the columns */
     if (is_long) log_output("  %s", names.text);
     log_output("  %-*s%s", NAMES_WIDTH, is_long ? "" : names.text, option->help);

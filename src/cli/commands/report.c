@@ -6,6 +6,7 @@
 #include "base/stop.h"
 #include "cli/each_device.h"
 #include "cli/known.h"
+#include "cli/known_factors.h"
 #include "engine/setup/setup.h"
 #include "opencl/bandwidth.h"
 #include "opencl/memtest.h"
@@ -170,6 +171,20 @@ static void check_engine(report *r, const exponent_list *list, bool is_named,
     }
 }
 
+static void check_trial_factoring(report *r, const engine_preferences *preferences) {
+    const label subject = label_of("trial factoring with %s", engine_kind_name(preferences->kind));
+    trial_outcome found;
+    failure cause;
+    begin_step(r, subject.text);
+    if (!check_known_factor(KNOWN_FACTORS[0], preferences, TIMED_SECONDS, &found, &cause)) {
+        say_failure(r, subject.text, &cause);
+        return;
+    }
+    say(r, "Trial factoring in %s, to %u bits: %.0f GHz-days a day; agrees with gmp",
+        found.arithmetic.text, found.bits, found.credit);
+    r->rows++;
+}
+
 static void check_device(report *r, const exponent_list *list, bool is_named,
                          engine_request request, const engine_options *engines) {
     const device_info *device = &engines->device;
@@ -180,6 +195,10 @@ static void check_device(report *r, const exponent_list *list, bool is_named,
     for (size_t i = 0; i < engines->count; i++) {
         request.preferences.kind = engines->kinds[i];
         check_engine(r, list, is_named, request);
+    }
+    for (size_t i = 0; !is_named && i < engines->count; i++) {
+        request.preferences.kind = engines->kinds[i];
+        check_trial_factoring(r, &request.preferences);
     }
     say(r, "Passed %u, failed %u.", r->rows, r->failures);
     save(r, "");

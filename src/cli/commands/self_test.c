@@ -6,6 +6,8 @@
 #include "cli/commands.h"
 #include "cli/each_device.h"
 #include "cli/known.h"
+#include "cli/known_factors.h"
+#include "engine/batch.h"
 #include "engine/setup/setup.h"
 #include "mersenne/exponent.h"
 
@@ -18,6 +20,7 @@ typedef struct {
     engine_options engines;
     uint32_t least, most; /* lengths */
     bool hurries;         /* no lengths were named, so a sample of known residues will do */
+    bool has_lengths, has_factoring;
 } self_test_scope;
 
 /* The largest exponent that the length holds, which has the worst round-off. */
@@ -39,13 +42,18 @@ static bool scope_covers(const self_test_scope *scope, engine_kind kind, uint32_
 }
 
 static bool read_range(const char *text, self_test_scope *scope, failure *why) {
-    if (!*text || strcasecmp(text, "full") == 0) return true;
+    const bool is_whole = !*text || strcasecmp(text, "full") == 0;
+    scope->has_lengths = strcasecmp(text, "factoring") != 0;
+    scope->has_factoring = is_whole || !scope->has_lengths;
+    if (scope->has_factoring) return true;
     label copy = label_of("%s", text);
     char *most = copy.text, *least = strsep(&most, "-");
     return (parse_length(least, &scope->least) &&
             parse_length(most ? most : least, &scope->most)) ||
-           fail_input(why, "--self-test takes full, a length or a range such as 1M-8M, not '%.40s'",
-                      text);
+           fail_input(
+               why,
+               "--self-test takes full, factoring, a length or a range such as 1M-8M, not '%.40s'",
+               text);
 }
 
 static bool follow_plan(const engine_preferences *preferences, self_test_scope *scope,
@@ -57,7 +65,7 @@ static bool follow_plan(const engine_preferences *preferences, self_test_scope *
         return fail_input(why, "the plan's length, %s, is not in the self-test's range; drop one",
                           length_text(length).text);
     scope->least = scope->most = length;
-    scope->hurries = false;
+    scope->hurries = scope->has_factoring = false;
     return true;
 }
 
@@ -77,8 +85,8 @@ static bool check_first_row(engine_request request, const self_test_scope *scope
                       length_text(engine_length_for(kind, MAX_EXPONENT)).text);
 }
 
-/* `range` is empty, full, a length or two. A plan in the preferences narrows the scope to its own
- * engine and length. Fails if that leaves nothing. */
+/* `range` is empty, full, factoring, a length or two. A plan in the preferences narrows the scope
+ * to its own engine and length. Fails if that leaves nothing. */
 static bool scope_choose(const char *range, const engine_preferences *preferences,
                          self_test_scope *scope, failure *why) {
     *scope = (self_test_scope){.most = UINT32_MAX, .hurries = !*range};
@@ -89,6 +97,7 @@ static bool scope_choose(const char *range, const engine_preferences *preference
 
 enum { ROUNDOFF_ITERATIONS = 10000, EXACT_ITERATIONS = 1000, COMPARED_ITERATIONS = 1000 };
 static const double QUICK_SECONDS = 35, LONGEST_ROW_SECONDS = 15;
+static const double FACTORING_SECONDS = 0.2;
 static const double GPU_ROUNDOFF_SECONDS = 300, CPU_ROUNDOFF_SECONDS = 3;
 
 typedef struct {
@@ -109,26 +118,43 @@ static engine *open_row(self_test *t, engine_kind kind, const sequence *steps, u
     return engine_open(&request, why);
 }
 
+/* What a row shows before its result. */
+typedef struct {
+    const char *test, *engine, *device; /* the last is NULL if nothing has opened */
+    uint32_t exponent;
+    label figures;
+    const char *reference;
+} row_text;
+
 /* `why` is NULL for a row that passed. One that the device has no room for says nothing against
- * it, and is skipped. Closes the engine, which is NULL if it did not open. */
-static void end_row(self_test *t, const char *test, uint32_t exponent, engine *e, measurement m,
-                    const char *reference, const failure *why) {
-    if (why && !e && is_refusal(why->blame)) {
+ * it, and is skipped. */
+static void show_row(self_test *t, row_text row, const failure *why) {
+    if (why && !row.device && is_refusal(why->blame)) {
         log_note("skipping a row: %s", why->text);
         t->skipped++;
         return;
     }
     if (t->passed + t->failed == 0) {
-        if (e) log_output("Self-test of %s", e->about.device.text);
+        if (row.device) log_output("Self-test of %s", row.device);
         log_output("%-6s %-6s %10s %8s %10s %10s %12s  %-9s %s", "test", "engine", "exponent",
                    "length", "iterations", "round-off", "us/iter", "against", "result");
     }
-    log_output("%-6s %-6s %10u %8s %10u %10.4f %12.2f  %-9s %s%s", test,
-               e ? engine_kind_name(e->about.kind) : "-", exponent,
-               e ? length_text(e->about.length).text : "-", m.iterations, m.roundoff,
-               m.iteration_seconds * 1e6, reference, why ? "FAILED: " : "ok", why ? why->text : "");
+    log_output("%-6s %-6s %10u %s  %-9s %s%s", row.test, row.engine, row.exponent, row.figures.text,
+               row.reference, why ? "FAILED: " : "ok", why ? why->text : "");
     ++*(why ? &t->failed : &t->passed);
-    if (!why && exponent > t->timed_exponent) {
+}
+
+/* Closes the engine, which is NULL if it did not open. */
+static void end_row(self_test *t, const char *test, uint32_t exponent, engine *e, measurement m,
+                    const char *reference, const failure *why) {
+    const label figures =
+        label_of("%8s %10u %10.4f %12.2f", e ? length_text(e->about.length).text : "-",
+                 m.iterations, m.roundoff, m.iteration_seconds * 1e6);
+    show_row(t,
+             (row_text){test, e ? engine_kind_name(e->about.kind) : "-",
+                        e ? e->about.device.text : NULL, exponent, figures, reference},
+             why);
+    if (!why && !e->batch && exponent > t->timed_exponent) {
         t->timed_exponent = exponent;
         t->timed_seconds = m.iteration_seconds;
     }
@@ -235,6 +261,59 @@ static void compare_with_usual_engine(self_test *t, engine_kind kind) {
     }
 }
 
+static void check_transforms(self_test *t) {
+    if (!t->scope.hurries) check_lengths(t);
+    check_sequences(t);
+    for (size_t i = 1; i < t->scope.engines.count; i++)
+        compare_with_usual_engine(t, t->scope.engines.kinds[i]);
+}
+
+/* A CPU takes so long to build the wider programs that a user in a hurry gets only the first. */
+static void check_trial_factoring(self_test *t, engine_kind kind) {
+    const bool is_brief = t->scope.hurries && !t->scope.engines.device.is_gpu;
+    engine_preferences preferences = t->request.preferences;
+    preferences.kind = kind;
+    for (size_t i = 0; i < (is_brief ? 1 : KNOWN_FACTOR_COUNT); i++) {
+        failure why;
+        trial_outcome found;
+        const bool right =
+            check_known_factor(KNOWN_FACTORS[i], &preferences, FACTORING_SECONDS, &found, &why);
+        const label figures = label_of("%3u bits %10s %10s %12s", found.bits, "-", "-", "-");
+        show_row(t,
+                 (row_text){"TF", engine_kind_name(kind),
+                            found.device.text[0] ? found.device.text : NULL,
+                            KNOWN_FACTORS[i].exponent, figures, "gmp"},
+                 right ? NULL : &why);
+    }
+}
+
+/* Opening a batch compares every kind of formula with GMP. */
+static void check_batch(self_test *t, engine_kind kind, uint32_t exponent) {
+    failure why;
+    measurement m = {0};
+    engine_request request = t->request;
+    request.preferences.kind = kind;
+    request.preferences.recheck = true;
+    request.problem =
+        (engine_problem){{exponent}, .slots = LEAST_SLOTS, .members = 1, .terms = FORMULA_TERMS};
+    engine *e = engine_batch_find(&request, &request.problem.members, &why)
+                    ? engine_open(&request, &why)
+                    : NULL;
+    const bool right = e && engine_measure(e, FACTORING_SECONDS, UINT32_MAX, &m, &why);
+    end_row(t, "batch", exponent, e, m, "gmp", right ? NULL : &why);
+}
+
+static void check_factoring(self_test *t) {
+    static const uint32_t BATCH_EXPONENTS[] = {4423, 110503, 1398269, 20996011};
+    const self_test_scope *scope = &t->scope;
+    for (const engine_kind *kind = scope->engines.kinds;
+         kind < scope->engines.kinds + scope->engines.count; kind++) {
+        check_trial_factoring(t, *kind);
+        for (size_t i = 0; !scope->hurries && i < COUNT_OF(BATCH_EXPONENTS); i++)
+            check_batch(t, *kind, BATCH_EXPONENTS[i]);
+    }
+}
+
 static bool give_verdict(const self_test *t, failure *why) {
     if (t->failed)
         return fail(why,
@@ -254,10 +333,8 @@ static bool test_device(const invocation *run, engine_request request, void *unu
     if (!scope_choose(run->chosen.self_test, &t.request.preferences, &t.scope, why)) return false;
 
     t.request.preferences.strict = true;
-    if (!t.scope.hurries) check_lengths(&t);
-    check_sequences(&t);
-    for (size_t i = 1; i < t.scope.engines.count; i++)
-        compare_with_usual_engine(&t, t.scope.engines.kinds[i]);
+    if (t.scope.has_lengths) check_transforms(&t);
+    if (t.scope.has_factoring) check_factoring(&t);
     return give_verdict(&t, why);
 }
 

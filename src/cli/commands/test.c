@@ -8,10 +8,15 @@
 #include "jobs/pminus1/bounds.h"
 #include "jobs/pminus1/job.h"
 #include "jobs/prp/prp.h"
+#include "jobs/trial/job.h"
 #include "work/job.h"
 #include "work/series.h"
 
 static bool read_job(const choices *chosen, assignment *job, failure *why) {
+    if (chosen->trial_factor) {
+        *job = (assignment){.kind = &TRIAL_JOB};
+        return trial_read_range(chosen->trial_factor, job, why);
+    }
     if (chosen->ecm) {
         *job = (assignment){.kind = &ECM_JOB};
         return ecm_read_options(chosen->b1, chosen->b2, chosen->curves, chosen->sigma, job, why);
@@ -37,7 +42,7 @@ static bool read_factors(const char *factors, const exponent_list *list, assignm
 /* Only the least and the greatest exponent are checked: settings that suit those suit all. */
 static bool read_exponents(const invocation *run, assignment *job, exponent_list *list,
                            failure *why) {
-    list->takes_composites = job->kind->takes_composites;
+    list->rule = job->kind->exponents;
     bool is_read = exponent_list_add(list, run->chosen.exponent, why);
     for (size_t i = 0; is_read && i < run->rest.count; i++)
         is_read = exponent_list_add(list, run->rest.words[i], why);

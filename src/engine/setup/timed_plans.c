@@ -85,16 +85,18 @@ static label engine_subject(const plan_limits *limits, uint32_t exponent) {
     return label_of("%s%s.engine", lengths.text + 1, limits->is_batched ? "-batch" : "");
 }
 
+static engine_kind kind_read(const device_info *device, const plan_limits *limits, label subject) {
+    engine_kind kind = ENGINE_AUTOMATIC;
+    const bool is_read =
+        engine_kind_parse(memo_read(device, limits, subject).text, &kind, &(failure){0});
+    return is_read && kind != ENGINE_GMP ? kind : ENGINE_AUTOMATIC;
+}
+
+/* On an H100 the NTT engine was the slower at every size that was timed. */
 engine_kind timed_engine_find(const device_info *device, const plan_limits *limits,
                               uint32_t exponent) {
-    failure ignored;
-    engine_kind kind = ENGINE_AUTOMATIC;
-    if (engine_kind_parse(memo_read(device, limits, engine_subject(limits, exponent)).text, &kind,
-                          &ignored) &&
-        kind != ENGINE_GMP)
-        return kind;
-    /* There the NTT engine was the slower at every size that was timed. */
-    return is_whole_h100(limits) ? ENGINE_FFT : ENGINE_AUTOMATIC;
+    const engine_kind kind = kind_read(device, limits, engine_subject(limits, exponent));
+    return kind == ENGINE_AUTOMATIC && is_whole_h100(limits) ? ENGINE_FFT : kind;
 }
 
 bool timed_engine_remember(const device_info *device, const plan_limits *limits, uint32_t exponent,
@@ -106,6 +108,16 @@ bool timed_engine_remember(const device_info *device, const plan_limits *limits,
 /* For the memos about the device itself, to which no limit on a plan matters. */
 static plan_limits whole_device(const device_info *device) {
     return limits_of(device, &(engine_request){0});
+}
+
+engine_kind timed_kind_find(const device_info *device, label subject) {
+    const plan_limits whole = whole_device(device);
+    return kind_read(device, &whole, subject);
+}
+
+bool timed_kind_remember(const device_info *device, label subject, engine_kind kind, failure *why) {
+    const plan_limits whole = whole_device(device);
+    return memo_write(device, &whole, subject, engine_kind_name(kind), why);
 }
 
 typedef struct {

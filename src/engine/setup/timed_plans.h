@@ -18,6 +18,10 @@ engine_kind timed_engine_find(const device_info *device, const plan_limits *limi
 bool timed_engine_remember(const device_info *device, const plan_limits *limits, uint32_t exponent,
                            engine_kind kind, failure *why);
 
+/* The same for work that has no plan, under a name that suits a file. */
+engine_kind timed_kind_find(const device_info *device, label subject);
+bool timed_kind_remember(const device_info *device, label subject, engine_kind kind, failure *why);
+
 bool timed_memory_find(const device_info *device, memory_speed *speed);
 bool timed_memory_remember(const device_info *device, memory_speed speed, failure *why);
 

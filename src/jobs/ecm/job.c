@@ -209,7 +209,7 @@ const job_kind ECM_JOB = {
     .forms = (const line_form[]){{"ECM2", read_line, 0}, {"ECM", read_line, 0}, {0}},
     .term_names = {"b1", "b2", "curves", "sigma", "edwards_sigma"},
     .takes_factors = true,
-    .takes_composites = true,
+    .exponents = {.may_be_composite = true},
     .seeks_factors = true,
     .check = check,
     .squarings = squarings,

@@ -257,7 +257,7 @@ const job_kind PMINUS1_JOB = {
     .forms = (const line_form[]){{"Pfactor", read_pfactor, 0}, {"Pminus1", read_pminus1, 0}, {0}},
     .term_names = {"b1", "b2", "b2_start"},
     .takes_factors = true,
-    .takes_composites = true,
+    .exponents = {.may_be_composite = true},
     .seeks_factors = true,
     .check = check,
     .squarings = squarings,

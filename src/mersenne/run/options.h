@@ -38,11 +38,11 @@ typedef struct {
     const char *background_check; /* the name of one that is running, or NULL */
     double iteration_squarings;   /* what an iteration of a stage costs; 0 for a test's */
 
-    /* A job with no sequence counts something else than iterations, as "curve". It may have several
-     * under way, which make up a part of what is left. */
+    /* A job with no sequence counts something else than iterations, as "curve"; or with "", nothing
+     * that people would. It may have several under way, which make up a part of what is left. */
     const char *unit;
     double under_way;
-    const char *remark; /* on its speed; or NULL */
+    const char *remark; /* with "", on its place and its speed; unless it has an activity */
 } progress;
 
 static inline double progress_fraction(const progress *now) {
