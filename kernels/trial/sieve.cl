@@ -42,23 +42,35 @@ INLINE uint first_multiple(row_prime prime, uint offset) {
     return min(index, index - prime.q);
 }
 
-// The first `crew_primes` have enough multiples for a crew. Each of its threads then keeps to one
-// bit, in every qth word.
+// How many of the primes, from the least on, have enough multiples in a window for a crew; how many
+// may have several; and how many there are.
+typedef struct {
+    uint for_crews, with_several, all;
+} prime_counts;
+
+INLINE void strike(local uint *struck, uint index) {
+    atomic_or(struck + index / 32, 1u << index % 32);
+}
+
+// Each thread of a crew keeps to one bit, in every qth word.
 INLINE void sieve_window(local uint *struck, window w, global const row_prime *primes,
-                         uint crew_primes, uint prime_count) {
+                         prime_counts counts) {
     const uint thread = get_local_id(0), words = DIVIDE_UP(w.length, 32);
     EACH_ITEM(word, words, thread, THREADS)
         struck[word] = word == w.length / 32 ? ~0u << w.length % 32 : 0;
     sync_group();
-    EACH_ITEM(i, crew_primes, thread / CREW, THREADS / CREW) {
+    EACH_ITEM(i, counts.for_crews, thread / CREW, THREADS / CREW) {
         const row_prime prime = primes[i];
         const uint index = first_multiple(prime, w.offset) + thread % CREW * prime.q;
         EACH_ITEM(word, words, index / 32, prime.q) atomic_or(struck + word, 1u << index % 32);
     }
-    EACH_ITEM(i, prime_count, crew_primes + thread, THREADS) {
+    EACH_ITEM(i, counts.with_several, counts.for_crews + thread, THREADS) {
         const row_prime prime = primes[i];
-        EACH_ITEM(index, w.length, first_multiple(prime, w.offset), prime.q)
-            atomic_or(struck + index / 32, 1u << index % 32);
+        EACH_ITEM(index, w.length, first_multiple(prime, w.offset), prime.q) strike(struck, index);
+    }
+    _Pragma("unroll 4") for (uint i = counts.with_several + thread; i < counts.all; i += THREADS) {
+        const uint index = first_multiple(primes[i], w.offset);
+        if (index < w.length) strike(struck, index);
     }
     sync_group();
 }

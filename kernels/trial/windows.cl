@@ -48,10 +48,3 @@ INLINE window open_window(candidate start, ulong twice_p, ulong span, uint lines
 INLINE candidate candidate_at(window w, uint index) {
     return candidate_plus(w.first, w.step * index, 0);
 }
-
-// How to reach the power: from 2^start, so many squarings, each followed by a doubling if its bit
-// is set. The bits are read from the top.
-typedef struct {
-    uint start, squarings, bits;
-    uint split; // for doubles.cl
-} chain;

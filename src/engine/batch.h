@@ -45,7 +45,9 @@ struct batch_ops {
     void (*load)(engine *e, uint32_t slot, mpz_srcptr values);
 
     /* Up to MOST_FORMULAS at once, with different targets. All read the slots as they were before.
-     * Those whose results are needed soonest should come first. */
+     *
+     * It is fastest if those whose results are needed soonest come first; and if formula k
+     * overwrites result k of the step before, which the later ones do not read. */
     void (*compute)(engine *e, const formula *formulas, size_t count);
 
     /* Waits for all that is queued. The values are fully reduced. */

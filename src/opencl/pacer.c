@@ -11,8 +11,8 @@ enum { MAX_BATCH_STEPS = 20000 };
 
 uint32_t pacer_batch_size(const pacer *p) {
     const double seconds = p->polite_steps ? POLITE_BATCH_SECONDS : BATCH_SECONDS;
-    const double most =
-        p->polite_steps ? SMALLER(p->polite_steps, MAX_BATCH_STEPS) : MAX_BATCH_STEPS;
+    const uint32_t usual = p->most_steps ? p->most_steps / 4 : MAX_BATCH_STEPS;
+    const double most = p->polite_steps ? SMALLER(p->polite_steps, usual) : usual;
     return (uint32_t)fmax(1, fmin(most, seconds / p->step_seconds));
 }
 
@@ -45,7 +45,9 @@ void pacer_add(pacer *p, uint32_t steps) {
     }
     while (p->next - p->oldest > 1) {
         const double queued = (double)p->queued_steps * p->step_seconds;
-        if (queued <= QUEUE_SECONDS && p->next - p->oldest < PACER_MAX_BATCHES) break;
+        if (queued <= QUEUE_SECONDS && (!p->most_steps || p->queued_steps <= p->most_steps) &&
+            p->next - p->oldest < PACER_MAX_BATCHES)
+            break;
         retire_oldest(p, fmin(queued, QUEUE_SECONDS) / 16);
     }
 }

@@ -9,6 +9,7 @@ enum { PACER_MAX_BATCHES = 64 };
 typedef struct {
     session *session;
     uint32_t polite_steps; /* if not 0, the device goes idle after this many at most */
+    uint32_t most_steps;   /* if not 0, no more are queued */
     double step_seconds;
 
     struct {

@@ -7,7 +7,7 @@
 #include "opencl/pacer.h"
 #include "opencl/program.h"
 
-#include <string.h>
+#include <math.h>
 
 enum { GPU_THREADS = 256, CREW = 32, PREPARING_THREADS = 32 };
 enum { MOST_WINDOW_WORDS = 8192, MOST_ROWS = 32 };
@@ -17,10 +17,9 @@ enum { CREW_STRIKES = 4 };
 
 /* The pacer counts steps of so many lines. A first guess of their time takes a line to cost what
  * this many instructions do, in all the classes. */
-enum { STEP_LINES = 256, LINE_INSTRUCTIONS = 200000 };
+enum { STEP_LINES = 256, LINE_INSTRUCTIONS = 150000 };
 
-/* The last levels of the narrow programs, and the bits of the integers' limbs. */
-enum { LAST_NARROW_DOUBLES = 80, LAST_NARROW_INTEGERS = 86, LIMB_BITS = 30, NARROW_SPLIT = 32 };
+static const double LONG_LEVEL_SECONDS = 10;
 
 typedef struct {
     searcher public;
@@ -29,7 +28,6 @@ typedef struct {
     program program;
     cl_kernel prepare, search;
     pacer pacer;
-    bool is_wide;
     uint32_t threads;
     cl_mem classes, primes, table, report;
     struct {
@@ -38,9 +36,13 @@ typedef struct {
     } pages[SEARCHER_PAGES];
 } device_searcher;
 
-/* As in kernels/trial/windows.cl. */
+/* As in kernels/trial/sieve.cl and search.cl. */
 typedef struct {
-    uint32_t start, squarings, bits, split;
+    uint32_t for_crews, with_several, all;
+} prime_counts;
+
+typedef struct {
+    uint32_t start, squarings, bits;
 } chain;
 
 /* Puts a squaring before the others. */
@@ -50,20 +52,35 @@ static void prepend(chain *way, bool doubles) {
 }
 
 /* The top bits of p give a first power that is below f. */
-static chain chain_for_doubles(uint32_t p, uint32_t level, bool is_wide) {
-    chain way = {.start = p, .split = is_wide ? level / 2 : SMALLER(level / 2, NARROW_SPLIT)};
+static chain chain_for_doubles(uint32_t p, uint32_t level) {
+    chain way = {.start = p};
     for (; way.start > level; way.start /= 2) prepend(&way, way.start % 2);
     return way;
 }
 
 /* With R = 2^r, a squaring takes 2^(r - e) to 2^(r - 2e), and a doubling takes 1 from e. */
-static chain chain_for_integers(uint32_t p, bool is_wide) {
-    const uint32_t r = LIMB_BITS * (is_wide ? 4 : 3);
+static chain chain_for_integers(uint32_t p, uint32_t r) {
     chain way = {0};
     uint64_t e = (uint64_t)p + r;
     for (; e > r; e = DIVIDE_UP(e, 2)) prepend(&way, e % 2);
     way.start = r - (uint32_t)e;
     return way;
+}
+
+/* kernels/trial/doubles.cl and integers.cl say what each can hold. */
+number_shape shape_for_level(engine_kind kind, uint32_t level) {
+    static const number_shape DOUBLES[] = {{49, 2, 16}, {79, 2, 32}, {89, 2, 42},
+                                           {91, 2, 45}, {93, 2, 46}, {94, 2, 47}},
+                              INTEGERS[] = {{86, 3, 30}, {94, 4, 30}};
+    const number_shape *shape = kind == ENGINE_FFT ? DOUBLES : INTEGERS;
+    while (shape->last_level < level) shape++;
+    return *shape;
+}
+
+static chain chain_for(engine_kind kind, uint32_t p, uint32_t level) {
+    const number_shape shape = shape_for_level(kind, level);
+    return kind == ENGINE_FFT ? chain_for_doubles(p, level)
+                              : chain_for_integers(p, shape.limbs * shape.bits);
 }
 
 static void begin(searcher *public, const stretch *s, size_t page) {
@@ -74,11 +91,10 @@ static void begin(searcher *public, const stretch *s, size_t page) {
     candidate_of(f, all->p, s->first_k);
     const cl_ulong low = mpz_getlimbn(f, 0), twice_p = 2ULL * all->p;
     const cl_uint high = (cl_uint)mpz_getlimbn(f, 1), first_class = windows_of(all, s).first_class;
-    const cl_uint crew_primes =
-        SMALLER(s->prime_count, primes_below(all, s->lines / (CREW * CREW_STRIKES)));
-    const chain way = public->kind == ENGINE_FFT
-                          ? chain_for_doubles(all->p, level_of(all->p, s->first_k), self->is_wide)
-                          : chain_for_integers(all->p, self->is_wide);
+    const prime_counts counts = {
+        SMALLER(s->prime_count, primes_below(all, s->lines / (CREW * CREW_STRIKES))),
+        SMALLER(s->prime_count, primes_below(all, s->lines)), s->prime_count};
+    const chain way = chain_for(public->kind, all->p, level_of(all->p, s->first_k));
     LAUNCH(device, self->prepare, s->prime_count / PREPARING_THREADS + 1, PREPARING_THREADS,
            ARGUMENT(self->primes), ARGUMENT(s->prime_count), ARGUMENT(low), ARGUMENT(high),
            ARGUMENT(twice_p), ARGUMENT(s->lines), ARGUMENT(s->rows), ARGUMENT(self->table),
@@ -86,8 +102,8 @@ static void begin(searcher *public, const stretch *s, size_t page) {
     LAUNCH_GRID(device, self->search, ((group_counts){all->class_count, s->rows, 1}), self->threads,
                 ARGUMENT(low), ARGUMENT(high), ARGUMENT(twice_p), ARGUMENT(s->span),
                 ARGUMENT(s->lines), ARGUMENT(self->classes), ARGUMENT(first_class),
-                ARGUMENT(self->table), ARGUMENT(crew_primes), ARGUMENT(s->prime_count),
-                ARGUMENT(way), ARGUMENT(s->challenge), ARGUMENT(self->report));
+                ARGUMENT(self->table), ARGUMENT(counts), ARGUMENT(way), ARGUMENT(s->challenge),
+                ARGUMENT(self->report));
     session_read(device, self->pages[page].report, self->report,
                  report_bytes(stretch_windows(all, s)));
     self->pages[page].mark = session_mark(device);
@@ -116,31 +132,47 @@ static void close_searcher(searcher *public) {
     free(self);
 }
 
-static uint32_t last_narrow_level(engine_kind kind) {
-    return kind == ENGINE_FFT ? LAST_NARROW_DOUBLES : LAST_NARROW_INTEGERS;
+static double line_seconds(const device_info *device) {
+    return LINE_INSTRUCTIONS / (1e6 * LARGER(device->megahertz, 1000) * LARGER(device->lanes, 1));
 }
 
-bool level_is_wide(engine_kind kind, uint32_t level) { return level > last_narrow_level(kind); }
+/* From this level on, a GPU repays the second that it takes to build a program for one chain. */
+static uint32_t first_long_level(const device_info *device, uint32_t p) {
+    const double lines = LONG_LEVEL_SECONDS / line_seconds(device);
+    return device->is_gpu ? (uint32_t)ceil(log2(lines * CLASS_PERIOD * 2 * p)) : MOST_FACTOR_BITS;
+}
 
 /* A CPU runs a group's threads in turn, so more of them only add overhead. */
-char *searcher_source(const device_info *device, engine_kind kind, bool is_wide,
-                      const engine_preferences *preferences, uint32_t *threads,
-                      uint32_t *window_words) {
+searcher_program searcher_program_for(const device_info *device, engine_kind kind, uint32_t p,
+                                      uint32_t level, const engine_preferences *preferences) {
     const plan_limits limits = limits_as_promised(
         device, limits_of(device, &(engine_request){.preferences = *preferences}));
-    *threads = device->is_gpu ? GPU_THREADS : CREW;
-    while (*threads > limits.max_threads && *threads > CREW) *threads /= 2;
-    const uint32_t other_words = *threads + 64; /* the counts, and what a compiler adds */
-    *window_words = SMALLER(MOST_WINDOW_WORDS, limits.local_memory / 4 - other_words);
+    const number_shape shape = shape_for_level(kind, level);
+    searcher_program made = {.threads = device->is_gpu ? GPU_THREADS : CREW,
+                             .is_for_one_chain = level >= first_long_level(device, p)};
+    made.last_level =
+        made.is_for_one_chain ? level : SMALLER(shape.last_level, first_long_level(device, p) - 1);
+    while (made.threads > limits.max_threads && made.threads > CREW) made.threads /= 2;
+    const uint32_t other_words = made.threads + 64; /* the counts, and what a compiler adds */
+    made.window_words = SMALLER(MOST_WINDOW_WORDS, limits.local_memory / 4 - other_words);
+
     text_builder *out = &(text_builder){0};
-    source_define(out, "THREADS", *threads);
-    source_define(out, "WINDOW_WORDS", *window_words);
-    source_define(out, "WIDE", is_wide); /* whether the factors need more limbs, or a longer part */
+    source_define(out, "THREADS", made.threads);
+    source_define(out, "WINDOW_WORDS", made.window_words);
+    source_define(out, "LIMBS", shape.limbs);
+    source_define(out, kind == ENGINE_FFT ? "SPLIT" : "LIMB_BITS", shape.bits);
     source_define(out, "PTX_GENERATION", limits.ptx_generation);
+    if (made.is_for_one_chain) {
+        const chain way = chain_for(kind, p, level);
+        source_define(out, "CHAIN_START", way.start);
+        source_define(out, "CHAIN_SQUARINGS", way.squarings);
+        source_define(out, "CHAIN_BITS", way.bits);
+    }
     source_include(out, "prelude.cl trial/reports.h trial/windows.cl trial/sieve.cl");
     source_include(out, kind == ENGINE_FFT ? "trial/doubles.cl" : "trial/integers.cl");
     source_include(out, "trial/search.cl");
-    return text_end(out);
+    made.source = text_end(out);
+    return made;
 }
 
 static void make_buffers(device_searcher *self) {
@@ -160,37 +192,33 @@ searcher *device_searcher_open(const candidates *all, const device_info *device,
                                failure *why) {
     device_searcher *self = allocate(1, sizeof *self);
     session *s = &self->session;
-    uint32_t words = 0;
+    const searcher_program made = searcher_program_for(device, kind, all->p, level, preferences);
     self->all = all;
-    self->is_wide = level_is_wide(kind, level);
-    auto_free char *source =
-        searcher_source(device, kind, self->is_wide, preferences, &self->threads, &words);
+    self->threads = made.threads;
     self->public = (searcher){begin,
                               collect,
                               next_lines,
                               close_searcher,
                               kind,
                               kind == ENGINE_FFT ? CENTRED_POWER : INVERSE_POWER,
-                              self->is_wide ? MOST_FACTOR_BITS - 1 : last_narrow_level(kind),
-                              32 * words,
+                              made.last_level,
+                              32 * made.window_words,
                               MOST_ROWS,
                               device->name,
                               device->pci_address,
-                              label_of("%s%s", self->is_wide ? "wide " : "",
-                                       kind == ENGINE_FFT ? "doubles" : "integers")};
+                              label_of("%s", kind == ENGINE_FFT ? "doubles" : "integers")};
     session_open(s, device);
-    program_open(&self->program, s, source, "-cl-std=CL1.2 -w");
+    program_open(&self->program, s, made.source, "-cl-std=CL1.2 -w");
+    free(made.source);
     self->prepare = program_kernel(&self->program, s, "prepare_sieve");
     self->search = program_kernel(&self->program, s, "search_windows");
     make_buffers(self);
-    const double instructions_a_second =
-        1e6 * LARGER(device->megahertz, 1000) * LARGER(device->lanes, 1);
-    self->pacer =
-        (pacer){.session = s,
-                .polite_steps = preferences->polite,
-                .step_seconds = (double)STEP_LINES * LINE_INSTRUCTIONS / instructions_a_second};
+    self->pacer = (pacer){.session = s,
+                          .polite_steps = preferences->polite,
+                          .step_seconds = STEP_LINES * line_seconds(device)};
+    /* A program for each exponent would fill the cache, and is seldom wanted twice. */
     failure not_saved;
-    if (!s->failed && !program_save_in_cache(&self->program, &not_saved))
+    if (!s->failed && !made.is_for_one_chain && !program_save_in_cache(&self->program, &not_saved))
         log_note("the kernels will be built again next time: %s", not_saved.text);
     if (!s->failed) return &self->public;
     fail(why, "trial factoring does not work on %s: %s", device->name.text, s->why.text);

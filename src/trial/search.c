@@ -11,7 +11,7 @@
 
 /* A prime that is far beyond a window's length costs more to visit than it saves. A CPU's atomic
  * operations are slow, and its windows short. */
-enum { SIEVE_REACH = 4, CPU_SIEVE_BOUND = 1 << 16 };
+enum { SIEVE_REACH = 6, CPU_SIEVE_BOUND = 1 << 16 };
 
 enum { WINDOWS_FOR_A_WITNESS = 509 };
 
@@ -235,7 +235,8 @@ static engine_kind faster_kind(uint32_t level, const engine_preferences *prefere
                                const engine_options *options, failure *why) {
     const uint32_t p = 140000041, timed_level = LARGER(level, 72);
     const label subject =
-        label_of("trial-%d%d", level_is_wide(ENGINE_FFT, level), level_is_wide(ENGINE_NTT, level));
+        label_of("trial-%u-%u", shape_for_level(ENGINE_FFT, timed_level).last_level,
+                 shape_for_level(ENGINE_NTT, timed_level).last_level);
     engine_kind winner = timed_kind_find(&options->device, subject);
     if (winner != ENGINE_AUTOMATIC) return winner;
     AUTO_INTEGER(first);

@@ -42,9 +42,19 @@ searcher *gmp_searcher_open(const candidates *all);
 searcher *device_searcher_open(const candidates *all, const device_info *device, engine_kind kind,
                                uint32_t level, const engine_preferences *preferences, failure *why);
 
-bool level_is_wide(engine_kind kind, uint32_t level); /* and so needs the slower program */
+/* How the kernels hold a number. Each has a program of its own, for the levels after the one
+ * before. */
+typedef struct {
+    uint32_t last_level, limbs, bits;
+} number_shape;
 
-/* That program's source, which the caller frees, and the threads of its groups. */
-char *searcher_source(const device_info *device, engine_kind kind, bool is_wide,
-                      const engine_preferences *preferences, uint32_t *threads,
-                      uint32_t *window_words);
+number_shape shape_for_level(engine_kind kind, uint32_t level);
+
+typedef struct {
+    char *source; /* which the caller frees */
+    uint32_t threads, window_words, last_level;
+    bool is_for_one_chain; /* and so for one exponent and one level */
+} searcher_program;
+
+searcher_program searcher_program_for(const device_info *device, engine_kind kind, uint32_t p,
+                                      uint32_t level, const engine_preferences *preferences);

@@ -26,7 +26,9 @@ TOLERATED_IN = {"multiply_rows": math.inf, "multiply_rows_by_stored": 2 * TOLERA
 def test_a_program_suits_its_card(about):
     kernels = compile_kernels(Path(FOLDER.name) / about["file"], about)
     print(about["card"], about.get("plan", ""), *kernels, sep="\n")
-    assert {"resident_iterations", "fused_columns", "step0"} & {k.name for k in kernels}
+    assert {"resident_iterations", "fused_columns", "step0", "search_windows"} & {
+        k.name for k in kernels
+    }
     assert 0 < max(k.local_bytes for k in kernels) <= about["local_memory"]
     assert [k for k in kernels if k.groups < about["groups"]] == []
     assert [k for k in kernels if k.spilled_bytes > TOLERATED_IN.get(k.name, TOLERATED_BYTES)] == []

@@ -164,6 +164,7 @@ const arithmetic FFT_ARITHMETIC = {
             .row_wave = 1030,
             .late_load = 397,
             .kept_element = 0.235,
+            .short_row = 12,
         },
     .write_source = write_source,
     .fill_twiddles = fill_twiddles,

@@ -10,6 +10,9 @@
  */
 enum { OWN_SLOTS = 1 };
 
+/* NVIDIA's driver spins a core once about a thousand launches are queued. */
+enum { MOST_QUEUED_VALUES = 400 };
+
 typedef struct {
     device_core core;
     batch_ledger *ledger;
@@ -41,41 +44,70 @@ uint64_t batch_bytes(const device_plan *plan, uint32_t members, uint32_t slots) 
     return members * member + plan_row_twiddle_bytes(plan);
 }
 
-static bool is_read(uint32_t slot, const formula *formulas, size_t count) {
-    for (const formula *f = formulas; f < formulas + count; f++) {
-        if (f->left == slot || f->right == slot || f->less == slot || f->other_left == slot ||
-            f->other_right == slot)
-            return true;
-    }
-    return false;
+static bool reads(const formula *f, uint32_t slot) {
+    return f->left == slot || f->right == slot || f->less == slot || f->other_left == slot ||
+           f->other_right == slot;
 }
 
-/* Runs the row pass, and leaves the first `room` matrices free but for the formulas' results. */
-static void combine(batch_engine *e, const formula *formulas, uint32_t count, uint32_t room) {
-    const transform *t = &e->core.transform;
-    cl_uint4 matrices = {{0}}, slots = {{0}};
-    cl_uint8 packed[MOST_FORMULAS] = {{{0}}};
-    uint32_t arrivals = 0;
-    for (uint32_t k = 0; k < MOST_FORMULAS; k++) {
-        if (e->waiting[k] == NO_SLOT || (k >= room && !is_read(e->waiting[k], formulas, count)))
-            continue;
-        matrices.s[arrivals] = k;
-        slots.s[arrivals++] = e->waiting[k];
-        e->waiting[k] = NO_SLOT;
+/* Whether the value in matrix k is read for the last time before that matrix gets its result. */
+static bool may_stay(uint32_t slot, uint32_t k, const formula *formulas, uint32_t count) {
+    bool is_overwritten = false, is_read_later = false;
+    for (uint32_t n = 0; n < count; n++) {
+        is_overwritten |= formulas[n].to == slot;
+        is_read_later |= n > k && reads(formulas + n, slot);
     }
-    for (uint32_t k = 0; k < count; k++) {
-        const formula *f = formulas + k;
-        packed[k] = (cl_uint8){{f->left, f->right, f->less, f->doubles, (cl_uint)f->sign,
-                                f->other_left, f->other_right}};
+    return k < count && is_overwritten && !is_read_later;
+}
+
+/* As in kernels/factoring/combine.cl. */
+enum { STAYS = 0x10000 };
+
+typedef struct {
+    cl_uint4 matrices, slots;
+    uint32_t count;
+} arrivals;
+
+static uint32_t operand_of(const arrivals *all, uint32_t slot) {
+    for (uint32_t i = 0; i < all->count; i++) {
+        if (all->slots.s[i] % STAYS == slot) return all->slots.s[i];
+    }
+    return slot;
+}
+
+/* Runs the row pass, which leaves result n in matrix n. */
+static void combine(batch_engine *e, const formula *formulas, uint32_t count) {
+    const transform *t = &e->core.transform;
+    arrivals all = {.count = 0};
+    cl_uint4 arrived = {{0}};
+    cl_uint8 packed[MOST_FORMULAS] = {{{0}}};
+    for (uint32_t n = 0; n < count; n++) {
+        const formula *f = formulas + n;
+        for (uint32_t k = 0; k < MOST_FORMULAS; k++) {
+            const uint32_t slot = e->waiting[k];
+            if (slot == NO_SLOT || (k != n && !reads(f, slot))) continue;
+            all.matrices.s[all.count] = k;
+            all.slots.s[all.count++] =
+                slot + (may_stay(slot, k, formulas, count) ? (k + 1) * STAYS : 0);
+            e->waiting[k] = NO_SLOT;
+        }
+        arrived.s[n] = all.count;
+        packed[n] = (cl_uint8){{operand_of(&all, f->left), operand_of(&all, f->right),
+                                operand_of(&all, f->less), f->doubles, (cl_uint)f->sign,
+                                operand_of(&all, f->other_left), operand_of(&all, f->other_right)}};
     }
     const uint32_t store_slots = (e->one_slot + OWN_SLOTS) * t->members;
     const size_t teams = (size_t)plan_row_pairs(&t->plan) * t->members;
     LAUNCH(&e->core.session, e->combine, DIVIDE_UP(teams, t->plan.rows.width), t->plan.threads,
            ARGUMENT(t->data), ARGUMENT(t->row_twiddles), ARGUMENT(e->pieces[0]),
            ARGUMENT(e->pieces[1]), ARGUMENT(e->pieces[2]), ARGUMENT(e->pieces[3]),
-           ARGUMENT(store_slots), ARGUMENT(matrices), ARGUMENT(slots), ARGUMENT(packed[0]),
-           ARGUMENT(packed[1]), ARGUMENT(packed[2]), ARGUMENT(packed[3]), ARGUMENT(arrivals),
+           ARGUMENT(store_slots), ARGUMENT(all.matrices), ARGUMENT(all.slots), ARGUMENT(arrived),
+           ARGUMENT(packed[0]), ARGUMENT(packed[1]), ARGUMENT(packed[2]), ARGUMENT(packed[3]),
            ARGUMENT(count), ARGUMENT(t->members));
+}
+
+/* A copy of a slot in matrix 0, whose account follows the slots'. */
+static formula copy_out(const batch_engine *e, uint32_t slot) {
+    return product_of(e->one_slot + OWN_SLOTS, slot, e->one_slot);
 }
 
 /* An older value for the same slot must not arrive after this one. */
@@ -101,7 +133,8 @@ static void load(engine *public, uint32_t slot, mpz_srcptr values) {
     }
     batch_ledger_load(e->ledger, slot, sums);
     transfer_send(&e->core, &e->values, e->registers);
-    if (e->waiting[0] != NO_SLOT) combine(e, NULL, 0, 1);
+    const formula unused = copy_out(e, e->one_slot);
+    if (e->waiting[0] != NO_SLOT) combine(e, &unused, 1); /* that value must arrive first */
     t->values = 1;
     transform_to_rows(t, e->registers, t->data);
     leave_waiting(e, 0, slot);
@@ -113,7 +146,7 @@ static void compute(engine *public, const formula *formulas, size_t count) {
     if (e->core.session.failed) return;
     batch_ledger_compute(e->ledger, formulas, count, false);
     t->values = (uint32_t)count;
-    combine(e, formulas, t->values, t->values);
+    combine(e, formulas, t->values);
     e->tags ^= (1u << count) - 1;
     transform_between_rows(t, e->registers, e->tags);
     for (uint32_t k = 0; k < count; k++) leave_waiting(e, k, formulas[k].to);
@@ -130,17 +163,16 @@ static engine_report read_back(batch_engine *e, transfer *t, bool with_image) {
 static engine_report fetch(engine *public, uint32_t slot, mpz_ptr values) {
     batch_engine *e = own(public);
     transform *t = &e->core.transform;
-    const uint32_t account = e->one_slot + OWN_SLOTS;
-    const formula copy = product_of(account, slot, e->one_slot);
+    const formula copy = copy_out(e, slot);
     batch_ledger_compute(e->ledger, &copy, 1, true);
     t->values = 1;
-    combine(e, &copy, 1, 1);
+    combine(e, &copy, 1);
     transform_from_rows(t, e->registers);
     engine_report report = read_back(e, &e->values, true);
     for (uint32_t m = 0; m < t->members && report.cause == ENGINE_FINE; m++) {
         words_to_residue(t->layout, values + m, image_of(e, m));
         const small_residue sum = words_sum(t->layout, image_of(e, m), values + m);
-        if (sum == NO_SUM || sum != batch_ledger_sum(e->ledger, account, m))
+        if (sum == NO_SUM || sum != batch_ledger_sum(e->ledger, copy.to, m))
             report.cause = ENGINE_WRONG_SUM;
     }
     return report;
@@ -182,6 +214,7 @@ device_core *batch_engine_create(const engine_request *request, const device_inf
     for (size_t i = 0; i < STORE_PIECES; i++)
         e->pieces[i] = session_buffer(s, store_piece_bytes(plan, slots) * members, NULL);
     e->registers = session_buffer(s, register_count(plan) * e->core.image_bytes, NULL);
+    e->core.pacer.most_steps = MOST_QUEUED_VALUES;
     e->one_slot = request->problem.slots;
     for (size_t k = 0; k < MOST_FORMULAS; k++) e->waiting[k] = NO_SLOT;
     batch_load_all(public, e->one_slot, MPZ_OF(1));

@@ -120,6 +120,11 @@ static void visit_radices(const search *s, radices stages) {
     const cost_setting *setting = s->setting;
     const uint32_t most_warps = setting->limits->ptx_generation ? s->options->most_warps : 0;
     if (!pass_has_radices(setting->numbers, s->kind, stages)) return;
+    /* A batch's shortest lengths are best in one band, whatever its width. */
+    const uint32_t span = setting->words / 2 / radices_length(stages);
+    if (setting->limits->is_batched && s->kind == COLUMN_PASS && span < MAX_WIDTH &&
+        (span & (span - 1)))
+        visit_layout(s, (pass_shape){.stages = stages, .width = span});
     for (uint32_t width = 1; width <= MAX_WIDTH; width *= 2) {
         for (uint32_t warps = 0; warps <= most_warps; warps++)
             visit_layout(s, (pass_shape){.stages = stages, .width = width, .warps = warps});

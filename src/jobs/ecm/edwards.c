@@ -2,6 +2,9 @@
  * are those of Hisil, Wong, Carter and Dawson, with every sum formed between spectra. */
 #include "jobs/ecm/edwards.h"
 
+/* Those take the running point's own slots, and each is where the engine gains by it. */
+enum { SLOT_E = SLOT_X, SLOT_H = SLOT_Y, SLOT_C = SLOT_Z, SLOT_G = SLOT_T };
+
 enum { ADDEND_X, ADDEND_Y, ADDEND_Z, ADDEND_AX, ADDEND_DT };
 
 void work_compute(curve_work *work, const formula *formulas, size_t count) {
@@ -32,11 +35,12 @@ static void join_fractions(curve_work *work, uint32_t z, bool wants_t) {
 
 /* 2 (x, y) = (2 x y / (y^2 + a x^2), (y^2 - a x^2) / (2 - y^2 - a x^2)) */
 void point_double(curve_work *work, bool wants_t) {
-    const uint32_t ax = SLOT_E;
+    const uint32_t ax = SLOT_T;
     COMPUTE(work, product_of(ax, SLOT_A, SLOT_X));
-    COMPUTE(work, two_products(SLOT_G, SLOT_Y, SLOT_Y, 1, ax, SLOT_X),
+    COMPUTE(work, twice_product(SLOT_E, SLOT_X, SLOT_Y),
             two_products(SLOT_H, SLOT_Y, SLOT_Y, -1, ax, SLOT_X),
-            twice_product(SLOT_E, SLOT_X, SLOT_Y), twice_product(SLOT_C, work->z, work->z));
+            twice_product(SLOT_C, work->z, work->z),
+            two_products(SLOT_G, SLOT_Y, SLOT_Y, 1, ax, SLOT_X));
     join_fractions(work, SLOT_Z, wants_t);
 }
 
@@ -50,22 +54,21 @@ void point_make_addend(curve_work *work, uint32_t addend) {
 /* (x, y) + (u, v) = ((x v + y u) / (1 + d x y u v), (y v - a x u) / (1 - d x y u v)), which also
  * holds if the two are the same point. */
 void point_add(curve_work *work, uint32_t addend, int sign, uint32_t z, bool wants_t) {
-    COMPUTE(work,
-            two_products(SLOT_G, work->z, addend + ADDEND_Z, sign, SLOT_T, addend + ADDEND_DT),
-            twice_product(SLOT_C, work->z, addend + ADDEND_Z),
+    COMPUTE(work, two_products(SLOT_E, SLOT_X, addend + ADDEND_Y, sign, SLOT_Y, addend + ADDEND_X),
             two_products(SLOT_H, SLOT_Y, addend + ADDEND_Y, -sign, SLOT_X, addend + ADDEND_AX),
-            two_products(SLOT_E, SLOT_X, addend + ADDEND_Y, sign, SLOT_Y, addend + ADDEND_X));
+            twice_product(SLOT_C, work->z, addend + ADDEND_Z),
+            two_products(SLOT_G, work->z, addend + ADDEND_Z, sign, SLOT_T, addend + ADDEND_DT));
     join_fractions(work, z, wants_t);
 }
 
 /* (a X^2 + Y^2 - Z^2) Z^2 - d X^2 Y^2 */
 void point_test(curve_work *work) {
-    const uint32_t xx = SLOT_E, yy = SLOT_G, zz = SLOT_H, rest = SLOT_C, dxx = SLOT_E;
+    const uint32_t xx = SLOT_SPARE, yy = xx + 1, zz = xx + 2, rest = xx + 3, dxx = xx;
     COMPUTE(work, product_of(xx, SLOT_X, SLOT_X), product_of(yy, SLOT_Y, SLOT_Y),
             product_of(zz, work->z, work->z));
     COMPUTE(work, two_products(rest, SLOT_A, xx, -1, zz, SLOT_ONE), product_of(dxx, SLOT_D, xx));
     COMPUTE(work, two_products(rest, rest, zz, 1, yy, zz));
-    COMPUTE(work, two_products(SLOT_E, rest, SLOT_ONE, -1, dxx, yy));
+    COMPUTE(work, two_products(SLOT_SPARE, rest, SLOT_ONE, -1, dxx, yy));
 }
 
 static uint32_t addend_of(multiples table, uint32_t odd) {

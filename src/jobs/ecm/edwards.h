@@ -14,11 +14,8 @@ enum {
     SLOT_Y,
     SLOT_Z,
     SLOT_T,
-    SLOT_E, /* no operation here expects anything of these four */
-    SLOT_G,
-    SLOT_H,
-    SLOT_C,
-    FIRST_FREE_SLOT
+    SLOT_SPARE, /* and three more, of which nothing here expects anything */
+    FIRST_FREE_SLOT = SLOT_SPARE + 4
 };
 
 enum { DOUBLING_COST = 8, ADDITION_COST = 8 /* with the T that it wants */ };
@@ -50,7 +47,7 @@ void point_make_addend(curve_work *work, uint32_t addend); /* it needs T */
 /* Adds or subtracts, by `sign`. It needs T, and leaves the new Z in the slot `z`. */
 void point_add(curve_work *work, uint32_t addend, int sign, uint32_t z, bool wants_t);
 
-/* Sets SLOT_E to 0 if the point is on its curve. One that has left it never returns. */
+/* Sets SLOT_SPARE to 0 if the point is on its curve. One that has left it never returns. */
 void point_test(curve_work *work);
 
 /* The odd multiples of a point below 2^(width - 1), as addends from `first_slot` on. */

@@ -175,7 +175,7 @@ bool stage2_run(curve_work *work, const grid *s, uint64_t *covered) {
 }
 
 void stage2_join_accumulators(curve_work *work) {
-    COMPUTE(work, product_of(SLOT_E, SLOT_ACCUMULATOR, SLOT_ACCUMULATOR + 1),
-            product_of(SLOT_G, SLOT_ACCUMULATOR + 2, SLOT_ACCUMULATOR + 3));
-    COMPUTE(work, product_of(SLOT_E, SLOT_E, SLOT_G));
+    COMPUTE(work, product_of(SLOT_SPARE, SLOT_ACCUMULATOR, SLOT_ACCUMULATOR + 1),
+            product_of(SLOT_SPARE + 1, SLOT_ACCUMULATOR + 2, SLOT_ACCUMULATOR + 3));
+    COMPUTE(work, product_of(SLOT_SPARE, SLOT_SPARE, SLOT_SPARE + 1));
 }

@@ -15,5 +15,6 @@ double stage2_cost(const grid *s);
  * prime. False if the work may not go on. */
 bool stage2_run(curve_work *work, const grid *s, uint64_t *covered);
 
-/* Sets SLOT_E to the accumulators' product. It may be called whenever the work asks to go on. */
+/* Sets SLOT_SPARE to the accumulators' product. It may be called whenever the work asks to go on.
+ */
 void stage2_join_accumulators(curve_work *work);

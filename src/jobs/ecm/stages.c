@@ -92,13 +92,13 @@ capture cohort_capture(cohort_run *run) {
     const size_t members = e->members;
     auto_integers values = integers_new(3 * members);
     point_test(&run->work);
-    if (!fetch(run, SLOT_E, values.of, &taken)) return taken;
+    if (!fetch(run, SLOT_SPARE, values.of, &taken)) return taken;
     for (size_t m = 0; m < members; m++) taken.is_off_curve |= mpz_sgn(values.of + m) != 0;
     if (taken.is_off_curve) return taken;
 
     if (run->stage == 2) {
         stage2_join_accumulators(&run->work);
-        if (!fetch(run, SLOT_E, values.of, &taken)) return taken;
+        if (!fetch(run, SLOT_SPARE, values.of, &taken)) return taken;
         adopt(c, RESIDUE_ACCUMULATOR, values.of);
         c->covered = run->covered;
         return taken;

@@ -193,16 +193,17 @@ static run_outcome search_levels(trial *job, failure *why) {
             close_search(job);
             return sitting_leave(&job->sitting, share_at(job, state->searched), why);
         }
-        const uint32_t bits = next_pause(state);
-        first_k_above(end, state->p, SMALLER(bits, state->p));
-        if (!open_search(job, bits - 1, why)) return RUN_FAILED;
+        if (!open_search(job, level_of(state->p, state->searched), why)) return RUN_FAILED;
+        const uint32_t bits = next_pause(state), reach = search_about(job->search)->last_level + 1;
+        first_k_above(end, state->p, SMALLER(SMALLER(bits, reach), state->p));
         const search_outcome outcome = search_until(job, end, why);
         if ((outcome != SEARCH_SETTLED && !recover(job, outcome, why)) ||
             !claim_check(job->context->claim, why)) {
             save(job);
             return RUN_FAILED;
         }
-        if (state->divisors.count == 0 || mpz_cmp(state->searched, end) < 0) continue;
+        if (state->divisors.count == 0 || reach < bits || mpz_cmp(state->searched, end) < 0)
+            continue;
         state->high = bits;
         mpz_set(job->end, end);
     }
