@@ -29,7 +29,7 @@ install_build_packages() {
 
 install_test_packages() {
     install_build_packages pocl-opencl-icd oclgrind clang libcmocka-dev libfftw3-dev \
-        locales python3-pytest "$@"
+        locales python3-pytest gmp-ecm "$@"
 }
 
 # build FOLDER [CMAKE OPTIONS]

@@ -1,6 +1,7 @@
 /* The host's side of kernels/trial/. */
 #include "trial/searcher.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "engine/plan/limits.h"
 #include "opencl/build.h"
@@ -15,9 +16,11 @@ enum { MOST_WINDOW_WORDS = 8192, MOST_ROWS = 32 };
 /* A prime goes to a crew if each of its threads then has so many multiples to strike out. */
 enum { CREW_STRIKES = 4 };
 
-/* The pacer counts steps of so many lines. A first guess of their time takes a line to cost what
- * this many instructions do, in all the classes. */
-enum { STEP_LINES = 256, LINE_INSTRUCTIONS = 150000 };
+/* The pacer counts steps of so many lines. */
+enum { STEP_LINES = 256, PROBE_GROWTH = 4 };
+
+/* A line costs about what this many instructions do, in all the classes. */
+enum { LINE_INSTRUCTIONS = 150000 };
 
 static const double LONG_LEVEL_SECONDS = 10;
 
@@ -28,6 +31,7 @@ typedef struct {
     program program;
     cl_kernel prepare, search;
     pacer pacer;
+    uint32_t probe_steps; /* of the next stretch, or 0 once the pacer knows the speed */
     uint32_t threads;
     cl_mem classes, primes, table, report;
     struct {
@@ -83,10 +87,21 @@ static chain chain_for(engine_kind kind, uint32_t p, uint32_t level) {
                               : chain_for_integers(p, shape.limbs * shape.bits);
 }
 
+/* Devices differ a thousandfold in speed, and a launch cannot be called back. So the first
+ * stretches are short, and are timed one by one. The very first pays for the driver's start too. */
+static void time_probe(device_searcher *self, uint32_t steps, double start) {
+    pacer_drain(&self->pacer);
+    self->pacer.step_seconds = (clock_seconds() - start) / steps;
+    if (steps < self->probe_steps) return;
+    self->probe_steps *= PROBE_GROWTH;
+    if (steps > 1 && self->probe_steps >= pacer_batch_size(&self->pacer)) self->probe_steps = 0;
+}
+
 static void begin(searcher *public, const stretch *s, size_t page) {
     device_searcher *self = (device_searcher *)public;
     session *device = &self->session;
     const candidates *all = self->all;
+    const double start = clock_seconds();
     AUTO_INTEGER(f);
     candidate_of(f, all->p, s->first_k);
     const cl_ulong low = mpz_getlimbn(f, 0), twice_p = 2ULL * all->p;
@@ -107,7 +122,9 @@ static void begin(searcher *public, const stretch *s, size_t page) {
     session_read(device, self->pages[page].report, self->report,
                  report_bytes(stretch_windows(all, s)));
     self->pages[page].mark = session_mark(device);
-    pacer_add(&self->pacer, DIVIDE_UP(s->rows * s->lines, STEP_LINES));
+    const uint32_t steps = DIVIDE_UP(s->rows * s->lines, STEP_LINES);
+    pacer_add(&self->pacer, steps);
+    if (self->probe_steps) time_probe(self, steps, start);
 }
 
 static const stretch_report *collect(searcher *public, size_t page, failure *why) {
@@ -119,7 +136,9 @@ static const stretch_report *collect(searcher *public, size_t page, failure *why
 }
 
 static uint64_t next_lines(const searcher *public) {
-    return (uint64_t)STEP_LINES * pacer_batch_size(&((const device_searcher *)public)->pacer);
+    const device_searcher *self = (const device_searcher *)public;
+    return (uint64_t)STEP_LINES *
+           (self->probe_steps ? self->probe_steps : pacer_batch_size(&self->pacer));
 }
 
 static void close_searcher(searcher *public) {
@@ -132,13 +151,10 @@ static void close_searcher(searcher *public) {
     free(self);
 }
 
-static double line_seconds(const device_info *device) {
-    return LINE_INSTRUCTIONS / (1e6 * LARGER(device->megahertz, 1000) * LARGER(device->lanes, 1));
-}
-
 /* From this level on, a GPU repays the second that it takes to build a program for one chain. */
 static uint32_t first_long_level(const device_info *device, uint32_t p) {
-    const double lines = LONG_LEVEL_SECONDS / line_seconds(device);
+    const double speed = 1e6 * LARGER(device->megahertz, 1000) * LARGER(device->lanes, 1);
+    const double lines = LONG_LEVEL_SECONDS * speed / LINE_INSTRUCTIONS;
     return device->is_gpu ? (uint32_t)ceil(log2(lines * CLASS_PERIOD * 2 * p)) : MOST_FACTOR_BITS;
 }
 
@@ -213,9 +229,8 @@ searcher *device_searcher_open(const candidates *all, const device_info *device,
     self->prepare = program_kernel(&self->program, s, "prepare_sieve");
     self->search = program_kernel(&self->program, s, "search_windows");
     make_buffers(self);
-    self->pacer = (pacer){.session = s,
-                          .polite_steps = preferences->polite,
-                          .step_seconds = STEP_LINES * line_seconds(device)};
+    self->pacer = (pacer){.session = s, .polite_steps = preferences->polite};
+    self->probe_steps = 1;
     /* A program for each exponent would fill the cache, and is seldom wanted twice. */
     failure not_saved;
     if (!s->failed && !made.is_for_one_chain && !program_save_in_cache(&self->program, &not_saved))

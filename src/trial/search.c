@@ -18,6 +18,18 @@ enum { WINDOWS_FOR_A_WITNESS = 509 };
 /* Of the time, that the host spends on audits. */
 static const double AUDIT_SHARE = 0.005;
 
+/* A short window leaves parts of the sieve unused, so an audit takes more of those: up to so many,
+ * until this time has passed. */
+enum { SAMPLES = 8 };
+static const double LEAST_AUDIT_SECONDS = 0.02;
+
+/* One of the windows since the last audit. */
+typedef struct {
+    stretch stretch;
+    uint32_t number;
+    window_report report;
+} sample;
+
 static const double RACE_SECONDS = 0.3;
 
 struct search {
@@ -28,13 +40,8 @@ struct search {
     uint64_t begun_count, collected_count;
     factor_list divisors;
 
-    /* One of the windows since the last audit, each with the same chance. */
-    struct {
-        stretch stretch;
-        uint32_t number;
-        window_report report;
-        uint64_t among;
-    } sample;
+    sample samples[SAMPLES];
+    uint64_t unaudited_span;
     double next_audit;
 
     double aimed_at, collected_at, collected_k; /* times, and the span between them */
@@ -114,12 +121,14 @@ static bool take_hits(search *s, const stretch *part, const stretch_report *repo
 }
 
 /* A window's chance goes by its length, or the short ones of low levels would take most audits. */
-static void sample_window(search *s, const stretch *part, const stretch_report *report) {
-    s->sample.among += part->span;
-    if (host_random() % s->sample.among >= part->span) return;
-    copy_stretch(&s->sample.stretch, part);
-    s->sample.number = (uint32_t)(host_random() % stretch_windows(&s->all, part));
-    s->sample.report = reports_after(report)[s->sample.number];
+static void sample_windows(search *s, const stretch *part, const stretch_report *report) {
+    s->unaudited_span += part->span;
+    for (sample *one = s->samples; one < s->samples + SAMPLES; one++) {
+        if (host_random() % s->unaudited_span >= part->span) continue;
+        copy_stretch(&one->stretch, part);
+        one->number = (uint32_t)(host_random() % stretch_windows(&s->all, part));
+        one->report = reports_after(report)[one->number];
+    }
 }
 
 static search_outcome collect_stretch(search *s, failure *why) {
@@ -129,29 +138,31 @@ static search_outcome collect_stretch(search *s, failure *why) {
     if (!report) return SEARCH_LOST;
     if (!check_windows(s, part, report, why) || !take_hits(s, part, report, why))
         return SEARCH_FAULT;
-    sample_window(s, part, report);
+    sample_windows(s, part, report);
     mpz_add(s->collected, s->collected, MPZ_OF(part->span));
     s->collected_k += (double)part->span;
     s->collected_at = clock_seconds();
     return SEARCH_GOES_ON;
 }
 
+static bool check_sample(const search *s, const sample *one, failure *why) {
+    const window_report right =
+        window_by_definition(&s->all, &one->stretch, one->number, s->searcher->form, NULL);
+    if (one->report.count != right.count)
+        return fail_device(why, "the sieve has left other candidates than the host's");
+    return (one->report.sum == right.sum && one->report.hits == right.hits) ||
+           fail_device(why, "the sum of a window's powers differs from GMP's");
+}
+
 static search_outcome audit(search *s, failure *why) {
-    if (s->sample.among == 0) return SEARCH_GOES_ON;
+    if (s->unaudited_span == 0) return SEARCH_GOES_ON;
     const double start = clock_seconds();
-    const window_report found = s->sample.report;
-    const window_report right = window_by_definition(&s->all, &s->sample.stretch, s->sample.number,
-                                                     s->searcher->form, NULL);
-    if (found.count != right.count) {
-        fail_device(why, "the sieve has left other candidates than the host's");
-        return SEARCH_FAULT;
-    }
-    if (found.sum != right.sum || found.hits != right.hits) {
-        fail_device(why, "the sum of a window's powers differs from GMP's");
-        return SEARCH_FAULT;
+    for (const sample *one = s->samples; one < s->samples + SAMPLES; one++) {
+        if (!check_sample(s, one, why)) return SEARCH_FAULT;
+        if (clock_seconds() - start >= LEAST_AUDIT_SECONDS) break;
     }
     mpz_set(s->searched, s->collected);
-    s->sample.among = 0;
+    s->unaudited_span = 0;
     s->next_audit = start + (clock_seconds() - start) / AUDIT_SHARE;
     return SEARCH_GOES_ON;
 }
@@ -202,9 +213,10 @@ bool search_for_a_time(search *s, const mpz_t first, double seconds, failure *wh
 }
 
 static void for_each_integer(search *s, void (*action)(mpz_ptr)) {
-    const mpz_ptr own[] = {s->begun, s->collected, s->searched, s->end, s->sample.stretch.first_k};
+    const mpz_ptr own[] = {s->begun, s->collected, s->searched, s->end};
     for (size_t i = 0; i < COUNT_OF(own); i++) action(own[i]);
     for (size_t i = 0; i < SEARCHER_PAGES; i++) action(s->stretches[i].first_k);
+    for (size_t i = 0; i < SAMPLES; i++) action(s->samples[i].stretch.first_k);
 }
 
 void search_close(search *s) {

@@ -216,7 +216,8 @@ bool delivery_make(const claim *c, const assignment *job, const job_result *resu
     assignment listed = *job;
     const size_t copies = queue_file ? find_line(queue_file, &listed) : 0;
     auto_free char *line = result_line(result, listed.id[0] ? listed.id : job->id, settings);
-    const label length = result->length ? label_of(", n = %u", result->length) : (label){""};
+    const label length =
+        job->kind->has_no_engine ? (label){""} : label_of(", n = %u", result->length);
     const label announcement =
         label_of("M( %u )%s%s, cllucas v" CLLUCAS_VERSION "%s", job->modulus.exponent,
                  result->summary.text, length.text, result->remark.text);

@@ -29,7 +29,7 @@ def cpu_seconds(jobs, before, after):
 print("| Lines | Jobs that wait, ms | Unusable lines ahead, ms |\n|---|---|---|")
 for count in (100, 10_000, 100_000):
     waiting = [f"Test={n:031X}A,86243,75,1" for n in range(count)]
-    unusable = [f"Factor={n:031X}A,86243,75,76" for n in range(count)]
+    unusable = [f"Pplus1={n:031X}A,1,2,86243,-1,1000,0,1" for n in range(count)]
     costs = [
         (cpu_seconds(MANY, *lines) - cpu_seconds(FEW, *lines)) / (MANY - FEW)
         for lines in (([], waiting), (unusable, []))

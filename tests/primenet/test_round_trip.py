@@ -83,6 +83,21 @@ def test_each_workers_results_and_proofs_arrive(folder, tmp_path, server):
     assert (len(server.of_type("ar")), len(server.uploads)) == (5, 2)
 
 
+def test_results_of_ecm_and_trial_factoring_arrive(folder, tmp_path, server):
+    script = prepare(folder, tmp_path, server)
+    folder.run("--add", f"ECM2={aid(1)},1,2,1277,-1,50000,5000000,2")
+    folder.run("--add", f"ECM2={aid(2)},1,2,30071,-1,479,45751,1,11")
+    folder.run("--add", f"Factor={aid(3)},101129603,40,41")
+    folder.run("--add", f"Factor={aid(4)},136279841,40,41")
+    work_off(folder)
+    contact(server, script, folder)
+
+    sent = {fields["k"]: fields for fields in server.of_type("ar")}
+    assert (sent[aid(1)]["CR"], sent[aid(1)]["B1"], "f" in sent[aid(1)]) == ("2", "50000", False)
+    assert (sent[aid(2)]["f"], sent[aid(2)]["stage"]) == ("11548529928959", "2")
+    assert (sent[aid(3)]["f"], sent[aid(4)]["ef"]) == ("1868875063441", "41")
+
+
 def test_the_server_soon_hears_a_true_finishing_time(folder, tmp_path, server):
     script = prepare(folder, tmp_path, server)
     server.work = {0: [prp_assignment(ENDLESS)]}

@@ -85,9 +85,9 @@ def test_crashed_and_hung_workers_are_restarted_alone(folder):
     for sent, pause in [(signal.SIGKILL, 1), (signal.SIGSTOP, 2)]:
         os.kill(seen[1], sent)
         wait_until(lambda pause=pause: f"starting it again in {pause} s" in daemon.said())
+        wait_until(lambda gone=seen[1]: processes().get(1, gone) != gone)
         seen = wait_until(processes)
         assert seen[0] == first[0]
-        assert seen[1] != first[1]
     assert "worker 1 hangs" in daemon.said()
     assert wait_until(lambda: [call[0] for call in calls()] == ["failure", "failure"])
     daemon.send_signal(signal.SIGINT)

@@ -28,6 +28,8 @@ JOBS = {
     "PRP of a prime": ("PRP=1279", {"status": "P"}),
     "Cert": (f"Cert={aid(1)},1,2,1283,-1,99", {"sha3-hash": cert_hash(CERT_START, 99, 1283)}),
     "P-1": ("Pminus1=1,2,30071,-1,109,8429,0,8400", {"factors": ["11548529928959"]}),
+    "ECM": ("ECM=1,2,1061,-1,30,300,4", {"status": "NF", "curves": 4}),
+    "TF": ("Factor=1039033,46,47", {"factors": ["6234199", "16624529"]}),
 }
 
 
@@ -39,10 +41,10 @@ def count_calls(done):
 @pytest.mark.parametrize("engine", ["fft", "ntt"])
 @pytest.mark.parametrize("job", JOBS)
 def test_death_at_each_call(tmp_path, engine, job):
-    if (job, engine) == ("P-1", "ntt") and not THOROUGH:
+    if job in ("P-1", "ECM") and engine == "ntt" and not THOROUGH:
         pytest.skip("its kernels take long to build; scripts/soak runs it")
     line, answer = JOBS[job]
-    alone = [] if job in ("Cert", "P-1") else [line[-4:], *["--prp"] * job.startswith("PRP")]
+    alone = [line[-4:], *["--prp"] * ("PRP" in job)] if job.startswith(("LL", "PRP")) else []
 
     def run(death):
         folder = Folder(tmp_path / death)

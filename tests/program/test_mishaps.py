@@ -130,11 +130,11 @@ def test_a_start_file_that_is_still_being_downloaded(folder, keeps_it_open):
 
 def test_a_worker_that_idles_beside_refused_lines_says_so_once(folder):
     program, calls = folder.recorder()
-    folder.queue(f"Factor={aid(1)},130000001,76,77", "Test=9691")
+    folder.queue(f"Pplus1={aid(1)},1,2,1277,-1,1000,20000,1", "Test=9691")
     folder.start("--daemon", "--notify", program)
     [text] = wait_until(lambda: failures(calls))
     assert "idle beside 2 lines" in text
-    assert "worktodo.txt:1: cllucas does no 'Factor' work" in text
+    assert "worktodo.txt:1: cllucas does no 'Pplus1' work" in text
     for _ in range(2):  # the second merge shows that the worker has been idle again in between
         folder.queue("# no change", name="worktodo.add")
         age(folder / "worktodo.add")

@@ -59,7 +59,7 @@ def test_known_factors_on_the_command_line(folder):
         ("29 --prp --factors 235", "235 is no factor"),
         ("29 --prp --factors 233,", "not a whole number"),
         ("29 --prp --factors 233 1103", "one exponent"),
-        ("--add Test=29 --factors 233", "only a PRP test or P-1"),
+        ("--add Test=29 --factors 233", "only a PRP test, P-1 or ECM"),
         ('--add PRP=1,2,29,-1,"233" --factors 1103', "of its own"),
     ],
 )

@@ -12,7 +12,7 @@ BRIEF = 23209
 
 
 def test_a_file_as_people_save_it(folder):
-    kept = [b"\xef\xbb\xbf", b"[Worker #1]\r\n\r\n# caf\xe9\r\n", b"Factor=1,2\r\nTest=9691\r\n"]
+    kept = [b"\xef\xbb\xbf", b"[Worker #1]\r\n\r\n# caf\xe9\r\n", b"Pplus1=1,2\r\nTest=9691\r\n"]
     jobs = [b"test = 2207 \r\n", f"DoubleCheck={aid(1).lower()},127,75,1\r\n".encode(), b"607"]
     (folder / "mine.txt").write_bytes(b"".join(itertools.chain(*zip(kept, jobs, strict=True))))
     age(folder / "mine.txt")
@@ -23,7 +23,7 @@ def test_a_file_as_people_save_it(folder):
         (607, None),
     ]
     assert (folder / "mine.txt").read_bytes() == b"".join(kept)
-    assert done.stderr.count("mine.txt:6: cllucas does no 'Factor' work") == 1
+    assert done.stderr.count("mine.txt:6: cllucas does no 'Pplus1' work") == 1
     assert done.stderr.count("mine.txt:7: exponent 9691 is not prime (11 divides it)") == 1
     assert done.stderr.count("\n") == 2
     log = (folder / "cllucas.log").read_text().splitlines()

@@ -35,7 +35,7 @@ def test_lines_are_added_behind_the_queue(folder):
     ("line", "cause"),
     [
         ("Test=15", "3 divides it"),
-        ("Factor=1,2", "no 'Factor' work"),
+        ("Pplus1=1,2", "no 'Pplus1' work"),
         ('PRP=1,2,29,-1,"7"', "7"),
         ("Pminus1=1,2,29,-1,x,100", "x"),
         ("thirteen", "not an exponent"),

@@ -12,6 +12,7 @@
  * DEVICE_MISCOMPILE=old         build the kernels with the first character of `old` made a -
  * DEVICE_SLOW=text              while the latest source has this text, each row pass sleeps
  * DEVICE_HANG=N, DEVICE_LOSE=N  the Nth launch never returns, or fails with all that follow
+ * DEVICE_SKIP=N                 the Nth launch does nothing
  * DEVICE_ZERO=N, DEVICE_NAN=N   the data is overwritten before the Nth launch
  * DEVICE_BAD_READ=N, DEVICE_BAD_WRITE=N    a bit flips in the Nth transfer of a register
  * DEVICE_STALL=N                the Nth launch reports a wait that expired
@@ -243,7 +244,7 @@ static bool is_within_limits(cl_kernel kernel, size_t threads) {
 static bool shortens_timing(unsigned long launch) {
     return launch <= START_UP_LAUNCHES &&
            (setting("DEVICE_HANG") || setting("DEVICE_LOSE") || setting("DEVICE_ZERO") ||
-            setting("DEVICE_NAN") || setting("DEVICE_STALL"));
+            setting("DEVICE_NAN") || setting("DEVICE_STALL") || setting("DEVICE_SKIP"));
 }
 
 static void stall(cl_command_queue queue) {
@@ -251,7 +252,12 @@ static void stall(cl_command_queue queue) {
                         offsetof(device_status, wait_expired), sizeof(cl_uint), 0, NULL, NULL);
 }
 
-/* Only launches of the row pass count, so that N is about the iteration. */
+/* One launch of each step counts, so that N is about the iteration. */
+static bool is_counted(const char *kernel) {
+    return strcmp(kernel, "square_rows") == 0 || strcmp(kernel, "combine_rows") == 0 ||
+           strcmp(kernel, "search_windows") == 0 || strcmp(kernel, "check_memory") == 0;
+}
+
 cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
                               const size_t *global_work_offset, const size_t *global_work_size,
                               const size_t *local_work_size, cl_uint num_events_in_wait_list,
@@ -264,10 +270,11 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
     if (strcmp(name, "fused_columns") == 0 && getenv("DEVICE_STALL_ALWAYS") &&
         launches >= setting("DEVICE_STALL_ALWAYS"))
         stall(command_queue);
-    if (strcmp(name, "square_rows") == 0 || strcmp(name, "check_memory") == 0) {
+    if (is_counted(name)) {
         launches++;
         if (is_slow || shortens_timing(launches)) usleep(2000);
         while (launches == setting("DEVICE_HANG")) pause();
+        if (launches == setting("DEVICE_SKIP")) return CL_SUCCESS;
         if (launches == setting("DEVICE_ZERO")) overwrite(command_queue, 0);
         if (launches == setting("DEVICE_NAN")) overwrite(command_queue, NAN);
         if (launches == setting("DEVICE_STALL")) stall(command_queue);

@@ -5,6 +5,7 @@
  * to take several waves of tasks, which is when those marks act. */
 #include "support.h"
 
+#include "engine/batch.h"
 #include "engine/setup/setup.h"
 #include "opencl/choice.h"
 
@@ -33,6 +34,19 @@ static void persistent_columns_with_staggered_warps_agree_with_gmp(void **state)
     compare_with_gmp("ntt-fused:256x1:8.8.8x2w2psr+4:8.4.4.4x1wps+4");
 }
 
+/* A batch has other launches than a test, and a large one takes many waves of groups. */
+static void large_batches_agree_with_gmp(void **state) {
+    for (engine_kind kind = ENGINE_FFT; kind <= ENGINE_NTT; kind++) {
+        failure why;
+        const engine_request request = {
+            .problem = {{110503}, .slots = BATCH_SLOTS, .members = 200, .terms = FORMULA_TERMS},
+            .preferences = {.kind = kind, .strict = true}};
+        engine *e = engine_open(&request, &why);
+        assert_succeeds(e, why);
+        run_random_formulas(e, 30);
+    }
+}
+
 int main(void) {
     device_info device;
     if (!device_find(NULL, true, &device, &(failure){0}) || device.nvidia_generation < VOLTA) {
@@ -42,6 +56,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_resident_plan_with_prefetching_and_spread_starts_agrees_with_gmp),
         cmocka_unit_test(a_pipelined_plan_with_prefetching_agrees_with_gmp),
-        cmocka_unit_test(persistent_columns_with_staggered_warps_agree_with_gmp)};
+        cmocka_unit_test(persistent_columns_with_staggered_warps_agree_with_gmp),
+        cmocka_unit_test(large_batches_agree_with_gmp)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
