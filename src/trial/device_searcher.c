@@ -19,6 +19,9 @@ enum { CREW_STRIKES = 4 };
 /* The pacer counts steps of so many lines. */
 enum { STEP_LINES = 256, PROBE_GROWTH = 4 };
 
+/* A CPU draws no desktop, and in one of the pacer's batches it would get too little to sieve. */
+enum { CPU_BATCHES = 10 };
+
 /* A line costs about what this many instructions do, in all the classes. */
 enum { LINE_INSTRUCTIONS = 150000 };
 
@@ -31,8 +34,8 @@ typedef struct {
     program program;
     cl_kernel prepare, search;
     pacer pacer;
-    uint32_t probe_steps; /* of the next stretch, or 0 once the pacer knows the speed */
-    uint32_t threads;
+    uint32_t probe_steps;      /* of the next stretch, or 0 once the pacer knows the speed */
+    uint32_t threads, batches; /* of the pacer's, in a stretch */
     cl_mem classes, primes, table, report;
     struct {
         stretch_report *report;
@@ -137,8 +140,8 @@ static const stretch_report *collect(searcher *public, size_t page, failure *why
 
 static uint64_t next_lines(const searcher *public) {
     const device_searcher *self = (const device_searcher *)public;
-    return (uint64_t)STEP_LINES *
-           (self->probe_steps ? self->probe_steps : pacer_batch_size(&self->pacer));
+    const uint64_t steps = (uint64_t)self->batches * pacer_batch_size(&self->pacer);
+    return STEP_LINES * (self->probe_steps ? self->probe_steps : steps);
 }
 
 static void close_searcher(searcher *public) {
@@ -211,6 +214,7 @@ searcher *device_searcher_open(const candidates *all, const device_info *device,
     const searcher_program made = searcher_program_for(device, kind, all->p, level, preferences);
     self->all = all;
     self->threads = made.threads;
+    self->batches = device->is_gpu ? 1 : CPU_BATCHES;
     self->public = (searcher){begin,
                               collect,
                               next_lines,
