@@ -263,4 +263,5 @@ def test_the_stored_sample_opens(folder):
     said = folder.run("--engine", "gmp").stderr
     assert said.count("resuming ECM") == 2
     results = sorted(folder.results(), key=lambda result: result["exponent"])
-    assert [(r.get("factors"), r["curves"]) for r in results] == [(None, 5), (["11548529928959"], 1)]
+    assert [result["curves"] for result in results] == [5, 1]
+    assert [result.get("factors") for result in results] == [None, ["11548529928959"]]
