@@ -2,6 +2,7 @@
  * expects. None comes from the FFT engine. */
 #pragma once
 
+#include "engine/measure.h"
 #include "jobs/ll/ll.h"
 #include "jobs/prp/prp.h"
 

@@ -107,15 +107,3 @@ engine_report engine_fetch(engine *e, unsigned reg, mpz_t value);
 
 /* True if the report is fine; otherwise fails with its cause in words. */
 bool engine_report_check(const engine *e, engine_report report, failure *why);
-
-/* An engine's speed and round-off on random data, with every check on. */
-
-typedef struct {
-    uint32_t iterations;
-    double iteration_seconds;
-    double roundoff;
-} measurement;
-
-/* Runs Lucas-Lehmer steps, or a batch's squarings, until either limit is reached. */
-bool engine_measure(engine *e, double most_seconds, uint32_t most_iterations, measurement *result,
-                    failure *why);

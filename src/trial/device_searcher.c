@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "engine/plan/limits.h"
+#include "engine/setup/setup.h"
 #include "opencl/build.h"
 #include "opencl/pacer.h"
 #include "opencl/program.h"
@@ -164,8 +164,7 @@ static uint32_t first_long_level(const device_info *device, uint32_t p) {
 /* A CPU runs a group's threads in turn, so more of them only add overhead. */
 searcher_program searcher_program_for(const device_info *device, engine_kind kind, uint32_t p,
                                       uint32_t level, const engine_preferences *preferences) {
-    const plan_limits limits = limits_as_promised(
-        device, limits_of(device, &(engine_request){.preferences = *preferences}));
+    const kernel_allowance limits = kernel_allowance_on(device, preferences);
     const number_shape shape = shape_for_level(kind, level);
     searcher_program made = {.threads = device->is_gpu ? GPU_THREADS : CREW,
                              .is_for_one_chain = level >= first_long_level(device, p)};

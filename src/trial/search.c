@@ -4,7 +4,6 @@
 #include "base/host.h"
 #include "base/log.h"
 #include "engine/setup/setup.h"
-#include "engine/setup/timed_plans.h"
 #include "mersenne/factors.h"
 
 #include <math.h>
@@ -249,7 +248,7 @@ static engine_kind faster_kind(uint32_t level, const engine_preferences *prefere
     const label subject =
         label_of("trial-%u-%u", shape_for_level(ENGINE_FFT, timed_level).last_level,
                  shape_for_level(ENGINE_NTT, timed_level).last_level);
-    engine_kind winner = timed_kind_find(&options->device, subject);
+    engine_kind winner = faster_kind_find(&options->device, subject);
     if (winner != ENGINE_AUTOMATIC) return winner;
     AUTO_INTEGER(first);
     first_k_above(first, p, timed_level);
@@ -263,7 +262,7 @@ static engine_kind faster_kind(uint32_t level, const engine_preferences *prefere
     }
     failure unsaved;
     if (winner != ENGINE_AUTOMATIC &&
-        !timed_kind_remember(&options->device, subject, winner, &unsaved))
+        !faster_kind_remember(&options->device, subject, winner, &unsaved))
         log_note("the arithmetics will be timed again next time: %s", unsaved.text);
     return winner;
 }

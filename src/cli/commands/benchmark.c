@@ -5,6 +5,7 @@
 #include "base/stop.h"
 #include "cli/display.h"
 #include "cli/each_device.h"
+#include "engine/measure.h"
 #include "engine/setup/setup.h"
 #include "opencl/sensors.h"
 

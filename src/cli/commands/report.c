@@ -7,6 +7,7 @@
 #include "cli/each_device.h"
 #include "cli/known.h"
 #include "cli/known_factors.h"
+#include "engine/measure.h"
 #include "engine/setup/setup.h"
 #include "opencl/bandwidth.h"
 #include "opencl/memtest.h"

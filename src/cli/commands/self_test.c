@@ -8,6 +8,7 @@
 #include "cli/known.h"
 #include "cli/known_factors.h"
 #include "engine/batch.h"
+#include "engine/measure.h"
 #include "engine/setup/setup.h"
 #include "mersenne/exponent.h"
 

@@ -7,6 +7,7 @@
 #include "engine/arithmetic/lengths.h"
 #include "engine/batch.h"
 #include "engine/gmp_engine.h"
+#include "engine/measure.h"
 #include "engine/plan/store_shape.h"
 #include "engine/setup/open.h"
 #include "engine/setup/resolve.h"
@@ -359,4 +360,20 @@ bool engine_plan_length(const engine_preferences *preferences, uint32_t *words, 
     if (preferences->plan && !plan_parse(preferences->plan, &plan, why)) return false;
     *words = plan.threads ? plan_length(&plan) : 0;
     return true;
+}
+
+kernel_allowance kernel_allowance_on(const device_info *device,
+                                     const engine_preferences *preferences) {
+    const plan_limits limits = limits_as_promised(
+        device, limits_of(device, &(engine_request){.preferences = *preferences}));
+    return (kernel_allowance){limits.max_threads, limits.local_memory, limits.ptx_generation};
+}
+
+engine_kind faster_kind_find(const device_info *device, label subject) {
+    return timed_kind_find(device, subject);
+}
+
+bool faster_kind_remember(const device_info *device, label subject, engine_kind kind,
+                          failure *why) {
+    return timed_kind_remember(device, subject, kind, why);
 }

@@ -25,6 +25,20 @@ typedef struct {
 bool engine_options_find(const engine_preferences *preferences, engine_options *options,
                          failure *why);
 
+/* What a device and the preferences allow a kernel that has no plan. */
+typedef struct {
+    uint32_t max_threads, local_memory;
+    uint32_t ptx_generation; /* 0 for plain OpenCL C */
+} kernel_allowance;
+
+kernel_allowance kernel_allowance_on(const device_info *device,
+                                     const engine_preferences *preferences);
+
+/* The kind that has proved the faster at such work, or ENGINE_AUTOMATIC. The subject must suit a
+ * file's name. */
+engine_kind faster_kind_find(const device_info *device, label subject);
+bool faster_kind_remember(const device_info *device, label subject, engine_kind kind, failure *why);
+
 /* The memory that an engine may take: `limit`, or if that is 0 what the device can spare. */
 typedef struct {
     uint64_t total, for_slots;

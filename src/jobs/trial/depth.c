@@ -1,6 +1,7 @@
 #include "jobs/trial/depth.h"
 
 #include "base/log.h"
+#include "engine/measure.h"
 #include "job/results_file.h"
 #include "trial/search.h"
 
