@@ -49,10 +49,9 @@ static bool check_registers(engine *e, uint32_t steps, uint64_t seed, engine_rep
 static engine_report exercise_batch(engine *e, uint32_t kinds, uint32_t steps, uint64_t seed,
                                     integers values) {
     for (uint32_t slot = 0; slot < 2; slot++) {
-        for (uint32_t m = 0; m < e->members; m++) {
-            if (m < kinds) residue_random(values.of + m, e->modulus, seed + 2 * m + slot);
-            mpz_set(values.of + m, values.of + m % kinds);
-        }
+        for (uint32_t m = 0; m < kinds; m++)
+            residue_random(values.of + m, e->modulus, seed + 2 * m + slot);
+        for (uint32_t m = kinds; m < e->members; m++) mpz_set(values.of + m, values.of + m - kinds);
         e->batch->load(e, slot, values.of);
     }
     for (uint32_t i = 0; i < steps; i++) {
@@ -75,7 +74,8 @@ static bool check_batch(engine *e, uint32_t steps, uint64_t seed, engine_report 
             .modulus = e->modulus, .slots = LEAST_SLOTS, .members = kinds, .skips_check = true}});
     exercise_batch(oracle, kinds, steps, seed, expected);
     for (uint32_t m = 0; m < e->members; m++) {
-        if (mpz_cmp(answers.of + m, expected.of + m % kinds) != 0) return false;
+        if (mpz_cmp(answers.of + m, m < kinds ? expected.of + m : answers.of + m - kinds) != 0)
+            return false;
     }
     return true;
 }

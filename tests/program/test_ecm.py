@@ -258,7 +258,7 @@ def test_a_fault_is_counted_and_loses_no_factor(folder, fault):
     assert result["error-code"] != "00000000"
 
 
-def test_the_stored_sample_opens(folder):
+def test_the_stored_curves_open(folder):
     shutil.copytree(ROOT / "tests/samples/ecm-1", folder.path, dirs_exist_ok=True)
     said = folder.run("--engine", "gmp").stderr
     assert said.count("resuming ECM") == 2

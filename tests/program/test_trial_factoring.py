@@ -114,7 +114,7 @@ def test_it_shows_progress_stops_and_resumes_on_another_arithmetic(folder):
     assert reached == sorted(reached) and "resuming" in process.said()
 
 
-def test_the_stored_sample_opens(folder):
+def test_the_stored_search_opens(folder):
     shutil.copytree(ROOT / "tests/samples/trial-1", folder.path, dirs_exist_ok=True)
     assert "resuming trial factoring of M1039033" in folder.run().stderr
     assert folder.results()[0]["factors"] == ["6234199", "16624529"]

@@ -21,6 +21,7 @@ from test_devices import (
     test_prp_with_a_proof,
     test_whole_tests,
 )
+from test_ecm import test_a_lines_sigma_is_atkin_and_morains, test_the_stored_curves_open
 from test_job_identity import test_a_factor_ends_the_tests_that_wait_and_spares_the_rest
 from test_pminus1 import test_a_kept_stage_1_goes_on_to_higher_bounds, test_the_stored_samples_open
 from test_pminus1_queue import (
@@ -48,4 +49,9 @@ from test_steering import (
     test_lines_are_added_behind_the_queue,
     test_new_settings_are_taken_without_losing_work,
     test_the_log_survives_being_rotated,
+)
+from test_trial_factoring import (
+    test_results_have_primenets_form_and_our_own_name,
+    test_the_largest_exponent,
+    test_the_stored_search_opens,
 )
