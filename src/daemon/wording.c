@@ -14,8 +14,7 @@ label speed_text(double seconds, const char *unit) {
 }
 
 label count_text(double done, double all, const char *unit) {
-    const char *ending = all == 1 ? "" : unit[strlen(unit) - 1] == 's' ? "es" : "s";
-    return label_of("%.0f of %.0f %s%s done", done, all, unit, ending);
+    return label_of("%.0f of %.0f %s%s done", done, all, unit, all == 1 ? "" : "s");
 }
 
 label minute_text(const json_t *calendar_seconds) {

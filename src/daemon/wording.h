@@ -4,9 +4,11 @@
 #include "base/json_file.h"
 #include "base/text.h"
 
-label speed_text(double seconds, const char *unit); /* with no unit, for an iteration */
-label count_text(double done, double all, const char *unit);
-/* 3 of 10 curves done */                          /* 6.13 us/iter or 1.97 ms/iter */
+/* As 6.13 us/iter or 1.97 ms/iter; with a unit, as 1.28 s/curve. */
+label speed_text(double seconds, const char *unit);
+
+label count_text(double done, double all, const char *unit); /* 3 of 10 curves done */
+
 label minute_text(const json_t *calendar_seconds); /* empty for null */
 
 const char *daemon_state_text(const json_t *overview);
