@@ -47,7 +47,8 @@ file(GLOB SYSTEM_SOURCES CONFIGURE_DEPENDS ${SYSTEM_FOLDER}/*.c)
 add_library(core STATIC ${SOURCES} ${SYSTEM_SOURCES} embedded.c)
 target_include_directories(core PUBLIC include src ${SYSTEM_FOLDER} ${PROJECT_SOURCE_DIR})
 set_target_properties(core PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-target_compile_definitions(core PUBLIC _GNU_SOURCE CLLUCAS_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(core PUBLIC _GNU_SOURCE CLLUCAS_VERSION="${PROJECT_VERSION}"
+                                       CLLUCAS_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
 target_compile_options(core PRIVATE ${WARNINGS} -ffunction-sections -fdata-sections)
 target_link_libraries(core PUBLIC system Threads::Threads m)
 

@@ -147,6 +147,12 @@ void listing_add(listing *list, const char *name) {
     list->names[list->count++] = must_have(strdup(name));
 }
 
+const char *const *listing_as_arguments(listing *list) {
+    list->names = grow(list->names, list->count, sizeof *list->names);
+    list->names[list->count] = NULL;
+    return (const char *const *)list->names;
+}
+
 void listing_free(listing *found) {
     for (size_t i = 0; i < found->count; i++) free(found->names[i]);
     free(found->names);

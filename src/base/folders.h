@@ -40,5 +40,7 @@ bool folder_find(const char *folder, const char *start, const char *const *patte
                  failure *why);
 
 void listing_add(listing *list, const char *name);
+/* The names with NULL after them, as a command line; good until the list changes. */
+const char *const *listing_as_arguments(listing *list);
 void listing_free(listing *found);
 #define auto_listing RELEASED_BY(listing_free) listing

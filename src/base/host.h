@@ -7,6 +7,11 @@
 label host_name(void);
 int host_process_id(void);
 bool host_has_process(int id);
+
+/* Adds the names of the programs that are running, without their folders. A program may have
+ * several. Fails if the system hides those of other users. */
+bool host_list_programs(listing *names, failure *why);
+
 uint64_t host_random(void);
 unsigned host_processors(void); /* that this process may use */
 uint64_t host_memory(void);

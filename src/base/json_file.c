@@ -23,6 +23,15 @@ json_t *json_file_read(const char *file) {
     return must_have(json_object());
 }
 
+const json_t *json_file_watch(json_watch *watch, const char *file) {
+    const uint64_t version = file_version(file);
+    if (version != watch->version) {
+        json_decref(watch->object);
+        *watch = (json_watch){version ? json_file_read(file) : NULL, version};
+    }
+    return watch->object;
+}
+
 bool json_file_write(const char *file, const json_t *object, failure *why) {
     if (json_object_size(object) == 0) return !file_exists(file) || file_remove(file, why);
     auto_free char *text = must_have(json_dumps(object, JSON_COMPACT));

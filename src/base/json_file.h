@@ -10,6 +10,15 @@ json_t *json_file_load(const char *file, failure *why);
 /* The same, but a file that is missing or spoilt gives an empty object. */
 json_t *json_file_read(const char *file);
 
+/* The same for a file that is wanted often: it is read again only if it has changed. The watch
+ * begins zeroed and keeps the object, which is NULL if there is no file. */
+typedef struct {
+    json_t *object;
+    uint64_t version;
+} json_watch;
+
+const json_t *json_file_watch(json_watch *watch, const char *file);
+
 /* An empty object leaves no file. */
 bool json_file_write(const char *file, const json_t *object, failure *why);
 

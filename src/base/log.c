@@ -16,7 +16,7 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static path log_file; /* opened for each line, since it may be moved or removed meanwhile */
 static label speaker_prefix, console_prefix;
 static label live_line;
-static bool terminal_shared;
+static bool terminal_shared, output_is_kept_clear;
 
 bool log_open_file(const char *file, const char *speaker, bool name_on_console, failure *why) {
     if (!disk_append_unsynced(file, "") && errno != HELD_OPEN)
@@ -50,7 +50,8 @@ void log_line(showing shown, const char *format, ...) {
         const label start =
             shown == AS_NOTE ? label_of("cllucas: %s", console_prefix.text) : (label){""};
         snprintf(whole, sizeof whole, "%s%s\n", start.text, line);
-        terminal_write(shown == AS_NOTE ? STANDARD_ERROR : STANDARD_OUTPUT, whole);
+        terminal_write(shown == AS_NOTE || output_is_kept_clear ? STANDARD_ERROR : STANDARD_OUTPUT,
+                       whole);
         if (live_line.text[0]) draw_live_line(live_line.text);
     }
     if (log_file.text[0] && (shown != AS_ROUTINE || clock_seconds() >= next_routine_in_file)) {
@@ -85,3 +86,5 @@ int log_terminal_width(void) {
 }
 
 void log_share_terminal(void) { terminal_shared = true; }
+
+void log_keep_output_clear(void) { output_is_kept_clear = true; }

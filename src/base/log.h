@@ -28,5 +28,8 @@ bool log_has_live_line(void);
 void log_live_line(const char *text);
 int log_terminal_width(void);
 
+/* From now on standard output is for a document alone, and its lines go to standard error. */
+void log_keep_output_clear(void);
+
 /* Several processes share the terminal: give up the live line. */
 void log_share_terminal(void);

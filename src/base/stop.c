@@ -1,9 +1,12 @@
 #include "base/stop.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/signals.h"
+#include "base/task.h"
 #include "base/terminal.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -38,6 +41,24 @@ void stop_request(void) {
     requests++;
     signals_end_sleep();
     exit_if_allowed();
+}
+
+static _Atomic double stop_time;
+
+static void await_stop_time(void *unused) {
+    (void)unused;
+    while (clock_calendar_seconds() < stop_time)
+        clock_sleep(fmin(1, stop_time - clock_calendar_seconds()));
+    log_note("the time limit is near");
+    stop_request();
+}
+
+void stop_request_at(double calendar_seconds) {
+    static bool is_awaited;
+    stop_time = calendar_seconds;
+    if (is_awaited || isinf(calendar_seconds)) return;
+    is_awaited = true;
+    task_abandon(task_start(await_stop_time, NULL), NULL);
 }
 
 bool stop_start_watching(failure *why) { return signals_watch(stop_request, why); }

@@ -11,6 +11,10 @@ bool stop_requested(void);
 unsigned stop_request_count(void);
 void stop_request(void);
 
+/* Makes a request at this time of the calendar, which goes on while a machine sleeps. A later call
+ * moves that time, and INFINITY is never. */
+void stop_request_at(double calendar_seconds);
+
 /* Sleeps, but wakes for a stop request. Returns false if there is one. */
 bool stop_sleep(double seconds);
 

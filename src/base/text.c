@@ -79,6 +79,27 @@ bool parse_length(const char *text, uint32_t *words) {
     return true;
 }
 
+bool parse_duration(const char *text, double *seconds) {
+    static const struct {
+        const char *name;
+        double seconds;
+    } NAMES[] = {{"seconds", 1},  {"secs", 1},   {"minutes", 60}, {"mins", 60},
+                 {"hours", 3600}, {"hrs", 3600}, {"days", 86400}};
+    *seconds = 0;
+    while (*text) {
+        double count = 0, unit = 0;
+        if (!(text = read_number(text, DECIMAL_DIGITS ".", &count))) return false;
+        const size_t size = strcspn(text, DECIMAL_DIGITS " ");
+        for (size_t i = 0; size > 0 && i < COUNT_OF(NAMES); i++) {
+            if (strncasecmp(text, NAMES[i].name, size) == 0) unit = NAMES[i].seconds;
+        }
+        if (unit == 0) return false;
+        *seconds += count * unit;
+        text += size + strspn(text + size, " ");
+    }
+    return *seconds >= 1 && *seconds <= 366 * 86400;
+}
+
 label size_text(uint64_t bytes) {
     double count = (double)bytes / 1000;
     const char *unit = "kMGT";

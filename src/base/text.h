@@ -32,6 +32,9 @@ bool parse_count(const char *text, uint64_t *value);
 /* A number of words, such as 73728, 72K or 4.5M. */
 bool parse_length(const char *text, uint32_t *words);
 
+/* A time such as 90s, 30m, 1.5h, 2d or 1h30m, of a second up to a year. */
+bool parse_duration(const char *text, double *seconds);
+
 label size_text(uint64_t bytes); /* 720 kB, 1.5 MB or 17 GB */
 
 /* A number of bytes, such as 500M or 1.5GB; without a letter, of gigabytes. */

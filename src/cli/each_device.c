@@ -2,72 +2,49 @@
 
 #include "base/log.h"
 #include "base/stop.h"
-#include "opencl/choice.h"
-
-typedef struct {
-    label title;
-    bool has_passed;
-    failure why;
-} device_verdict;
+#include "cli/verdicts.h"
+#include "engine/setup/setup.h"
 
 static struct {
-    device_verdict *verdicts;
-    size_t count, done;
-    bool keeps_output_clear; /* for JSON */
-} progress_so_far;
+    verdict_list verdicts;
+    device_verdict *current;
+    bool prints_json;
+} checking;
 
-static void say(const char *title, const char *outcome, const char *cause) {
-    log_line(progress_so_far.keeps_output_clear ? AS_NOTE : AS_OUTPUT, "%s: %s%s", title, outcome,
-             cause);
+static bool give_verdicts(failure *why) {
+    if (checking.verdicts.count > 1) verdicts_show(&checking.verdicts, "passed", "FAILED");
+    return !checking.prints_json || verdicts_show_json(&checking.verdicts, why);
 }
 
-/* This also runs just before a sudden exit, as when a device hangs. */
-static void give_verdicts(const failure *cut_short) {
-    for (size_t i = 0; i < progress_so_far.count; i++) {
-        const device_verdict *v = &progress_so_far.verdicts[i];
-        if (i < progress_so_far.done) {
-            say(v->title.text,
-                v->has_passed ? "passed" : "FAILED: ", v->has_passed ? "" : v->why.text);
-        } else if (i == progress_so_far.done && cut_short && !stop_requested()) {
-            say(v->title.text, "FAILED: ", cut_short->text);
-        } else {
-            say(v->title.text, "not checked", "");
-        }
+/* As when a device hangs. */
+static void before_sudden_exit(const failure *why) {
+    if (why && !stop_requested()) {
+        checking.current->outcome = FAILED;
+        checking.current->why = *why;
     }
+    give_verdicts(&(failure){0});
 }
 
-static label title_of(const char *name) {
-    device_info device;
-    return device_find(name, false, &device, &(failure){0})
-               ? label_of("Device %u (%s)", device.number, device.name.text)
-               : label_of("Device %s", name);
+void note_restraint(restraint limits) {
+    if (limits.duty_percent)
+        log_note("--duty lets the card work only %u%% of the time; --duty 100 lifts that",
+                 limits.duty_percent);
 }
 
-static bool check_several(const invocation *run, const listing *devices, device_check *check,
-                          void *context, failure *why) {
-    auto_free device_verdict *verdicts = allocate(devices->count, sizeof *verdicts);
-    for (size_t i = 0; i < devices->count; i++) verdicts[i].title = title_of(devices->names[i]);
-    progress_so_far.verdicts = verdicts;
-    progress_so_far.count = devices->count;
-    progress_so_far.keeps_output_clear = run->chosen.json;
-    stop_set_exit_handler(give_verdicts);
+void record_fact(const char *key, json_t *value) { json_put(checking.current->record, key, value); }
 
-    size_t failed = 0, refused = 0;
-    for (device_verdict *v = verdicts; v < verdicts + devices->count; v++, progress_so_far.done++) {
-        engine_request request = run->work.run.engine;
-        request.preferences.device = devices->names[v - verdicts];
-        say(v->title.text, "starting", "");
-        v->has_passed = check(run, request, context, &v->why);
-        failed += !v->has_passed;
-        refused += !v->has_passed && v->why.blame == BLAME_INPUT;
-    }
-    stop_set_exit_handler(NULL);
-    if (refused == devices->count) {
-        *why = verdicts[0].why;
-    } else {
-        give_verdicts(NULL);
-        fail(why, "%zu of %zu devices FAILED", failed, devices->count);
-    }
+void record_row(json_t *row) {
+    json_t *record = checking.current->record;
+    if (!json_object_get(record, "rows")) json_put(record, "rows", json_array());
+    json_array_append_new(json_object_get(record, "rows"), row);
+}
+
+static bool conclude(failure *why) {
+    const verdict_list *list = &checking.verdicts;
+    const size_t failed = verdicts_count_failed(list);
+    if (verdicts_are_all_refusals(list, why) || !give_verdicts(why)) return false;
+    if (failed && list->count == 1) *why = list->of[0].why;
+    if (failed && list->count > 1) fail(why, "%zu of %zu devices FAILED", failed, list->count);
     return failed == 0;
 }
 
@@ -76,9 +53,20 @@ bool check_each_device(const invocation *run, bool uses_engine, device_check *ch
     auto_listing devices = {0};
     engine_request request = run->work.run.engine;
     if (!invocation_devices(run, &devices, why)) return false;
-    request.preferences.device = devices.count > 0 && devices.names[0][0] ? devices.names[0] : NULL;
-    const bool is_single =
-        devices.count <= 1 || (uses_engine && request.preferences.kind == ENGINE_GMP);
-    return is_single ? check(run, request, context, why)
-                     : check_several(run, &devices, check, context, why);
+    const bool is_on_gmp = uses_engine && request.preferences.kind == ENGINE_GMP;
+    auto_verdict_list verdicts =
+        verdicts_begin(is_on_gmp ? NULL : &devices, engine_needs_fp64(&request.preferences));
+    checking.verdicts = verdicts;
+    checking.current = verdicts.of;
+    checking.prints_json = run->chosen.json && !run->chosen.benchmark; /* which has its own form */
+    stop_set_exit_handler(before_sudden_exit);
+    note_restraint(request.preferences.restraint);
+    for (size_t i = 0; i < verdicts.count; i++) {
+        device_verdict *v = checking.current = &verdicts.of[i];
+        request.preferences.device = devices.names[i][0] ? devices.names[i] : NULL;
+        if (verdicts.count > 1) log_output("%s: starting", v->title.text);
+        v->outcome = check(run, request, context, &v->why) ? PASSED : FAILED;
+    }
+    stop_set_exit_handler(NULL);
+    return conclude(why);
 }

@@ -12,3 +12,10 @@ typedef bool device_check(const invocation *run, engine_request request, void *c
  * device. */
 bool check_each_device(const invocation *run, bool uses_engine, device_check *check, void *context,
                        failure *why);
+
+/* For --json: each takes over a value, for the record of the device that is being checked. */
+void record_fact(const char *key, json_t *value);
+void record_row(json_t *row);
+
+/* A setting that is meant for jobs holds a check or a timing back too, so this says so. */
+void note_restraint(restraint limits);

@@ -1,7 +1,10 @@
 #include "cli/invocation.h"
 
+#include "base/clock.h"
 #include "base/deadline.h"
+#include "base/log.h"
 #include "base/process.h"
+#include "base/stop.h"
 #include "cli/display.h"
 #include "cli/settings_file.h"
 #include "daemon/served.h"
@@ -9,8 +12,10 @@
 #include "factoring/grid.h"
 #include "mersenne/exponent.h"
 #include "opencl/choice.h"
+#include "opencl/sensors.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 enum { DEFAULT_REPORT_ITERATIONS = 10000 };
@@ -28,7 +33,8 @@ path invocation_settings_file(const invocation *run) {
 
 static bool takes_operands(const choices *chosen) {
     return chosen->exponent || chosen->add || chosen->pause || chosen->resume ||
-           chosen->benchmark || chosen->tune || chosen->report || chosen->fft_test;
+           chosen->benchmark || chosen->tune || chosen->report || chosen->fft_test ||
+           chosen->stress;
 }
 
 /* A file of that name is a queue, unless the name is all digits. */
@@ -72,7 +78,9 @@ static bool read_engine(const choices *chosen, engine_request *request, failure 
                         .max_threads = (uint32_t)chosen->threads,
                         .max_local_memory = (uint32_t)chosen->local_memory << 10,
                         .plain_opencl = chosen->plain_opencl,
-                        .polite = chosen->aggressive ? 0 : (uint32_t)chosen->polite}};
+                        .restraint = {chosen->aggressive ? 0 : (uint32_t)chosen->polite,
+                                      chosen->duty < 100 ? (uint32_t)chosen->duty : 0,
+                                      (uint32_t)chosen->max_temperature}}};
     if (chosen->fft_length && !parse_length(chosen->fft_length, &request->preferences.length))
         return fail_input(why, "-f needs a number of words such as 73728, 72K or 4.5M, not '%.40s'",
                           chosen->fft_length);
@@ -122,8 +130,12 @@ static bool check_combination(const choices *chosen, failure *why) {
     if (chosen->ll &&
         (chosen->prp || chosen->pminus1 || chosen->ecm || (!chosen->exponent && !chosen->add)))
         return fail_input(why, "-ll goes with an exponent, and with no other kind of job");
-    if (chosen->json && !chosen->status && !chosen->benchmark)
-        return fail_input(why, "--json goes with --status or --benchmark");
+    if (chosen->json && !chosen->status && !chosen->benchmark && !chosen->stress &&
+        !chosen->self_test && !chosen->memtest && !chosen->report)
+        return fail_input(why, "--json goes with --status, --benchmark, --stress, --self-test, "
+                               "--memtest or --report");
+    if (chosen->pause_for && !chosen->pause)
+        return fail_input(why, "--for goes with --pause; to end a run in time, give --time-limit");
     if ((chosen->html || chosen->prometheus) &&
         (!chosen->status || chosen->html + chosen->prometheus + chosen->json > 1))
         return fail_input(
@@ -173,10 +185,14 @@ static bool settle(invocation *run, path folder, failure *why) {
                         .status_folder = chosen->status_folder,
                         .status_seconds = (double)chosen->status_seconds,
                         .worker = (uint32_t)chosen->worker,
-                        .waits_for_work = chosen->daemon != NULL,
+                        .is_daemon = chosen->daemon != NULL,
+                        .started = chosen->started,
                         .folder = folder};
     deadline_set_limit((unsigned)chosen->hang_seconds);
-    return check_name("user", chosen->user, why) && check_name("computer", chosen->computer, why) &&
+    if (chosen->json) log_keep_output_clear();
+    run->time_limit = INFINITY;
+    return option_duration("--time-limit", chosen->time_limit, &run->time_limit, why) &&
+           check_name("user", chosen->user, why) && check_name("computer", chosen->computer, why) &&
            check_name("queue's", chosen->work_file, why) &&
            check_name("results file's", chosen->results_file, why) &&
            read_ll_check(chosen->ll_check, &run->work.options.runs_twin, why) &&
@@ -197,8 +213,8 @@ static bool enter_folder(invocation *run, path *folder, failure *why) {
     const choices *chosen = &run->chosen;
     if (!path_absolute(chosen->dir ? chosen->dir : ".", folder, why)) return false;
     if (!path_absolute(".", &run->typed_in, why)) run->typed_in = *folder; /* it has been removed */
-    const bool creates_folder =
-        !chosen->status && !chosen->clean && !chosen->pause && !chosen->resume && !chosen->reload;
+    const bool creates_folder = !chosen->status && !chosen->clean && !chosen->pause &&
+                                !chosen->resume && !chosen->finish && !chosen->reload;
     if (chosen->dir && !is_copy(chosen) &&
         !((!creates_folder || folder_create(chosen->dir, why)) && folder_enter(chosen->dir, why)))
         return fail_input(why, "%s; check --dir", why->text);
@@ -221,7 +237,7 @@ static bool read_settings(invocation *run, path folder, failure *why) {
     choices *chosen = &run->chosen;
     const path file = invocation_settings_file(run);
     const bool needs_file = !is_copy(chosen) && !chosen->pause && !chosen->resume &&
-                            !chosen->reload && !follows_server(chosen);
+                            !chosen->finish && !chosen->reload && !follows_server(chosen);
     if (needs_file && (chosen->config || file_exists(file.text)) &&
         !(settings_file_read(file.text, chosen, why) && read_flags(run, why)))
         return false;
@@ -238,12 +254,25 @@ bool invocation_read(invocation *run, char **argv, failure *why) {
     path folder;
     if (!read_command(run, argv, why)) return false;
     if (chosen->help || chosen->version || chosen->as_helper) return true;
-    return enter_folder(run, &folder, why) && read_settings(run, folder, why);
+    if (!chosen->started) run->chosen.started = (int64_t)(clock_calendar_seconds() * 1e6);
+    if (!enter_folder(run, &folder, why) || !read_settings(run, folder, why)) return false;
+    invocation_mind_time_limit(run);
+    return true;
+}
+
+/* Saving takes a second or two, but a slow disk gets what a daemon would allow its workers. */
+static const double MOST_SAVING_SECONDS = 30, SAVING_SHARE = 0.2;
+
+void invocation_mind_time_limit(const invocation *run) {
+    if (run->chosen.as_worker) return; /* its parent stops it */
+    stop_request_at((double)run->chosen.started / 1e6 + run->time_limit -
+                    fmin(MOST_SAVING_SECONDS, SAVING_SHARE * run->time_limit));
 }
 
 bool invocation_read_again(const invocation *run, invocation *fresh, failure *why) {
     if (!read_command(fresh, run->argv, why)) return false;
     fresh->typed_in = run->typed_in;
+    fresh->chosen.started = run->chosen.started;
     return read_settings(fresh, run->work.folder, why);
 }
 
@@ -268,8 +297,10 @@ bool invocation_exponents(const invocation *run, engine_request request, const u
     return engine_request_check(&request, why);
 }
 
-bool invocation_devices(const invocation *run, listing *devices, failure *why) {
-    const char *names = run->chosen.devices;
+static bool list_devices(const invocation *run, listing *devices, failure *why) {
+    const char *names = run->chosen.devices  ? run->chosen.devices
+                        : run->chosen.stress ? "all"
+                                             : NULL;
     *devices = (listing){0};
     if (!names) {
         listing_add(devices, "");
@@ -293,6 +324,27 @@ bool invocation_devices(const invocation *run, listing *devices, failure *why) {
         listing_add(devices, device_stable_name(&found, &device).text);
     }
     return true;
+}
+
+static bool check_thermometers(const invocation *run, const listing *devices, failure *why) {
+    const engine_preferences *preferences = &run->work.run.engine.preferences;
+    if (!preferences->restraint.max_celsius || preferences->kind == ENGINE_GMP) return true;
+    for (size_t i = 0; i < devices->count; i++) {
+        const char *name = devices->names[i];
+        device_info device;
+        if (!device_find(*name ? name : NULL, engine_needs_fp64(preferences), &device, why))
+            return false;
+        if (isnan(sensors_read(device.pci_address.text).celsius))
+            return fail_input(why,
+                              "%s gives no temperature, so --max-temperature cannot work; "
+                              "--duty keeps a card cooler too",
+                              device.name.text);
+    }
+    return true;
+}
+
+bool invocation_devices(const invocation *run, listing *devices, failure *why) {
+    return list_devices(run, devices, why) && check_thermometers(run, devices, why);
 }
 
 bool invocation_engine(const invocation *run, engine_request *request, failure *why) {

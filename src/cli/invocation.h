@@ -12,6 +12,7 @@ typedef struct {
     operands rest;
     const option_spec *command; /* NULL to work through the queue */
     work_settings work;
+    double time_limit; /* in seconds, or INFINITY */
 } invocation;
 
 /* Enters --dir, which is created if need be. Root then becomes that folder's owner. */
@@ -20,6 +21,9 @@ bool invocation_read(invocation *run, char **argv, failure *why);
 /* Reads the same command line again, with the settings file as it is now. Free the choices of
  * `fresh` in any case. */
 bool invocation_read_again(const invocation *run, invocation *fresh, failure *why);
+
+/* Has a stop requested early enough for the time limit. invocation_read does this itself. */
+void invocation_mind_time_limit(const invocation *run);
 
 /* The command line for a copy of this process that is started in the working folder. It depends
  * neither on the settings file nor on where the command was typed, since either may have gone. */
@@ -35,8 +39,8 @@ path invocation_file(const invocation *run, const char *name);
 bool invocation_exponents(const invocation *run, engine_request request, const uint32_t *usual,
                           exponent_list *list, failure *why);
 
-/* The devices that -d names, each checked; one empty name if it names none. Free the list in any
- * case. */
+/* The devices that -d names, each checked; if it names none, one empty name, or all for a stress
+ * test. Free the list in any case. */
 bool invocation_devices(const invocation *run, listing *devices, failure *why);
 
 /* The request for a job, which uses one device: the first that -d names. */

@@ -24,6 +24,8 @@ static command *command_of(const invocation *run) {
                     {"add", command_add},
                     {"pause", command_pause},
                     {"resume", command_resume},
+                    {"finish", command_finish},
+                    {"stress", command_stress},
                     {"reload", command_reload},
                     {"clean", command_clean},
                     {"setup-primenet", command_setup_primenet},

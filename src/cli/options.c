@@ -29,6 +29,7 @@ const option_spec OPTIONS[] = {
     COMMAND("add", 0, add, NULL, "check the lines or exponents that follow, and queue them"),
     COMMAND("pause", 0, pause, "[=WORKER]", "save, and free the cards or one worker's"),
     COMMAND("resume", 0, resume, "[=WORKER]", "go on after a pause"),
+    COMMAND("finish", 0, finish, NULL, "have the daemon end its running jobs, and then exit"),
     COMMAND("reload", 0, reload, NULL, "have the daemon read its settings again"),
     COMMAND("clean", 0, clean, NULL,
             "list the work that no job needs, or that of the exponents given"),
@@ -37,6 +38,7 @@ const option_spec OPTIONS[] = {
     COMMAND("self-test", 'r', self_test, "[=WHAT]",
             "check the device; WHAT is full, factoring or lengths"),
     COMMAND("memtest", 0, memtest, "[=MIB]", "check the device's memory"),
+    COMMAND("stress", 0, stress, "DURATION", "load and check every card for a time such as 30m"),
     COMMAND("benchmark", 0, benchmark, NULL, "time an iteration of each exponent that follows"),
     COMMAND("tune", 0, tune, NULL, "find and remember the fastest plan for each"),
     COMMAND("report", 0, report, NULL, "check and time the device, and write a text to send us"),
@@ -74,10 +76,14 @@ const option_spec OPTIONS[] = {
     NUMBER("shift", 0, shift, 0, MAX_EXPONENT, FLAG_ONLY, "starting shift of a new test (random)"),
     NUMBER("proof-power", 0, proof_power, 0, MAX_PROOF_POWER, SETTING,
            "0 for no proof (by exponent and disk space)"),
-    SWITCH("json", 0, json, FLAG_ONLY, "with --status or --benchmark, print JSON"),
+    SWITCH("json", 0, json, FLAG_ONLY, "with --status, --benchmark or a check, print JSON"),
     SWITCH("html", 0, html, FLAG_ONLY, "with --status, print a web page"),
     SWITCH("prometheus", 0, prometheus, FLAG_ONLY, "with --status, print Prometheus's text format"),
     SWITCH("yes", 0, yes, FLAG_ONLY, "with --clean, remove what it lists"),
+    TEXT("for", 0, pause_for, "DURATION", FLAG_ONLY,
+         "with --pause, resume after a time such as 2h"),
+    TEXT("time-limit", 0, time_limit, "DURATION", SETTING,
+         "save and exit within a time such as 90m"),
     NUMBER("worker", 0, worker, 0, MOST_WORKERS - 1, FLAG_ONLY,
            "with --add and --autoprimenet, whose queue (0)"),
 
@@ -93,6 +99,11 @@ const option_spec OPTIONS[] = {
            "most KiB of local memory for a work group"),
     SWITCH("plain-opencl", 0, plain_opencl, SETTING,
            "use nothing particular to the device's maker"),
+    NUMBER("duty", 0, duty, 1, 100, SETTING, "keep the GPU busy for N percent of the time (100)"),
+    NUMBER("max-temperature", 0, max_temperature, 30, 120, SETTING,
+           "slow down to stay below N degrees Celsius"),
+    TEXT("pause-while", 0, pause_while, "LIST", SETTING,
+         "free the card while one of these programs runs"),
     NUMBER("polite", 0, polite, 0, UINT32_MAX, SETTING,
            "let the GPU idle every N iterations (0: never)"),
     SWITCH("aggressive", 0, aggressive, FLAG_ONLY, "the same as -polite 0"),
@@ -138,6 +149,7 @@ const option_spec OPTIONS[] = {
     TEXT("cpu", 0, computer, "NAME", FLAG_ONLY, "the same as --computer"),
 
     TEXT("as-worker", 0, as_worker, "NUMBER/COUNT:DEVICE", FLAG_ONLY, NULL),
+    NUMBER("started", 0, started, 0, INT64_MAX, FLAG_ONLY, NULL),
     SWITCH("restarted", 0, restarted, FLAG_ONLY, NULL),
 };
 
@@ -184,6 +196,14 @@ bool option_set(const option_spec *option, const char *value, choices *chosen, f
         break;
     }
     return true;
+}
+
+bool option_duration(const char *name, const char *value, double *seconds, failure *why) {
+    return !value || parse_duration(value, seconds) ||
+           fail_input(why,
+                      "%s needs a time with its unit, such as 90s, 30m, 2h or 1d, and of at most a "
+                      "year; not '%.40s'",
+                      name, value);
 }
 
 void choices_free(choices *chosen) {

@@ -8,11 +8,11 @@
 typedef struct {
     char *exponent, *daemon, *status, *self_test, *memtest, *benchmark, *tune, *verify, *fft_test;
     char *report, *list_devices, *help, *version, *as_helper;
-    char *add, *pause, *resume, *reload, *clean, *setup_primenet;
+    char *add, *pause, *resume, *finish, *stress, *reload, *clean, *setup_primenet;
 
     bool prp, json, plain_opencl, autoprimenet, check_roundoff, aggressive, restarted;
     bool pminus1, ecm, pminus1_first, keep_stage1, ll, html, prometheus, yes;
-    int64_t worker, status_seconds;
+    int64_t worker, status_seconds, duty, max_temperature, started;
     int64_t iterations, shift, proof_power, threads, local_memory, polite;
     int64_t checkpoint_iterations, checkpoint_seconds, jacobi_seconds, hang_seconds;
     char *dir, *config, *devices, *engine, *fft_length, *plan, *save_folder, *proof_folder,
@@ -20,7 +20,7 @@ typedef struct {
     char *user, *computer, *work_file, *results_file, *log_file, *notify, *ll_check;
     char *b1, *b2, *curves, *sigma, *trial_factor, *export_file, *stage2, *device_memory,
         *status_folder, *factors;
-    char *as_worker;
+    char *pause_while, *pause_for, *time_limit, *as_worker;
 } choices;
 
 /* A negation turns off a switch that is on by default. */
@@ -55,6 +55,9 @@ void choices_list_flags(const choices *chosen, listing *flags);
 
 /* `value` is as it would be typed after the flag; for a switch, NULL is on and "" is off. */
 bool option_set(const option_spec *option, const char *value, choices *chosen, failure *why);
+
+/* Leaves `seconds` as it is if the value is NULL. */
+bool option_duration(const char *name, const char *value, double *seconds, failure *why);
 
 /* The command's row, or NULL if there is none. Fails if there are two. */
 bool choices_command(const choices *chosen, const option_spec **command, failure *why);

@@ -114,7 +114,8 @@ static const char *write_as_typed(text_builder *out, const option_spec *option,
         if (is_fraction) text_add(out, "%f", config_setting_get_float(value));
         return is_fraction || write_scalar(out, value) ? NULL : "a number of GiB";
     }
-    if (option->offset != offsetof(choices, devices))
+    if (option->offset != offsetof(choices, devices) &&
+        option->offset != offsetof(choices, pause_while))
         return !is_integer(value) && write_scalar(out, value) ? NULL : "text in double quotes";
 
     const bool is_list = config_setting_is_array(value) || config_setting_is_list(value);

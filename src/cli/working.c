@@ -11,7 +11,10 @@
 #include <math.h>
 
 static const invocation *in_use;
-static listing restart_arguments; /* made beforehand, since there may be no memory then */
+
+/* Made beforehand, since there may be no memory then. */
+static listing restart_arguments;
+static const char *const *restart_line;
 
 /* Whoever asked for a pause or a reload must learn that this process did not end well. */
 void end_work(const failure *why) {
@@ -31,7 +34,7 @@ static void end_suddenly(const failure *why) {
     end_work(why);
     if (!is_counted || why->blame == BLAME_DEVICE || in_use->work.is_supervised || stop_requested())
         return;
-    process_restart((const char *const *)restart_arguments.names);
+    process_restart(restart_line);
 }
 
 bool begin_work(const invocation *run, int worker, const char *default_log, failure *why) {
@@ -42,17 +45,16 @@ bool begin_work(const invocation *run, int worker, const char *default_log, fail
     stop_set_exit_handler(end_suddenly);
     restart_arguments = invocation_as_arguments(run);
     listing_add(&restart_arguments, "--restarted");
-    restart_arguments.names =
-        grow(restart_arguments.names, restart_arguments.count, sizeof(char *));
-    restart_arguments.names[restart_arguments.count] = NULL;
+    restart_line = listing_as_arguments(&restart_arguments);
 
     served_publish(&run->work, !run->chosen.exponent);
     if (run->work.is_supervised) status_file_say("supervisor", json_integer(process_parent_id()));
     if (run->chosen.exponent) {
-        if (worker_is_paused(0))
+        if (pause_end(0) > 0)
             log_note("this folder is paused, but a test begun during a pause runs all the same");
         status_file_say("ignored_pause", json_string(pause_ignore_present().text));
     }
+    pause_while_programs_run(run->chosen.pause_while);
     /* A single command keeps no history, and so leaves nothing but its result. */
     status_file_open(worker, run->chosen.exponent ? INFINITY : run->work.status_seconds);
     return true;

@@ -87,6 +87,8 @@ char *status_metrics(const work_settings *settings, failure *why) {
                  strcmp(json_text_in(overview, "daemon"), "running") == 0);
     write_single(out, "workers_paused", "Workers that are paused.",
                  (double)json_array_size(json_object_get(overview, "paused")));
+    write_single(out, "new_primes", "Results that show a Mersenne prime that was not known.",
+                 (double)json_array_size(json_object_get(overview, "new_primes")));
     write_single(out, "jobs_set_aside", "Jobs that keep failing.",
                  (double)json_array_size(json_object_get(overview, "set_aside")));
     for (const gauge *g = OF_THE_FOLDER; g < OF_THE_FOLDER + COUNT_OF(OF_THE_FOLDER); g++) {

@@ -5,9 +5,11 @@
 #include "daemon/schedule.h"
 #include "daemon/served.h"
 #include "job/results_file.h"
+#include "work/new_prime.h"
 #include "work/pause.h"
 #include "work/status_file.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { RESULT_BYTES = 2 << 10, LONGEST_RESULT_BYTES = 64 << 10 };
@@ -61,6 +63,31 @@ static json_t *latest_results(const listing *files, size_t most, failure *why) {
     return latest;
 }
 
+static void keep_new_prime(void *primes, const char *text) {
+    if (!strstr(text, "\"P\"")) return; /* which spares parsing nearly every line */
+    json_auto_t *result = json_loads(text, 0, NULL);
+    if (result_is_new_prime(result)) json_array_append(primes, result);
+}
+
+/* A find stays on show, however many results follow it. */
+static json_t *new_primes(const listing *files, failure *why) {
+    json_auto_t *primes = json_array();
+    for (size_t i = 0; i < files->count; i++) {
+        if (!results_scan(files->names[i], &(uint64_t){0}, keep_new_prime, primes, why))
+            return NULL;
+    }
+    return json_incref(primes);
+}
+
+/* Only a process that has the setting knows which programs it pauses for. */
+static json_t *pausing_program(const json_t *statuses) {
+    EACH_JSON(status, statuses) {
+        if (json_flag_in(status, "alive") && *json_text_in(status, "paused_by"))
+            return json_string(json_text_in(status, "paused_by"));
+    }
+    return json_null();
+}
+
 /* Moves the daemons' own statuses out of the list. */
 static const char *take_daemon_state(json_t *statuses, int *worker_count) {
     bool seen = false, alive = false;
@@ -75,14 +102,16 @@ static const char *take_daemon_state(json_t *statuses, int *worker_count) {
     return alive ? "running" : seen ? "dead" : "none";
 }
 
-static json_t *paused_workers(int worker_count) {
-    json_t *paused = json_array();
-    for (int i = 0;
-         i < (worker_is_paused(ALL_WORKERS) ? SMALLER(worker_count, MOST_WORKERS) : MOST_WORKERS);
-         i++) {
-        if (worker_is_paused(i)) json_array_append_new(paused, json_integer(i));
+/* Adds to both lists in step. */
+static void list_paused(int worker_count, bool has_program, json_t *paused, json_t *ends) {
+    const int present = SMALLER(worker_count, MOST_WORKERS);
+    for (int i = 0; i < (pause_end(ALL_WORKERS) > 0 ? present : MOST_WORKERS); i++) {
+        const double end = pause_end(i);
+        if (end == 0 && !(has_program && i < present)) continue;
+        json_array_append_new(paused, json_integer(i));
+        json_array_append_new(ends, end > 0 && isfinite(end) ? json_integer((json_int_t)end)
+                                                             : json_null());
     }
-    return paused;
 }
 
 static json_t *disk_use(failure *why) {
@@ -100,12 +129,16 @@ json_t *overview_gather(const work_settings *settings, size_t results, failure *
     json_t *workers = served_files_find(settings, &files, why) ? status_files_read(why) : NULL;
     if (!workers) return NULL;
     int worker_count = 1;
+    json_t *program = pausing_program(workers), *paused = json_array(), *ends = json_array();
     const char *daemon = take_daemon_state(workers, &worker_count);
+    list_paused(worker_count, json_is_string(program), paused, ends);
     json_t *set_aside = json_array(),
            *queue = schedule_of_queues(&files.queues, workers, set_aside, why);
     json_t *disk = queue ? disk_use(why) : NULL,
            *latest = disk ? latest_results(&files.results, results, why) : NULL;
-    return json_pack("{sI ss so so so so so so}", "time", (json_int_t)clock_calendar_seconds(),
-                     "daemon", daemon, "workers", workers, "paused", paused_workers(worker_count),
-                     "queue", queue, "set_aside", set_aside, "disk", disk, "results", latest);
+    return json_pack("{sI ss so so so so so so so so so}", "time",
+                     (json_int_t)clock_calendar_seconds(), "daemon", daemon, "workers", workers,
+                     "paused", paused, "paused_until", ends, "paused_by", program, "queue", queue,
+                     "set_aside", set_aside, "disk", disk, "results", latest, "new_primes",
+                     latest ? new_primes(&files.results, why) : NULL);
 }

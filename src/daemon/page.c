@@ -5,6 +5,7 @@
 #include "daemon/overview.h"
 #include "daemon/wording.h"
 #include "work/history.h"
+#include "work/new_prime.h"
 
 #include <math.h>
 #include <string.h>
@@ -161,6 +162,7 @@ static const char HEAD[] =
     ".4rem}h3{font-size:1rem;margin:0}\n"
     "p{margin:.2rem 0}.faint{opacity:.7}\n"
     "article{border:1px solid #8886;border-radius:.5rem;padding:.6rem .8rem;margin:.5rem 0}\n"
+    ".prime{background:#ffd84d;color:#000;border:3px solid #b8860b}.prime h2{margin:0}\n"
     "progress{width:100%;accent-color:#2b7bd6}\n"
     "table{border-collapse:collapse;width:100%;font-size:.9rem}\n"
     "th,td{text-align:left;vertical-align:top;padding:.25rem .5rem .25rem 0;border-bottom:1px "
@@ -203,9 +205,22 @@ static void write_worker(text_builder *out, const json_t *overview, const json_t
 static void write_workers(text_builder *out, const json_t *overview) {
     EACH_JSON(item, json_object_get(overview, "workers")) write_worker(out, overview, item);
     EACH_JSON(item, json_object_get(overview, "paused")) {
-        if (!worker_is_listed(overview, json_integer_value(item)))
-            text_add(out, "<article><h3>Worker %.0f: paused</h3></article>\n",
-                     json_number_value(item));
+        if (worker_is_listed(overview, json_integer_value(item))) continue;
+        text_add(out, "<article>");
+        html_element(out, "h3",
+                     label_of("Worker %.0f: %s", json_number_value(item),
+                              paused_text(overview, item_index).text)
+                         .text);
+        text_add(out, "</article>\n");
+    }
+}
+
+static void write_new_primes(text_builder *out, const json_t *primes) {
+    EACH_JSON(result, primes) {
+        text_add(out, "<article class=prime role=alert>");
+        html_element(out, "h2", new_prime_headline(result).text);
+        html_element(out, "p", NEW_PRIME_ADVICE);
+        text_add(out, "</article>\n");
     }
 }
 
@@ -285,9 +300,12 @@ char *status_page(const work_settings *settings, failure *why) {
     const label title =
         label_of("cllucas on %s", settings->computer ? settings->computer : host_name().text);
     text_add(out, "%s", HEAD);
-    html_element(out, "title", title.text);
+    const json_t *primes = json_object_get(overview, "new_primes");
+    html_element(out, "title",
+                 label_of("%s%s", json_array_size(primes) ? "NEW PRIME! " : "", title.text).text);
     text_add(out, "</head><body>\n");
     html_element(out, "h1", title.text);
+    write_new_primes(out, primes);
     html_element(out, "p class=faint",
                  label_of("At %s. Daemon: %s. Disk: %s.",
                           minute_text(json_object_get(overview, "time")).text,

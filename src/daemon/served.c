@@ -9,6 +9,7 @@
 static json_t *text_or_null(const char *text) { return text ? json_string(text) : json_null(); }
 
 void served_publish(const work_settings *settings, bool serves_queue) {
+    status_file_say("started", json_integer(settings->started));
     status_file_say("serves_queue", json_boolean(serves_queue));
     status_file_say("queue", text_or_null(serves_queue ? worker_queue_file(settings).text : NULL));
     status_file_say("results", json_string(worker_results_file(settings).text));

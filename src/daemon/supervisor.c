@@ -8,8 +8,10 @@
 #include "daemon/census.h"
 #include "daemon/metrics.h"
 #include "daemon/page.h"
+#include "work/finish.h"
 #include "work/pause.h"
 #include "work/primenet.h"
+#include "work/status_file.h"
 #include "work/worker.h"
 
 #include <math.h>
@@ -72,7 +74,7 @@ static void after_failure(const supervisor *s, size_t number, const char *what, 
     p->failures = clock_seconds() - p->since > HEALTHY_SECONDS ? 1 : p->failures + 1;
     const double pause = fmin(exp2(p->failures - 1.0), LONGEST_PAUSE_SECONDS);
     p->since = clock_seconds() + pause;
-    p->state = is_final || (!s->settings->waits_for_work && p->failures == MOST_FAILURES) ? GIVEN_UP
+    p->state = is_final || (!waits_for_work(s->settings) && p->failures == MOST_FAILURES) ? GIVEN_UP
                                                                                           : WAITING;
     if (p->state == GIVEN_UP) {
         log_note("worker %zu %s; giving up on it", number, what);
@@ -91,7 +93,7 @@ static void after_end(const supervisor *s, size_t number, ending how) {
     if (s->workers[number].is_saving && !s->is_stopping && !stop_requested()) {
         s->workers[number] = (worker_process){.state = WAITING};
     } else if (how.status == 0 && (s->is_stopping || stop_requested() ||
-                                   !s->settings->waits_for_work || s->settings->run.stop_after)) {
+                                   !waits_for_work(s->settings) || s->settings->run.stop_after)) {
         s->workers[number].state = FINISHED;
     } else {
         after_failure(s, number, how.text.text,
@@ -106,13 +108,16 @@ static void ask_to_save(worker_process *p) {
 }
 
 /* Only the end of its process is sure to free all that a driver holds. */
-static void follow_pause(worker_process *p, size_t number) {
+static void follow_pause(const supervisor *s, size_t number) {
+    worker_process *p = &s->workers[number];
     const bool is_paused = worker_is_paused((int)number);
     if (is_paused && p->state == RUNNING) {
         ask_to_save(p);
     } else if (is_paused && p->state == WAITING) {
         p->state = PAUSED;
-        log_note("worker %zu is paused; cllucas --resume goes on", number);
+        log_note("worker %zu is %s", number, pause_text((int)number).text);
+    } else if (p->state == PAUSED && finish_leaves_no_job(s->settings)) {
+        p->state = FINISHED;
     } else if (!is_paused && p->state == PAUSED) {
         *p = (worker_process){.state = WAITING};
         log_note("worker %zu resumes", number);
@@ -123,7 +128,7 @@ static void tend(const supervisor *s, size_t number) {
     worker_process *p = &s->workers[number];
     failure why;
     ending how;
-    follow_pause(p, number);
+    follow_pause(s, number);
     if (p->state == WAITING && clock_seconds() >= p->since) {
         *p = (worker_process){.state = RUNNING, .since = clock_seconds(), .failures = p->failures};
         if (!start(s, number, &why)) after_failure(s, number, why.text, false);
@@ -215,6 +220,7 @@ bool supervisor_run(const worker_setup *setup, const work_settings *settings, fa
     do {
         working_folder_follow(settings, why); /* the workers say if it has gone */
         for (size_t i = 0; i < setup->devices.count; i++) tend(&s, i);
+        status_file_say_pausing_program(pause_program().text);
         do_chores(&s, &next_chores);
     } while (has_work_left(&s) && stop_sleep(1.0 / TICKS_PER_SECOND) && !takes_new_settings(&s));
     stop_all(&s);

@@ -28,6 +28,13 @@ const char *daemon_state_text(const json_t *overview) {
     return strcmp(daemon, "none") == 0 ? "not running" : daemon;
 }
 
+label paused_text(const json_t *overview, size_t index) {
+    const label end = minute_text(json_array_get(json_object_get(overview, "paused_until"), index));
+    const char *program = json_text_in(overview, "paused_by");
+    if (end.text[0]) return label_of("paused until %s", end.text);
+    return *program ? label_of("paused while %s runs", program) : label_of("paused");
+}
+
 label worker_state_text(const json_t *overview, const json_t *worker) {
     const label age = duration_text(json_number_in(worker, "age_seconds"));
     if (!json_flag_in(worker, "alive")) return label_of("dead, last heard of %s ago", age.text);
@@ -37,7 +44,8 @@ label worker_state_text(const json_t *overview, const json_t *worker) {
                    ? label_of("silent for %s", age.text)
                    : label_of("running");
     EACH_JSON(number, json_object_get(overview, "paused")) {
-        if (json_equal(number, json_object_get(worker, "worker"))) return label_of("paused");
+        if (json_equal(number, json_object_get(worker, "worker")))
+            return paused_text(overview, number_index);
     }
     return label_of("idle");
 }
@@ -45,7 +53,7 @@ label worker_state_text(const json_t *overview, const json_t *worker) {
 bool worker_is_listed(const json_t *overview, json_int_t number) {
     EACH_JSON(worker, json_object_get(overview, "workers")) {
         if (json_integer_value(json_object_get(worker, "worker")) == number &&
-            strcmp(worker_state_text(overview, worker).text, "paused") == 0)
+            starts_with(worker_state_text(overview, worker).text, "paused"))
             return true;
     }
     return false;

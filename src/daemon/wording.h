@@ -12,6 +12,7 @@ label count_text(double done, double all, const char *unit); /* 3 of 10 curves d
 label minute_text(const json_t *calendar_seconds); /* empty for null */
 
 const char *daemon_state_text(const json_t *overview);
+label paused_text(const json_t *overview, size_t index); /* in its list of the paused */
 label worker_state_text(const json_t *overview, const json_t *worker);
 
 /* Whether this paused worker has a status of its own, in which that is said. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "opencl/restraint.h"
 
 /* What is to be computed. */
 typedef struct {
@@ -25,9 +26,9 @@ typedef struct {
     uint32_t max_threads;
     uint32_t max_local_memory;
     bool plain_opencl; /* use nothing that is particular to the device's maker */
-    uint32_t polite;   /* let the device go idle after this many squarings at most */
-    bool recheck;      /* compare with GMP even if this plan has passed before */
-    bool strict;       /* fail if a plan miscomputes, rather than try a safer one */
+    restraint restraint;
+    bool recheck; /* compare with GMP even if this plan has passed before */
+    bool strict;  /* fail if a plan miscomputes, rather than try a safer one */
 } engine_preferences;
 
 /* What earlier failures have ruled out. This overrides the preferences. */

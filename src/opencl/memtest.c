@@ -4,7 +4,9 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "opencl/build.h"
+#include "opencl/pacer.h"
 #include "opencl/program.h"
+#include "opencl/sensors.h"
 
 #include <inttypes.h>
 
@@ -20,6 +22,7 @@ enum {
 
 typedef struct {
     session session;
+    pacer pacer;
     cl_kernel fill, check;
     cl_mem buffers[MOST_BUFFERS], counts;
     cl_uint *counts_seen; /* the errors, and the sum of the challenges */
@@ -42,8 +45,8 @@ static void fill_or_check(memory_test *t, bool checking, cl_ulong scramble, cl_u
                 &t->session, checking ? t->check : t->fill,
                 (group_counts){SMALLER(t->buffer_words - offset, LAUNCH_WORDS) / THREADS, 1, 1},
                 THREADS, arguments, COUNT_OF(arguments) - (checking ? 0 : 2));
+            pacer_add_piece(&t->pacer, 1);
         }
-        session_finish(&t->session);
     }
 }
 
@@ -58,6 +61,7 @@ static memtest_pass run_pattern(memory_test *t, const char *name, uint64_t scram
         fill_or_check(t, true, scramble, mask);
     }
     session_read(&t->session, t->counts_seen, t->counts, sizeof(cl_uint2));
+    pacer_drain(&t->pacer);
     session_finish(&t->session);
     if (!t->session.failed && t->counts_seen[1] != t->challenges)
         t->session.failed = !fail_device(&t->session.why, "the device does not answer truly");
@@ -65,11 +69,11 @@ static memtest_pass run_pattern(memory_test *t, const char *name, uint64_t scram
                           t->session.failed ? 0 : t->counts_seen[0], clock_seconds() - start};
 }
 
-bool memtest_run(const device_info *device, uint64_t size, void (*report)(void *, memtest_pass),
-                 void *context, failure *why) {
+bool memtest_run(const device_info *device, uint64_t size, restraint limits,
+                 void (*report)(void *, memtest_pass), void *context, failure *why) {
     const uint64_t piece = LARGER(SMALLER(device->max_buffer / MIB, BUFFER_MIB), 1);
     if (!size)
-        size = SMALLER(device->memory / 4 * 3,
+        size = SMALLER(SMALLER(device->memory / 4 * 3, device_free_memory(device)),
                        (device->is_gpu ? piece * MOST_BUFFERS : CPU_MIB) * MIB);
     const uint64_t mebibytes = DIVIDE_UP(size, MIB), count = DIVIDE_UP(mebibytes, piece);
     if (size > device->memory || count > MOST_BUFFERS) {
@@ -79,6 +83,7 @@ bool memtest_run(const device_info *device, uint64_t size, void (*report)(void *
     memory_test t = {.buffer_count = count,
                      .buffer_words = mebibytes / count * MIB / sizeof(cl_ulong)};
     session *s = &t.session;
+    t.pacer = (pacer){.session = s, .restraint = limits, .step_seconds = 0.01};
     program code;
     session_open(s, device);
     program_open(&code, s, embedded_kernel("device/memtest.cl"), "-cl-std=CL1.2");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opencl/device.h"
+#include "opencl/restraint.h"
 
 typedef struct {
     const char *pattern;
@@ -11,5 +12,5 @@ typedef struct {
 } memtest_pass;
 
 /* Tests `bytes`, or with 0 most of a GPU's memory. Wrong words are reported, and are no failure. */
-bool memtest_run(const device_info *device, uint64_t bytes, void (*report)(void *, memtest_pass),
-                 void *context, failure *why);
+bool memtest_run(const device_info *device, uint64_t bytes, restraint limits,
+                 void (*report)(void *, memtest_pass), void *context, failure *why);

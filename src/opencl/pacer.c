@@ -1,18 +1,72 @@
 #include "opencl/pacer.h"
 
 #include "base/clock.h"
+#include "base/log.h"
+#include "base/stop.h"
+#include "opencl/sensors.h"
+#include "opencl/thermostat.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A batch may be one launch, and a display's watchdog ends those that pass about 50 ms. */
 static const double BATCH_SECONDS = 0.025, POLITE_BATCH_SECONDS = 0.004;
 static const double QUEUE_SECONDS = 0.15, WINDOW_SECONDS = 0.25, POLITE_PAUSE_SECONDS = 0.0005;
 enum { MAX_BATCH_STEPS = 20000 };
 
+/* A batch and its rest together take less than a frame of a display at 60 Hz. */
+static const double SLICE_SECONDS = 0.01;
+
+/* How late the end of such a batch may be noticed. That time counts as work, though it is none. */
+static const double FINE_POLL_SECONDS = 0.0003;
+
+/* Each wake-up costs the host time, so it looks at a full queue only a few times as that drains. */
+enum { LOOKS_AT_A_QUEUE = 4 };
+
+static const double READING_SECONDS = 0.2;
+
+/* A card's warmth outlasts the engine that caused it. A process works on one card at a time. */
+static struct {
+    label pci_address;
+    thermostat thermostat;
+    double read_at;
+    bool has_told;
+} card;
+
+static double set_duty(const pacer *p) {
+    return p->restraint.duty_percent ? p->restraint.duty_percent / 100.0 : 1;
+}
+
+static double present_duty(const pacer *p) {
+    return p->restraint.max_celsius ? fmax(card.thermostat.duty, LEAST_DUTY) : set_duty(p);
+}
+
+static void mind_temperature(pacer *p) {
+    if (!p->restraint.max_celsius) return;
+    const label *address = &p->session->device.pci_address;
+    const double now = clock_seconds(), limit = p->restraint.max_celsius;
+    if (strcmp(address->text, card.pci_address.text) != 0)
+        card = (__typeof__(card)){.pci_address = *address};
+    if (now - card.read_at < READING_SECONDS) return;
+    const double celsius = sensors_read(address->text).celsius;
+    const double old_duty = card.thermostat.duty;
+    thermostat_update(&card.thermostat, celsius, limit, set_duty(p),
+                      fmin(now - card.read_at, 2 * READING_SECONDS));
+    card.read_at = now;
+    if (old_duty > 0) p->step_seconds *= old_duty / card.thermostat.duty;
+    if (!(celsius >= limit) || card.has_told) return;
+    log_note("the card is at %.0f \u00b0C, and will do almost no work until it is below %.0f",
+             celsius, limit);
+    card.has_told = true;
+}
+
 uint32_t pacer_batch_size(const pacer *p) {
-    const double seconds = p->polite_steps ? POLITE_BATCH_SECONDS : BATCH_SECONDS;
+    const uint32_t polite = p->restraint.polite;
+    const double seconds = polite                ? POLITE_BATCH_SECONDS
+                           : present_duty(p) < 1 ? SLICE_SECONDS
+                                                 : BATCH_SECONDS;
     const uint32_t usual = p->most_steps ? p->most_steps / 4 : MAX_BATCH_STEPS;
-    const double most = p->polite_steps ? SMALLER(p->polite_steps, usual) : usual;
+    const double most = polite ? SMALLER(polite, usual) : usual;
     return (uint32_t)fmax(1, fmin(most, seconds / p->step_seconds));
 }
 
@@ -34,13 +88,44 @@ static void retire_oldest(pacer *p, double poll_seconds) {
     learn_speed(p, p->batches[index].steps);
 }
 
+static void earn(pacer *p) {
+    const double now = clock_seconds();
+    p->credit += present_duty(p) * (now - p->earned_until);
+    p->earned_until = now;
+}
+
+/* The device earns time to work at the rate of its duty, and rests until it has paid for the last
+ * batch. So a sleep that lasts too long and the host's own work count as rest too, though no more
+ * than a slice can be saved up. The first batch is free: it may have waited for a full queue, or
+ * for a compiler. */
+static void finish_slice(pacer *p, double busy_since) {
+    const bool is_first = p->earned_until == 0;
+    while (p->oldest < p->next) retire_oldest(p, FINE_POLL_SECONDS);
+    earn(p);
+    const double busy = busy_since > 0 ? p->earned_until - busy_since : 0;
+    p->credit = is_first ? 0 : fmin(p->credit - busy, SLICE_SECONDS * present_duty(p));
+    while (p->credit < 0 && !stop_requested()) {
+        clock_sleep(fmin(-p->credit / present_duty(p), READING_SECONDS));
+        earn(p);
+        mind_temperature(p);
+    }
+}
+
 void pacer_add(pacer *p, uint32_t steps) {
     const size_t index = p->next++ % PACER_MAX_BATCHES;
+    const double busy_since = p->session->first_launch_time;
+    p->session->first_launch_time = 0;
     p->batches[index].mark = session_mark(p->session);
     p->batches[index].steps = steps;
     p->queued_steps += steps;
-    if (p->polite_steps) {
-        retire_oldest(p, 0);
+    mind_temperature(p);
+    if (present_duty(p) < 1) {
+        finish_slice(p, busy_since);
+    } else {
+        p->earned_until = 0;
+    }
+    if (p->restraint.polite) {
+        while (p->oldest < p->next) retire_oldest(p, 0);
         clock_sleep(POLITE_PAUSE_SECONDS);
     }
     while (p->next - p->oldest > 1) {
@@ -48,7 +133,7 @@ void pacer_add(pacer *p, uint32_t steps) {
         if (queued <= QUEUE_SECONDS && (!p->most_steps || p->queued_steps <= p->most_steps) &&
             p->next - p->oldest < PACER_MAX_BATCHES)
             break;
-        retire_oldest(p, fmin(queued, QUEUE_SECONDS) / 16);
+        retire_oldest(p, fmin(queued, QUEUE_SECONDS) / LOOKS_AT_A_QUEUE);
     }
 }
 

@@ -1,15 +1,17 @@
 /* Keeps enough work queued that the device never idles, and little enough that a stop is prompt.
- * Work comes in batches of equal steps, whose speed the pacer learns as it goes. */
+ * Work comes in batches of equal steps, whose speed the pacer learns as it goes. Under a restraint
+ * it runs one short batch at a time, with a rest after each; its speed then includes the rests. */
 #pragma once
 
+#include "opencl/restraint.h"
 #include "opencl/session.h"
 
 enum { PACER_MAX_BATCHES = 64 };
 
 typedef struct {
     session *session;
-    uint32_t polite_steps; /* if not 0, the device goes idle after this many at most */
-    uint32_t most_steps;   /* if not 0, no more are queued */
+    restraint restraint;
+    uint32_t most_steps; /* if not 0, no more are queued */
     double step_seconds;
 
     struct {
@@ -22,6 +24,9 @@ typedef struct {
 
     double window_start; /* of the current measurement of speed */
     uint64_t window_steps;
+
+    double credit;       /* seconds of work that its duty allows the device now; may be negative */
+    double earned_until; /* 0 while it runs flat out */
 } pacer;
 
 uint32_t pacer_batch_size(const pacer *p);

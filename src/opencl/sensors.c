@@ -114,6 +114,10 @@ static uint64_t free_memory(const device_info *device) {
     return SMALLER(figure, device->memory);
 }
 
+uint64_t device_free_memory(const device_info *device) {
+    return (uint64_t)(FREE_SHARE * (double)free_memory(device));
+}
+
 static bool is_disconnected(const path *card, const char *connector) {
     auto_bytes status = {0};
     const bool is_known = file_read_part(path_of("%s/%s/status", card->text, connector).text, 0,
@@ -148,7 +152,7 @@ static bool may_drive_display(const device_info *device) {
 uint64_t device_spare_memory(const device_info *device) {
     const double whole = (double)device->memory;
     const double available = device->is_gpu && !device->is_integrated
-                                 ? FREE_SHARE * (double)free_memory(device)
+                                 ? (double)device_free_memory(device)
                                  : HOST_SHARE * (double)host_memory();
     const bool is_shared = device->is_gpu && may_drive_display(device);
     return (uint64_t)fmin(available, is_shared ? SHARE_BESIDE_A_DISPLAY * whole : whole);

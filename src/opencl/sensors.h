@@ -12,5 +12,8 @@ typedef struct {
 
 card_reading sensors_read(const char *pci_address); /* which may be empty or NULL */
 
+/* How much of a card's memory no other program holds, less some for the driver. */
+uint64_t device_free_memory(const device_info *device);
+
 /* How much of a device's memory a job may take without harm to anything else. */
 uint64_t device_spare_memory(const device_info *device);

@@ -115,6 +115,7 @@ void session_clear(session *s, cl_mem buffer, size_t size) {
 
 void session_launch(session *s, cl_kernel kernel, group_counts groups, size_t threads,
                     const bytes_view *arguments, size_t count) {
+    if (s->first_launch_time == 0) s->first_launch_time = clock_seconds();
     for (cl_uint i = 0; i < count; i++) {
         (void)CALL(s, "pass an argument",
                    clSetKernelArg(kernel, i, arguments[i].size, arguments[i].data));
@@ -133,7 +134,7 @@ cl_event session_mark(session *s) {
     return mark;
 }
 
-/* NVIDIA's blocking calls spin, so poll, less often as the wait goes on. */
+/* NVIDIA's blocking calls spin, so poll; by default less often as the wait goes on. */
 void session_await(session *s, cl_event *mark, double poll_seconds) {
     if (!*mark) return;
     const double start = clock_seconds();
@@ -142,7 +143,8 @@ void session_await(session *s, cl_event *mark, double poll_seconds) {
     while (!s->failed) {
         code = clGetEventInfo(*mark, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
         if (code != CL_SUCCESS || state <= CL_COMPLETE) break;
-        clock_sleep(fmax(poll_seconds, fmin(2e-3, 20e-6 + (clock_seconds() - start) / 4)));
+        clock_sleep(poll_seconds > 0 ? poll_seconds
+                                     : fmin(2e-3, 20e-6 + (clock_seconds() - start) / 4));
     }
     if (code == CL_SUCCESS && state < 0) code = state;
     const cl_int released = clReleaseEvent(*mark);

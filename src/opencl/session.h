@@ -15,6 +15,7 @@ typedef struct {
     cl_command_queue queue;
     bool failed;
     failure why;
+    double first_launch_time; /* since the pacer last set this to 0 */
 
     struct {
         cl_mem buffer;
@@ -59,7 +60,7 @@ void session_launch(session *s, cl_kernel kernel, group_counts groups, size_t th
 /* Starts what is queued, and marks its end. Every mark must be awaited once. */
 cl_event session_mark(session *s);
 
-/* Sleeps until the work before a mark is done, looking at least every `poll_seconds`; with 0,
+/* Sleeps until the work before a mark is done, looking every `poll_seconds`; with 0,
  * often enough to return promptly. Accepts NULL. */
 void session_await(session *s, cl_event *mark, double poll_seconds);
 

@@ -232,7 +232,7 @@ searcher *device_searcher_open(const candidates *all, const device_info *device,
     self->prepare = program_kernel(&self->program, s, "prepare_sieve");
     self->search = program_kernel(&self->program, s, "search_windows");
     make_buffers(self);
-    self->pacer = (pacer){.session = s, .polite_steps = preferences->polite};
+    self->pacer = (pacer){.session = s, .restraint = preferences->restraint};
     self->probe_steps = 1;
     /* A program for each exponent would fill the cache, and is seldom wanted twice. */
     failure not_saved;

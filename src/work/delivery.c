@@ -5,6 +5,7 @@
 #include "job/results_file.h"
 #include "jobs/kinds.h"
 #include "work/job_files.h"
+#include "work/new_prime.h"
 #include "work/primenet.h"
 #include "work/queue/queue_file.h"
 
@@ -164,6 +165,7 @@ static bool carry_out(const claim *c, journal j, const work_settings *settings, 
     if (is_first) {
         if (!remove_job_files(c, &j, settings, why)) return false;
         notify_result(settings, j.announcement, j.result);
+        announce_if_new_prime(settings, j.result);
         tell_of_shortfall(&j, settings);
     }
     if (change == SHARED_DONE) return file_remove(journal_file(c, j.keeps_line).text, why);
@@ -193,6 +195,8 @@ static char *result_line(const job_result *result, const char *id, const work_se
     json_put(line, "program",
              json_pack("{ss ss si}", "name", "cllucas", "version", CLLUCAS_VERSION, "port",
                        PRIMENET_PORT));
+    json_put(line, "os",
+             json_pack("{ss ss}", "os", SYSTEM_NAME, "architecture", CLLUCAS_PROCESSOR));
     json_put_text(line, "timestamp", clock_utc_text().text);
     json_put_text(line, "user", settings->user);
     json_put_text(line, "computer", settings->computer);

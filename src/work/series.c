@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/log.h"
 #include "base/stop.h"
+#include "work/finish.h"
 #include "work/primenet.h"
 #include "work/queue/failed_jobs.h"
 #include "work/queue/reported.h"
@@ -62,7 +63,7 @@ bool series_run(assignment *job, const uint32_t *exponents, size_t count,
     size_t first = 0;
     if (keeps_place && !read_place(file.text, job, exponents, count, &first, why)) return false;
     for (size_t i = first; i < count; i++) {
-        if (i > first && stop_requested()) return true;
+        if (i > first && (stop_requested() || finish_is_asked(settings))) return true;
         job->modulus.exponent = exponents[i];
         if (keeps_place && !write_place(file.text, i, results_file.text, why)) return false;
         const run_outcome outcome = worker_run_one(job, settings, why);

@@ -30,6 +30,10 @@ void notify_result(const work_settings *settings, const char *announcement, cons
     run((const char *[]){settings->notify, "result", announcement, json, NULL});
 }
 
+void notify_new_prime(const work_settings *settings, const char *headline, const char *json) {
+    run((const char *[]){settings->notify, "prime", headline, json, NULL});
+}
+
 void notify_failure(const work_settings *settings, const failure *why) {
     failure shown = *why;
     make_printable(shown.text);

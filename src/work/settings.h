@@ -13,7 +13,8 @@ typedef struct {
     bool autoprimenet;           /* each worker has its own files, and publishes its progress */
     const char *status_folder;   /* where a daemon keeps its status page and metrics, or NULL */
     double status_seconds;       /* between those, and between the samples of the history */
-    bool waits_for_work;
+    bool is_daemon;
+    int64_t started;    /* in microseconds of the calendar; its workers have the same */
     bool is_supervised; /* after a failure, a new process takes this one's place */
     uint32_t worker;    /* from 0 */
     path folder;        /* the working folder's full name */
@@ -26,6 +27,8 @@ path worker_results_file(const work_settings *settings);
 /* These run the user's notify program, if the settings name one. Its failure is only logged.
  *
  *     PROGRAM result <the line for people> <the JSON line>
+ *     PROGRAM prime <a headline> <the JSON line>
  *     PROGRAM failure <the message> */
 void notify_result(const work_settings *settings, const char *announcement, const char *json);
+void notify_new_prime(const work_settings *settings, const char *headline, const char *json);
 void notify_failure(const work_settings *settings, const failure *why);

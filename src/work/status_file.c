@@ -104,6 +104,11 @@ void status_file_say_trouble(const char *key, const failure *why) {
     }
 }
 
+void status_file_say_pausing_program(const char *name) {
+    if (strcmp(name, json_text_in(own.details, "paused_by")) != 0)
+        status_file_say("paused_by", json_printable(name));
+}
+
 void status_file_open(int worker, double sample_seconds) {
     failure why;
     /* The statuses of the dead have served once someone starts work again. */

@@ -31,6 +31,9 @@ void status_file_say(const char *key, json_t *value);
 #define STATUS_UNSAVED "unsaved"
 void status_file_say_trouble(const char *key, const failure *why);
 
+/* The program for which this process, or its workers, are paused; or "". */
+void status_file_say_pausing_program(const char *name);
+
 /* The assignment_key of the job whose progress follows. */
 void status_file_say_line(const char *key);
 

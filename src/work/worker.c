@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "base/stop.h"
 #include "work/delivery.h"
+#include "work/finish.h"
 #include "work/job.h"
 #include "work/pause.h"
 #include "work/primenet.h"
@@ -45,8 +46,12 @@ static bool wait_a_little(double since) {
 static bool wait_while_paused(const work_settings *settings) {
     const int number = (int)settings->worker;
     if (!worker_is_paused(number)) return false;
-    if (!settings->is_supervised) log_note("paused; cllucas --resume goes on");
-    while (worker_is_paused(number) && stop_sleep(PAUSE_POLL_SECONDS)) undecided_tend(settings);
+    if (!settings->is_supervised) log_note("%s", pause_text(number).text);
+    while (worker_is_paused(number) && stop_sleep(PAUSE_POLL_SECONDS)) {
+        undecided_tend(settings);
+        status_file_say_pausing_program(pause_program().text);
+    }
+    status_file_say_pausing_program("");
     return true;
 }
 
@@ -86,6 +91,10 @@ bool worker_blame_job(const failure *why) {
 
 static void notify_set_aside(const void *settings, const failure *why) {
     notify_failure(settings, why);
+}
+
+static bool may_take(const void *settings, const assignment *job) {
+    return finish_allows(settings, job);
 }
 
 static void watch_others_results(factored_set *factored) {
@@ -153,7 +162,7 @@ static void announce_idleness(worker *w) {
 static void await_change(const worker *w, uint64_t version, queue_outcome found) {
     while (stop_sleep(IDLE_POLL_SECONDS) && found == QUEUE_EMPTY && !deliveries_are_deferred() &&
            queue_file_version(w->queue.file.text) == version &&
-           folder_is_current(w->settings->folder.text))
+           folder_is_current(w->settings->folder.text) && waits_for_work(w->settings))
         continue;
 }
 
@@ -162,7 +171,7 @@ static void await_change(const worker *w, uint64_t version, queue_outcome found)
 static bool is_worth_waiting(const worker *w, queue_outcome found, double start) {
     if (found == QUEUE_BEING_WRITTEN && queue_is_active(&w->queue))
         return stop_sleep(WRITER_POLL_SECONDS);
-    if (found == QUEUE_BEING_WRITTEN && !w->settings->waits_for_work)
+    if (found == QUEUE_BEING_WRITTEN && !waits_for_work(w->settings))
         log_note(
             "%s or its .add file is still being written; the next start will take what it gains",
             w->queue.file.text);
@@ -189,11 +198,11 @@ static bool serve(worker *w, failure *why) {
         if (undecided_await(settings)) continue;
         /* A daemon outlives its folder, and a queue that someone has saved wrongly. */
         if (found == QUEUE_FAILED &&
-            (!settings->waits_for_work || (has_folder && why->blame != BLAME_INPUT)))
+            (!waits_for_work(settings) || (has_folder && why->blame != BLAME_INPUT)))
             return false;
         if (found == QUEUE_FAILED) say_once(w, why);
         if (is_worth_waiting(w, found, start)) continue;
-        if (!settings->waits_for_work) break;
+        if (!waits_for_work(settings)) break;
         if (found != QUEUE_FAILED) announce_idleness(w);
         await_change(w, version, found == QUEUE_FAILED && has_folder ? QUEUE_EMPTY : found);
     }
@@ -204,7 +213,7 @@ static bool serve(worker *w, failure *why) {
 static bool has_left_nothing_undone(const worker *w, failure *why) {
     if (deliveries_are_deferred() && !deliveries_resume_all(w->settings, why)) return false;
     const size_t count = failed_jobs_count(&w->queue.failed);
-    return stop_requested() || count == 0 ||
+    return stop_requested() || finish_is_asked(w->settings) || count == 0 ||
            fail(why, "%zu job%s failed, and %s still in %s", count, count == 1 ? "" : "s",
                 count == 1 ? "is" : "are", w->queue.file.text);
 }
@@ -215,6 +224,7 @@ bool worker_serve_queue(const work_settings *settings, failure *why) {
                           .results_file = worker_results_file(settings),
                           .names_bad_lines = settings->worker == 0 || settings->autoprimenet,
                           .on_set_aside = notify_set_aside,
+                          .may_take = may_take,
                           .watch_results = watch_others_results,
                           .context = settings}};
     failed_jobs_open(&w.queue.failed,

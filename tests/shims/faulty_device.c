@@ -9,6 +9,9 @@
  *                               tile larger than DEVICE_LOCAL_MEMORY
  * DEVICE_BOARD=name             it answers AMD's question about the name on its box
  * DEVICE_BROKEN=N               device number N cannot be opened
+ * DEVICE_SOUND=N                the faults of the Nth launch below spare device number N
+ * DEVICE_TIRED=S                S seconds after the first row pass, each one sleeps
+ * DEVICE_CRASH=N                the Nth launch ends the process
  * DEVICE_MISCOMPILE=old         build the kernels with the first character of `old` made a -
  * DEVICE_SLOW=text              while the latest source has this text, each row pass sleeps
  * DEVICE_HANG=N, DEVICE_LOSE=N  the Nth launch never returns, or fails with all that follow
@@ -32,11 +35,13 @@
 
 #include <dlfcn.h>
 #include <math.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
@@ -118,11 +123,14 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     return code;
 }
 
+static bool is_sound;
+
 cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_devices,
                            const cl_device_id *devices,
                            void(CL_CALLBACK *pfn_notify)(const char *, const void *, size_t,
                                                          void *),
                            void *user_data, cl_int *errcode_ret) {
+    is_sound = getenv("DEVICE_SOUND") && number_of(devices[0]) == setting("DEVICE_SOUND");
     if (!getenv("DEVICE_BROKEN") || number_of(devices[0]) != setting("DEVICE_BROKEN"))
         return REAL(clCreateContext)(properties, num_devices, devices, pfn_notify, user_data,
                                      errcode_ret);
@@ -214,11 +222,17 @@ static void *previous_answer(size_t size) {
 
 static cl_mem first_argument, status_buffer;
 
+static bool tests_memory(cl_kernel kernel) {
+    char name[64] = "";
+    clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    return strstr(name, "_memory") != NULL;
+}
+
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, const void *arg_value) {
     if (arg_index == 0) first_argument = *(const cl_mem *)arg_value;
     size_t size = 0;
     if ((setting("DEVICE_STALL") || getenv("DEVICE_STALL_ALWAYS")) && arg_index == 3 &&
-        arg_size == sizeof(cl_mem) &&
+        arg_size == sizeof(cl_mem) && !tests_memory(kernel) &&
         clGetMemObjectInfo(*(const cl_mem *)arg_value, CL_MEM_SIZE, sizeof size, &size, NULL) ==
             CL_SUCCESS &&
         size == sizeof(device_status))
@@ -247,6 +261,12 @@ static bool shortens_timing(unsigned long launch) {
             setting("DEVICE_NAN") || setting("DEVICE_STALL") || setting("DEVICE_SKIP"));
 }
 
+static bool is_tired(void) {
+    static time_t start;
+    if (!start) start = time(NULL);
+    return setting("DEVICE_TIRED") && time(NULL) > start + (time_t)setting("DEVICE_TIRED");
+}
+
 static void stall(cl_command_queue queue) {
     clEnqueueFillBuffer(queue, status_buffer, &(cl_uint){1}, sizeof(cl_uint),
                         offsetof(device_status, wait_expired), sizeof(cl_uint), 0, NULL, NULL);
@@ -270,9 +290,10 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
     if (strcmp(name, "fused_columns") == 0 && getenv("DEVICE_STALL_ALWAYS") &&
         launches >= setting("DEVICE_STALL_ALWAYS"))
         stall(command_queue);
-    if (is_counted(name)) {
+    if (is_counted(name) && !is_sound) {
         launches++;
-        if (is_slow || shortens_timing(launches)) usleep(2000);
+        if (is_slow || shortens_timing(launches) || is_tired()) usleep(2000);
+        if (launches == setting("DEVICE_CRASH")) raise(SIGKILL);
         while (launches == setting("DEVICE_HANG")) pause();
         if (launches == setting("DEVICE_SKIP")) return CL_SUCCESS;
         if (launches == setting("DEVICE_ZERO")) overwrite(command_queue, 0);

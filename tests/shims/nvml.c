@@ -1,5 +1,8 @@
 /* Stands in for NVIDIA's management library. It knows one card, which is hot and hungry.
+ * NVML_CELSIUS names a file that holds its temperature.
  * NVML_DISPLAY, as 0 or 1, says whether that drives a display; without it, that is not known. */
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +17,12 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char *address, void **card) {
 }
 
 int nvmlDeviceGetTemperature(void *card, int sensor, unsigned *degrees) {
-    *degrees = 71;
+    char text[16] = "71";
+    FILE *file = getenv("NVML_CELSIUS") ? fopen(getenv("NVML_CELSIUS"), "r") : NULL;
+    const bool is_read = !file || fgets(text, sizeof text, file);
+    if (file) fclose(file);
+    if (!is_read) return NOT_SUPPORTED;
+    *degrees = (unsigned)strtoul(text, NULL, 10);
     return SUCCESS;
 }
 

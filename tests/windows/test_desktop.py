@@ -3,11 +3,13 @@
 import json
 import re
 import shutil
+import subprocess
 import time
 
 import pytest
 from harness import ENDLESS, ll_residue, wait_until
-from wine import OTHER_PROGRAM, run_wine, windows_name
+from test_sharing import check_a_pause_for_a_program
+from wine import OTHER_PROGRAM, WINE, run_wine, windows_name
 
 GMP = ["--engine", "gmp"]
 WM_CLOSE, WM_ENDSESSION = 0x10, 0x16
@@ -113,3 +115,20 @@ def test_folders_in_the_settings_as_people_type_them(folder, tmp_path, parting):
     (folder / "cllucas.cfg").write_text(f'save_folder = "{name}";')
     folder.run(2207, "--iterations", 10)
     assert list((tmp_path / "new tests").iterdir())
+
+
+def test_it_saves_and_pauses_while_a_program_runs(folder, tmp_path):
+    def start_game():
+        game = shutil.copy(OTHER_PROGRAM, tmp_path / "spiel.exe")
+        command = [WINE, game, "hold", windows_name(tmp_path / "file"), "r"]
+        folder.started.append(subprocess.Popen(command, stdin=subprocess.PIPE))
+        return folder.started[-1]
+
+    start_game.name = "spiel"
+    check_a_pause_for_a_program(folder, ["--daemon"], start_game)
+
+
+def test_a_stress_test_has_a_process_for_each_device(folder):
+    command = ["--stress", "1s", 2207, "--engine", "fft", "--json"]
+    records = json.loads(folder.run(*command, POCL_DEVICES="pthread pthread").stdout)
+    assert [record["verdict"] for record in records] == ["pass", "pass"]

@@ -24,6 +24,34 @@ unsigned host_processors(void) {
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
 }
 
+/* A process may end at any time, and one that has ended has no command line. */
+static void add_program_names(const char *id, listing *names) {
+    auto_bytes command = {0}, name = {0};
+    failure has_ended;
+    if (!file_read_part(path_of("/proc/%s/cmdline", id).text, 0, LONGEST_PATH, &command,
+                        &has_ended) ||
+        command.size == 0 ||
+        !file_read_part(path_of("/proc/%s/comm", id).text, 0, NAME_MAX, &name, &has_ended))
+        return;
+    /* The first is that of a script too, but is cut to 15 bytes. Under Wine, the second is a path
+     * of Windows's. */
+    listing_add(names, trim((char *)name.data));
+    replace_all((char *)command.data, '\\', '/');
+    listing_add(names, path_last_part((char *)command.data));
+}
+
+bool host_list_programs(listing *names, failure *why) {
+    auto_listing entries = {0};
+    if (!folder_list("/proc", "", "", &entries, why)) return false;
+    for (size_t i = 0; i < entries.count; i++) {
+        if (parse_whole(entries.names[i], &(uint64_t){0}))
+            add_program_names(entries.names[i], names);
+    }
+    return file_exists("/proc/1/comm") ||
+           fail(why, "/proc hides other users' programs; under systemd, set ProtectProc=default "
+                     "with systemctl edit cllucas");
+}
+
 static bool rename_with(unsigned flags, const char *from, const char *to) {
     if (renameat2(AT_FDCWD, from, AT_FDCWD, to, flags) == 0) return true;
     if (errno == ENOSYS || errno == ENOTSUP) errno = EINVAL;

@@ -13,6 +13,7 @@ typedef pid_t process_handle;
 #define LONGEST_PATH PATH_MAX
 #define FOLDER_SEPARATORS "/"
 #define PYTHON_COMMAND "python3"
+#define SYSTEM_NAME "Linux"
 #define PRIMENET_PORT 8 /* how a result names this system */
 
 #define NVML_LIBRARY "libnvidia-ml.so.1"

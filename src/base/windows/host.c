@@ -6,6 +6,7 @@
 #include <bcrypt.h>
 #include <shellapi.h>
 #include <stdlib.h>
+#include <tlhelp32.h>
 
 label host_name(void) {
     label name;
@@ -24,6 +25,21 @@ bool host_has_process(int id) {
     const bool is_running = WaitForSingleObject(process, 0) == WAIT_TIMEOUT;
     CloseHandle(process);
     return is_running;
+}
+
+bool host_list_programs(listing *names, failure *why) {
+    HANDLE snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0);
+    if (snapshot == INVALID_HANDLE_VALUE)
+        return fail(why, "cannot list the running programs (error %lu)", GetLastError());
+    PROCESSENTRY32W entry = {.dwSize = sizeof entry};
+    for (BOOL found = Process32FirstW(snapshot, &entry); found;
+         found = Process32NextW(snapshot, &entry)) {
+        path name;
+        if (narrow_text(entry.szExeFile, name.text, sizeof name.text))
+            listing_add(names, name.text);
+    }
+    CloseHandle(snapshot);
+    return true;
 }
 
 uint64_t host_random(void) {

@@ -13,6 +13,7 @@ typedef void *process_handle;
 #define LONGEST_PATH 4096
 #define FOLDER_SEPARATORS "\\/"
 #define PYTHON_COMMAND "py"
+#define SYSTEM_NAME "Windows"
 #define PRIMENET_PORT 4 /* how a result names this system */
 
 #define NVML_LIBRARY "nvml.dll"

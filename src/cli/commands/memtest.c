@@ -12,6 +12,8 @@ static void show_pass(void *total_errors, memtest_pass pass) {
     *(uint64_t *)total_errors += pass.errors;
     log_output("%-16s %8" PRIu64 " MiB %7.1f s %10u errors", pass.pattern, pass.bytes >> 20,
                pass.seconds, pass.errors);
+    record_row(json_pack("{ss sI sf sI}", "pattern", pass.pattern, "bytes", (json_int_t)pass.bytes,
+                         "seconds", pass.seconds, "errors", (json_int_t)pass.errors));
 }
 
 static bool test_device(const invocation *run, engine_request request, void *mebibytes,
@@ -22,7 +24,9 @@ static bool test_device(const invocation *run, engine_request request, void *meb
     if (!device_find(request.preferences.device, false, &device, why)) return false;
 
     log_output("Memory test of %s", device.name.text);
-    if (!memtest_run(&device, *(uint64_t *)mebibytes << 20, show_pass, &errors, why)) return false;
+    if (!memtest_run(&device, *(uint64_t *)mebibytes << 20, request.preferences.restraint,
+                     show_pass, &errors, why))
+        return false;
     if (errors)
         return fail(why,
                     "%" PRIu64 " words of device memory read back wrong; do not trust this card",

@@ -41,7 +41,7 @@ static bool serve_as_worker(invocation *run, failure *why) {
 /* Falling back on the CPU would go unnoticed for weeks. */
 static bool check_gpu_is_usable(const invocation *run, failure *why) {
     const char *names = run->chosen.devices;
-    if (!run->work.waits_for_work || run->work.run.engine.preferences.kind == ENGINE_GMP ||
+    if (!run->work.is_daemon || run->work.run.engine.preferences.kind == ENGINE_GMP ||
         (names && strcasecmp(names, "all") != 0) || !devices_lack_nvidia_uvm())
         return true;
     auto_device_list found = {0};
@@ -59,8 +59,9 @@ static bool check_queue_path(const work_settings *settings, failure *why) {
 }
 
 static bool find_workers(const invocation *run, listing *devices, failure *why) {
-    return job_check_paths(&run->work, why) && check_queue_path(&run->work, why) &&
-           check_gpu_is_usable(run, why) && invocation_devices(run, devices, why);
+    return pause_check_programs(run->chosen.pause_while, why) && job_check_paths(&run->work, why) &&
+           check_queue_path(&run->work, why) && check_gpu_is_usable(run, why) &&
+           invocation_devices(run, devices, why);
 }
 
 static const char *log_of(const invocation *run) {
@@ -133,6 +134,8 @@ static bool supervise(invocation *run, listing *devices, failure *why) {
         if (!log_open_file(log_of(run), "daemon", false, why)) log_note("%s", why->text);
         log_note("going on with the new settings");
         served_publish(&run->work, true);
+        pause_while_programs_run(run->chosen.pause_while);
+        invocation_mind_time_limit(run);
         status_file_say("workers", json_integer((json_int_t)devices->count));
         reload_answer(r.token, NULL, false);
         r.token.text[0] = '\0';
@@ -146,7 +149,7 @@ static bool supervise(invocation *run, listing *devices, failure *why) {
 bool command_queue(invocation *run, failure *why) {
     if (run->chosen.as_worker) return serve_as_worker(run, why);
     const path file = worker_queue_file(&run->work);
-    if (!run->work.waits_for_work && !queue_file_version(file.text)) {
+    if (!run->work.is_daemon && !queue_file_version(file.text)) {
         primenet_note_unserved_queues(&run->work, MOST_WORKERS);
         return fail_input(why,
                           "there is no queue %s; give an exponent with -e, or see cllucas --help",
@@ -155,6 +158,6 @@ bool command_queue(invocation *run, failure *why) {
     auto_listing devices = {0};
     if (!find_workers(run, &devices, why)) return false;
     if (!run->chosen.restarted) failed_jobs_forget_earlier_runs();
-    return devices.count == 1 && !run->work.waits_for_work ? serve_queue(run, devices.names[0], why)
-                                                           : supervise(run, &devices, why);
+    return devices.count == 1 && !run->work.is_daemon ? serve_queue(run, devices.names[0], why)
+                                                      : supervise(run, &devices, why);
 }

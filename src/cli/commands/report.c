@@ -7,6 +7,7 @@
 #include "cli/each_device.h"
 #include "cli/known.h"
 #include "cli/known_factors.h"
+#include "cli/verdicts.h"
 #include "engine/measure.h"
 #include "engine/setup/setup.h"
 #include "opencl/bandwidth.h"
@@ -64,14 +65,29 @@ static bool is_path(const char *word) {
 }
 
 /* Paths are left out, since a compiler's messages name files in the user's home. */
-static void say_cause(report *r, const char *title, failure cause) {
+static failure without_paths(failure cause) {
     text_builder line = {0};
     for (char *rest = cause.text, *word; (word = strsep(&rest, " \t\r\n"));) {
         make_printable(word);
         if (*word) text_add(&line, " %s", is_path(word) ? "(file)" : word);
     }
     auto_free char *text = text_end(&line);
-    say(r, "%s:%.*s", title, LONGEST_CAUSE, text);
+    fail(&cause, "%.*s", LONGEST_CAUSE, trim(text));
+    return cause;
+}
+
+static void say_cause(report *r, const char *title, failure cause) {
+    say(r, "%s: %s", title, without_paths(cause).text);
+}
+
+/* Returns the row, to which more may be added. `cause` is NULL if it has passed. */
+static json_t *add_row(const char *test, const engine_preferences *preferences, uint32_t exponent,
+                       const char *result, const failure *cause) {
+    const failure shown = cause ? without_paths(*cause) : (failure){0};
+    json_t *row = row_of_check(test, engine_kind_name(preferences->kind), exponent, result,
+                               cause ? &shown : NULL);
+    record_row(row);
+    return row;
 }
 
 static void say_failure(report *r, const char *subject, const failure *cause) {
@@ -91,27 +107,38 @@ static void describe(report *r, const device_info *d, const engine_request *requ
     say(r, "Driver: %s, OpenCL %u.%u, %zu threads and %" PRIu64 " KiB for a group", d->driver.text,
         d->opencl_version / 10, d->opencl_version % 10, d->max_threads,
         d->promised_local_memory >> 10);
-    if (request->preferences.max_threads || request->preferences.max_local_memory ||
-        request->preferences.plain_opencl || request->preferences.polite)
-        say(r, "Settings: threads %u, local memory %u, polite %u%s",
-            request->preferences.max_threads, request->preferences.max_local_memory >> 10,
-            request->preferences.polite, request->preferences.plain_opencl ? ", plain OpenCL" : "");
+    record_fact("driver", json_printable(d->driver.text));
+    record_fact("memory_bytes", json_integer((json_int_t)d->memory));
+    const engine_preferences *chosen = &request->preferences;
+    const restraint limits = chosen->restraint;
+    if (chosen->max_threads || chosen->max_local_memory || chosen->plain_opencl || limits.polite)
+        say(r, "Settings: threads %u, local memory %u, polite %u%s", chosen->max_threads,
+            chosen->max_local_memory >> 10, limits.polite,
+            chosen->plain_opencl ? ", plain OpenCL" : "");
+    if (limits.duty_percent || limits.max_celsius)
+        say(r, "Held back by: duty %u, max temperature %u", limits.duty_percent,
+            limits.max_celsius);
 }
 
 static void count_errors(void *total, memtest_pass pass) { *(uint64_t *)total += pass.errors; }
 
-static void check_memory(report *r, const device_info *device) {
+static void check_memory(report *r, const device_info *device, restraint limits) {
     const uint64_t size = SMALLER(TESTED_MEMORY_BYTES, device->memory / 4);
     uint64_t errors = 0;
     memory_speed speed;
     failure cause;
     begin_step(r, "the test of memory");
-    if (!memtest_run(device, size, count_errors, &errors, &cause) ||
+    if (!memtest_run(device, size, limits, count_errors, &errors, &cause) ||
         (errors && !fail(&cause, "%" PRIu64 " words read back wrong", errors)) ||
         !bandwidth_measure(device, &speed, &cause)) {
         say_failure(r, "memory", &cause);
+        record_fact("memory", json_pack("{ss so}", "result", "fail", "cause",
+                                        json_printable(without_paths(cause).text)));
         return;
     }
+    record_fact("memory",
+                json_pack("{ss sf sI}", "result", "pass", "bytes_per_second",
+                          speed.bytes_per_second, "cache_bytes", (json_int_t)speed.cache_bytes));
     say(r, "Memory: no errors in %" PRIu64 " MiB, %.0f GB/s, cache of about %" PRIu64 " MiB",
         size >> 20, speed.bytes_per_second / 1e9, speed.cache_bytes >> 20);
 }
@@ -135,6 +162,8 @@ static bool check_known_residue(engine *e, label *references, failure *why) {
 static double check_exponent(report *r, const engine_request *request) {
     const label subject = label_of("%s at %u", engine_kind_name(request->preferences.kind),
                                    request->problem.modulus.exponent);
+    const engine_preferences *preferences = &request->preferences;
+    const uint32_t p = request->problem.modulus.exponent;
     label references = {"gmp"};
     measurement m = {0};
     failure cause;
@@ -142,6 +171,7 @@ static double check_exponent(report *r, const engine_request *request) {
     auto_engine *e = engine_open(request, &cause);
     if (e && e->about.passed_over.text[0] && e->about.passed_over.blame == BLAME_DEVICE) {
         say_failure(r, subject.text, &e->about.passed_over);
+        add_row("random", preferences, p, "fail", &e->about.passed_over);
     } else if (e && e->about.passed_over.text[0]) {
         say_cause(r, label_of("Passed over, %s", subject.text).text, e->about.passed_over);
     }
@@ -150,10 +180,16 @@ static double check_exponent(report *r, const engine_request *request) {
         say(r, "%-6s %10u %8s %10.2f %9.4f  %-11s %s", engine_kind_name(e->about.kind),
             e->modulus.exponent, length_text(e->about.length).text, m.iteration_seconds * 1e6,
             m.roundoff, references.text, e->about.plan.text);
+        json_t *row = add_row("random", preferences, p, "pass", NULL);
+        row_put_measurement(row, e->about.length, m);
+        json_put_text(row, "against", references.text);
+        json_put_text(row, "plan", e->about.plan.text);
         r->rows++;
     } else if (!e && is_refusal(cause.blame)) {
         say_cause(r, label_of("Skipped, %s", subject.text).text, cause);
+        add_row("random", preferences, p, "skipped", &cause);
     } else {
+        add_row("random", preferences, p, "fail", &cause);
         say_failure(r, label_of("%s %s", subject.text, e ? e->about.plan.text : "on opening").text,
                     &cause);
     }
@@ -179,8 +215,12 @@ static void check_trial_factoring(report *r, const engine_preferences *preferenc
     begin_step(r, subject.text);
     if (!check_known_factor(KNOWN_FACTORS[0], preferences, TIMED_SECONDS, &found, &cause)) {
         say_failure(r, subject.text, &cause);
+        add_row("TF", preferences, KNOWN_FACTORS[0].exponent, "fail", &cause);
         return;
     }
+    json_t *row = add_row("TF", preferences, KNOWN_FACTORS[0].exponent, "pass", NULL);
+    json_put(row, "bits", json_integer(found.bits));
+    json_put(row, "ghz_days_a_day", json_measurement(found.credit));
     say(r, "Trial factoring in %s, to %u bits: %.0f GHz-days a day; agrees with gmp",
         found.arithmetic.text, found.bits, found.credit);
     r->rows++;
@@ -190,7 +230,7 @@ static void check_device(report *r, const exponent_list *list, bool is_named,
                          engine_request request, const engine_options *engines) {
     const device_info *device = &engines->device;
     describe(r, device, &request);
-    check_memory(r, device);
+    check_memory(r, device, request.preferences.restraint);
     say(r, "%-6s %10s %8s %10s %9s  %-11s %s", "engine", "exponent", "length", "us/iter",
         "round-off", "agrees with", "plan");
     for (size_t i = 0; i < engines->count; i++) {

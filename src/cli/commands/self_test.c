@@ -7,6 +7,7 @@
 #include "cli/each_device.h"
 #include "cli/known.h"
 #include "cli/known_factors.h"
+#include "cli/verdicts.h"
 #include "engine/batch.h"
 #include "engine/measure.h"
 #include "engine/setup/setup.h"
@@ -119,18 +120,37 @@ static engine *open_row(self_test *t, engine_kind kind, const sequence *steps, u
     return engine_open(&request, why);
 }
 
-/* What a row shows before its result. */
+/* What a row shows before its result. Trial factoring has bits, in place of a length and figures.
+ */
 typedef struct {
     const char *test, *engine, *device; /* the last is NULL if nothing has opened */
-    uint32_t exponent;
-    label figures;
+    uint32_t exponent, length, bits;
+    measurement measured;
     const char *reference;
-} row_text;
+} row_facts;
+
+static label figures_of(row_facts row) {
+    const measurement m = row.measured;
+    if (strcmp(row.test, "TF") == 0)
+        return label_of("%3u bits %10s %10s %12s", row.bits, "-", "-", "-");
+    return label_of("%8s %10u %10.4f %12.2f", row.length ? length_text(row.length).text : "-",
+                    m.iterations, m.roundoff, m.iteration_seconds * 1e6);
+}
+
+static void record(row_facts row, const char *result, const failure *why) {
+    json_t *object = row_of_check(row.test, row.engine, row.exponent, result, why);
+    json_put_text(object, "against", row.reference);
+    if (row.bits) json_put(object, "bits", json_integer(row.bits));
+    if (row.length) row_put_measurement(object, row.length, row.measured);
+    record_row(object);
+}
 
 /* `why` is NULL for a row that passed. One that the device has no room for says nothing against
  * it, and is skipped. */
-static void show_row(self_test *t, row_text row, const failure *why) {
-    if (why && !row.device && is_refusal(why->blame)) {
+static void show_row(self_test *t, row_facts row, const failure *why) {
+    const bool is_skipped = why && !row.device && is_refusal(why->blame);
+    record(row, is_skipped ? "skipped" : why ? "fail" : "pass", why);
+    if (is_skipped) {
         log_note("skipping a row: %s", why->text);
         t->skipped++;
         return;
@@ -140,20 +160,18 @@ static void show_row(self_test *t, row_text row, const failure *why) {
         log_output("%-6s %-6s %10s %8s %10s %10s %12s  %-9s %s", "test", "engine", "exponent",
                    "length", "iterations", "round-off", "us/iter", "against", "result");
     }
-    log_output("%-6s %-6s %10u %s  %-9s %s%s", row.test, row.engine, row.exponent, row.figures.text,
-               row.reference, why ? "FAILED: " : "ok", why ? why->text : "");
+    log_output("%-6s %-6s %10u %s  %-9s %s%s", row.test, row.engine, row.exponent,
+               figures_of(row).text, row.reference, why ? "FAILED: " : "ok", why ? why->text : "");
     ++*(why ? &t->failed : &t->passed);
 }
 
 /* Closes the engine, which is NULL if it did not open. */
 static void end_row(self_test *t, const char *test, uint32_t exponent, engine *e, measurement m,
                     const char *reference, const failure *why) {
-    const label figures =
-        label_of("%8s %10u %10.4f %12.2f", e ? length_text(e->about.length).text : "-",
-                 m.iterations, m.roundoff, m.iteration_seconds * 1e6);
     show_row(t,
-             (row_text){test, e ? engine_kind_name(e->about.kind) : "-",
-                        e ? e->about.device.text : NULL, exponent, figures, reference},
+             (row_facts){test, e ? engine_kind_name(e->about.kind) : "-",
+                         e ? e->about.device.text : NULL, exponent, e ? e->about.length : 0, 0, m,
+                         reference},
              why);
     if (!why && !e->batch && exponent > t->timed_exponent) {
         t->timed_exponent = exponent;
@@ -279,11 +297,10 @@ static void check_trial_factoring(self_test *t, engine_kind kind) {
         trial_outcome found;
         const bool right =
             check_known_factor(KNOWN_FACTORS[i], &preferences, FACTORING_SECONDS, &found, &why);
-        const label figures = label_of("%3u bits %10s %10s %12s", found.bits, "-", "-", "-");
         show_row(t,
-                 (row_text){"TF", engine_kind_name(kind),
-                            found.device.text[0] ? found.device.text : NULL,
-                            KNOWN_FACTORS[i].exponent, figures, "gmp"},
+                 (row_facts){"TF", engine_kind_name(kind),
+                             found.device.text[0] ? found.device.text : NULL,
+                             KNOWN_FACTORS[i].exponent, .bits = found.bits, .reference = "gmp"},
                  right ? NULL : &why);
     }
 }

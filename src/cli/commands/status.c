@@ -6,6 +6,7 @@
 #include "daemon/overview.h"
 #include "daemon/page.h"
 #include "daemon/wording.h"
+#include "work/new_prime.h"
 
 enum { MOST_SHOWN_JOBS = 20 };
 
@@ -42,11 +43,16 @@ static void show_queue(const json_t *queue) {
 }
 
 static void show_overview(const json_t *overview) {
+    EACH_JSON(result, json_object_get(overview, "new_primes")) {
+        log_output("*** %s ***", new_prime_headline(result).text);
+        log_output("%s", NEW_PRIME_ADVICE);
+    }
     log_output("Daemon: %s", daemon_state_text(overview));
     EACH_JSON(item, json_object_get(overview, "workers")) show_worker(overview, item);
     EACH_JSON(item, json_object_get(overview, "paused")) {
         if (!worker_is_listed(overview, json_integer_value(item)))
-            log_output("Worker %.0f: paused", json_number_value(item));
+            log_output("Worker %.0f: %s", json_number_value(item),
+                       paused_text(overview, item_index).text);
     }
     show_queue(json_object_get(overview, "queue"));
     EACH_JSON(item, json_object_get(overview, "set_aside")) {

@@ -1,4 +1,4 @@
-/* The commands that steer a running queue: --pause, --resume and --reload. */
+/* The commands that steer a running queue: --pause, --resume, --finish and --reload. */
 #include "cli/commands.h"
 
 #include "base/clock.h"
@@ -6,7 +6,10 @@
 #include "base/stop.h"
 #include "daemon/census.h"
 #include "daemon/reload.h"
+#include "work/finish.h"
 #include "work/pause.h"
+
+#include <math.h>
 
 static const double PATIENCE_SECONDS = 60, POLL_SECONDS = 0.05;
 
@@ -37,6 +40,8 @@ static bool await_release(census *asked, failure *why) {
     for (const double start = clock_seconds();;) {
         if (!census_take(asked, why)) return fail_again(why, "the pause is set, but %s", why->text);
         if (asked->holding == 0) return true;
+        if (pause_end(asked->worker) == 0)
+            return fail(why, "the pause ended before every worker had stopped");
         if (clock_seconds() - start > PATIENCE_SECONDS || !stop_sleep(POLL_SECONDS))
             return fail(why, "the pause is set, but a worker has not stopped yet; see --status");
     }
@@ -44,13 +49,18 @@ static bool await_release(census *asked, failure *why) {
 
 bool command_pause(invocation *run, failure *why) {
     census asked = {0};
-    if (!read_worker(run, run->chosen.pause, &asked.worker, why)) return false;
+    double seconds = INFINITY;
+    if (!read_worker(run, run->chosen.pause, &asked.worker, why) ||
+        !option_duration("--for", run->chosen.pause_for, &seconds, why))
+        return false;
     census_take(&asked, why); /* any trouble shows again in the next */
-    const bool is_free = pause_set(asked.worker, true, why) && await_release(&asked, why);
+    const bool is_set = pause_set(asked.worker, clock_calendar_seconds() + seconds, why);
+    const label state = pause_text(asked.worker);
+    const bool is_free = is_set && await_release(&asked, why);
     const bool was_busy = json_object_size(asked.busy) > 0;
     census_free(&asked);
     if (is_free)
-        log_output("%s is paused until cllucas --resume; %s", name_of(asked.worker).text,
+        log_output("%s is %s; %s", name_of(asked.worker).text, state.text,
                    was_busy        ? "its work is saved, and its card is free"
                    : asked.workers ? "it had no job running, and its card is free"
                                    : "nothing was running in this folder");
@@ -59,9 +69,19 @@ bool command_pause(invocation *run, failure *why) {
 
 bool command_resume(invocation *run, failure *why) {
     int worker = 0;
-    if (!read_worker(run, run->chosen.resume, &worker, why) || !pause_set(worker, false, why))
+    if (!read_worker(run, run->chosen.resume, &worker, why) || !pause_set(worker, 0, why))
         return false;
     log_output("%s may go on", name_of(worker).text);
+    return true;
+}
+
+bool command_finish(invocation *run, failure *why) {
+    (void)run;
+    auto_listing jobs = {0};
+    if (!finish_request(&jobs, why)) return false;
+    log_output("No more jobs will be taken; cllucas exits %s",
+               jobs.count ? "once these have ended:" : "now, since none is running");
+    for (size_t i = 0; i < jobs.count; i++) log_output("  %s", jobs.names[i]);
     return true;
 }
 

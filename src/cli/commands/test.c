@@ -10,6 +10,7 @@
 #include "jobs/prp/prp.h"
 #include "jobs/trial/job.h"
 #include "work/job.h"
+#include "work/pause.h"
 #include "work/series.h"
 
 static bool read_job(const choices *chosen, assignment *job, failure *why) {
@@ -63,6 +64,7 @@ bool command_test(invocation *run, failure *why) {
     auto_exponent_list list = {0};
     if (!read_job(&run->chosen, &job, why) || !read_exponents(run, &job, &list, why) ||
         !read_factors(run->chosen.factors, &list, &job, why) ||
+        !pause_check_programs(run->chosen.pause_while, why) ||
         !invocation_engine(run, &run->work.run.engine, why) || !begin_work(run, 0, NULL, why))
         return false;
     const bool succeeded = series_run(&job, list.exponents, list.count, &run->work, why);

@@ -39,7 +39,7 @@ void core_open(device_core *core, const engine_request *request, const device_in
     transform_open(&core->transform, &core->session, plan, limits, problem, built, kernels, reader);
     core->image_bytes = core->transform.members * layout_register_bytes(core->transform.layout);
     core->pacer = (pacer){.session = &core->session,
-                          .polite_steps = request->preferences.polite,
+                          .restraint = request->preferences.restraint,
                           .step_seconds = 0.01};
 }
 

@@ -164,7 +164,8 @@ static engine *tune_if_worthwhile(opening *o, engine *e) {
     const double seconds = fmin(
         TUNING_SHARE * request->problem.squarings_ahead * e->squaring_seconds, MOST_TUNING_SECONDS);
     if (seconds < LEAST_TUNING_SECONDS || !o->device.is_gpu || o->asked.is_form_given ||
-        has_fixed_length(request) || request->preferences.polite ||
+        has_fixed_length(request) || request->preferences.restraint.polite ||
+        request->preferences.restraint.duty_percent ||
         h100_was_timed(o->asked.numbers, o->asked.words, &o->limits))
         return e;
     engine_close(e);

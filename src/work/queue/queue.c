@@ -152,7 +152,7 @@ static bool take_line(queue *q, search *s, queue_line line, failure *why) {
     if (state == NOT_YET_READY) expect(s, QUEUE_WAITING);
     if (state != READY && state != NOT_A_JOB && q->stuck.count++ == 0)
         q->stuck.first = about_line(q, line, why->text);
-    if (state != READY) return false;
+    if (state != READY || !q->may_take(q->context, job)) return false;
     if (is_stale(q, job, line.number)) {
         s->has_stale_lines = true;
         return false;

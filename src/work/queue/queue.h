@@ -15,6 +15,7 @@ typedef struct {
     path file, results_file;
     bool names_bad_lines; /* one worker does so for all */
     void (*on_set_aside)(const void *context, const failure *why);
+    bool (*may_take)(const void *context, const assignment *job);
     void (*watch_results)(factored_set *factored); /* those of other processes */
     const void *context;
 
