@@ -83,9 +83,8 @@ bool memtest_run(const device_info *device, uint64_t size, restraint limits,
     memory_test t = {.buffer_count = count,
                      .buffer_words = mebibytes / count * MIB / sizeof(cl_ulong)};
     session *s = &t.session;
-    t.pacer = (pacer){.session = s, .restraint = limits, .step_seconds = 0.01};
     program code;
-    session_open(s, device);
+    pacer_open(&t.pacer, s, device, limits);
     program_open(&code, s, embedded_kernel("device/memtest.cl"), "-cl-std=CL1.2");
     t.fill = program_kernel(&code, s, "fill_memory");
     t.check = program_kernel(&code, s, "check_memory");

@@ -12,12 +12,13 @@
 /* A batch may be one launch, and a display's watchdog ends those that pass about 50 ms. */
 static const double BATCH_SECONDS = 0.025, POLITE_BATCH_SECONDS = 0.004;
 static const double QUEUE_SECONDS = 0.15, WINDOW_SECONDS = 0.25, POLITE_PAUSE_SECONDS = 0.0005;
+static const double FIRST_STEP_SECONDS = 0.01; /* a guess, on the slow side */
 enum { MAX_BATCH_STEPS = 20000 };
 
 /* A batch and its rest together take less than a frame of a display at 60 Hz. */
 static const double SLICE_SECONDS = 0.01;
 
-/* How late the end of such a batch may be noticed. That time counts as work, though it is none. */
+/* How late the end of such a batch may be noticed, which keeps the duty below about 97%. */
 static const double FINE_POLL_SECONDS = 0.0003;
 
 /* Each wake-up costs the host time, so it looks at a full queue only a few times as that drains. */
@@ -60,6 +61,11 @@ static void mind_temperature(pacer *p) {
     card.has_told = true;
 }
 
+void pacer_open(pacer *p, session *s, const device_info *device, restraint limits) {
+    (limits.duty_percent || limits.max_celsius ? session_open_timed : session_open)(s, device);
+    *p = (pacer){.session = s, .restraint = limits, .step_seconds = FIRST_STEP_SECONDS};
+}
+
 uint32_t pacer_batch_size(const pacer *p) {
     const uint32_t polite = p->restraint.polite;
     const double seconds = polite                ? POLITE_BATCH_SECONDS
@@ -95,15 +101,13 @@ static void earn(pacer *p) {
 }
 
 /* The device earns time to work at the rate of its duty, and rests until it has paid for the last
- * batch. So a sleep that lasts too long and the host's own work count as rest too, though no more
- * than a slice can be saved up. The first batch is free: it may have waited for a full queue, or
- * for a compiler. */
-static void finish_slice(pacer *p, double busy_since) {
-    const bool is_first = p->earned_until == 0;
+ * batch by its own clock. So a sleep that lasts too long and the host's own work count as rest too,
+ * though no more than a slice can be saved up. */
+static void finish_slice(pacer *p) {
     while (p->oldest < p->next) retire_oldest(p, FINE_POLL_SECONDS);
     earn(p);
-    const double busy = busy_since > 0 ? p->earned_until - busy_since : 0;
-    p->credit = is_first ? 0 : fmin(p->credit - busy, SLICE_SECONDS * present_duty(p));
+    p->credit =
+        fmin(p->credit - session_take_busy_seconds(p->session), SLICE_SECONDS * present_duty(p));
     while (p->credit < 0 && !stop_requested()) {
         clock_sleep(fmin(-p->credit / present_duty(p), READING_SECONDS));
         earn(p);
@@ -113,17 +117,12 @@ static void finish_slice(pacer *p, double busy_since) {
 
 void pacer_add(pacer *p, uint32_t steps) {
     const size_t index = p->next++ % PACER_MAX_BATCHES;
-    const double busy_since = p->session->first_launch_time;
-    p->session->first_launch_time = 0;
     p->batches[index].mark = session_mark(p->session);
     p->batches[index].steps = steps;
     p->queued_steps += steps;
     mind_temperature(p);
-    if (present_duty(p) < 1) {
-        finish_slice(p, busy_since);
-    } else {
-        p->earned_until = 0;
-    }
+    if (p->session->times_launches || present_duty(p) < 1) finish_slice(p);
+    p->session->times_launches = present_duty(p) < 1;
     if (p->restraint.polite) {
         while (p->oldest < p->next) retire_oldest(p, 0);
         clock_sleep(POLITE_PAUSE_SECONDS);

@@ -25,9 +25,12 @@ typedef struct {
     double window_start; /* of the current measurement of speed */
     uint64_t window_steps;
 
-    double credit;       /* seconds of work that its duty allows the device now; may be negative */
-    double earned_until; /* 0 while it runs flat out */
+    double credit; /* seconds of work that its duty allows the device now; may be negative */
+    double earned_until;
 } pacer;
+
+/* Opens the session too, since a duty needs one that can time its launches. */
+void pacer_open(pacer *p, session *s, const device_info *device, restraint limits);
 
 uint32_t pacer_batch_size(const pacer *p);
 

@@ -19,13 +19,19 @@ bool session_check(session *s, cl_int code, const char *action) {
 #define CALL(s, action, call)                                                                      \
     (!(s)->failed && (deadline_set("trying to " action, 1), session_check(s, call, action)))
 
-void session_open(session *s, const device_info *device) {
+static void open_with(session *s, const device_info *device, cl_command_queue_properties features) {
     *s = (session){.device = *device};
     cl_int code = CL_SUCCESS;
     (void)(CALL(s, "open the device",
                 (s->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code), code)) &&
            CALL(s, "open a queue",
-                (s->queue = clCreateCommandQueue(s->context, device->id, 0, &code), code)));
+                (s->queue = clCreateCommandQueue(s->context, device->id, features, &code), code)));
+}
+
+void session_open(session *s, const device_info *device) { open_with(s, device, 0); }
+
+void session_open_timed(session *s, const device_info *device) {
+    open_with(s, device, CL_QUEUE_PROFILING_ENABLE);
 }
 
 void session_open_beside(session *s, const session *other) {
@@ -38,6 +44,7 @@ void session_open_beside(session *s, const session *other) {
 
 void session_close(session *s) {
     if (s->queue) session_finish(s);
+    session_take_busy_seconds(s);
     /* Nothing can be done about a failure to release. */
     deadline_set("closing the device", 1);
     for (size_t i = 0; i < s->owned_count; i++) {
@@ -115,16 +122,40 @@ void session_clear(session *s, cl_mem buffer, size_t size) {
 
 void session_launch(session *s, cl_kernel kernel, group_counts groups, size_t threads,
                     const bytes_view *arguments, size_t count) {
-    if (s->first_launch_time == 0) s->first_launch_time = clock_seconds();
     for (cl_uint i = 0; i < count; i++) {
         (void)CALL(s, "pass an argument",
                    clSetKernelArg(kernel, i, arguments[i].size, arguments[i].data));
     }
     const size_t total[] = {groups.x * threads, groups.y, groups.z}, group[] = {threads, 1, 1};
     const cl_uint dimensions = groups.y * groups.z > 1 ? 3 : 1;
-    (void)CALL(
-        s, "launch a kernel",
-        clEnqueueNDRangeKernel(s->queue, kernel, dimensions, NULL, total, group, 0, NULL, NULL));
+    cl_event launch = NULL;
+    (void)CALL(s, "launch a kernel",
+               clEnqueueNDRangeKernel(s->queue, kernel, dimensions, NULL, total, group, 0, NULL,
+                                      s->times_launches ? &launch : NULL));
+    if (!launch) return;
+    s->launches = grow(s->launches, s->launch_count, sizeof(cl_event));
+    s->launches[s->launch_count++] = launch;
+}
+
+static cl_ulong nanoseconds_at(session *s, cl_event launch, cl_profiling_info moment) {
+    cl_ulong time = 0;
+    (void)CALL(s, "time a kernel",
+               clGetEventProfilingInfo(launch, moment, sizeof time, &time, NULL));
+    return time;
+}
+
+double session_take_busy_seconds(session *s) {
+    double seconds = 0;
+    for (size_t i = 0; i < s->launch_count; i++) {
+        const cl_ulong start = nanoseconds_at(s, s->launches[i], CL_PROFILING_COMMAND_START);
+        const cl_ulong end = nanoseconds_at(s, s->launches[i], CL_PROFILING_COMMAND_END);
+        if (end > start) seconds += (double)(end - start) / 1e9;
+        session_check(s, clReleaseEvent(s->launches[i]), "time a kernel");
+    }
+    free(s->launches);
+    s->launches = NULL;
+    s->launch_count = 0;
+    return s->failed ? 0 : seconds;
 }
 
 cl_event session_mark(session *s) {

@@ -15,7 +15,11 @@ typedef struct {
     cl_command_queue queue;
     bool failed;
     failure why;
-    double first_launch_time; /* since the pacer last set this to 0 */
+
+    /* While this is set, the launches are kept for session_take_busy_seconds. */
+    bool times_launches;
+    cl_event *launches;
+    size_t launch_count;
 
     struct {
         cl_mem buffer;
@@ -25,8 +29,9 @@ typedef struct {
 } session;
 
 void session_open(session *s, const device_info *device);
-void session_open_beside(session *s, const session *other); /* in its context */
-void session_close(session *s);                             /* releases every buffer too */
+void session_open_timed(session *s, const device_info *device); /* so that it can time launches */
+void session_open_beside(session *s, const session *other);     /* in its context */
+void session_close(session *s);                                 /* releases every buffer too */
 
 /* Records the outcome of an OpenCL call. Returns false if it, or an earlier one, failed. */
 bool session_check(session *s, cl_int code, const char *action);
@@ -63,6 +68,9 @@ cl_event session_mark(session *s);
 /* Sleeps until the work before a mark is done, looking every `poll_seconds`; with 0,
  * often enough to return promptly. Accepts NULL. */
 void session_await(session *s, cl_event *mark, double poll_seconds);
+
+/* How long the device has spent on the launches that were kept, which must have ended. */
+double session_take_busy_seconds(session *s);
 
 void session_finish(session *s);
 

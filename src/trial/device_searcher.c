@@ -226,13 +226,12 @@ searcher *device_searcher_open(const candidates *all, const device_info *device,
                               device->name,
                               device->pci_address,
                               label_of("%s", kind == ENGINE_FFT ? "doubles" : "integers")};
-    session_open(s, device);
+    pacer_open(&self->pacer, s, device, preferences->restraint);
     program_open(&self->program, s, made.source, "-cl-std=CL1.2 -w");
     free(made.source);
     self->prepare = program_kernel(&self->program, s, "prepare_sieve");
     self->search = program_kernel(&self->program, s, "search_windows");
     make_buffers(self);
-    self->pacer = (pacer){.session = s, .restraint = preferences->restraint};
     self->probe_steps = 1;
     /* A program for each exponent would fill the cache, and is seldom wanted twice. */
     failure not_saved;

@@ -34,7 +34,7 @@ def share_of_a_core(process):
 def test_a_duty_leaves_the_device_idle(folder, job):
     (folder / "cllucas.cfg").write_text("duty = 10;")
     process = folder.start(*LONG_JOBS[job], **ONE_CORE)
-    wait_until(folder.busy_workers, 120)
+    wait_until(lambda: any((w["job"] or {}).get("iteration") for w in folder.status()["workers"]))
     assert 0 < share_of_a_core(process) < 0.3
     process.terminate()
     assert process.wait(20) == 0

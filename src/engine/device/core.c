@@ -18,7 +18,7 @@ void core_open(device_core *core, const engine_request *request, const device_in
                const plan_limits *limits, const device_plan *plan, kernel_set kernels,
                sum_reader reader) {
     const engine_problem *problem = &request->problem;
-    session_open(&core->session, device);
+    pacer_open(&core->pacer, &core->session, device, request->preferences.restraint);
     auto_free char *source = source_of_plan(plan, limits, kernels);
     program built;
     program_open(&built, &core->session, source, source_options(plan, limits).text);
@@ -38,9 +38,6 @@ void core_open(device_core *core, const engine_request *request, const device_in
                              .plan = plan_text(plan)};
     transform_open(&core->transform, &core->session, plan, limits, problem, built, kernels, reader);
     core->image_bytes = core->transform.members * layout_register_bytes(core->transform.layout);
-    core->pacer = (pacer){.session = &core->session,
-                          .restraint = request->preferences.restraint,
-                          .step_seconds = 0.01};
 }
 
 void core_close(device_core *core) {
