@@ -2,12 +2,13 @@
 #ifndef CLLUCAS_KERNELS_SUMS_H
 #define CLLUCAS_KERNELS_SUMS_H
 
-// The prime q. It is 7 modulo 8, so 2 is a square and has the order (q - 1) / 2. That is a prime
-// too, so 2 has a root of every transform's length.
+// The usual prime q. It is 7 modulo 8, so 2 is a square and has the order (q - 1) / 2. That is a
+// prime too, so 2 has a root of every transform's length.
 #define CHECK_PRIME 1048343
 
 // The two sums over the words of some bands, modulo q. Each band adds a number from 1 to 2 q - 1,
 // in at most two launches. So a total neither wraps round, nor is ever all zeros or all ones.
+// With the wide prime of 2^p + 1 (reduction.cl) it may be any number.
 typedef struct {
     unsigned digits, carries;
 } device_sums;

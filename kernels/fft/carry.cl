@@ -114,3 +114,4 @@ INLINE int2 digits_to_integers(number digits, monitor *seen) {
 }
 
 INLINE number digits_from_integers(int2 digits) { return convert_double2(digits); }
+INLINE double2 digits_as_parts(number digits) { return digits; }

@@ -23,4 +23,4 @@ INLINE double add_carry_term(double sum, double carry, double factor) {
                           factor);
 }
 
-INLINE double2 digits_as_parts(number digits) { return digits; }
+INLINE long sum_to_integer(double sum) { return carry_to_integer(sum); }

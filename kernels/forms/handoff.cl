@@ -39,7 +39,7 @@ INLINE void publish_carries(band b, carry_exchange exchange) {
     const carry_box box = box_of(exchange, b.index);
     EACH_EDGE_ROW(j, i, b)
         box.rows[row_in_next_band(b, row_at_step(b, i))] =
-            seal_carry(*carry_cell(b, i, 0), box.tag);
+            seal_carry(outgoing_carry(b, i), box.tag);
     flush_unit_cache();
 }
 

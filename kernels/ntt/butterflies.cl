@@ -54,6 +54,16 @@ INLINE number turn_sixteenths(number x, uint k) {
     return over_root_two(lift(k == 2 ? minus_i(x, x) : minus(zero(), plus_i(x, x)), 3));
 }
 
+#if NEGACYCLIC
+// x times the kth power of the root of order 2 TWIST_DEPTH, for k < TWIST_DEPTH. It stays tight if
+// it was.
+INLINE number twisted(number x, uint k) {
+    if (k == 0) return x;
+    return 4 * k % TWIST_DEPTH == 0 ? turn_sixteenths(x, 8 * k / TWIST_DEPTH)
+                                    : multiply(x, twiddle_of(TWISTS[k], TWIST_ESTIMATES[k]));
+}
+#endif
+
 INLINE void dft16(number *x) {
     number y[4][4];
     EACH(j, 4) {

@@ -181,3 +181,4 @@ INLINE ulong carry_from_integer(long carry) { return (ulong)carry; }
 
 INLINE long2 digits_to_integers(number digits, monitor *seen) { return as_long2(digits.large); }
 INLINE number digits_from_integers(long2 digits) { return digits_of(digits.x, digits.y); }
+INLINE ulong2 digits_as_parts(number digits) { return digits.large; }

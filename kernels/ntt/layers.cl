@@ -74,7 +74,7 @@ INLINE void depth_dfts(number *x, direction way) {
     EACH(layer, LAYERS) {
         number y[MAX_RADIX];
         EACH(d, DEPTH) y[d] = x[layer + d * LAYERS];
-        way == FORWARD ? dft(DEPTH, y) : inverse_dft(DEPTH, y);
+        twisted_dft(DEPTH, y, way);
         EACH(d, DEPTH) x[layer + d * LAYERS] = y[d];
     }
 }

@@ -21,4 +21,4 @@ INLINE ulong add_carry_term(ulong sum, ulong carry, ulong factor) {
     return add_digit_term(sum, carry, factor);
 }
 
-INLINE ulong2 digits_as_parts(number digits) { return digits.large; }
+INLINE long sum_to_integer(ulong sum) { return (long)sum; }

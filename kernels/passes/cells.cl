@@ -7,7 +7,7 @@
 //     cell 0 --> lane 0 --> cell 1 --> lane 1 --> ... --> lane LANES - 1 --> cell 0
 //
 // The next band after the last is band 0, one row further down; the last row wraps round to the
-// first because 2^p = 1.
+// first because 2^p = 1, or -1.
 
 // Unless the tile is cut, the sites of a row's lanes have room for two sets of cells. Neighbouring
 // threads use different sets, which avoids conflicts.
@@ -34,4 +34,14 @@ INLINE local part *own_cell(band b, uint i, uint side) {
 // The row in which the next band takes the carry that leaves this band's row.
 INLINE uint row_in_next_band(band b, uint row) {
     return b.index + 1 < BANDS ? row : (row + 1) % HEIGHT;
+}
+
+// That carry, from the row at this step. Modulo 2^p + 1, the twist starts afresh LAYERS times in
+// the matrix, each time with the other sign. The digits are kept with that sign in them, so a carry
+// changes its own as it crosses such a seam.
+INLINE part outgoing_carry(band b, uint step) {
+    const part carry = *carry_cell(b, step, 0);
+    const bool is_at_seam =
+        NEGACYCLIC && b.index + 1 == BANDS && (row_at_step(b, step) + 1) % (HEIGHT / LAYERS) == 0;
+    return is_at_seam ? -carry : carry;
 }

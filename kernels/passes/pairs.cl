@@ -1,6 +1,7 @@
 // Which rows make a pair, where they lie, and which team of threads takes them.
 //
 // A pair is the rows of frequency q and -q, and goes by the number q. A group holds TEAMS teams.
+// Modulo 2^p + 1, row q has the frequency q + 1/2, and so its mirror is row -1 - q.
 
 #define TEAMS ROW_WIDTH
 #define CONCURRENT_TEAMS (TEAMS * CONCURRENT_GROUPS)
@@ -11,10 +12,12 @@
 
 // Minus a frequency modulo `count`, in the same layer.
 INLINE uint mirror_of(uint frequency, uint count) {
+    if (NEGACYCLIC) return count - LAYERS - frequency + 2 * (frequency % LAYERS);
     return frequency < LAYERS ? frequency : count - frequency + 2 * (frequency % LAYERS);
 }
 
 INLINE bool is_own_mirror(uint frequency, uint count) {
+    if (NEGACYCLIC) return count / LAYERS % 2 && frequency / LAYERS == count / LAYERS / 2;
     return 2 * (frequency / LAYERS) % (count / LAYERS) == 0;
 }
 
@@ -26,7 +29,7 @@ INLINE uint row_start(uint frequency) {
 }
 
 INLINE uint lane_frequency(uint frequency, uint lane) {
-    return lane && frequency >= LAYERS ? mirror_of(frequency, ROWS) : frequency;
+    return lane && (NEGACYCLIC || frequency >= LAYERS) ? mirror_of(frequency, ROWS) : frequency;
 }
 
 INLINE uint own_team(void) { return thread_index() / ROW_THREADS; }

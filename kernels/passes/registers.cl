@@ -39,7 +39,7 @@ GROUP_KERNEL void columns_to_register(global stored_digits *values, global part2
     spectrum_to_words(b, x, adjust, &seen);
     global long *outgoing = pending_carries(value) + (b.index + 1) % BANDS * HEIGHT;
     EACH_EDGE_ROW(j, i, b)
-        outgoing[row_in_next_band(b, row_at_step(b, i))] = carry_to_integer(*carry_cell(b, i, 0));
+        outgoing[row_in_next_band(b, row_at_step(b, i))] = carry_to_integer(outgoing_carry(b, i));
     if (holds_words(b)) {
         thread_sums sums = NO_SUMS;
         const element_weights own = own_weights(b);

@@ -27,18 +27,12 @@ INLINE void sum_digits(thread_sums *sums, number digits, element_scale scale) {
     sums->digits.y = add_digit_term(sums->digits.y, digits_as_parts(digits).y, scale.factors.y);
 }
 
-// x / 2^32 modulo q, of a size within q / 2 + |x| / 2^32 + 1 (Montgomery's method). The host makes
-// up for the division too.
-INLINE int reduce_sum(long x) {
-    const uint inverse_of_q = 0x111328a7; // modulo 2^32
-    return (int)(x >> 32) - mul_hi((int)((uint)x * inverse_of_q), CHECK_PRIME);
-}
-
-// A sum below 2^59 is reduced to below 2^28, and the factors are within q, so the result is too.
+// A sum below 2^59 is reduced to below 2^28 + q / 2, and the factors are within q, so the result is
+// too.
 INLINE int apply_factors(part2 sum, int2 factors) {
-    const int result = reduce_sum((long)reduce_sum(carry_to_integer(sum.x)) * factors.x +
-                                  (long)reduce_sum(carry_to_integer(sum.y)) * factors.y);
-    EXPECT(abs(result) < CHECK_PRIME);
+    const int result = reduce_sum((long)reduce_sum(sum_to_integer(sum.x)) * factors.x +
+                                  (long)reduce_sum(sum_to_integer(sum.y)) * factors.y);
+    EXPECT(abs(result) < SUM_PRIME);
     return result;
 }
 
@@ -50,15 +44,27 @@ INLINE sum_job start_sums(const part *steps, global const int *factors, local in
     return job;
 }
 
-// A group has at most 1024 threads, so a band's sums stay within 2^30.
+// Adds a term that is within q to a total in any kind of memory. A wide total has no sign. Whoever
+// sees it wrap round puts back the 2^32, modulo q.
+#if WIDE_SUMS
+#define ADD_TO_TOTAL(total, term)                                                                  \
+    for (uint more = (term) + SUM_PRIME; more;)                                                    \
+    more = (uint)atomic_add(total, more) + more < more ? (1UL << 32) % SUM_PRIME : 0
+#define TOTAL_TO_TERM(total) ((uint)(total) % SUM_PRIME)
+#else
+#define ADD_TO_TOTAL(total, term) atomic_add(total, term)
+#define TOTAL_TO_TERM(total) ((total) % CHECK_PRIME + CHECK_PRIME)
+#endif
+
+// A group has at most 1024 threads, so with the usual prime a band's sums stay within 2^30.
 INLINE void add_to_band(band b, thread_sums sums, element_weights own) {
     if (!CHECKS_SUMS) return;
     const int2 positions = ((global const int2 *)b.job.sums.factors)[own_column(b)];
     const int2 words = (2 * positions) >> convert_int2(own.halvings);
     const int row = b.job.sums.factors[2 * SPAN + own_row(b, 0)];
     const int2 factors = (int2)(reduce_sum((long)words.x * row), reduce_sum((long)words.y * row));
-    atomic_add(b.job.sums.of_band, apply_factors(sums.digits, factors));
-    atomic_add(b.job.sums.of_band + 1, apply_factors(sums.carries, factors));
+    ADD_TO_TOTAL(b.job.sums.of_band, apply_factors(sums.digits, factors));
+    ADD_TO_TOTAL(b.job.sums.of_band + 1, apply_factors(sums.carries, factors));
 }
 
 #define SUMS_PER_ENTRY DIVIDE_UP(BANDS, BANDS_PER_SUM)
@@ -70,7 +76,7 @@ INLINE void log_band_sums(band b, uint entry) {
     local int *of_band = b.job.sums.of_band;
     const uint size = BATCHED ? BATCH_SUM_LOG_SIZE : SUM_LOG_SIZE;
     global device_sums *to = b.job.sums.log + (entry + b.index / BANDS_PER_SUM) % size;
-    atomic_add(&to->digits, of_band[0] % CHECK_PRIME + CHECK_PRIME);
-    atomic_add(&to->carries, of_band[1] % CHECK_PRIME + CHECK_PRIME);
+    ADD_TO_TOTAL(&to->digits, TOTAL_TO_TERM(of_band[0]));
+    ADD_TO_TOTAL(&to->carries, TOTAL_TO_TERM(of_band[1]));
     of_band[0] = of_band[1] = 0;
 }

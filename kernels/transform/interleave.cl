@@ -22,6 +22,9 @@
 //
 // The last two are their own mirrors, and only the column pass gains where they share lines. With
 // an odd radix, k1 = 0 is left over, and its neighbouring blocks share theirs.
+//
+// Modulo 2^p + 1 the frequencies are k1 + 1/2. The pairs are then 0 and -1*, 1 and -2* and so on,
+// and an odd radix leaves the middle one over.
 
 #define SIDES (INTERLEAVED ? 2 : 1) // the rows that share a line
 
@@ -29,6 +32,7 @@ INLINE bool interleaves(axis_shape s) { return INTERLEAVED && is_outermost(s); }
 
 // The k1 whose twiddles a branch takes.
 INLINE uint branch_frequency(axis_shape s, uint branch) {
+    if (NEGACYCLIC) return branch / 2;
     return branch + 1 < s.first ? branch / 2 + 1 : 0;
 }
 
@@ -43,9 +47,9 @@ INLINE void pair_branches(axis_shape s, number *x, direction way) {
     number before[MAX_RADIX];
     EACH(i, s.first) before[i] = x[i];
     EACH(branch, s.first) {
-        const bool is_mirror = branch % 2 && branch + 1 < s.first;
-        const uint k1 =
-            is_mirror ? s.first - branch_frequency(s, branch) : branch_frequency(s, branch);
+        const bool is_mirror = branch % 2 && (NEGACYCLIC || branch + 1 < s.first);
+        const uint k1 = is_mirror ? s.first - NEGACYCLIC - branch_frequency(s, branch)
+                                  : branch_frequency(s, branch);
         if (way == FORWARD) {
             x[branch] = is_mirror ? conjugate_if(before[k1], 1) : before[k1];
         } else {
@@ -69,17 +73,20 @@ INLINE uint nth_block(axis_shape s, uint nth) {
 
 // Whether the matrix holds the conjugate of the row with this frequency.
 INLINE bool lies_conjugated(uint frequency) {
-    return INTERLEAVED && 2 * (frequency % COLUMN_FIRST) > COLUMN_FIRST;
+    return INTERLEAVED && 2 * (frequency % COLUMN_FIRST) + NEGACYCLIC > COLUMN_FIRST;
 }
 
 // Where that row comes in the order of the matrix. Rows 2 n and 2 n + 1 share their lines.
 INLINE uint interleaved_row(uint frequency) {
     const uint inner = COLUMN_SECOND * COLUMN_THIRD, is_mirror = lies_conjugated(frequency);
-    const uint like = is_mirror ? HEIGHT - frequency : frequency; // which has the same twiddles
+    const uint like = is_mirror ? HEIGHT - NEGACYCLIC - frequency : frequency; // same twiddles
     const uint k1 = like % COLUMN_FIRST, later = like / COLUMN_FIRST;
     const uint block = later % inner, output = later / inner; // of the last stage
-    const uint branch = k1 ? 2 * (k1 - 1) + is_mirror : COLUMN_FIRST - 1;
-    const uint together = COLUMN_FIRST % 2 && k1 == 0 ? 1 : 2; // branches, whose blocks alternate
+    const uint branch = NEGACYCLIC ? 2 * k1 + is_mirror
+                        : k1       ? 2 * (k1 - 1) + is_mirror
+                                   : COLUMN_FIRST - 1;
+    const bool is_alone = COLUMN_FIRST % 2 && k1 == (NEGACYCLIC ? COLUMN_FIRST / 2 : 0);
+    const uint together = is_alone ? 1 : 2; // branches, whose blocks alternate
     const uint nth = branch / 2 * 2 * inner + block * together + branch % 2;
     return output * COLUMN_FIRST * inner + nth;
 }

@@ -49,12 +49,16 @@ INLINE void rotate_numbers(uint count, number *x, uint by) {
     EACH(i, count) x[i] = before[(i + by) % count];
 }
 
-// The first stage of all, which has no twiddles.
+// The first stage of all, which has no twiddles. With an odd factor m in its radix, the twist
+// raises each frequency by m / 2, of which only the half is wanted.
 INLINE void outermost_dft(number *x, direction way) {
 #if LAYERS > 1
     way == FORWARD ? split_layers(x) : join_layers(x);
 #else
-    way == FORWARD ? dft(COLUMN_FIRST, x) : inverse_dft(COLUMN_FIRST, x);
+    const uint excess = NEGACYCLIC ? COLUMN_FIRST / TWIST_DEPTH / 2 : 0;
+    if (excess && way == INVERSE) rotate_numbers(COLUMN_FIRST, x, excess);
+    twisted_dft(COLUMN_FIRST, x, way);
+    if (excess && way == FORWARD) rotate_numbers(COLUMN_FIRST, x, COLUMN_FIRST - excess);
 #endif
     FAULT_SITE(AFTER_BUTTERFLY, x, COLUMN_FIRST);
 }
@@ -82,11 +86,12 @@ INLINE void inverse_first(axis a, number *x, uint item) {
 }
 
 // The second stage or the third. The second's twiddles are trivial if k1 only says which layer it
-// is.
+// is, and nothing is twisted.
 INLINE void inner_stage(axis a, uint stage, direction way) {
     const axis_shape s = a.shape;
     const uint radix = stage_radix(s, stage);
-    const bool trivial = is_outermost(s) && s.first == LAYERS && stage == SECOND_STAGE;
+    const bool trivial =
+        !NEGACYCLIC && is_outermost(s) && s.first == LAYERS && stage == SECOND_STAGE;
     EACH_OWN_ITEM(item, a, stage) {
         const uint branch_sets = stage == THIRD_STAGE ? s.second : 1;
         twiddle_list w =

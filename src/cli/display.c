@@ -80,17 +80,17 @@ static void show_progress(void *unused, const progress *now) {
 
 static void show_report(void *context, const progress *now, const interim *residue) {
     const run_options *options = context;
+    const label number = modulus_in_brackets(now->modulus);
     if (now->unit) {
-        log_line(AS_ROUTINE, "%s of M( %u ), %.2f%%, %s, ETA %s", now->name, now->modulus.exponent,
+        log_line(AS_ROUTINE, "%s of %s, %.2f%%, %s, ETA %s", now->name, number.text,
                  100 * progress_fraction(now), pace_text(now).text,
                  duration_text(progress_seconds_left(now)).text);
         return;
     }
-    const label place =
-        now->iteration_squarings > 0
-            ? label_of("%s, step %u of %u M( %u )", now->name, now->iteration, now->last_iteration,
-                       now->modulus.exponent)
-            : label_of("Iteration %u M( %u )C", now->iteration, now->modulus.exponent);
+    const label place = now->iteration_squarings > 0
+                            ? label_of("%s, step %u of %u %s", now->name, now->iteration,
+                                       now->last_iteration, number.text)
+                            : label_of("Iteration %u %sC", now->iteration, number.text);
     const label line = label_of(
         "%s, 0x%016" PRIx64 ", n = %u, cllucas v" CLLUCAS_VERSION
         " err = %.4f (%s real, %.4f ms/iter, ETA %s)",

@@ -40,7 +40,8 @@ static bool takes_operands(const choices *chosen) {
 /* A file of that name is a queue, unless the name is all digits. */
 static bool may_be_exponent(const char *word, const char *file) {
     if (parse_whole(word, &(uint64_t){0})) return true;
-    const bool is_named = toupper((unsigned char)word[0]) == 'M' && isdigit((unsigned char)word[1]);
+    const bool is_named = word[0] && strchr("MFW", toupper((unsigned char)word[0])) &&
+                          isdigit((unsigned char)word[1]);
     return (is_named || !isalpha((unsigned char)word[0])) &&
            !strpbrk(word, "." FOLDER_SEPARATORS) && !file_exists(file);
 }
@@ -141,10 +142,12 @@ static bool check_combination(const choices *chosen, failure *why) {
         return fail_input(
             why, "--html and --prometheus each go with --status, and with no other format");
     if (chosen->yes && !chosen->clean) return fail_input(why, "--yes goes with --clean");
-    if (chosen->factors && !chosen->add &&
-        !(chosen->exponent && (chosen->prp || chosen->pminus1 || chosen->ecm)))
-        return fail_input(why,
-                          "--factors goes with -e and --prp, --pminus1 or --ecm, or with --add");
+    if (chosen->factors && !chosen->add && !chosen->exponent && !chosen->verify)
+        return fail_input(why, FACTORS_USAGE);
+    if (chosen->plus_one && !chosen->exponent && !chosen->add && !chosen->benchmark &&
+        !chosen->self_test && !chosen->clean)
+        return fail_input(why, "--plus-one goes with -e, --add, --benchmark, --self-test or "
+                               "--clean; in a queue, write PRP=1,2,n,1");
     if (chosen->worker && !chosen->add)
         return fail_input(why,
                           "--worker goes with --add, where autoprimenet gives each worker a queue");
@@ -284,17 +287,23 @@ listing invocation_as_arguments(const invocation *run) {
     return arguments;
 }
 
+number_form invocation_bare_form(const invocation *run) {
+    return run->chosen.plus_one ? PLUS_ONE_FORM : BARE_EXPONENT;
+}
+
 bool invocation_exponents(const invocation *run, engine_request request, const uint32_t *usual,
                           exponent_list *list, failure *why) {
-    uint32_t *p = &request.problem.modulus.exponent;
+    list->form = invocation_bare_form(run);
     for (size_t i = 0; i < run->rest.count; i++) {
-        if (!exponent_parse(run->rest.words[i], p, why) || !engine_request_check(&request, why) ||
-            !exponent_list_append(list, *p, why))
-            return false;
+        if (!exponent_list_add(list, run->rest.words[i], why)) return false;
     }
-    if (list->count > 0) return true;
-    for (*p = *usual; *usual; usual++) exponent_list_append(list, *usual, why);
-    return engine_request_check(&request, why);
+    const size_t checked = LARGER(list->count, 1);
+    for (; run->rest.count == 0 && *usual; usual++) exponent_list_append(list, *usual, why);
+    for (size_t i = 0; i < checked; i++) {
+        request.problem.modulus = exponent_list_number(list, i);
+        if (!engine_request_check(&request, why)) return false;
+    }
+    return true;
 }
 
 static bool list_devices(const invocation *run, listing *devices, failure *why) {

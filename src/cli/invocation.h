@@ -34,6 +34,11 @@ path invocation_settings_file(const invocation *run);
 /* A file named on the command line: as typed if there is one, and otherwise in --dir. */
 path invocation_file(const invocation *run, const char *name);
 
+#define FACTORS_USAGE                                                                              \
+    "--factors goes with -e and --prp, --pminus1 or --ecm, or with --add or --verify"
+
+number_form invocation_bare_form(const invocation *run); /* for a list of exponents */
+
 /* The exponents that follow the command, each of which must suit the request; or if there are none,
  * the usual ones, which end with 0 and of which the first must. */
 bool invocation_exponents(const invocation *run, engine_request request, const uint32_t *usual,

@@ -8,7 +8,8 @@
 
 typedef struct {
     const sequence *sequence;
-    uint32_t exponent, iteration;
+    modulus modulus;
+    uint32_t iteration;
     uint64_t res64;
     const char *source;
 } known_residue;

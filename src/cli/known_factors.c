@@ -30,7 +30,7 @@ bool check_known_factor(known_factor row, const engine_preferences *preferences,
     if (!search_for_a_time(s, first, seconds, why)) return false;
     outcome->credit = daily_credit(level, search_speed(s));
     const factor_list *found = search_divisors(s);
-    return !divides_mersenne(number, (modulus){row.exponent}) ||
+    return !divides_modulus(number, mersenne_number(row.exponent)) ||
            (found->count > 0 && mpz_cmp(found->factors[0], number) == 0) ||
            fail_device(why, "it has missed the factor %s", row.number);
 }

@@ -50,6 +50,7 @@ const option_spec OPTIONS[] = {
     COMMAND("as-helper", 0, as_helper, NULL, NULL),
 
     SWITCH("prp", 0, prp, FLAG_ONLY, "with -e or --benchmark, PRP in place of Lucas-Lehmer"),
+    SWITCH("plus-one", 0, plus_one, FLAG_ONLY, "exponents mean 2^P + 1; or write F20 or W986191"),
     TEXT("trial-factor", 0, trial_factor, "[LO-HI]", FLAG_ONLY,
          "with -e, try all factors of LO to HI bits (chosen)"),
     SWITCH("pminus1", 0, pminus1, FLAG_ONLY, "with -e, seek a factor by the P-1 method"),
@@ -59,7 +60,7 @@ const option_spec OPTIONS[] = {
     TEXT("curves", 0, curves, "N", FLAG_ONLY, "how many curves ECM tries (chosen; 100 with --b1)"),
     TEXT("sigma", 0, sigma, "S", FLAG_ONLY, "ECM's first curve, as GMP-ECM's -sigma 0:S (random)"),
     TEXT("factors", 0, factors, "F1,F2", FLAG_ONLY,
-         "known factors, for --prp, --pminus1, --ecm or --add"),
+         "known factors, for PRP, P-1, ECM, --add or --verify"),
     TEXT("export", 0, export_file, "FILE", SETTING,
          "add stage 1's results there, for GMP-ECM to resume"),
     SWITCH("pminus1-first", 0, pminus1_first, SETTING,

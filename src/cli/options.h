@@ -10,7 +10,7 @@ typedef struct {
     char *report, *list_devices, *help, *version, *as_helper;
     char *add, *pause, *resume, *finish, *stress, *reload, *clean, *setup_primenet;
 
-    bool prp, json, plain_opencl, autoprimenet, check_roundoff, aggressive, restarted;
+    bool prp, plus_one, json, plain_opencl, autoprimenet, check_roundoff, aggressive, restarted;
     bool pminus1, ecm, pminus1_first, keep_stage1, ll, html, prometheus, yes;
     int64_t worker, status_seconds, duty, max_temperature, started;
     int64_t iterations, shift, proof_power, threads, local_memory, polite;

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "cli/display.h"
+#include "mersenne/exponent.h"
 #include "opencl/choice.h"
 
 /* A device that cannot be found now will say why in its check. */
@@ -68,11 +69,13 @@ bool verdicts_show_json(const verdict_list *list, failure *why) {
     return display_json(records, why);
 }
 
-json_t *row_of_check(const char *test, const char *engine_name, uint32_t exponent,
-                     const char *result, const failure *why) {
-    return must_have(json_pack("{ss ss sI ss so}", "test", test, "engine", engine_name, "exponent",
-                               (json_int_t)exponent, "result", result, "cause",
-                               why ? json_printable(why->text) : json_null()));
+json_t *row_of_check(const char *test, const char *engine_name, modulus number, const char *result,
+                     const failure *why) {
+    json_t *row =
+        must_have(json_pack("{ss ss ss so}", "test", test, "engine", engine_name, "result", result,
+                            "cause", why ? json_printable(why->text) : json_null()));
+    number_put(row, number);
+    return row;
 }
 
 void row_put_measurement(json_t *row, uint32_t length, measurement m) {

@@ -31,6 +31,6 @@ void verdicts_show(const verdict_list *list, const char *passed, const char *fai
 bool verdicts_show_json(const verdict_list *list, failure *why);
 
 /* The rows of the self-test and of the report have one form in JSON. `why` may be NULL. */
-json_t *row_of_check(const char *test, const char *engine_name, uint32_t exponent,
-                     const char *result, const failure *why);
+json_t *row_of_check(const char *test, const char *engine_name, modulus number, const char *result,
+                     const failure *why);
 void row_put_measurement(json_t *row, uint32_t length, measurement m);

@@ -27,7 +27,7 @@ typedef struct {
 } survey;
 
 static label key_of(const job_kind *kind, modulus m) {
-    return label_of("%s %u", kind->name, m.exponent);
+    return label_of("%s %s", kind->name, modulus_key(m).text);
 }
 
 /* A line that a factor has ended needs nothing, though no worker has removed it yet. */
@@ -156,8 +156,9 @@ bool job_folders_clean(const cleaning *order, const work_settings *settings, fai
     for (size_t i = 0; is_done && i < names.count; i++) {
         const modulus m = modulus_of_folder(names.names[i]);
         const uint32_t p = m.exponent;
-        if (p && (!order->named_count || bsearch(&p, named, order->named_count, sizeof p, by_size)))
-            is_done = clean_folder(&s, m, why);
+        const bool is_named = m.is_plus_one == order->names_plus_one &&
+                              bsearch(&p, named, order->named_count, sizeof p, by_size);
+        if (p && (!order->named_count || is_named)) is_done = clean_folder(&s, m, why);
     }
     factored_free(&s.factored);
     json_decref(s.queued);

@@ -23,7 +23,8 @@ typedef struct {
 
 typedef struct {
     const uint32_t *named; /* the exponents to look at, whatever their state */
-    size_t named_count;    /* 0 for all the work that no queue has a line for */
+    size_t named_count;
+    bool names_plus_one; /* 0 for all the work that no queue has a line for */
     bool removes;
     void (*tell)(void *context, const stored_work *work);
     void *context;

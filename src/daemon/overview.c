@@ -15,7 +15,8 @@
 enum { RESULT_BYTES = 2 << 10, LONGEST_RESULT_BYTES = 64 << 10 };
 
 static void keep_line(void *lines, const char *text) {
-    if (strstr(text, "\"exponent\"")) listing_add(lines, text); /* or else it is only a remark */
+    /* A line that names no number is only a remark. */
+    if (strstr(text, "\"exponent\"") || strstr(text, "\"n\"")) listing_add(lines, text);
 }
 
 /* Only the last `most` lines of the file are parsed. */

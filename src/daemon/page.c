@@ -190,8 +190,8 @@ static void write_worker(text_builder *out, const json_t *overview, const json_t
         text_add(out, "<progress value=%.10g max=%.0f></progress>", job_position(job),
                  json_number_in(job, "last_iteration"));
         html_element(out, "p",
-                     label_of("%s M%.0f: %s", json_text_in(job, "test"),
-                              json_number_in(job, "exponent"), job_text(job).text)
+                     label_of("%s %s: %s", json_text_in(job, "test"), number_text(job).text,
+                              job_text(job).text)
                          .text);
         html_element(out, "p class=faint", json_text_in(job, "device"));
         html_element(out, "p class=faint", readings_text(job).text);
@@ -236,7 +236,7 @@ static void write_row(text_builder *out, const char *tag, const char *first, con
 }
 
 static label job_name(const json_t *item, const char *key) {
-    return label_of("%.12s M%.0f", json_text_in(item, key), json_number_in(item, "exponent"));
+    return label_of("%.12s %s", json_text_in(item, key), number_text(item).text);
 }
 
 static void write_problem(text_builder *out, const char *what, const json_t *item) {

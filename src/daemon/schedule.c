@@ -44,7 +44,7 @@ static void find_running_workers(schedule *s, const json_t *statuses) {
                              json_text_in(status, "line_key"),
                              false,
                              job,
-                             iteration_effort(json_number_in(job, "exponent")) / seconds,
+                             iteration_effort(number_in(job).exponent) / seconds,
                              json_number_in(job, "eta_seconds")};
     }
 }
@@ -52,7 +52,7 @@ static void find_running_workers(schedule *s, const json_t *statuses) {
 /* What is running may be a line's prior job, and then the main job's time is still to come. */
 static running_worker *take_running(schedule *s, const assignment *job) {
     for (running_worker *w = s->workers; w < s->workers + s->worker_count; w++) {
-        if (!w->serves_this_queue || json_number_in(w->job, "exponent") != job->modulus.exponent ||
+        if (!w->serves_this_queue || !modulus_equals(number_in(w->job), job->modulus) ||
             strcmp(w->line_key, assignment_key(job, false).text) != 0)
             continue;
         if (job->kind->prior && strcmp(json_text_in(w->job, "test"), job->kind->name) != 0)
@@ -99,7 +99,7 @@ static void add_job(schedule *s, const char *file, queue_line line, const assign
     if (s->job_count++ >= MOST_LISTED) return;
     json_t *entry = place_of(file, line);
     json_put_text(entry, "test", job->kind->name);
-    json_put(entry, "exponent", json_integer(job->modulus.exponent));
+    number_put(entry, job->modulus);
     json_put_text(entry, "state", worker ? "running" : waits_for_retry ? "set aside" : "waiting");
     json_put(entry, "finish_time",
              isfinite(seconds)

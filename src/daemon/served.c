@@ -61,6 +61,7 @@ static void add_files(work_settings each, served_files *files) {
         if (queue_file_version(queue.text)) add_once(&files->queues, queue.text);
         if (file_exists(results.text)) add_once(&files->results, results.text);
     }
+    if (file_exists(PLUS_ONE_RESULTS)) add_once(&files->results, PLUS_ONE_RESULTS);
 }
 
 bool served_files_find(const work_settings *settings, served_files *files, failure *why) {

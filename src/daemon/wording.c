@@ -1,6 +1,7 @@
 #include "daemon/wording.h"
 
 #include "base/clock.h"
+#include "mersenne/exponent.h"
 
 #include <string.h>
 
@@ -27,6 +28,8 @@ const char *daemon_state_text(const json_t *overview) {
     const char *daemon = json_text_in(overview, "daemon");
     return strcmp(daemon, "none") == 0 ? "not running" : daemon;
 }
+
+label number_text(const json_t *item) { return modulus_name(number_in(item)); }
 
 label paused_text(const json_t *overview, size_t index) {
     const label end = minute_text(json_array_get(json_object_get(overview, "paused_until"), index));

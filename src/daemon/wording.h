@@ -12,6 +12,7 @@ label count_text(double done, double all, const char *unit); /* 3 of 10 curves d
 label minute_text(const json_t *calendar_seconds); /* empty for null */
 
 const char *daemon_state_text(const json_t *overview);
+label number_text(const json_t *item);                   /* of a job, a line or a result */
 label paused_text(const json_t *overview, size_t index); /* in its list of the paused */
 label worker_state_text(const json_t *overview, const json_t *worker);
 

@@ -4,7 +4,7 @@
 
 enum { ORDER_OF_TWO = (CHECK_PRIME - 1) / 2 };
 
-static inline int64_t power(int64_t base, int64_t exponent, int64_t modulus) {
+int64_t small_power(int64_t base, int64_t exponent, int64_t modulus) {
     int64_t result = 1;
     for (base %= modulus; exponent > 0; exponent /= 2, base = base * base % modulus) {
         if (exponent % 2) result = result * base % modulus;
@@ -14,12 +14,11 @@ static inline int64_t power(int64_t base, int64_t exponent, int64_t modulus) {
 
 small_residue integer_mod_q(const mpz_t x) { return (small_residue)mpz_fdiv_ui(x, CHECK_PRIME); }
 
-small_residue mersenne_mod_q(uint32_t p) { return mod_q(power(2, p, CHECK_PRIME) - 1); }
-
 /* Exponents of 2 count modulo its order. That is a prime, so 1 / n is a power of n. */
 small_residue root_of_two_power(uint32_t n, int64_t k) {
-    const int64_t inverse_of_n = power(n, ORDER_OF_TWO - 2, ORDER_OF_TWO);
-    return power(2, (k % ORDER_OF_TWO + ORDER_OF_TWO) * inverse_of_n % ORDER_OF_TWO, CHECK_PRIME);
+    const int64_t inverse_of_n = small_power(n, ORDER_OF_TWO - 2, ORDER_OF_TWO);
+    return small_power(2, (k % ORDER_OF_TWO + ORDER_OF_TWO) * inverse_of_n % ORDER_OF_TWO,
+                       CHECK_PRIME);
 }
 
 subtrahend subtrahend_at(uint32_t shift, uint32_t exponent, uint32_t n) {

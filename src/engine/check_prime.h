@@ -1,4 +1,4 @@
-/* Arithmetic modulo q, the small prime of the exact check (docs/transform.md). */
+/* Arithmetic modulo q, the usual prime of the exact check (docs/transform.md). */
 #pragma once
 
 #include "kernels/sums.h"
@@ -21,7 +21,7 @@ static inline int32_t centred_mod_q(small_residue x) {
 }
 
 small_residue integer_mod_q(const mpz_t x);
-small_residue mersenne_mod_q(uint32_t p); /* 2^p - 1 */
+int64_t small_power(int64_t base, int64_t exponent, int64_t modulus); /* which is below 2^31 */
 
 /* r^k, where r^n = 2. */
 small_residue root_of_two_power(uint32_t n, int64_t k);

@@ -1,4 +1,5 @@
-/* Arithmetic modulo M = 2^p - 1 on a few registers: all that the number theory knows of devices.
+/* Arithmetic modulo M = 2^p - 1 or 2^p + 1 on a few registers: all that the number theory knows of
+ * devices.
  *
  * Operations are queued, and return as soon as the queue is short enough. They report nothing:
  * the next `collect` or `wait` says whether everything before it went well. After any cause but
@@ -65,7 +66,7 @@ typedef struct {
     void (*square)(engine *e, unsigned reg, uint32_t times);
 
     /* Lucas-Lehmer steps on a value that is shifted left by t = `shift` bits, 0 <= t < p.
-     * Each sets t = 2t mod p and then reg = reg^2 - 2^(t + 1). */
+     * Each sets t = 2t mod p and then reg = reg^2 - 2^(t + 1). Modulo 2^p + 1, t must be 0. */
     void (*square_minus_two)(engine *e, unsigned reg, uint32_t times, uint32_t shift);
 
     void (*multiply)(engine *e, unsigned reg, unsigned factor); /* unless it `only_squares` */
@@ -76,7 +77,7 @@ typedef struct {
     engine_report (*collect)(engine *e, unsigned which, mpz_t value);
 
     /* A far cheaper look at a snapshot, which may still be collected afterwards: WINDOW_BITS of
-     * its value rotated right by `first_bit`, give or take 2^60. */
+     * its value rotated right by `first_bit`, give or take 2^60. Only modulo 2^p - 1. */
     engine_report (*read_window)(engine *e, unsigned which, uint32_t first_bit, mpz_t bits);
 
     engine_report (*wait)(engine *e); /* until nothing is queued */

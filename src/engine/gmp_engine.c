@@ -156,7 +156,7 @@ static engine_report collect(engine *e, unsigned which, mpz_t value) {
 }
 
 static engine_report read_window(engine *e, unsigned which, uint32_t first_bit, mpz_t bits) {
-    residue_shift(bits, own(e)->snapshots[which].value, e->modulus.exponent - first_bit,
+    residue_shift(bits, own(e)->snapshots[which].value, shift_undoing(first_bit, e->modulus),
                   e->modulus);
     mpz_fdiv_r_2exp(bits, bits, WINDOW_BITS);
     return wait(e);
@@ -243,12 +243,12 @@ engine *gmp_engine_open(const engine_request *request) {
                                  .factoring = slots && !members ? &FACTORING_OPS : NULL,
                                  .batch = members ? &BATCH_OPS : NULL,
                                  .members = members,
-                                 .modulus.exponent = p,
+                                 .modulus = request->problem.modulus,
                                  .squaring_seconds = 5e-9 * p},
                       .slots = allocate(slots, sizeof *e->slots),
                       .slot_count = slots,
                       .checks = !request->problem.skips_check,
-                      .modulus_mod_q = mersenne_mod_q(p)};
+                      .modulus_mod_q = modulus_mod_q(request->problem.modulus)};
     const uint64_t slot_bytes = sizeof(held) + residue_size(e->public.modulus);
     e->public.about = (engine_description){.kind = ENGINE_GMP,
                                            .length = DIVIDE_UP(p, GMP_NUMB_BITS),

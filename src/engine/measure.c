@@ -15,7 +15,7 @@ static bool run(engine *e, double seconds, uint32_t most_iterations, measurement
     if (e->batch) {
         batch_square(e, 0, count);
     } else {
-        e->ops->square_minus_two(e, 0, count, 1);
+        e->ops->square_minus_two(e, 0, count, 0);
     }
     const engine_report report = e->ops->wait(e);
     *result = (measurement){count, (clock_seconds() - start) / count, report.roundoff};

@@ -27,7 +27,7 @@ static engine_report exercise(engine *e, const engine *like, uint32_t steps, uin
         residue_random(answer, e->modulus, seed + reg);
         e->ops->load(e, reg, answer);
     }
-    e->ops->square_minus_two(e, 0, steps, (uint32_t)(seed % e->modulus.exponent));
+    e->ops->square_minus_two(e, 0, steps, shift_from_seed(seed, e->modulus));
     if (!like->only_squares) e->ops->multiply(e, 0, 1);
     if (like->factoring) exercise_factoring(e, steps, seed, answer);
     return engine_fetch(e, 0, answer);

@@ -16,12 +16,14 @@ static uint64_t add_number(text_builder *out, const char *name, const mpz_t valu
 }
 
 static uint64_t add_cofactor(text_builder *out, const export_subject *subject) {
-    if (!is_prime_exponent(subject->modulus.exponent))
+    const modulus m = subject->modulus;
+    if (m.is_plus_one ? !is_fermat(m)
+                      : !is_prime_exponent(m.exponent)) /* it has algebraic factors */
         return add_number(out, "N", subject->cofactor);
     auto_free char *divisors =
         text_of("%s%s", subject->known ? "/" : "", subject->known ? subject->known : "");
     replace_all(divisors, ',', '/');
-    text_add(out, "N=(2^%u-1)%s; ", subject->modulus.exponent, divisors);
+    text_add(out, "N=(%s)%s; ", modulus_formula(m).text, divisors);
     return mpz_fdiv_ui(subject->cofactor, CHECKSUM_PRIME);
 }
 

@@ -19,25 +19,28 @@ static size_t primes_of(uint32_t n, uint32_t *primes) {
     return count;
 }
 
-static void multiply_by_mersenne(mpz_t x, uint32_t d) {
+static void multiply_by_number(mpz_t x, modulus m) {
     AUTO_INTEGER(shifted);
-    mpz_mul_2exp(shifted, x, d);
-    mpz_sub(x, shifted, x);
+    mpz_mul_2exp(shifted, x, m.exponent);
+    (m.is_plus_one ? mpz_add : mpz_sub)(x, shifted, x);
 }
 
 /* The primitive part of 2^n - 1 is the cyclotomic polynomial's value: the product of 2^(n/d) - 1
  * over the squarefree d that divide n, with those of an odd number of primes in the denominator. It
- * may share one factor with the others, which is the greatest prime of n. */
+ * may share one factor with the others, which is the greatest prime of n. For 2^n + 1 it is the
+ * same, with only the odd primes of n. */
 void cofactor_value(mpz_t cofactor, modulus m, const char *known) {
     uint32_t primes[MOST_PRIMES];
-    const size_t count = primes_of(m.exponent, primes);
+    const size_t count =
+        primes_of(m.is_plus_one ? m.exponent >> __builtin_ctz(m.exponent) : m.exponent, primes);
     AUTO_INTEGER(divisor);
     mpz_set_ui(cofactor, 1);
     mpz_set_ui(divisor, 1);
     for (uint32_t subset = 1u << count; subset-- > 0;) {
         uint32_t d = m.exponent;
         for (size_t i = 0; i < count; i++) d /= subset >> i & 1 ? primes[i] : 1;
-        multiply_by_mersenne(__builtin_parity(subset) ? divisor : cofactor, d);
+        multiply_by_number(__builtin_parity(subset) ? divisor : cofactor,
+                           (modulus){d, m.is_plus_one});
     }
     mpz_divexact(cofactor, cofactor, divisor);
     if (count > 0 && mpz_divisible_ui_p(cofactor, primes[count - 1]))
@@ -80,7 +83,7 @@ bool factor_list_write(const factor_list *list, modulus m, const mpz_t cofactor,
     for (size_t i = 0; i < list->count; i++) {
         const size_t used = strlen(out->text), room = sizeof out->text - used;
         if (mpz_cmp(list->factors[i], cofactor) == 0) continue;
-        if (!divides_mersenne(list->factors[i], m)) return false;
+        if (!divides_modulus(list->factors[i], m)) return false;
         if (mpz_sizeinbase(list->factors[i], 10) + 2 <= room)
             gmp_snprintf(out->text + used, room, "%s%Zd", used ? "," : "", list->factors[i]);
     }

@@ -4,7 +4,7 @@
 #include "engine/modulus.h"
 
 /* The part of M whose factors are news: M without its known factors, which may be NULL, and without
- * its algebraic ones, which are those of 2^d - 1 for the proper divisors d of its exponent. */
+ * its algebraic ones, which are those that it shares with a smaller 2^d - 1 or 2^d + 1. */
 void cofactor_value(mpz_t cofactor, modulus m, const char *known);
 
 /* Begin with a zeroed one. */

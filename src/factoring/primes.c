@@ -9,10 +9,10 @@
 static const uint32_t PRODUCT_MODULUS = 4294967291; /* above any B1, and twice any p */
 
 /* A prime comes once for each k with prime^k <= B1. */
-static void multiply_primorials(mpz_t e, uint32_t known, uint64_t b1) {
+static void multiply_primorials(mpz_t e, uint64_t known, uint64_t b1) {
     AUTO_INTEGER(root);
     AUTO_INTEGER(primorial);
-    mpz_set_ui(e, b1 ? known : 1);
+    mpz_set(e, MPZ_OF(b1 ? known : 1));
     for (unsigned k = 63; k > 0; k--) {
         mpz_set(root, MPZ_OF(b1));
         mpz_root(root, root, k);
@@ -28,8 +28,8 @@ static uint64_t prime_power_within(uint64_t prime, uint64_t bound) {
     return power;
 }
 
-static uint64_t remainder_by_sieve(uint32_t known, uint64_t from, uint64_t b1) {
-    uint64_t remainder = from ? 1 : known;
+static uint64_t remainder_by_sieve(uint64_t known, uint64_t from, uint64_t b1) {
+    uint64_t remainder = from ? 1 : known % PRODUCT_MODULUS;
     auto_prime_walk walk = primes_between(2, b1);
     for (uint64_t q = 0; (q = primes_next(&walk));)
         remainder =
@@ -37,7 +37,7 @@ static uint64_t remainder_by_sieve(uint32_t known, uint64_t from, uint64_t b1) {
     return remainder;
 }
 
-bool smooth_exponent(mpz_t e, uint32_t known, uint64_t from, uint64_t b1, failure *why) {
+bool smooth_exponent(mpz_t e, uint64_t known, uint64_t from, uint64_t b1, failure *why) {
     AUTO_INTEGER(earlier);
     multiply_primorials(e, known, b1);
     multiply_primorials(earlier, known, from);

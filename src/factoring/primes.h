@@ -13,7 +13,7 @@
 
 /* E(b1) / E(from), where E(0) = 1. No later check could notice a corrupt E, so it is compared with
  * a second product, modulo a prime. */
-bool smooth_exponent(mpz_t e, uint32_t known, uint64_t from, uint64_t b1, failure *why);
+bool smooth_exponent(mpz_t e, uint64_t known, uint64_t from, uint64_t b1, failure *why);
 
 /* Entry i tells whether first + i is prime. The caller frees it. */
 bool *primes_sieve(uint64_t first, size_t count);

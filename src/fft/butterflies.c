@@ -169,6 +169,16 @@ void butterflies_write(text_builder *out, uint32_t radix_set, precision bits) {
     text_add(out, "    return (number)(1, 0);\n}\n\n");
 }
 
+void butterflies_write_twist(text_builder *out, unsigned order) {
+    writer w = {out, 1, ""};
+    text_add(out, "INLINE number twisted(number t0, uint k) {\n");
+    for (unsigned k = 1; k < order; k++) {
+        const term turned = rotate(&w, 0, k, order);
+        text_add(out, "    if (k == %u) return t%u;\n", k, turned);
+    }
+    text_add(out, "    return t0;\n}\n\n");
+}
+
 unsigned butterfly_cost(uint32_t radix) {
     static const unsigned short instructions[MAX_FIRST_RADIX + 1] = {
         0, 0, 4, 12, 16, 36, 36, 66, 52, 80, 92, 150, 96, 204, 160, 168, 144, 336, 196, 414, 224};

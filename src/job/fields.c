@@ -14,15 +14,26 @@ bool read_whole(const char *field, const char *meaning, uint64_t most, uint64_t 
            fail_input(why, "'%.40s' is not valid as %s", field, meaning);
 }
 
-bool read_exponent(const char *field, assignment *job, failure *why) {
-    return exponent_parse_by(job->kind->exponents, field, &job->modulus.exponent, why);
+static bool read_exponent_as(number_form form, const char *field, assignment *job, failure *why) {
+    number_form written = form;
+    return number_parse(job->kind->exponents, field, &written, &job->modulus, why) &&
+           (written == form ||
+            fail_input(why, "'%.40s' is not an exponent; 2^n + 1 is written 1,2,n,1", field));
 }
 
-bool read_mersenne(line_fields fields, assignment *job, failure *why) {
-    if (fields.count < 4 || strcmp(fields.text[0], "1") != 0 || strcmp(fields.text[1], "2") != 0 ||
-        strcmp(fields.text[3], "-1") != 0)
-        return fail_input(why, "it names no Mersenne number, which is written 1,2,p,-1");
-    return read_exponent(fields.text[2], job, why);
+bool read_exponent(const char *field, assignment *job, failure *why) {
+    return read_exponent_as(MERSENNE_FORM, field, job, why);
+}
+
+bool read_number_fields(line_fields fields, assignment *job, failure *why) {
+    const char *c = fields.count >= 4 && strcmp(fields.text[1], "2") == 0 ? fields.text[3] : "";
+    const bool is_plus_one = strcmp(c + (*c == '+'), "1") == 0;
+    if (!is_plus_one && strcmp(c, "-1") != 0)
+        return fail_input(why, "it names no Mersenne number, which is written 1,2,p,-1, and no "
+                               "2^n + 1, which is 1,2,n,1");
+    if (strcmp(fields.text[0], "1") != 0)
+        return fail_input(why, "its k is %.40s, and " PROTH_AND_RIESEL, fields.text[0]);
+    return read_exponent_as(is_plus_one ? PLUS_ONE_FORM : MERSENNE_FORM, fields.text[2], job, why);
 }
 
 /* Trial factoring may have stopped between two powers of 2, as in 60.5. */
@@ -48,8 +59,9 @@ bool read_tests_saved(const char *field, assignment *job, failure *why) {
 
 bool check_for_bare_factor(line_fields fields, size_t first, const assignment *job, failure *why) {
     const char *last = fields.text[fields.count - 1];
+    const bool may_be_small = job->modulus.is_plus_one && fields.count == first + 1;
     return fields.count <= first || job->factors[0] ||
-           strtod(last, NULL) <= job->modulus.exponent ||
+           (!may_be_small && strtod(last, NULL) <= job->modulus.exponent) ||
            !factors_check(last, job->modulus, &(failure){0}) ||
            fail_input(why, "its last field, %.80s, is a factor of the number; " FACTORS_ADVICE,
                       last);

@@ -24,12 +24,14 @@ bool read_whole(const char *field, const char *meaning, uint64_t most, uint64_t 
 bool read_bits(const char *field, const char *meaning, uint64_t *whole_bits, failure *why);
 
 bool read_exponent(const char *field, assignment *job, failure *why);
-bool read_mersenne(line_fields fields, assignment *job, failure *why); /* 1,2,p,-1 at the start */
+bool read_number_fields(line_fields fields, assignment *job,
+                        failure *why); /* 1,2,p,c at the start */
 bool read_factored_bits(const char *field, assignment *job, failure *why);
 bool read_tests_saved(const char *field, assignment *job, failure *why);
 
 /* A shell drops the quotes round known factors, which then look like more fields. No field from
- * `first` on has any other reason to divide the number, if it is above the exponent. */
+ * `first` on has any other reason to divide the number, if it is above the exponent; nor has a lone
+ * one, such as a Wagstaff number's 3. */
 bool check_for_bare_factor(line_fields fields, size_t first, const assignment *job, failure *why);
 
 /* Notes that this field asks for the prior job, and what it is to say once that is done. */

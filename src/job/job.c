@@ -52,6 +52,11 @@ const char *assignment_factors(const assignment *job) {
     return job->factors[0] ? job->factors : NULL;
 }
 
+bool assignment_is_wagstaff(const assignment *job) {
+    return job->modulus.is_plus_one && strcmp(job->factors, "3") == 0 &&
+           is_prime_exponent(job->modulus.exponent);
+}
+
 bool assignment_same_job(const assignment *a, const assignment *b) {
     return a->kind == b->kind && modulus_equals(a->modulus, b->modulus) &&
            memcmp(a->terms, b->terms, sizeof a->terms) == 0 && strcmp(a->factors, b->factors) == 0;
@@ -59,7 +64,7 @@ bool assignment_same_job(const assignment *a, const assignment *b) {
 
 /* Files hold these keys, so every kind has at least the three terms that all once had. */
 label assignment_key(const assignment *job, bool with_id) {
-    label key = label_of("%s %u", job->kind->name, job->modulus.exponent);
+    label key = label_of("%s %s", job->kind->name, modulus_key(job->modulus).text);
     for (size_t i = 0; i < MOST_TERMS && (i < 3 || job->kind->term_names[i]); i++)
         key = label_of("%s %" PRIu64, key.text, job->terms[i]);
     return label_of("%s %lx %s", key.text, text_crc(job->factors), with_id ? job->id : "");

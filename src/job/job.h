@@ -130,6 +130,7 @@ assignment assignment_of_prior(const assignment *job);
 uint32_t assignment_squarings(const assignment *job);
 const char *assignment_factors(const assignment *job); /* NULL if there are none */
 
+bool assignment_is_wagstaff(const assignment *job); /* about (2^p + 1) / 3, for a prime p */
 bool assignment_same_job(const assignment *a, const assignment *b); /* whatever their ids */
 
 /* Text that is the same for two lines exactly if they name the same job; and `with_id`, the same

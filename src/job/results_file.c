@@ -104,19 +104,19 @@ bool results_append(const char *file, const char *line, failure *why) {
 }
 
 typedef struct {
-    uint32_t exponent;
+    modulus modulus;
     label digits;
     json_t *results;
 } selection;
 
-static void take_of_exponent(void *context, const char *text) {
+static void take_of_number(void *context, const char *text) {
     const selection *s = context;
     json_auto_t *result = strstr(text, s->digits.text) ? json_loads(text, 0, NULL) : NULL;
-    if (json_number_in(result, "exponent") == s->exponent) json_array_append(s->results, result);
+    if (modulus_equals(number_in(result), s->modulus)) json_array_append(s->results, result);
 }
 
 json_t *results_of(const char *file, uint64_t offset, modulus m, failure *why) {
     json_auto_t *results = json_array();
-    selection s = {m.exponent, label_of("%u", m.exponent), results};
-    return results_scan(file, &offset, take_of_exponent, &s, why) ? json_incref(results) : NULL;
+    selection s = {m, label_of("%u", m.exponent), results};
+    return results_scan(file, &offset, take_of_number, &s, why) ? json_incref(results) : NULL;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/json_file.h"
-#include "engine/modulus.h"
+#include "mersenne/exponent.h"
 
 /* Gets the JSON text of each result, which may be damaged. */
 typedef void result_taker(void *context, const char *text);
@@ -22,7 +22,7 @@ typedef struct {
 bool results_follow(results_reader *reader, const char *file, result_taker *take, void *context,
                     failure *why);
 
-/* A list of those of one exponent, from `offset` on; or NULL after a failure. */
+/* A list of those of one number, from `offset` on; or NULL after a failure. */
 json_t *results_of(const char *file, uint64_t offset, modulus m, failure *why);
 
 bool results_size(const char *file, uint64_t *size, failure *why); /* 0 if it is missing */

@@ -34,7 +34,8 @@ engine_report register_collect(const cursor *c, unsigned index, mpz_t value) {
 engine_report register_low_bits(const cursor *c, unsigned index, uint64_t *res64, bool *known) {
     const uint32_t p = c->engine->modulus.exponent, guard = WINDOW_BITS - 64;
     *known = false;
-    if (p <= WINDOW_BITS) return (engine_report){.cause = ENGINE_FINE};
+    if (p <= WINDOW_BITS || c->engine->modulus.is_plus_one)
+        return (engine_report){.cause = ENGINE_FINE};
     AUTO_INTEGER(bits);
     const engine_report report =
         c->engine->ops->read_window(c->engine, index, (c->shifts[index] + p - guard) % p, bits);

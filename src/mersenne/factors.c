@@ -2,11 +2,12 @@
 
 #include <string.h>
 
-bool divides_mersenne(const mpz_t factor, modulus m) {
+bool divides_modulus(const mpz_t factor, modulus m) {
     AUTO_INTEGER(power);
     mpz_set_ui(power, 2);
     mpz_powm_ui(power, power, m.exponent, factor);
-    return mpz_cmp_ui(power, 1) == 0;
+    integer_add(power, m.is_plus_one ? 1 : -1);
+    return mpz_divisible_p(power, factor) && mpz_cmp_ui(factor, 1) > 0;
 }
 
 static bool multiply_factors(const char *factors, modulus m, mpz_t product, failure *why) {
@@ -19,7 +20,7 @@ static bool multiply_factors(const char *factors, modulus m, mpz_t product, fail
             mpz_cmp_ui(factor, 1) <= 0)
             return fail_input(why, "the known factor '%.80s' is not a whole number above 1",
                               digits);
-        if (!divides_mersenne(factor, m))
+        if (!divides_modulus(factor, m))
             return fail_input(why, "the known factors do not divide the number: %.80s is no factor",
                               digits);
     }
@@ -29,15 +30,21 @@ static bool multiply_factors(const char *factors, modulus m, mpz_t product, fail
 bool factors_check(const char *factors, modulus m, failure *why) {
     AUTO_INTEGER(product);
     return multiply_factors(factors, m, product, why) &&
-           (divides_mersenne(product, m) ||
+           (divides_modulus(product, m) ||
             fail_input(why, "the known factors \"%.80s\" do not divide the number: one is repeated",
                        factors)) &&
-           (mpz_sizeinbase(product, 2) != m.exponent ||
+           (mpz_sizeinbase(product, 2) != m.exponent + m.is_plus_one ||
             fail_input(why, "the known factors \"%.80s\" leave no cofactor to test", factors));
 }
 
 void factors_multiply(const char *factors, modulus m, mpz_t product) {
     multiply_factors(factors, m, product, &(failure){0});
+}
+
+/* The order of 2 divides f - 1. If that is a multiple of 8, then 2 is a square, so twice it does.
+ */
+uint64_t factors_known_part(modulus m) {
+    return (uint64_t)m.exponent * (m.is_plus_one && m.exponent % 4 == 0 ? 4 : 2);
 }
 
 json_t *factors_json(const char *factors) {

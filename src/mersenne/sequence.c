@@ -29,8 +29,16 @@ uint32_t history_error_count(const test_history *history) {
     return count;
 }
 
+static uint64_t remainder_by_mersenne(const mpz_t x, unsigned bits) {
+    AUTO_INTEGER(rest);
+    mpz_fdiv_r(rest, x, MPZ_OF((UINT64_C(1) << bits) - 1));
+    return residue_low_bits(rest);
+}
+
 void verdict_quote(verdict *v, const mpz_t residue) {
     AUTO_INTEGER(low);
+    v->res35m1 = remainder_by_mersenne(residue, 35);
+    v->res36m1 = remainder_by_mersenne(residue, 36);
     v->res64 = residue_low_bits(residue);
     mpz_fdiv_r_2exp(low, residue, 2048);
     gmp_snprintf(v->res2048, sizeof v->res2048, "%0512ZX", low);

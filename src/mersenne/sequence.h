@@ -63,7 +63,8 @@ typedef struct {
     bool is_prime; /* for PRP probably so, and of the cofactor if there are known factors */
     uint64_t res64;
     char res2048[513];
-    label digest; /* of what it has made for others to check, if anything */
+    uint64_t res35m1, res36m1; /* modulo 2^35 - 1 and 2^36 - 1, as Selfridge and Hurwitz gave it */
+    label digest;              /* of what it has made for others to check, if anything */
 } verdict;
 
 /* Sets the parts of the residue that are reported. */

@@ -89,7 +89,8 @@ typedef struct {
 
 static engine *open_load(const stress *s, uint32_t load, uint64_t seed, failure *why) {
     engine_request request = s->order->request;
-    request.problem = (engine_problem){{s->loads[load].exponent}, .only_squares = true};
+    request.problem =
+        (engine_problem){mersenne_number(s->loads[load].exponent), .only_squares = true};
     request.preferences.kind = s->loads[load].kind;
     request.preferences.strict = true;
     request.ruled_out = s->ruled_out[load];
@@ -102,7 +103,7 @@ static engine *open_load(const stress *s, uint32_t load, uint64_t seed, failure 
 }
 
 static engine_report run_stretch(engine *e, const squarings *run) {
-    e->ops->square_minus_two(e, 0, run->stretch, 1);
+    e->ops->square_minus_two(e, 0, run->stretch, 0);
     return e->ops->wait(e);
 }
 

@@ -114,7 +114,7 @@ static bool take_hits(search *s, const stretch *part, const stretch_report *repo
         if (hit->window >= stretch_windows(&s->all, part) ||
             !has_digest(s, part, window_numbered(&finder, hit->window), hit->index, 1, f))
             return fail_device(why, "a power differs from GMP's");
-        if (divides_mersenne(f, (modulus){s->all.p})) factor_list_add(&s->divisors, f);
+        if (divides_modulus(f, mersenne_number(s->all.p))) factor_list_add(&s->divisors, f);
     }
     return true;
 }

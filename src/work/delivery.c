@@ -214,7 +214,7 @@ static void put_job(json_t *object, const assignment *job) {
 
 bool delivery_make(const claim *c, const assignment *job, const job_result *result,
                    const char *queue_file, const work_settings *settings, failure *why) {
-    const path results_file = worker_results_file(settings);
+    const path results_file = job_results_file(settings, job->kind, job->modulus);
     uint64_t size_before = 0;
     if (!results_size(results_file.text, &size_before, why)) return false;
     assignment listed = *job;
@@ -222,9 +222,10 @@ bool delivery_make(const claim *c, const assignment *job, const job_result *resu
     auto_free char *line = result_line(result, listed.id[0] ? listed.id : job->id, settings);
     const label length =
         job->kind->has_no_engine ? (label){""} : label_of(", n = %u", result->length);
-    const label announcement =
-        label_of("M( %u )%s%s, cllucas v" CLLUCAS_VERSION "%s", job->modulus.exponent,
-                 result->summary.text, length.text, result->remark.text);
+    const label number = assignment_is_wagstaff(job) ? label_of("W( %u )", job->modulus.exponent)
+                                                     : modulus_in_brackets(job->modulus);
+    const label announcement = label_of("%s%s%s, cllucas v" CLLUCAS_VERSION "%s", number.text,
+                                        result->summary.text, length.text, result->remark.text);
     const bool keeps_line =
         !result_is_of(result->answer, job->kind) && !result_has_factor(result->answer);
 
@@ -256,7 +257,7 @@ bool delivery_mark_prior_done(const claim *c, const assignment *job, const char 
 
 static bool resume(const claim *c, bool keeps_line, const work_settings *settings, bool may_wait,
                    bool *announced, failure *why) {
-    const path results_file = worker_results_file(settings);
+    const path results_file = job_results_file(settings, c->kind, c->modulus);
     journal j;
     json_auto_t *object = journal_read(journal_file(c, keeps_line).text, &j, why);
     if (!object) return false;

@@ -24,7 +24,7 @@ bool finish_request(listing *jobs, failure *why) {
         json_put(own, json_text_in(status, "line_key"), json_true());
         listing_add(
             jobs,
-            label_of("%s M%.0f", json_text_in(job, "test"), json_number_in(job, "exponent")).text);
+            label_of("%s %s", json_text_in(job, "test"), modulus_name(number_in(job)).text).text);
     }
     if (json_object_size(runs) == 0)
         return fail(why, "nothing is running in this folder; check --dir");

@@ -88,6 +88,8 @@ static bool can_open(engine_request request, modulus m, failure *why) {
 
 bool job_check(const assignment *job, const work_settings *settings, failure *why) {
     if (job->kind->check && !job->kind->check(job, &settings->run, why)) return false;
+    if (settings->run.shift > 0 && job->modulus.is_plus_one)
+        return fail_input(why, "only a Mersenne number can be shifted; drop --shift");
     if (settings->run.shift >= job->modulus.exponent)
         return fail_input(why, "--shift must be less than the exponent, %u", job->modulus.exponent);
     return job->kind->has_no_engine || can_open(settings->run.engine, job->modulus, why);
@@ -135,7 +137,7 @@ static run_outcome run_main_job(const watcher *w, const job_context *context, jo
 
 static run_outcome compute(const claim *c, const assignment *job, queue *source,
                            const work_settings *settings, job_result *result, failure *why) {
-    const path results_file = worker_results_file(settings);
+    const path results_file = job_results_file(settings, job->kind, job->modulus);
     if (!job_check(job, settings, why) || !job_check_paths(settings, why) ||
         !owners_enter(c, (owner){job, source != NULL}, results_file.text, why))
         return RUN_FAILED;

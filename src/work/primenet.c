@@ -48,7 +48,8 @@ static bool publish_speed(const claim *c, const test_state *stage, failure *why)
 
 bool primenet_publish_progress(const claim *c, const test_state *state, failure *why) {
     /* AutoPrimeNet divides by the iteration. */
-    if (state->iteration == 0 || !c->kind->sequence || !c->kind->sequence->progress_fields)
+    if (c->modulus.is_plus_one || state->iteration == 0 || !c->kind->sequence ||
+        !c->kind->sequence->progress_fields)
         return true;
     return (state->sequence->stage ? publish_speed : publish)(c, state, why);
 }

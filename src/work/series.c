@@ -49,7 +49,8 @@ static bool read_place(const char *file, assignment *job, const uint32_t *expone
                        (uint64_t)json_number_in(place, "results_size"), job, &has_ended, why);
     *index += has_ended && !assignment_has_journal(job);
     if (is_read && *index > 0)
-        log_note("going on after M%u, with %zu of %zu exponents done", exponents[*index - 1],
+        log_note("going on after %s, with %zu of %zu exponents done",
+                 modulus_name((modulus){exponents[*index - 1], job->modulus.is_plus_one}).text,
                  *index, count);
     return is_read;
 }
@@ -58,7 +59,7 @@ bool series_run(assignment *job, const uint32_t *exponents, size_t count,
                 const work_settings *settings, failure *why) {
     job->modulus.exponent = exponents[0];
     const path file = place_file(job, exponents, count),
-               results_file = worker_results_file(settings);
+               results_file = job_results_file(settings, job->kind, job->modulus);
     const bool keeps_place = count > 1 && !settings->run.stop_after;
     size_t first = 0;
     if (keeps_place && !read_place(file.text, job, exponents, count, &first, why)) return false;

@@ -17,6 +17,11 @@ path worker_results_file(const work_settings *settings) {
     return worker_file(settings, settings->results_file, "results");
 }
 
+path job_results_file(const work_settings *settings, const job_kind *kind, modulus m) {
+    const bool is_kept_apart = settings->autoprimenet && m.is_plus_one && !kind->seeks_factors;
+    return is_kept_apart ? path_of(PLUS_ONE_RESULTS) : worker_results_file(settings);
+}
+
 /* The wait for the notify program is short enough for a stop to stay prompt. */
 static const double PATIENCE_SECONDS = 1;
 

@@ -24,6 +24,11 @@ typedef struct {
 path worker_queue_file(const work_settings *settings);
 path worker_results_file(const work_settings *settings);
 
+/* AutoPrimeNet sends all that it reads, and GIMPS tests only Mersenne numbers. So with it, the
+ * other tests' results go to this file. */
+#define PLUS_ONE_RESULTS "results-plus-one.txt"
+path job_results_file(const work_settings *settings, const job_kind *kind, modulus m);
+
 /* These run the user's notify program, if the settings name one. Its failure is only logged.
  *
  *     PROGRAM result <the line for people> <the JSON line>

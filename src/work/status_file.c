@@ -4,6 +4,7 @@
 #include "base/host.h"
 #include "base/json_file.h"
 #include "base/log.h"
+#include "mersenne/exponent.h"
 #include "opencl/sensors.h"
 #include "work/history.h"
 #include "work/queue/failed_jobs.h"
@@ -165,17 +166,17 @@ void status_file_say_idle(void) {
 static json_t *describe_job(const progress *now) {
     const card_reading card = sensors_read(now->pci_address);
     json_t *job = json_pack(
-        "{ss sI sI sI sI ss? ss? sf sf sf sI ss? so so so so}", "test", now->name, "exponent",
-        (json_int_t)now->modulus.exponent, "iteration", (json_int_t)now->iteration,
-        "last_iteration", (json_int_t)now->last_iteration, "length", (json_int_t)now->length,
-        "device", now->device, "plan", now->plan, "iteration_seconds", now->iteration_seconds,
-        "iteration_squarings", now->iteration_squarings > 0 ? now->iteration_squarings : 1,
-        "eta_seconds", progress_seconds_left(now), "errors",
-        (json_int_t)history_error_count(&now->history), "activity",
-        now->activity ? now->activity : now->background_check, "roundoff",
+        "{ss sI sI sI ss? ss? sf sf sf sI ss? so so so so}", "test", now->name, "iteration",
+        (json_int_t)now->iteration, "last_iteration", (json_int_t)now->last_iteration, "length",
+        (json_int_t)now->length, "device", now->device, "plan", now->plan, "iteration_seconds",
+        now->iteration_seconds, "iteration_squarings",
+        now->iteration_squarings > 0 ? now->iteration_squarings : 1, "eta_seconds",
+        progress_seconds_left(now), "errors", (json_int_t)history_error_count(&now->history),
+        "activity", now->activity ? now->activity : now->background_check, "roundoff",
         now->roundoff > 0 ? json_measurement(now->roundoff) : json_null(), "celsius",
         json_measurement(card.celsius), "watts", json_measurement(card.watts), "joules",
         json_measurement(energy_add(card.watts)));
+    if (job) number_put(job, now->modulus);
     if (job && now->unit) {
         json_put_text(job, "unit", now->unit);
         json_put(job, "under_way", json_measurement(now->under_way));

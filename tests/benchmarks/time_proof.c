@@ -33,7 +33,7 @@ static bool time_proof(const point_store *points, uint32_t power, mpz_t last, fa
     proof_file file;
     const double start = clock_seconds();
     if (proof_build(&s, points, power, last, residues, why) != COMPUTATION_PASSED ||
-        !proof_file_write("synthetic.proof", NULL, (modulus){p}, power, NULL, residues,
+        !proof_file_write("synthetic.proof", NULL, mersenne_number(p), power, NULL, residues,
                           &(label){""}, why) ||
         !proof_file_open(&file, "synthetic.proof", why))
         return false;
@@ -58,8 +58,8 @@ int main(int argc, char **argv) {
     mpz_init(value);
     bool done = exponent_parse(argc > 1 ? argv[1] : "", &p, &why);
     if (done) {
-        const point_store points = points_in(NULL, (modulus){p});
-        residue_random(value, (modulus){p}, 1);
+        const point_store points = points_in(NULL, mersenne_number(p));
+        residue_random(value, mersenne_number(p), 1);
         done = (argc > 2 ? write_points : time_proof)(&points, proof_usual_power(p), value, &why);
     }
     if (!done) log_note("%s", why.text);

@@ -87,8 +87,9 @@ def proof_holds(data):
     *header, body = data.split(b"\n", 5)
     hash_bytes = int(header[2].removeprefix(b"HASHSIZE=")) // 8
     power = int(header[3].removeprefix(b"POWER="))
-    p = int(re.match(rb"NUMBER=M(\d+)", header[4])[1])
-    size, modulus = (p + 7) // 8, 2**p - 1
+    form, digits = re.match(rb"NUMBER=\(?(M|F|2\^)(\d+)", header[4]).groups()
+    p = 2 ** int(digits) if form == b"F" else int(digits)
+    size, modulus = (p + 7) // 8, 2**p + (-1 if form == b"M" else 1)
     last, *middles = (body[i : i + size] for i in range(0, len(body), size))
     a, b, span = 3, int.from_bytes(last, "little"), p
     digest = hashlib.sha3_256(last).digest()
@@ -98,7 +99,7 @@ def proof_holds(data):
         a = pow(a, h, modulus) * m % modulus
         b = pow(m, h, modulus) * pow(b, 1 + span % 2, modulus) % modulus
         span = (span + 1) // 2
-    return len(middles) == power and squared(a, span, p) == b
+    return len(middles) == power and pow(a, 2**span, modulus) == b
 
 
 def cert_hash(start, squarings, p):

@@ -34,10 +34,10 @@ static void corrupt(faulty_engine *e, mpz_t value) {
     if (planned.effect == ZERO) {
         mpz_set_ui(value, 0);
     } else if (planned.effect == ROTATE) {
-        residue_shift(value, value, 1 + random_below(p - 1), (modulus){p});
+        residue_shift(value, value, 1 + random_below(p - 1), mersenne_number(p));
     } else {
         mpz_combit(value, random_below(p));
-        residue_reduce(value, (modulus){p});
+        residue_reduce(value, mersenne_number(p));
     }
 }
 
@@ -194,9 +194,9 @@ run_options faulty_options(void) {
 run_outcome run_faulty(const job_kind *kind, uint32_t p, const run_options *options,
                        test_result *result, failure *why) {
     run_options seeded = *options;
-    if (seeded.shift == CHOOSE_FOR_ME && !file_exists(modulus_folder((modulus){p}).text))
+    if (seeded.shift == CHOOSE_FOR_ME && !file_exists(modulus_folder(mersenne_number(p)).text))
         seeded.shift = random_below(p);
-    claim c = claim_of(kind, (modulus){p});
+    claim c = claim_of(kind, mersenne_number(p));
     assert_int_equal(claim_try(&c, why), LOCK_TAKEN);
     given.modulus.exponent = p;
     const run_outcome outcome =
@@ -220,7 +220,7 @@ found_factors finish_pminus1(uint32_t p, run_options options, stage2_method meth
     failure why;
     pminus1 *pending = NULL;
     pminus1_finding found;
-    claim c = claim_of(&PMINUS1_JOB, (modulus){p});
+    claim c = claim_of(&PMINUS1_JOB, mersenne_number(p));
     assert_int_equal(claim_try(&c, &why), LOCK_TAKEN);
     asked.modulus.exponent = p;
     options.engine.preferences.kind = ENGINE_GMP;

@@ -80,16 +80,15 @@ void assert_same(engine *const pair[2], unsigned reg) {
 }
 
 void run_random_operations(engine *e, int count) {
-    const uint32_t p = e->modulus.exponent;
-    engine *const pair[] = {e, gmp_engine_open(&(engine_request){.problem.modulus.exponent = p})};
+    engine *const pair[] = {e, gmp_engine_open(&(engine_request){.problem.modulus = e->modulus})};
     mpz_t value;
     mpz_init(value);
     for (int step = -REGISTERS; step < count; step++) {
         const unsigned reg = step < 0 ? (unsigned)(-step - 1) : random_below(REGISTERS),
                        other = random_below(REGISTERS);
         const uint32_t operation = step < 0 ? 0 : random_below(6), times = random_below(6),
-                       shift = random_below(p);
-        residue_random(value, (modulus){p}, random_bits());
+                       shift = shift_from_seed(random_bits(), e->modulus);
+        residue_random(value, e->modulus, random_bits());
         for (int i = 0; i < 2; i++) {
             const engine_ops *ops = pair[i]->ops;
             if (operation == 0) ops->load(pair[i], reg, value);

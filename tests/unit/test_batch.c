@@ -7,7 +7,7 @@
 
 static engine *open_batch(uint32_t p, uint32_t members, const char *plan) {
     failure why;
-    const engine_request request = {.problem = {.modulus = {p},
+    const engine_request request = {.problem = {.modulus = mersenne_number(p),
                                                 .slots = BATCH_SLOTS,
                                                 .members = members,
                                                 .terms = FORMULA_TERMS},

@@ -91,7 +91,7 @@ static void the_two_is_subtracted_at_every_shift(void **state) {
                             gmp_engine_open(&(engine_request){.problem.modulus.exponent = p})};
     mpz_t value;
     mpz_init(value);
-    residue_random(value, (modulus){p}, random_bits());
+    residue_random(value, mersenne_number(p), random_bits());
     for (int i = 0; i < 2; i++) {
         pair[i]->ops->load(pair[i], 0, value);
         for (uint32_t shift = 0; shift < p; shift++)
@@ -108,7 +108,7 @@ static void a_window_gives_the_low_bits_at_every_shift(void **state) {
     engine *e = open_tested(p, 0, NULL);
     mpz_t value, unshifted;
     mpz_inits(value, unshifted, NULL);
-    residue_random(value, (modulus){p}, random_bits());
+    residue_random(value, mersenne_number(p), random_bits());
     e->ops->load(e, 0, value);
     e->ops->square(e, 0, 1);
     engine_fetch(e, 0, value);
@@ -116,7 +116,7 @@ static void a_window_gives_the_low_bits_at_every_shift(void **state) {
         uint64_t res64 = 0;
         bool known = false;
         assert_int_equal(register_low_bits(&c, 0, &res64, &known).cause, ENGINE_FINE);
-        residue_shift(unshifted, value, p - c.shifts[0], (modulus){p});
+        residue_shift(unshifted, value, p - c.shifts[0], mersenne_number(p));
         assert_true(known);
         assert_int_equal(res64, residue_low_bits(unshifted));
     }
@@ -224,7 +224,7 @@ static void run_factoring_operations(engine *e) {
         for (uint32_t i = 0; i < SLOTS; i++) slots[i] = (start + 7 * i) % SLOTS;
         const uint32_t reach = random_below(MOST_REACH + 1), *sequence = slots + reach + 1;
         const convolution c = {slots, sequence, sequence, reach, 1 + random_below(MOST_OUTPUTS)};
-        residue_random(bits, (modulus){127}, random_bits());
+        residue_random(bits, mersenne_number(127), random_bits());
         mpz_fdiv_r_2exp(bits, bits, times);
         for (int i = 0; i < 2; i++) {
             const factoring_ops *ops = pair[i]->factoring;
@@ -313,7 +313,7 @@ static void tripling_is_stable_at_the_least_word_size(void **state) {
     fill_slots(pair, 1);
     mpz_t ones;
     mpz_init(ones);
-    modulus_value(ones, (modulus){times});
+    modulus_value(ones, mersenne_number(times));
     for (int i = 0; i < 2; i++) pair[i]->factoring->square_and_triple(pair[i], 0, times, ones);
     assert_same(pair, 0);
     mpz_clear(ones);

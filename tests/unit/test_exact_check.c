@@ -103,7 +103,7 @@ static void a_wrong_conversion_has_no_sum(void **state) {
             layout_for(i % 2 ? "portable:8x1:3.1.2x2:2.1.4x1" : "ntt-portable:8x1:3.1.2x2:2.1.4x1");
         const uint32_t size = (uint32_t)layout_register_bytes(layout);
         uint8_t *image = allocate(size, 1);
-        residue_random(value, (modulus){layout.exponent}, random_bits());
+        residue_random(value, mersenne_number(layout.exponent), random_bits());
         words_from_residue(layout, image, value);
         assert_int_not_equal(words_sum(layout, image, value), NO_SUM);
         image[random_below(size)] ^= (uint8_t)(1 << random_below(7));
@@ -124,7 +124,10 @@ static void a_wrong_conversion_has_no_sum(void **state) {
 
 /* Two squarings of 0, for which the device gives `sum` three times. */
 static bool passes_with(unsigned sum, uint32_t count) {
-    ledger *l = ledger_open(P, 128, 0);
+    ledger *l = ledger_open((word_layout){.exponent = P,
+                                          .words = 128,
+                                          .field = check_field_of(mersenne_number(P), 128, 0)},
+                            0);
     device_sums sums[] = {{sum, sum}, {sum, sum}, {sum, sum}};
     sum_log log = {&(session){0}, ledger_as_reader(l), .sums_per_entry = 1,
                    .pages = {{sums, count}}, .sent = 1};

@@ -96,7 +96,7 @@ static ending run_ll(const subject *s, uint32_t iterations, bool skips_check, de
     watched.iterations = iterations;
     watched.ending = (ending){0};
     expect_fault(fault);
-    c = claim_of(&LL_JOB, (modulus){s->exponent});
+    c = claim_of(&LL_JOB, mersenne_number(s->exponent));
     assert_int_equal(claim_try(&c, &why), LOCK_TAKEN);
     assert_succeeds(run_test(&c, &LL_SEQUENCE, NULL, &options,
                              &(run_observer){&watched, .on_save = watch_save}, &(test_result){0},
@@ -212,7 +212,8 @@ static void a_flip_in_any_buffer_after_any_launch_changes_no_residue(void **stat
 static void a_fault_while_the_engine_starts_costs_neither_the_run_nor_the_plan(void **state) {
     const subject *s = &subjects[4];
     assert_int_equal(form_of(s->plan), PLAN_PORTABLE);
-    const engine_request request = {.problem.modulus = {s->exponent}, .preferences.plan = s->plan};
+    const engine_request request = {.problem.modulus = mersenne_number(s->exponent),
+                                    .preferences.plan = s->plan};
     failure why;
     engine_close(engine_open(&request, &why));
     planter_arm((device_fault){SKIPPED_LAUNCH});

@@ -364,7 +364,7 @@ static void words_add_up_to_the_value(void **state) {
     for (const word_layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++) {
         const uint64_t p = layout->exponent, n = layout->words;
         void *digits = allocate(layout_register_bytes(*layout), 1);
-        residue_random(value, (modulus){layout->exponent}, random_bits());
+        residue_random(value, mersenne_number(layout->exponent), random_bits());
         words_from_residue(*layout, digits, value);
         words_to_residue(*layout, back, digits);
         assert_true(mpz_cmp(value, back) == 0);
@@ -378,7 +378,7 @@ static void words_add_up_to_the_value(void **state) {
             mpz_mul_2exp(term, term, DIVIDE_UP(p * j, n));
             mpz_add(sum, sum, term);
         }
-        residue_reduce(sum, (modulus){layout->exponent});
+        residue_reduce(sum, mersenne_number(layout->exponent));
         assert_true(n >= 1000 || mpz_cmp(value, sum) == 0);
         free(digits);
     }

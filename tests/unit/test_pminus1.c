@@ -66,8 +66,8 @@ static void stage_1_has_the_published_exponent_and_product(void **state) {
     assert_succeeds(smooth_exponent(s.residues[0], 2 * 1009, 0, 10, &why), why);
     assert_int_equal(mpz_get_ui(s.residues[0]), 5085360);
 
-    assert_succeeds(stage1_open(&stage, 1061, 0, 1000, NULL, &why) &&
-                        sequence_start(&s, &stage.sequence, (modulus){1061}, NULL, &why),
+    assert_succeeds(stage1_open(&stage, mersenne_number(1061), 0, 1000, NULL, &why) &&
+                        sequence_start(&s, &stage.sequence, mersenne_number(1061), NULL, &why),
                     why);
     assert_int_equal(mpz_sizeinbase(stage.exponent, 2), 1449);
     s.block = 100;
@@ -126,7 +126,7 @@ static void run_stage_2(uint32_t p, const grid *shape, const mpz_t x, uint32_t l
     stage2 stage;
     failure why;
     stage2_open(&stage, shape, &(operation_costs){1, 1, 1, 1, 1}, x, NULL);
-    assert_succeeds(sequence_start(s, &stage.sequence, (modulus){p}, NULL, &why), why);
+    assert_succeeds(sequence_start(s, &stage.sequence, mersenne_number(p), NULL, &why), why);
     const uint32_t ends[] = {1 + random_below(last_step), last_step};
     for (size_t i = 0; i < COUNT_OF(ends) && s->iteration < last_step; i++) {
         computation work = {.engine = gmp_engine_open(&(engine_request){
@@ -154,7 +154,7 @@ static uint64_t plant_prime(uint32_t *p, mpz_t f, mpz_t x) {
         const uint64_t q = greatest_prime_in((uint32_t)k);
         if (q < 11) continue;
         mpz_ui_pow_ui(x, 3, 2 * *p * (k / q));
-        residue_reduce(x, (modulus){*p});
+        residue_reduce(x, mersenne_number(*p));
         if (mpz_fdiv_ui(x, mpz_get_ui(f)) != 1) return q;
     }
 }
@@ -193,7 +193,7 @@ static void the_polynomial_gives_the_published_output(void **state) {
     failure why;
     mpz_t x, mersenne, scale;
     mpz_inits(x, mersenne, scale, NULL);
-    modulus_value(mersenne, (modulus){P});
+    modulus_value(mersenne, mersenne_number(P));
     assert_succeeds(smooth_exponent(scale, 2 * P, 0, 109, &why), why);
     mpz_set_ui(x, 3);
     mpz_powm(x, x, scale, mersenne);
@@ -205,7 +205,7 @@ static void the_polynomial_gives_the_published_output(void **state) {
     for (uint32_t j = 1; j < D / 2; j++) mpz_sub_ui(scale, scale, is_prime_to(j, D) ? j : 0);
     mpz_powm(scale, x, scale, mersenne);
     mpz_mul(x, scale, s.residues[CHECK_PRODUCT]);
-    residue_reduce(x, (modulus){P});
+    residue_reduce(x, mersenne_number(P));
     assert_int_equal(residue_low_bits(x), 0x010AC5A11D89D740);
     state_clear(&s);
     mpz_clears(x, mersenne, scale, NULL);
@@ -218,8 +218,9 @@ static void factors_are_parted(void **state) {
     mpz_t number;
     mpz_init(number);
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        modulus_value(number, (modulus){(uint32_t)rows[i][0]});
-        factor_list parts = split_factor(number, (uint32_t)rows[i][0], rows[i][1], rows[i][2]);
+        modulus_value(number, mersenne_number((uint32_t)rows[i][0]));
+        factor_list parts =
+            split_factor(number, mersenne_number((uint32_t)rows[i][0]), rows[i][1], rows[i][2]);
         assert_int_equal(parts.count, rows[i][3]);
         for (size_t k = 0; k < parts.count; k++) {
             assert_true(mpz_cmp_ui(parts.factors[k], 1) > 0 &&
@@ -263,7 +264,7 @@ static void work_in_the_background_runs_out_of_memory_alone(void **state) {
     test_state checked;
     failure why;
     state_init(&checked);
-    assert_true(sequence_start(&checked, &LL_SEQUENCE, (modulus){1009}, NULL, &why));
+    assert_true(sequence_start(&checked, &LL_SEQUENCE, mersenne_number(1009), NULL, &why));
     checked.iteration = 1;
     main_thread = pthread_self();
     mp_set_memory_functions(allocate_on_main_thread, NULL, NULL);

@@ -27,7 +27,8 @@ static uint32_t error_code_of(const job_kind *kind, const test_history *history)
 static size_t count_checkpoints(void) {
     listing files;
     failure why;
-    assert_succeeds(folder_list(modulus_folder((modulus){P}).text, "", ".ckpt", &files, &why), why);
+    assert_succeeds(folder_list(modulus_folder(mersenne_number(P)).text, "", ".ckpt", &files, &why),
+                    why);
     const size_t count = files.count;
     listing_free(&files);
     return count;
@@ -220,15 +221,15 @@ static void plant_false_pass(const claim *c, uint32_t iteration) {
     failure why;
     state_init(&s);
     state_init(&next);
-    sequence_start(&s, &LL_SEQUENCE, (modulus){P}, NULL, &why);
+    sequence_start(&s, &LL_SEQUENCE, mersenne_number(P), NULL, &why);
     value_by_definition(s.residues[VALUE], &LL_JOB, P, s.iteration = iteration / 2);
     assert_succeeds(checkpoints_save(c, &s, true, NULL, &why), why);
     s.iteration = iteration;
     do {
-        residue_random(s.residues[VALUE], (modulus){P}, random_bits());
+        residue_random(s.residues[VALUE], mersenne_number(P), random_bits());
         state_copy(&next, &s);
         mpz_mul(next.residues[VALUE], s.residues[VALUE], s.residues[VALUE]);
-        residue_add(next.residues[VALUE], -2, (modulus){P});
+        residue_add(next.residues[VALUE], -2, mersenne_number(P));
     } while (!LL_SEQUENCE.check_on_host(&s) || LL_SEQUENCE.check_on_host(&next));
     assert_succeeds(checkpoints_save(c, &s, true, NULL, &why), why);
     state_clear(&s);
@@ -237,7 +238,7 @@ static void plant_false_pass(const claim *c, uint32_t iteration) {
 
 static void a_retry_that_fails_again_goes_back_further(void **state) {
     failure why;
-    claim c = claim_of(&LL_JOB, (modulus){P});
+    claim c = claim_of(&LL_JOB, mersenne_number(P));
     assert_int_equal(claim_try(&c, &why), LOCK_TAKEN);
     plant_false_pass(&c, 1000);
     claim_release(&c);

@@ -30,7 +30,7 @@ static void every_small_prime_gets_the_right_verdict_and_residue(void **state) {
         if (ll.is_prime) continue;
         value_by_definition(expected, &LL_JOB, p, p - 2);
         assert_int_equal(ll.res64, mpz_getlimbn(expected, 0));
-        modulus_value(mersenne, (modulus){p});
+        modulus_value(mersenne, mersenne_number(p));
         mpz_sub_ui(power, mersenne, 1);
         mpz_powm(expected, three, power, mersenne);
         assert_int_equal(prp.res64, mpz_getlimbn(expected, 0));
@@ -53,10 +53,10 @@ static void all_ones_means_zero(void **state) {
     uint8_t ones[] = {0xff, 0x1f};
     mpz_t x;
     mpz_init_set_ui(x, 7);
-    assert_true(residue_from_bytes(x, ones, (modulus){13}));
+    assert_true(residue_from_bytes(x, ones, mersenne_number(13)));
     assert_int_equal(mpz_sgn(x), 0);
     ones[1] = 0x20;
-    assert_false(residue_from_bytes(x, ones, (modulus){13}));
+    assert_false(residue_from_bytes(x, ones, mersenne_number(13)));
     mpz_clear(x);
 }
 

@@ -10,6 +10,7 @@
 typedef struct {
     text_builder *out;
     bool is_prp;
+    number_form bare_form;
     const char *factors; /* for every job, or NULL */
     size_t jobs;
 } addition;
@@ -39,11 +40,21 @@ static bool add_line(addition *a, const char *line, failure *why) {
 }
 
 static bool add_exponents(addition *a, const char *word, failure *why) {
-    auto_exponent_list list = {0};
-    const char *form = a->is_prp ? "PRP=1,2,%u,-1" : "Test=%u";
-    bool is_read = exponent_list_add(&list, word, why);
-    for (size_t i = 0; is_read && i < list.count; i++)
-        is_read = add_line(a, label_of(form, list.exponents[i]).text, why);
+    auto_exponent_list list = {.rule = {.takes_plus_one = true}, .form = a->bare_form};
+    if (!exponent_list_add(&list, word, why)) return false;
+    auto_free char *factors = exponent_list_factors(&list, a->factors);
+    addition each = *a;
+    each.factors = factors;
+    bool is_read = true;
+    for (size_t i = 0; is_read && i < list.count; i++) {
+        const modulus m = exponent_list_number(&list, i);
+        const char *form = is_fermat(m) && !factors ? "PRP=1,2,%u,1,99,0,3,2" /* Pepin's test */
+                           : m.is_plus_one          ? "PRP=1,2,%u,1"
+                           : a->is_prp              ? "PRP=1,2,%u,-1"
+                                                    : "Test=%u";
+        is_read = add_line(&each, label_of(form, m.exponent).text, why);
+    }
+    a->jobs = each.jobs;
     return is_read;
 }
 
@@ -112,7 +123,7 @@ static bool choose_queue(const work_settings *settings, path *file, failure *why
 bool command_add(invocation *run, failure *why) {
     path file, taken_by;
     text_builder lines = {0};
-    addition a = {&lines, run->chosen.prp, run->chosen.factors, 0};
+    addition a = {&lines, run->chosen.prp, invocation_bare_form(run), run->chosen.factors, 0};
     bool added = choose_queue(&run->work, &file, why);
     for (size_t i = 0; added && i < run->rest.count; i++)
         added = add_argument(&a, run->rest.words[i], why);

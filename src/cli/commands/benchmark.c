@@ -19,13 +19,17 @@ static const double TIMED_SECONDS = 2, TUNING_SECONDS = 600;
 static const double SLOWEST_USEFUL_SECONDS = 0.01;
 
 static json_t *row_of(const engine *e, const char *device_id, measurement m, double watts) {
-    return json_pack(
-        "{sI sI sf sf sI ss ss ss ss? sI sI so}", "exponent", (json_int_t)e->modulus.exponent,
-        "fft_length", (json_int_t)e->about.length, "microseconds", m.iteration_seconds * 1e6,
-        "roundoff", m.roundoff, "iterations", (json_int_t)m.iterations, "engine",
-        engine_kind_name(e->about.kind), "plan", e->about.plan.text, "device", e->about.device.text,
-        "device_id", device_id, "bytes", (json_int_t)e->about.traffic_bytes, "passes",
-        (json_int_t)e->about.trips, "joules", json_measurement(watts * m.iteration_seconds));
+    json_t *row = json_object();
+    number_put(row, e->modulus);
+    json_object_update_new(
+        row,
+        json_pack("{sI sf sf sI ss ss ss ss? sI sI so}", "fft_length", (json_int_t)e->about.length,
+                  "microseconds", m.iteration_seconds * 1e6, "roundoff", m.roundoff, "iterations",
+                  (json_int_t)m.iterations, "engine", engine_kind_name(e->about.kind), "plan",
+                  e->about.plan.text, "device", e->about.device.text, "device_id", device_id,
+                  "bytes", (json_int_t)e->about.traffic_bytes, "passes", (json_int_t)e->about.trips,
+                  "joules", json_measurement(watts * m.iteration_seconds)));
+    return row;
 }
 
 static void show_row(const engine *e, bool is_first, measurement m, double watts) {
@@ -34,8 +38,8 @@ static void show_row(const engine *e, bool is_first, measurement m, double watts
         log_output("Benchmark of %s", e->about.device.text);
         log_output("%10s %8s %12s %10s  %s", "exponent", "length", "us/iter", "round-off", "plan");
     }
-    log_output("%10u %8s %12.2f %10.4f  %s", e->modulus.exponent, length_text(e->about.length).text,
-               seconds * 1e6, m.roundoff, e->about.plan.text);
+    log_output("%10s %8s %12.2f %10.4f  %s", modulus_key(e->modulus).text,
+               length_text(e->about.length).text, seconds * 1e6, m.roundoff, e->about.plan.text);
     if (e->about.trips)
         log_note("an iteration moves %.1f MB in %u passes over memory, at %.0f GB/s", traffic / 1e6,
                  e->about.trips, traffic / 1e9 / seconds);
@@ -75,13 +79,14 @@ bool command_tune(invocation *run, failure *why) {
 }
 
 static bool time_device(const invocation *run, engine_request request, void *rows, failure *why) {
-    auto_exponent_list list = {0};
+    auto_exponent_list list = {.rule.takes_plus_one = true};
     measurement m = {0};
     request.problem.skips_check = run->chosen.prp;
     if (!invocation_exponents(run, request, USUAL_EXPONENTS, &list, why)) return false;
     for (size_t i = 0; i < list.count; i++) {
         if (!run->rest.count && m.iteration_seconds >= SLOWEST_USEFUL_SECONDS) break;
-        request.problem.modulus.exponent = list.exponents[i];
+        request.problem.modulus = exponent_list_number(&list, i);
+        request.problem.skips_check |= request.problem.modulus.is_plus_one; /* whose test is PRP */
         auto_engine *e = engine_open(&request, why);
         if (!e || !engine_measure(e, TIMED_SECONDS, UINT32_MAX, &m, why)) return false;
         const double watts = sensors_read(e->about.pci_address.text).watts;

@@ -27,6 +27,7 @@ bool command_help(invocation *run, failure *why) {
     log_output("Tests Mersenne numbers for primality, on a GPU.");
     log_output("%s", "");
     log_output("  cllucas [OPTIONS] P           Lucas-Lehmer test of 2^P - 1, as in cllucas 86243");
+    log_output("  cllucas [OPTIONS] Fm | Wp     test of a Fermat or a Wagstaff number, as F20");
     log_output("  cllucas [OPTIONS] [FILE]      work through worktodo.txt or FILE");
     for (size_t i = 0; i < OPTION_COUNT; i++) {
         const bool is_command = OPTIONS[i].type == OPTION_COMMAND;

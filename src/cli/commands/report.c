@@ -84,8 +84,8 @@ static void say_cause(report *r, const char *title, failure cause) {
 static json_t *add_row(const char *test, const engine_preferences *preferences, uint32_t exponent,
                        const char *result, const failure *cause) {
     const failure shown = cause ? without_paths(*cause) : (failure){0};
-    json_t *row = row_of_check(test, engine_kind_name(preferences->kind), exponent, result,
-                               cause ? &shown : NULL);
+    json_t *row = row_of_check(test, engine_kind_name(preferences->kind), mersenne_number(exponent),
+                               result, cause ? &shown : NULL);
     record_row(row);
     return row;
 }
@@ -147,7 +147,7 @@ static void check_memory(report *r, const device_info *device, restraint limits)
 static bool check_known_residue(engine *e, label *references, failure *why) {
     for (const known_residue *row = KNOWN_RESIDUES; row < KNOWN_RESIDUES + KNOWN_RESIDUE_COUNT;
          row++) {
-        if (row->exponent != e->modulus.exponent ||
+        if (!modulus_equals(row->modulus, e->modulus) ||
             row->iteration * e->squaring_seconds > MOST_RESIDUE_SECONDS)
             continue;
         AUTO_STATE(state);

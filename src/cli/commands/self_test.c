@@ -23,6 +23,8 @@ typedef struct {
     uint32_t least, most; /* lengths */
     bool hurries;         /* no lengths were named, so a sample of known residues will do */
     bool has_lengths, has_factoring;
+    bool
+        is_plus_one; /* random data and batches are modulo 2^p + 1, and so are all known residues */
 } self_test_scope;
 
 /* The largest exponent that the length holds, which has the worst round-off. */
@@ -38,9 +40,10 @@ static uint32_t scope_length_after(const self_test_scope *scope, engine_kind kin
     return words <= scope->most ? words : 0;
 }
 
-static bool scope_covers(const self_test_scope *scope, engine_kind kind, uint32_t exponent) {
-    const uint32_t length = engine_length_for(kind, exponent);
-    return length >= scope->least && length <= scope->most;
+static bool scope_covers(const self_test_scope *scope, engine_kind kind, modulus m) {
+    const uint32_t length = engine_length_for(kind, m.exponent);
+    return (m.is_plus_one || !scope->is_plus_one) && length >= scope->least &&
+           length <= scope->most;
 }
 
 static bool read_range(const char *text, self_test_scope *scope, failure *why) {
@@ -110,11 +113,11 @@ typedef struct {
     double timed_seconds;
 } self_test;
 
-static engine *open_row(self_test *t, engine_kind kind, const sequence *steps, uint32_t exponent,
+static engine *open_row(self_test *t, engine_kind kind, const sequence *steps, modulus number,
                         uint32_t length, failure *why) {
     engine_request request = t->request;
     request.preferences.kind = kind;
-    request.problem.modulus.exponent = exponent;
+    request.problem.modulus = number;
     request.problem.skips_check = steps->skips_exact_check;
     request.preferences.length = request.preferences.kind == ENGINE_GMP ? 0 : length;
     return engine_open(&request, why);
@@ -124,7 +127,8 @@ static engine *open_row(self_test *t, engine_kind kind, const sequence *steps, u
  */
 typedef struct {
     const char *test, *engine, *device; /* the last is NULL if nothing has opened */
-    uint32_t exponent, length, bits;
+    modulus number;
+    uint32_t length, bits;
     measurement measured;
     const char *reference;
 } row_facts;
@@ -138,7 +142,7 @@ static label figures_of(row_facts row) {
 }
 
 static void record(row_facts row, const char *result, const failure *why) {
-    json_t *object = row_of_check(row.test, row.engine, row.exponent, result, why);
+    json_t *object = row_of_check(row.test, row.engine, row.number, result, why);
     json_put_text(object, "against", row.reference);
     if (row.bits) json_put(object, "bits", json_integer(row.bits));
     if (row.length) row_put_measurement(object, row.length, row.measured);
@@ -160,21 +164,22 @@ static void show_row(self_test *t, row_facts row, const failure *why) {
         log_output("%-6s %-6s %10s %8s %10s %10s %12s  %-9s %s", "test", "engine", "exponent",
                    "length", "iterations", "round-off", "us/iter", "against", "result");
     }
-    log_output("%-6s %-6s %10u %s  %-9s %s%s", row.test, row.engine, row.exponent,
+    log_output("%-6s %-6s %10s %s  %-9s %s%s", row.test, row.engine,
+               (is_fermat(row.number) ? modulus_name(row.number) : modulus_key(row.number)).text,
                figures_of(row).text, row.reference, why ? "FAILED: " : "ok", why ? why->text : "");
     ++*(why ? &t->failed : &t->passed);
 }
 
 /* Closes the engine, which is NULL if it did not open. */
-static void end_row(self_test *t, const char *test, uint32_t exponent, engine *e, measurement m,
+static void end_row(self_test *t, const char *test, modulus number, engine *e, measurement m,
                     const char *reference, const failure *why) {
     show_row(t,
              (row_facts){test, e ? engine_kind_name(e->about.kind) : "-",
-                         e ? e->about.device.text : NULL, exponent, e ? e->about.length : 0, 0, m,
+                         e ? e->about.device.text : NULL, number, e ? e->about.length : 0, 0, m,
                          reference},
              why);
-    if (!why && !e->batch && exponent > t->timed_exponent) {
-        t->timed_exponent = exponent;
+    if (!why && !e->batch && number.exponent > t->timed_exponent) {
+        t->timed_exponent = number.exponent;
         t->timed_seconds = m.iteration_seconds;
     }
     engine_close(e);
@@ -189,15 +194,15 @@ static void check_sequence(self_test *t, engine_kind kind, known_residue row,
     AUTO_STATE(exact);
     bool right = true;
     if (!row.source) {
-        auto_engine *other = open_row(t, reference, row.sequence, row.exponent, 0, &why);
+        auto_engine *other = open_row(t, reference, row.sequence, row.modulus, 0, &why);
         right = other && run_first_iterations(other, row, &exact, &(measurement){0}, &why);
         row.res64 = residue_low_bits(exact.residues[VALUE]);
     }
-    engine *e = right ? open_row(t, kind, row.sequence, row.exponent, 0, &why) : NULL;
+    engine *e = right ? open_row(t, kind, row.sequence, row.modulus, 0, &why) : NULL;
     right = e && run_first_iterations(e, row, &found, &m, &why) && check_known(row, &found, &why) &&
             (row.source || mpz_cmp(found.residues[VALUE], exact.residues[VALUE]) == 0 ||
              fail(&why, "the residue differs above its lowest 64 bits"));
-    end_row(t, row.sequence->name, row.exponent, e, m,
+    end_row(t, row.sequence->name, row.modulus, e, m,
             row.source ? row.source : engine_kind_name(reference), right ? NULL : &why);
 }
 
@@ -205,16 +210,17 @@ static void check_sequence(self_test *t, engine_kind kind, known_residue row,
  * Returns the form of plan for this length's hybrids: one that waits only if this row's did. */
 static const char *check_length(self_test *t, const char *name, uint32_t length) {
     const engine_kind kind = t->request.preferences.kind;
-    const uint32_t exponent = hardest_exponent(&t->request.preferences, length);
+    const modulus number = {hardest_exponent(&t->request.preferences, length),
+                            t->scope.is_plus_one};
     const uint32_t iterations = kind == ENGINE_NTT ? EXACT_ITERATIONS : ROUNDOFF_ITERATIONS;
     const double seconds =
         t->scope.engines.device.is_gpu ? GPU_ROUNDOFF_SECONDS : CPU_ROUNDOFF_SECONDS;
     failure why;
     measurement m = {0};
-    engine *e = open_row(t, kind, &LL_SEQUENCE, exponent, length, &why);
+    engine *e = open_row(t, kind, &LL_SEQUENCE, number, length, &why);
     const bool right = e && engine_measure(e, seconds, iterations, &m, &why);
     const char *form = e && !e->about.never_waits ? "fused" : "portable";
-    end_row(t, name, exponent, e, m, "gmp", right ? NULL : &why);
+    end_row(t, name, number, e, m, "gmp", right ? NULL : &why);
     return form;
 }
 
@@ -241,26 +247,28 @@ static void check_lengths(self_test *t) {
 
 /* Time grows about as p log p on a busy device. One that was far from busy does much better. */
 static bool is_quick(const self_test *t, known_residue row) {
-    const double ratio = (double)row.exponent / t->timed_exponent;
+    const double ratio = (double)row.modulus.exponent / t->timed_exponent;
     const double growth = t->timed_seconds < 20e-6 ? sqrt(ratio) : pow(ratio, 1.1);
     return t->timed_seconds * growth * row.iteration < LONGEST_ROW_SECONDS;
 }
 
 /* In a hurry, the known residues are for the first engine alone. */
 static void check_sequences(self_test *t) {
-    static const known_residue LIVE[] = {{&LL_SEQUENCE, 9689, 9687, 0, NULL},
-                                         {&PRP_SEQUENCE, 9697, 9697, 0, NULL}};
+    static const known_residue LIVE[] = {{&LL_SEQUENCE, {9689, false}, 9687, 0, NULL},
+                                         {&PRP_SEQUENCE, {9697, false}, 9697, 0, NULL},
+                                         {&PRP_SEQUENCE, {9719, true}, 9719, 0, NULL}};
     const self_test_scope *scope = &t->scope;
     const double deadline = clock_seconds() + (scope->hurries ? QUICK_SECONDS : INFINITY);
     for (const engine_kind *kind = scope->engines.kinds;
          kind < scope->engines.kinds + scope->engines.count; kind++) {
         for (size_t i = 0; i < COUNT_OF(LIVE); i++) {
-            if (scope_covers(scope, *kind, LIVE[i].exponent))
+            if (scope_covers(scope, *kind, LIVE[i].modulus) &&
+                (!LIVE[i].modulus.is_plus_one || !scope->hurries || kind == scope->engines.kinds))
                 check_sequence(t, *kind, LIVE[i], ENGINE_GMP);
         }
         for (size_t i = 0; i < KNOWN_RESIDUE_COUNT && clock_seconds() < deadline; i++) {
             const known_residue row = KNOWN_RESIDUES[i];
-            if (scope_covers(scope, *kind, row.exponent) && (i == 0 || is_quick(t, row)) &&
+            if (scope_covers(scope, *kind, row.modulus) && (i == 0 || is_quick(t, row)) &&
                 (!scope->hurries || kind == scope->engines.kinds))
                 check_sequence(t, *kind, row, ENGINE_AUTOMATIC);
         }
@@ -272,9 +280,10 @@ static void compare_with_usual_engine(self_test *t, engine_kind kind) {
     static const uint32_t SIZES[] = {900000000, 150000000, 90000000, 9000000, 900000};
     const self_test_scope *scope = &t->scope;
     for (size_t i = scope->hurries; i < COUNT_OF(SIZES); i++) {
-        const known_residue row = {&LL_SEQUENCE, prime_at_or_below(SIZES[i]), COMPARED_ITERATIONS,
-                                   0, NULL};
-        if (!scope_covers(scope, kind, row.exponent) || !is_quick(t, row)) continue;
+        const modulus number = {prime_at_or_below(SIZES[i]), scope->is_plus_one};
+        const known_residue row = {number.is_plus_one ? &PRP_SEQUENCE : &LL_SEQUENCE, number,
+                                   COMPARED_ITERATIONS, 0, NULL};
+        if (!scope_covers(scope, kind, row.modulus) || !is_quick(t, row)) continue;
         check_sequence(t, kind, row, scope->engines.kinds[0]);
         if (scope->hurries) return;
     }
@@ -300,25 +309,27 @@ static void check_trial_factoring(self_test *t, engine_kind kind) {
         show_row(t,
                  (row_facts){"TF", engine_kind_name(kind),
                              found.device.text[0] ? found.device.text : NULL,
-                             KNOWN_FACTORS[i].exponent, .bits = found.bits, .reference = "gmp"},
+                             mersenne_number(KNOWN_FACTORS[i].exponent), .bits = found.bits,
+                             .reference = "gmp"},
                  right ? NULL : &why);
     }
 }
 
 /* Opening a batch compares every kind of formula with GMP. */
 static void check_batch(self_test *t, engine_kind kind, uint32_t exponent) {
+    const modulus number = {exponent, t->scope.is_plus_one};
     failure why;
     measurement m = {0};
     engine_request request = t->request;
     request.preferences.kind = kind;
     request.preferences.recheck = true;
     request.problem =
-        (engine_problem){{exponent}, .slots = LEAST_SLOTS, .members = 1, .terms = FORMULA_TERMS};
+        (engine_problem){number, .slots = LEAST_SLOTS, .members = 1, .terms = FORMULA_TERMS};
     engine *e = engine_batch_find(&request, &request.problem.members, &why)
                     ? engine_open(&request, &why)
                     : NULL;
     const bool right = e && engine_measure(e, FACTORING_SECONDS, UINT32_MAX, &m, &why);
-    end_row(t, "batch", exponent, e, m, "gmp", right ? NULL : &why);
+    end_row(t, "batch", number, e, m, "gmp", right ? NULL : &why);
 }
 
 static void check_factoring(self_test *t) {
@@ -326,7 +337,7 @@ static void check_factoring(self_test *t) {
     const self_test_scope *scope = &t->scope;
     for (const engine_kind *kind = scope->engines.kinds;
          kind < scope->engines.kinds + scope->engines.count; kind++) {
-        check_trial_factoring(t, *kind);
+        if (!scope->is_plus_one) check_trial_factoring(t, *kind);
         for (size_t i = 0; !scope->hurries && i < COUNT_OF(BATCH_EXPONENTS); i++)
             check_batch(t, *kind, BATCH_EXPONENTS[i]);
     }
@@ -350,6 +361,7 @@ static bool test_device(const invocation *run, engine_request request, void *unu
     self_test t = {.request = request};
     if (!scope_choose(run->chosen.self_test, &t.request.preferences, &t.scope, why)) return false;
 
+    t.scope.is_plus_one = run->chosen.plus_one;
     t.request.preferences.strict = true;
     if (t.scope.has_lengths) check_transforms(&t);
     if (t.scope.has_factoring) check_factoring(&t);

@@ -16,8 +16,7 @@ static void show_worker(const json_t *overview, const json_t *worker) {
                json_number_in(worker, "process"), json_text_in(worker, "host"),
                worker_state_text(overview, worker).text);
     if (!json_is_object(job)) return;
-    log_output("  %s M%.0f: %s", json_text_in(job, "test"), json_number_in(job, "exponent"),
-               job_text(job).text);
+    log_output("  %s %s: %s", json_text_in(job, "test"), number_text(job).text, job_text(job).text);
     const char *device = json_text_in(job, "device");
     if (*device) log_output("  on %s", device);
     if (readings_text(job).text[0]) log_output("  card: %s", readings_text(job).text);
@@ -32,9 +31,8 @@ static void show_queue(const json_t *queue) {
             break;
         }
         const label end = minute_text(json_object_get(item, "finish_time"));
-        log_output("  %-4s M%-10.0f %s%s%s", json_text_in(item, "test"),
-                   json_number_in(item, "exponent"), json_text_in(item, "state"),
-                   end.text[0] ? ", ends " : "", end.text);
+        log_output("  %-4s %-11s %s%s%s", json_text_in(item, "test"), number_text(item).text,
+                   json_text_in(item, "state"), end.text[0] ? ", ends " : "", end.text);
     }
     EACH_JSON(item, json_object_get(queue, "unusable")) {
         log_output("Unusable: %s:%.0f: %s", json_text_in(item, "file"),
@@ -56,14 +54,14 @@ static void show_overview(const json_t *overview) {
     }
     show_queue(json_object_get(overview, "queue"));
     EACH_JSON(item, json_object_get(overview, "set_aside")) {
-        log_output("Set aside: %s M%.0f: %s", json_text_in(item, "test"),
-                   json_number_in(item, "exponent"), json_text_in(item, "cause"));
+        log_output("Set aside: %s %s: %s", json_text_in(item, "test"), number_text(item).text,
+                   json_text_in(item, "cause"));
     }
     log_output("Disk: %s", disk_text(json_object_get(overview, "disk")).text);
     EACH_JSON(item, json_object_get(overview, "results")) {
         if (item_index == 0) log_output("Recent results:");
-        log_output("  %s  %-5s M%.0f %s %s", json_text_in(item, "timestamp"),
-                   json_text_in(item, "worktype"), json_number_in(item, "exponent"),
+        log_output("  %s  %-5s %s %s %s", json_text_in(item, "timestamp"),
+                   json_text_in(item, "worktype"), number_text(item).text,
                    json_text_in(item, "status"), result_detail_text(item).text);
     }
 }

@@ -164,12 +164,12 @@ bool command_stress(invocation *run, failure *why) {
     if (!option_duration("--stress", run->chosen.stress, &order.seconds, why)) return false;
     if (order.request.preferences.kind == ENGINE_GMP)
         return fail_input(why, "--stress is about OpenCL devices; drop --engine gmp");
-    if (run->rest.count > MOST_STRESS_EXPONENTS)
-        return fail_input(why, "--stress takes at most %d exponents", MOST_STRESS_EXPONENTS);
     if (run->rest.count == 0 && order.request.preferences.length)
         return fail_input(why, "--stress chooses its own lengths; drop -f, or name an exponent");
     if (run->rest.count > 0 && !invocation_exponents(run, order.request, NULL, &list, why))
         return false;
+    if (list.count > MOST_STRESS_EXPONENTS)
+        return fail_input(why, "--stress takes at most %d exponents", MOST_STRESS_EXPONENTS);
     order.exponents = list.exponents;
     order.exponent_count = list.count;
     return run->chosen.as_worker ? serve_parent(run->chosen.as_worker, order, why)

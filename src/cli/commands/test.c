@@ -31,22 +31,31 @@ static bool read_job(const choices *chosen, assignment *job, failure *why) {
     return true;
 }
 
-static bool read_factors(const char *factors, const exponent_list *list, assignment *job,
+static bool read_factors(const char *given, const exponent_list *list, assignment *job,
                          failure *why) {
+    auto_free char *factors = exponent_list_factors(list, given);
+    if (!factors && job->kind == &PRP_JOB && exponent_list_is_of_fermat_numbers(list))
+        prp_make_pepin_test(job);
     if (!factors) return true;
-    if (list->count > 1)
+    if (!job->kind->takes_factors) return fail_input(why, FACTORS_USAGE);
+    if (given && list->count > 1)
         return fail_input(
             why, "--factors goes with one exponent; put commas between the factors, and no spaces");
     return assignment_set_factors(job, factors, why);
 }
 
-/* Only the least and the greatest exponent are checked: settings that suit those suit all. */
+/* 2^n + 1 has no Lucas-Lehmer test, so it gets PRP unless the user insists. Only the least and the
+ * greatest exponent are checked: settings that suit those suit all. */
 static bool read_exponents(const invocation *run, assignment *job, exponent_list *list,
                            failure *why) {
-    list->rule = job->kind->exponents;
+    const bool is_usual_test = job->kind == &LL_JOB && !run->chosen.ll;
+    list->rule = is_usual_test ? PRP_JOB.exponents : job->kind->exponents;
+    list->form = invocation_bare_form(run);
     bool is_read = exponent_list_add(list, run->chosen.exponent, why);
     for (size_t i = 0; is_read && i < run->rest.count; i++)
         is_read = exponent_list_add(list, run->rest.words[i], why);
+    if (is_read) job->modulus = exponent_list_number(list, 0);
+    if (is_usual_test && job->modulus.is_plus_one) job->kind = &PRP_JOB;
     uint32_t ends[] = {UINT32_MAX, 0};
     for (size_t i = 0; i < list->count; i++) {
         ends[0] = SMALLER(ends[0], list->exponents[i]);

@@ -4,6 +4,7 @@
 #include "cli/display.h"
 #include "engine/setup/setup.h"
 #include "jobs/prp/prp.h"
+#include "mersenne/factors.h"
 #include "mersenne/proof/proof.h"
 
 #include <inttypes.h>
@@ -31,6 +32,10 @@ bool command_verify(invocation *run, failure *why) {
     engine_request request;
     if (!proof_file_open(&file, invocation_file(run, name).text, why))
         return fail(why, "%s is refused as a proof: %s", name, why->text);
+    const char *factors = run->chosen.factors;
+    if (factors && !factors_check(factors, file.modulus, why)) return false;
+    if (factors && snprintf(file.factors, sizeof file.factors, "%s", factors) >= MAX_PROOF_HEADER)
+        return fail_input(why, "the known factors are longer than %d bytes", MAX_PROOF_HEADER - 1);
     if (!invocation_engine(run, &request, why)) return false;
     request.problem.modulus = file.modulus;
     engine *e = engine_open(&request, why);

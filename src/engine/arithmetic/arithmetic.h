@@ -59,6 +59,12 @@ typedef struct {
     time_weights times;
 } plan_model;
 
+/* What an arithmetic must know of a plan, to write its part of the program. */
+typedef struct {
+    uint32_t words, outermost_radix, radix_set;
+    uint32_t twist_depth; /* as in kernels/twist.cl; 0 modulo 2^p - 1 */
+} source_shape;
+
 typedef struct arithmetic {
     engine_kind kind;
     const char *plan_prefix;
@@ -87,9 +93,8 @@ typedef struct arithmetic {
     const plan_model *resident_model;
     time_weights batch_times; /* a batch searches as `model` does, but has no gaps to fill */
 
-    /* The program's source, from after its constants to before the passes. */
-    void (*write_source)(const struct arithmetic *numbers, text_builder *out, uint32_t words,
-                         uint32_t outermost_radix, uint32_t radix_set);
+    /* The program's source, from after its constants to before the exact check's terms. */
+    void (*write_source)(const struct arithmetic *numbers, text_builder *out, source_shape shape);
 
     void (*fill_twiddles)(const struct arithmetic *numbers, void *table, const root_index *roots,
                           size_t count);

@@ -29,14 +29,14 @@ static bool has_large_carries(uint32_t words, uint32_t terms) {
     return 9.1 * carry * CHECK_PRIME * sqrt(terms) >= 0x1p53;
 }
 
-static void write_source(const arithmetic *numbers, text_builder *out, uint32_t words,
-                         uint32_t outermost_radix, uint32_t radix_set) {
+static void write_source(const arithmetic *numbers, text_builder *out, source_shape shape) {
     (void)numbers;
-    source_define(out, "HAS_LARGE_CARRIES", has_large_carries(words, outermost_radix));
+    source_define(out, "HAS_LARGE_CARRIES", has_large_carries(shape.words, shape.outermost_radix));
     source_include(out, "fft/complex.cl");
-    butterflies_write(out, radix_set, DOUBLE_PRECISION);
-    source_include(out, "inverse.cl vendor/hints.cl vendor/memory.cl monitor.cl");
-    source_include(out, "fft/elements.cl fft/carry.cl fft/sums.cl");
+    butterflies_write(out, shape.radix_set, DOUBLE_PRECISION);
+    if (shape.twist_depth) butterflies_write_twist(out, 2 * shape.twist_depth);
+    source_include(out, "inverse.cl twist.cl vendor/hints.cl vendor/memory.cl monitor.cl");
+    source_include(out, "fft/elements.cl fft/carry.cl");
 }
 
 static void fill_twiddles(const arithmetic *numbers, void *table, const root_index *roots,

@@ -183,15 +183,28 @@ static void write_layer_table(text_builder *out, uint32_t layers, bool sine) {
     text_add(out, "};\n");
 }
 
+static void write_twiddle(text_builder *out, root_index root) {
+    const exact_twiddle w = exact_twiddle_of(root);
+    text_add(out, "    (int8)(%d, %d, %d, %d, %d, %d, %d, %d),\n", w.s.low, w.s.high,
+             w.c_minus_s.low, w.c_minus_s.high, w.c_plus_s.low, w.c_plus_s.high, w.small[0],
+             w.small[1]);
+}
+
 /* The powers k = 1, 3 and 9 of the root of order 16, each at k / 3. */
 static void write_sixteenths(text_builder *out) {
     static const uint32_t POWERS[] = {1, 3, 0, 9};
     text_add(out, "constant int8 SIXTEENTHS[] = {\n");
-    for (size_t i = 0; i < 4; i++) {
-        const exact_twiddle w = exact_twiddle_of((root_index){POWERS[i], 16});
-        text_add(out, "    (int8)(%d, %d, %d, %d, %d, %d, %d, %d),\n", w.s.low, w.s.high,
-                 w.c_minus_s.low, w.c_minus_s.high, w.c_plus_s.low, w.c_plus_s.high, w.small[0],
-                 w.small[1]);
+    for (size_t i = 0; i < 4; i++) write_twiddle(out, (root_index){POWERS[i], 16});
+    text_add(out, "};\n");
+}
+
+static void write_twists(text_builder *out, uint32_t depth) {
+    text_add(out, "constant int8 TWISTS[] = {\n");
+    for (uint32_t k = 0; k < depth; k++) write_twiddle(out, (root_index){k, 2 * depth});
+    text_add(out, "};\nconstant float2 TWIST_ESTIMATES[] = {\n");
+    for (uint32_t k = 0; k < depth; k++) {
+        const precise_root root = root_of_unity(k, 2ULL * depth);
+        text_add(out, "    (float2)(%af, %af),\n", (float)root.cosine, (float)root.sine);
     }
     text_add(out, "};\n");
 }
@@ -213,21 +226,21 @@ static uint32_t estimate_shift(const arithmetic *numbers, uint32_t words) {
     return length_most_forced_exponent(numbers, words) / words + 2 - 31;
 }
 
-void ntt_write_source(const arithmetic *numbers, text_builder *out, uint32_t words,
-                      uint32_t outermost_radix, uint32_t radix_set) {
-    const uint32_t layers = layers_of(numbers, words);
+void ntt_write_source(const arithmetic *numbers, text_builder *out, source_shape shape) {
+    const uint32_t words = shape.words, layers = layers_of(numbers, words);
     source_define(out, "WITH_M31", numbers->has_m31);
     source_define(out, "WITH_ESTIMATE", numbers->has_estimate);
     source_define(out, "ESTIMATE_SHIFT", estimate_shift(numbers, words));
-    source_define(out, "RADIX_SET", radix_set);
+    source_define(out, "RADIX_SET", shape.radix_set);
     source_define(out, "ROOT_BITS_61", solve(words, 1, LARGE));
     source_define(out, "ROOT_BITS_31", solve(words, 1, SMALL));
     source_define(out, "SCALE_BITS", (uint32_t)__builtin_ctz(words / 2));
     source_include(out, "ntt/parts.cl vendor/hints.cl vendor/memory.cl monitor.cl");
     source_include(out, "ntt/m61.cl ntt/m31.cl ntt/numbers.cl");
     write_sixteenths(out);
-    source_include(out, "ntt/butterflies.cl inverse.cl ntt/elements.cl ntt/carry.cl ntt/sums.cl");
-    if (layers > 1) write_layers(out, words, layers, outermost_radix);
+    if (shape.twist_depth) write_twists(out, shape.twist_depth);
+    source_include(out, "ntt/butterflies.cl inverse.cl twist.cl ntt/elements.cl ntt/carry.cl");
+    if (layers > 1) write_layers(out, words, layers, shape.outermost_radix);
 }
 
 part_pair ntt_weight(uint32_t phase, uint32_t words, bool undoes_scaling) {

@@ -3,8 +3,7 @@
 
 #include "engine/arithmetic/arithmetic.h"
 
-void ntt_write_source(const arithmetic *numbers, text_builder *out, uint32_t words,
-                      uint32_t outermost_radix, uint32_t radix_set);
+void ntt_write_source(const arithmetic *numbers, text_builder *out, source_shape shape);
 void ntt_fill_twiddles(const arithmetic *numbers, void *table, const root_index *roots,
                        size_t count);
 part_pair ntt_weight(uint32_t phase, uint32_t words, bool undoes_scaling);

@@ -19,9 +19,14 @@ static root_index after_stage(root_index so_far, uint32_t radix, uint32_t output
     return (root_index){so_far.k + so_far.n * output, so_far.n * radix};
 }
 
+static root_index before_first_stage(record_layout layout, uint32_t outer) {
+    return layout.is_twisted ? (root_index){2 * outer + 1, 2 * layout.outer_length}
+                             : (root_index){outer, layout.outer_length};
+}
+
 static root_index after_first_stage(record_layout layout, uint32_t outer, uint32_t output) {
-    return after_stage((root_index){outer, layout.outer_length},
-                       layout.stages.first / layout.layers, output / layout.layers);
+    return after_stage(before_first_stage(layout, outer), layout.stages.first / layout.layers,
+                       output / layout.layers);
 }
 
 static root_index twiddle_of(root_index so_far, uint32_t radix, uint32_t input) {
@@ -68,7 +73,7 @@ void record_fill(record_layout layout, uint32_t outer_frequency, root_index *rec
     }
     record = fill_last_stage(layout, outer_frequency, record);
     for (uint32_t i = 0; i < twiddle_count(r.first); i++) {
-        *record++ = twiddle_of((root_index){outer_frequency, layout.outer_length},
-                               r.first / layout.layers, i);
+        *record++ =
+            twiddle_of(before_first_stage(layout, outer_frequency), r.first / layout.layers, i);
     }
 }

@@ -36,6 +36,7 @@ typedef struct {
     uint32_t outer_length; /* the frequencies of the earlier axes, in one layer */
     uint32_t layers;       /* that the first stage makes (kernels/ntt/layers.cl) */
     bool lists_last;
+    bool is_twisted; /* every frequency is a half higher (kernels/twist.cl) */
 } record_layout;
 
 /* Where each stage's twiddles start. */

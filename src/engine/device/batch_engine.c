@@ -205,7 +205,7 @@ device_core *batch_engine_create(const engine_request *request, const device_inf
     *public = (engine){.ops = &OPS, .batch = &BATCH_OPS, .members = members};
     /* The last account is that of the values that are fetched. */
     e->ledger =
-        batch_ledger_open(request->problem.modulus.exponent, plan_length(plan), members, slots + 1);
+        batch_ledger_open(layout_of(plan, request->problem.modulus.exponent), members, slots + 1);
     core_open(&e->core, request, device, limits, plan, SQUARING_KERNELS,
               batch_ledger_as_reader(e->ledger));
     public->about.device_bytes = batch_bytes(plan, members, request->problem.slots);

@@ -12,20 +12,21 @@ typedef struct entry {
 
 struct batch_ledger {
     uint32_t members, slots;
-    small_residue carry_factor; /* 1 - r^p: what a carry adds to the digits' sum */
-    int32_t *accounts;          /* [slot][member], and then a row of zeros for NO_SLOT */
-    entry *first, *last;        /* of those that wait */
-    int32_t *results;           /* of the first, which its formulas must not read */
-    size_t settled;             /* of those */
+    check_field field;
+    small_residue carry_factor;
+    int32_t *accounts;   /* [slot][member], and then a row of zeros for NO_SLOT */
+    entry *first, *last; /* of those that wait */
+    int32_t *results;    /* of the first, which its formulas must not read */
+    size_t settled;      /* of those */
     uint64_t mismatch;
 };
 
-batch_ledger *batch_ledger_open(uint32_t exponent, uint32_t words, uint32_t members,
-                                uint32_t slots) {
+batch_ledger *batch_ledger_open(word_layout layout, uint32_t members, uint32_t slots) {
     batch_ledger *l = allocate(1, sizeof *l);
     *l = (batch_ledger){.members = members,
                         .slots = slots,
-                        .carry_factor = mod_q(1 - root_of_two_power(words, exponent)),
+                        .field = layout.field,
+                        .carry_factor = carry_factor_of(layout.field),
                         .accounts = allocate((size_t)(slots + 1) * members, sizeof *l->accounts),
                         .results = allocate((size_t)MOST_FORMULAS * members, sizeof *l->results)};
     return l;
@@ -54,25 +55,29 @@ static void note_mismatch(batch_ledger *l, carry_sums found) {
 }
 
 /* The first entry's results for so many members from `first` on, all of one formula. At short
- * lengths the device gives 10^8 sums a second, so this loop is kept lean. */
-static void settle_members(batch_ledger *l, const formula *f, uint32_t first, size_t count,
-                           const carry_sums *sums) {
+ * lengths the device gives 10^8 sums a second, so this loop is kept lean, and is
+ * compiled apart for the usual prime. */
+__attribute__((always_inline)) static inline void settle_members(batch_ledger *l, int64_t q,
+                                                                 const formula *f, uint32_t first,
+                                                                 size_t count,
+                                                                 const carry_sums *sums) {
     const int32_t *left = accounts_of(l, f->left), *right = accounts_of(l, f->right);
     const int32_t *less = accounts_of(l, f->less), *other_left = accounts_of(l, f->other_left);
     const int32_t *other_right = accounts_of(l, f->other_right);
     const small_residue *loaded = l->first->loaded, carry_factor = l->carry_factor;
     const int64_t weight = f->doubles ? 2 : 1, sign = f->sign, has_digits = !l->first->to_registers;
-    const int64_t offset = 8LL * CHECK_PRIME * CHECK_PRIME; /* keeps each total above 0 */
+    const int64_t offset = 4 * q * q; /* keeps each total above 0 */
     int32_t *results = l->results + l->settled;
     for (size_t i = 0, m = first; i < count; i++, m++) {
         const int64_t before = loaded ? loaded[m]
                                       : weight * left[m] * (right[m] - less[m]) +
                                             sign * other_left[m] * other_right[m];
-        const uint64_t total = (uint64_t)(offset + before + carry_factor * sums[i].carries);
-        const int64_t sum = (int64_t)(total % CHECK_PRIME);
+        const int64_t carries = q == CHECK_PRIME ? sums[i].carries : sums[i].carries % q;
+        const uint64_t total = (uint64_t)(offset + before + carry_factor * carries);
+        const int64_t sum = (int64_t)(total % (uint64_t)q);
         results[i] = (int32_t)sum;
         if (sums[i].digits == NO_SUM ||
-            (uint64_t)(offset + sums[i].digits - has_digits * sum) % CHECK_PRIME != 0)
+            (uint64_t)(offset + sums[i].digits - has_digits * sum) % (uint64_t)q != 0)
             note_mismatch(l, sums[i]);
     }
 }
@@ -90,7 +95,12 @@ static void settle(void *ledger, const carry_sums *sums, size_t count) {
     while (count > 0 && l->first) {
         const uint32_t member = (uint32_t)(l->settled % l->members);
         const size_t run = SMALLER(count, l->members - member);
-        settle_members(l, &l->first->formulas[l->settled / l->members], member, run, sums);
+        const formula *f = &l->first->formulas[l->settled / l->members];
+        if (is_wide(l->field)) {
+            settle_members(l, l->field.prime, f, member, run, sums);
+        } else {
+            settle_members(l, CHECK_PRIME, f, member, run, sums);
+        }
         sums += run;
         count -= run;
         l->settled += run;

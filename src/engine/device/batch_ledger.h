@@ -4,11 +4,11 @@
 
 #include "engine/batch.h"
 #include "engine/device/sum_log.h"
+#include "engine/device/words.h"
 
 typedef struct batch_ledger batch_ledger;
 
-batch_ledger *batch_ledger_open(uint32_t exponent, uint32_t words, uint32_t members,
-                                uint32_t slots);
+batch_ledger *batch_ledger_open(word_layout layout, uint32_t members, uint32_t slots);
 void batch_ledger_close(batch_ledger *l);
 sum_reader batch_ledger_as_reader(batch_ledger *l);
 

@@ -184,7 +184,7 @@ device_core *device_engine_create(const engine_request *request, const device_in
     e->core.public = (engine){
         .ops = &OPS, .only_squares = is_lean, .factoring = problem->slots ? &FACTORING_OPS : NULL};
     if (limits->checks_sums)
-        e->ledger = ledger_open(problem->modulus.exponent, plan_length(plan), problem->slots);
+        e->ledger = ledger_open(layout_of(plan, problem->modulus.exponent), problem->slots);
     core_open(&e->core, request, device, limits, plan, kernels, ledger_as_reader(e->ledger));
     e->core.public.about.device_bytes = transform_bytes(plan, problem->registers) +
                                         STORE_PIECES * store_piece_bytes(plan, problem->slots);

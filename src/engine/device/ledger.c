@@ -32,7 +32,8 @@ typedef struct entry {
 
 struct ledger {
     uint32_t exponent, words;
-    small_residue carry_factor; /* 1 - r^p: what a carry adds to the digits' sum */
+    check_field field;
+    small_residue carry_factor;
     small_residue *accounts;
     entry *first, *last; /* of those that wait */
     uint64_t mismatch;
@@ -42,11 +43,12 @@ static uint32_t account_of_slot(uint32_t slot) {
     return slot == NO_SLOT ? ZERO_ACCOUNT : FIRST_SLOT_ACCOUNT + slot;
 }
 
-ledger *ledger_open(uint32_t exponent, uint32_t words, uint32_t slots) {
+ledger *ledger_open(word_layout layout, uint32_t slots) {
     ledger *l = allocate(1, sizeof *l);
-    *l = (ledger){.exponent = exponent,
-                  .words = words,
-                  .carry_factor = mod_q(1 - root_of_two_power(words, exponent)),
+    *l = (ledger){.exponent = layout.exponent,
+                  .words = layout.words,
+                  .field = layout.field,
+                  .carry_factor = carry_factor_of(layout.field),
                   .accounts = allocate(FIRST_SLOT_ACCOUNT + slots, sizeof *l->accounts)};
     return l;
 }
@@ -65,19 +67,20 @@ void ledger_close(ledger *l) {
     free(l);
 }
 
-/* Each of the three sums is at least -1 and below 2^20, so the fingerprint is not 0. */
 static void note_mismatch(ledger *l, small_residue expected, carry_sums found) {
     if (l->mismatch) return;
-    l->mismatch = (uint64_t)((expected + 2) << 42 | (found.digits + 1) << 21 | found.carries);
+    l->mismatch =
+        ((uint64_t)expected << 42 ^ (uint64_t)found.digits << 21 ^ (uint64_t)found.carries) << 1 |
+        1;
 }
 
-static void convolve_accounts(small_residue *slots, const convolution *c) {
+static void convolve_accounts(check_field f, small_residue *slots, const convolution *c) {
     for (uint32_t k = 0; k < c->count; k++) {
         const uint32_t *middle = c->sequence + k + c->reach;
         int64_t sum = slots[c->taps[0]] * slots[*middle];
         for (uint32_t i = 1; i <= c->reach; i++)
-            sum += slots[c->taps[i]] * (slots[middle[i]] + slots[*(middle - i)]);
-        slots[c->outputs[k]] = mod_q(sum);
+            sum += remainder_by(f, slots[c->taps[i]] * (slots[middle[i]] + slots[*(middle - i)]));
+        slots[c->outputs[k]] = in_field(f, sum);
     }
 }
 
@@ -89,11 +92,15 @@ static void catch_up(ledger *l) {
         switch (e->action) {
         case LOAD:
             if (e->sum == NO_SUM) note_mismatch(l, NO_SUM, (carry_sums){0});
-            *to = mod_q(e->sum);
+            *to = in_field(l->field, e->sum);
             break;
         case COPY: *to = l->accounts[e->from]; break;
-        case MULTIPLY: *to = mod_q(*to * (l->accounts[e->from] - l->accounts[e->less])); break;
-        case CONVOLVE: convolve_accounts(l->accounts + FIRST_SLOT_ACCOUNT, &e->lists); break;
+        case MULTIPLY:
+            *to = in_field(l->field, *to * (l->accounts[e->from] - l->accounts[e->less]));
+            break;
+        case CONVOLVE:
+            convolve_accounts(l->field, l->accounts + FIRST_SLOT_ACCOUNT, &e->lists);
+            break;
         default: *e->result = (balance){l->mismatch, *to}; l->mismatch = 0;
         }
     }
@@ -106,21 +113,24 @@ static void settle_one(ledger *l, carry_sums next) {
         return;
     }
     small_residue *sum = &l->accounts[e->to];
-    *sum = mod_q(*sum + l->carry_factor * next.carries);
+    *sum = in_field(l->field, *sum + l->carry_factor * next.carries);
     const small_residue expected = e->action == TO_REGISTER ? 0 : *sum;
     if (next.digits != expected) note_mismatch(l, expected, next);
     if (e->action == SQUARE) {
-        *sum = mod_q((e->triples ? 3 : 1) * *sum * *sum - subtrahend_after_squaring(&e->minus_two));
+        *sum = in_field(l->field, (e->triples ? 3 : 1) * *sum * *sum -
+                                      subtrahend_after_squaring(&e->minus_two));
         if (--e->times > 0) return;
     }
     remove_first(l);
     catch_up(l);
 }
 
-static void settle(void *l, const carry_sums *sums, size_t count) {
+static void settle(void *own, const carry_sums *sums, size_t count) {
+    ledger *l = own;
     for (size_t i = 0; i < count; i++) {
-        const int64_t digits = sums[i].digits == NO_SUM ? NO_SUM : mod_q(sums[i].digits);
-        settle_one(l, (carry_sums){digits, mod_q(sums[i].carries)});
+        const int64_t digits =
+            sums[i].digits == NO_SUM ? NO_SUM : in_field(l->field, sums[i].digits);
+        settle_one(l, (carry_sums){digits, in_field(l->field, sums[i].carries)});
     }
 }
 

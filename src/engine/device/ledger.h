@@ -8,11 +8,12 @@
 #pragma once
 
 #include "engine/device/sum_log.h"
+#include "engine/device/words.h"
 #include "engine/factoring.h"
 
 typedef struct ledger ledger;
 
-ledger *ledger_open(uint32_t exponent, uint32_t words, uint32_t slots);
+ledger *ledger_open(word_layout layout, uint32_t slots);
 void ledger_close(ledger *l);
 
 /* The operations of engine.h and factoring.h. `sum` is as words_sum gives it. */

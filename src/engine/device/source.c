@@ -53,11 +53,17 @@ static uint32_t define_pass(text_builder *out, const device_plan *plan, pass_kin
     return 1u << r.first | 1u << r.second | 1u << r.third | 1u << r.last;
 }
 
+static uint32_t twist_depth(const device_plan *plan) {
+    return 1u << __builtin_ctz(plan->columns.stages.first);
+}
+
 static void define_geometry(text_builder *out, const device_plan *plan, const plan_limits *limits) {
     const constant matrix[] = {
         {"WORDS", plan_length(plan)},
         {"FIRST_WORD", plan_first_word(plan)}, /* where in the matrix word 0 lies */
         {"LAYERS", layers_of(plan->numbers, plan_length(plan))}, /* 1 in the FFT engine */
+        {"NEGACYCLIC", plan->is_negacyclic},                     /* the modulus is 2^p + 1 */
+        {"TWIST_DEPTH", twist_depth(plan)},
         /* The column pass sees HEIGHT rows of SPAN elements, cut into BANDS. */
         {"HEIGHT", radices_length(plan->columns.stages)},
         {"SPAN", plan_span(plan)},
@@ -153,6 +159,22 @@ static uint32_t define_constants(text_builder *out, const device_plan *plan,
     return radix_set;
 }
 
+static void include_arithmetic(text_builder *out, const device_plan *plan, uint32_t radix_set) {
+    const arithmetic *numbers = plan->numbers;
+    const uint32_t prime = plan->wide_prime ? plan->wide_prime : CHECK_PRIME;
+    uint32_t inverse = prime; /* modulo 2^32, by Newton's method */
+    while (inverse * prime != 1) inverse *= 2 - inverse * prime;
+    source_define(out, "SUM_PRIME", prime);
+    source_define(out, "SUM_PRIME_INVERSE", inverse);
+    source_include(out, "prelude.cl status.h sums.h reduction.cl");
+    numbers->write_source(numbers, out,
+                          (source_shape){plan_length(plan), plan->columns.stages.first, radix_set,
+                                         plan->is_negacyclic ? twist_depth(plan) : 0});
+    source_include(out, plan->wide_prime
+                            ? "wide_sums.cl"
+                            : label_of("%s/sums.cl", engine_kind_name(numbers->kind)).text);
+}
+
 static void include_passes(text_builder *out, const device_plan *plan, kernel_set kernels) {
     source_include(out, "vendor/barriers.cl vendor/stagger.cl");
     source_include(
@@ -191,9 +213,7 @@ char *source_of_plan(const device_plan *plan, const plan_limits *limits, kernel_
     const bool factors = kernels == FACTORING_KERNELS || limits->is_batched;
     source_define(out, "FACTORS", factors);
     source_define(out, "TRIPLES", kernels == FACTORING_KERNELS);
-    source_include(out, "prelude.cl status.h sums.h");
-    plan->numbers->write_source(plan->numbers, out, plan_length(plan), plan->columns.stages.first,
-                                radix_set);
+    include_arithmetic(out, plan, radix_set);
     include_passes(out, plan, kernels);
     include_form(out, plan->form);
     if (factors) include_factoring(out, plan, limits);

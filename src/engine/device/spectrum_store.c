@@ -14,7 +14,7 @@ enum { LEAST_LANES = 8, WHOLE_SECTOR_LANES = 4 };
 static const double TAP_STEPS = 0.03, SPECTRUM_STEPS = 0.25;
 
 /* t = -i sqrt(z) for position j of a pair of rows is the product of entries j and ROW_LENGTH + the
- * pair's frequency in its layer. */
+ * pair's frequency in its layer, which modulo 2^p + 1 is a half higher. */
 static cl_mem upload_half_roots(transform *t) {
     const arithmetic *numbers = t->plan.numbers;
     const uint32_t layers = layers_of(numbers, t->layout.words),
@@ -23,7 +23,8 @@ static cl_mem upload_half_roots(transform *t) {
     auto_free root_index *roots = allocate(count, sizeof *roots);
     for (uint32_t j = 0; j < count; j++) {
         roots[j] = j < positions ? (root_index){2 * j + positions, 4 * positions}
-                                 : (root_index){j - positions, t->layout.words / layers};
+                                 : (root_index){2 * (j - positions) + t->plan.is_negacyclic,
+                                                2 * t->layout.words / layers};
     }
     auto_free void *table = allocate(count, numbers->twiddle_bytes);
     numbers->fill_twiddles(numbers, table, roots, count);

@@ -38,8 +38,15 @@ static bool check_against_gmp(device_core *core, engine_report *report, failure 
 
 static device_core *create(const engine_request *request, const device_info *device,
                            const plan_limits *limits, const device_plan *plan) {
-    return (limits->is_batched ? batch_engine_create : device_engine_create)(request, device,
-                                                                             limits, plan);
+    const modulus m = request->problem.modulus;
+    const device_plan own = plan_for_modulus(*plan, m, limits->checks_sums);
+    device_core *core = (limits->is_batched ? batch_engine_create
+                                            : device_engine_create)(request, device, limits, &own);
+    if (m.is_plus_one && limits->checks_sums && !own.wide_prime && !core->session.failed)
+        core->session.failed =
+            !fail(&core->session.why, "at this length no prime suits the exact check of %s",
+                  modulus_name(m).text);
+    return core;
 }
 
 static engine *start(const engine_request *request, const device_info *device,

@@ -4,12 +4,13 @@
 
 enum { ENTRIES_AT_ONCE = 512 };
 
-void sum_log_open(sum_log *log, session *s, uint32_t size, uint32_t bands, sum_reader reader) {
+void sum_log_open(sum_log *log, session *s, uint32_t size, word_layout layout, sum_reader reader) {
     *log = (sum_log){.session = s,
                      .reader = reader,
                      .buffer = session_buffer(s, size * sizeof(device_sums), NULL),
                      .size = size,
-                     .sums_per_entry = DIVIDE_UP(bands, BANDS_PER_SUM)};
+                     .has_wide_sums = is_wide(layout.field),
+                     .sums_per_entry = DIVIDE_UP(layout.bands, BANDS_PER_SUM)};
 }
 
 void sum_log_close(sum_log *log) {
@@ -45,10 +46,10 @@ size_t sum_log_send(sum_log *log) {
 
 static bool is_possible(unsigned sum) { return sum > 0 && sum <= GREATEST_SUM; }
 
-static carry_sums total_of(const device_sums *sums, uint32_t count) {
+static carry_sums total_of(const device_sums *sums, uint32_t count, bool are_wide) {
     int64_t digits = 0, carries = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (!is_possible(sums[i].digits) || !is_possible(sums[i].carries))
+        if (!are_wide && !(is_possible(sums[i].digits) && is_possible(sums[i].carries)))
             return (carry_sums){NO_SUM, 0};
         digits += sums[i].digits;
         carries += sums[i].carries;
@@ -62,7 +63,7 @@ static void settle_page(const sum_log *log, const sum_page *page) {
         carry_sums totals[ENTRIES_AT_ONCE];
         size_t count = 0;
         for (; count < ENTRIES_AT_ONCE && at < page->count; at += each)
-            totals[count++] = total_of(page->sums + at, each);
+            totals[count++] = total_of(page->sums + at, each, log->has_wide_sums);
         log->reader.settle(log->reader.ledger, totals, count);
     }
 }

@@ -5,7 +5,7 @@
  * never waits. Failures go to the session. */
 #pragma once
 
-#include "engine/check_prime.h"
+#include "engine/device/words.h"
 #include "opencl/session.h"
 
 enum { SUM_LOG_PAGES = 4 };
@@ -34,11 +34,12 @@ typedef struct {
     sum_reader reader;
     cl_mem buffer;
     uint32_t size, sums_per_entry, used;
+    bool has_wide_sums;
     sum_page pages[SUM_LOG_PAGES];
     size_t sent, settled; /* pages, in all */
 } sum_log;
 
-void sum_log_open(sum_log *log, session *s, uint32_t size, uint32_t bands, sum_reader reader);
+void sum_log_open(sum_log *log, session *s, uint32_t size, word_layout layout, sum_reader reader);
 void sum_log_close(sum_log *log);
 
 /* Sets aside entries for the next launch, and returns where the first begins. */

@@ -8,7 +8,8 @@
 static cl_mem upload_twiddles(transform *t, pass_kind kind, pass_shape pass, uint32_t rows_before,
                               uint32_t records) {
     const arithmetic *numbers = t->plan.numbers;
-    const record_layout layout = pass_record(numbers, kind, pass.stages, rows_before);
+    record_layout layout = pass_record(numbers, kind, pass.stages, rows_before);
+    layout.is_twisted = t->plan.is_negacyclic;
     const size_t length = record_length(layout), size = length * numbers->twiddle_bytes;
     auto_free root_index *roots = allocate(length, sizeof *roots);
     auto_free char *table = allocate(records, size);
@@ -74,8 +75,7 @@ void transform_open(transform *t, session *s, const device_plan *plan, const pla
     t->row_twiddles = upload_twiddles(t, ROW_PASS, plan->rows, rows, plan_row_records(plan));
     t->weights = upload_weights(t);
     t->factors = upload_factors(t);
-    sum_log_open(&t->sums, s, problem->members ? BATCH_SUM_LOG_SIZE : SUM_LOG_SIZE, layout.bands,
-                 reader);
+    sum_log_open(&t->sums, s, problem->members ? BATCH_SUM_LOG_SIZE : SUM_LOG_SIZE, layout, reader);
     t->data = session_buffer(s, matrices * plan_spectrum_bytes(&t->plan), NULL);
     t->status = session_buffer(s, sizeof(device_status), NULL);
 
@@ -163,7 +163,7 @@ static void square_spectrum(transform *t) {
 
 /* Moves a run on by `times` squarings, and returns the adjustment for a launch of them. */
 static adjustment advance(const transform *t, squaring_run *run, uint32_t times) {
-    const modulus m = {t->layout.exponent};
+    const modulus m = {t->layout.exponent, t->layout.is_negacyclic};
     const uint32_t first_shift = shift_after_squarings(run->shift, 1, m);
     adjustment adjust = run->minus_two ? minus_two_at(t->layout, first_shift) : (adjustment){0};
     for (uint32_t i = 0; run->triplings && i < times; i++)

@@ -2,10 +2,33 @@
 
 #include <string.h>
 
+device_plan plan_for_modulus(device_plan plan, modulus m, bool checks_sums) {
+    plan.is_negacyclic = m.is_plus_one;
+    plan.wide_prime = m.is_plus_one && checks_sums ? wide_prime_for(m, plan_length(&plan)) : 0;
+    return plan;
+}
+
 word_layout layout_of(const device_plan *plan, uint32_t exponent) {
-    return (word_layout){plan->numbers,     exponent,
-                         plan_length(plan), radices_length(plan->columns.stages),
-                         plan_bands(plan),  plan_first_word(plan)};
+    const modulus m = {exponent, plan->is_negacyclic};
+    return (word_layout){.numbers = plan->numbers,
+                         .exponent = exponent,
+                         .words = plan_length(plan),
+                         .height = radices_length(plan->columns.stages),
+                         .bands = plan_bands(plan),
+                         .first_word = plan_first_word(plan),
+                         .is_negacyclic = plan->is_negacyclic,
+                         .field = check_field_of(m, plan_length(plan), plan->wide_prime)};
+}
+
+static modulus modulus_of(word_layout layout) {
+    return (modulus){layout.exponent, layout.is_negacyclic};
+}
+
+static int sign_at(word_layout layout, uint32_t position) {
+    if (!layout.is_negacyclic) return 1;
+    const uint32_t apart = layout.words / layers_of(layout.numbers, layout.words);
+    const uint32_t further = position < layout.first_word ? position + layout.words : position;
+    return (further / apart - layout.first_word / apart) % 2 ? -1 : 1;
 }
 
 size_t layout_carry_bytes(word_layout layout) {
@@ -78,6 +101,32 @@ static inline uint32_t next_size(size_walk *walk) {
     return walk->short_bits + is_long;
 }
 
+static inline int64_t with_sign(int64_t x, int sign) {
+    return (int64_t)((uint64_t)x * (uint64_t)sign);
+}
+
+/* The words from this one up to the end of its band's row, which have one sign and one pending
+ * carry. */
+typedef struct {
+    uint32_t position, end;
+    int sign;
+} word_run;
+
+static word_run run_from(word_layout layout, uint32_t word) {
+    const uint32_t position = position_of(layout, word), size = band_words(layout);
+    return (word_run){position, SMALLER(word + size - position % size, layout.words),
+                      sign_at(layout, position)};
+}
+
+static void give_signs(word_layout layout, void *image) {
+    const bool wide = has_wide_digits(layout);
+    for (uint32_t word = 0; word < layout.words;) {
+        word_run run = run_from(layout, word);
+        for (; word < run.end; word++, run.position++)
+            set_digit(image, run.position, wide, run.sign * get_digit(image, run.position, wide));
+    }
+}
+
 void words_from_residue(word_layout layout, void *image, const mpz_t value) {
     const bool wide = has_wide_digits(layout);
     const mp_limb_t *limbs = mpz_limbs_read(value);
@@ -96,13 +145,14 @@ void words_from_residue(word_layout layout, void *image, const mpz_t value) {
         carry = borrow;
         start += bits;
     }
+    if (layout.is_negacyclic) carry = -carry - mpz_tstbit(value, layout.exponent);
     set_digit(image, layout.first_word, wide, get_digit(image, layout.first_word, wide) + carry);
+    if (layout.is_negacyclic) give_signs(layout, image);
     memset((char *)image + digit_bytes(layout), 0, layout_carry_bytes(layout));
 }
 
 void words_to_residue(word_layout layout, mpz_t value, const void *image) {
     const bool wide = has_wide_digits(layout);
-    const uint32_t run = band_words(layout);
     const mp_size_t limb_count = (mp_size_t)(layout.exponent / 64) + 1;
     mp_limb_t *limb = mpz_limbs_write(value, limb_count);
     size_walk walk = first_size(layout);
@@ -111,12 +161,13 @@ void words_to_residue(word_layout layout, mpz_t value, const void *image) {
     int64_t carry = 0;
 
     for (uint32_t word = 0; word < layout.words;) {
-        uint32_t position = position_of(layout, word);
-        const uint32_t end = SMALLER(word + run - position % run, layout.words);
-        carry = wrapping_sum(carry, pending_carry(layout, image, position));
-        for (; word < end; word++) {
+        word_run run = run_from(layout, word);
+        carry =
+            wrapping_sum(carry, with_sign(pending_carry(layout, image, run.position), run.sign));
+        for (; word < run.end; word++) {
             const uint32_t bits = next_size(&walk);
-            carry = wrapping_sum(carry, get_digit(image, position++, wide));
+            carry =
+                wrapping_sum(carry, with_sign(get_digit(image, run.position++, wide), run.sign));
             const uint64_t field = low_bits((uint64_t)carry, bits);
             carry >>= bits;
             *limb = buffer |= field << buffered;
@@ -129,7 +180,7 @@ void words_to_residue(word_layout layout, mpz_t value, const void *image) {
     }
     *limb = buffer;
     mpz_limbs_finish(value, limb_count);
-    residue_add(value, carry, (modulus){layout.exponent});
+    residue_add(value, with_sign(carry, layout.is_negacyclic ? -1 : 1), modulus_of(layout));
 }
 
 static uint64_t word_start(word_layout layout, uint64_t word) {
@@ -154,44 +205,47 @@ void words_to_window(word_layout layout, mpz_t window, const void *image, uint32
     mpz_fdiv_r_2exp(window, window, count);
 }
 
-/* With s(j) the bit at which word j starts, its factor in the check is u(j) = 2^s(j) / r^(p j). A
- * pending carry has left the word before, and so counts r^p times that.
+/* With s(j) the bit at which word j starts, its factor in the check is u(j) = 2^s(j) step^j. A
+ * pending carry has left the word before, and so counts 1 / step times that.
  *
- * The sum with the plain factors 2^s(j) is the value plus some k (2^p - 1), and its lowest 64 bits
- * give k. Both sums go by Horner's rule, which leaves them divided by the factor of word n. */
+ * The sum with the plain factors 2^s(j) is the value plus some k M, and its lowest 64 bits give k.
+ * Both sums go by Horner's rule, which leaves them divided by the factor of word n. In the first,
+ * that is 1, or -1 modulo 2^p + 1. */
 small_residue words_sum(word_layout layout, const void *image, const mpz_t value) {
     const bool wide = has_wide_digits(layout);
-    const uint32_t run = band_words(layout), p = layout.exponent;
+    const check_field f = layout.field;
+    const int wrap = layout.is_negacyclic ? -1 : 1;
     size_walk walk = first_size(layout);
-    const small_residue r_to_p = root_of_two_power(layout.words, p);
-    small_residue plain_step[2], step[2]; /* for a short word and a long one */
+    const int64_t back = field_power(f, f.step, -1);
+    int64_t plain_step[2], step[2]; /* for a short word and a long one */
     for (uint32_t is_long = 0; is_long < 2; is_long++) {
-        plain_step[is_long] = root_of_two_power(1, -(int64_t)(walk.short_bits + is_long));
-        step[is_long] = mod_q(plain_step[is_long] * r_to_p);
+        const int64_t bits = walk.short_bits + is_long;
+        plain_step[is_long] = root_of_two_power(1, -bits);
+        step[is_long] = in_field(f, field_power(f, 2, -bits) * back);
     }
 
     int64_t sum = 0, plain_sum = 0;
     uint64_t lowest_bits = 0;
     for (uint32_t word = 0, start = 0; word < layout.words;) {
-        uint32_t position = position_of(layout, word);
-        const uint32_t end = SMALLER(word + run - position % run, layout.words);
-        const int64_t carry = pending_carry(layout, image, position);
-        sum += mod_q(mod_q(carry) * r_to_p);
+        word_run run = run_from(layout, word);
+        const int64_t carry = with_sign(pending_carry(layout, image, run.position), run.sign);
+        sum += in_field(f, in_field(f, carry) * back);
         plain_sum += mod_q(carry);
         if (start < 64) lowest_bits += (uint64_t)carry << start;
-        for (; word < end; word++) {
-            const int64_t digit = get_digit(image, position++, wide);
+        for (; word < run.end; word++) {
+            const int64_t digit = with_sign(get_digit(image, run.position++, wide), run.sign);
             const uint32_t bits = next_size(&walk), is_long = bits - walk.short_bits;
-            sum = (sum + digit % CHECK_PRIME) * step[is_long] % CHECK_PRIME;
+            sum = remainder_by(f, (sum + remainder_by(f, digit)) * step[is_long]);
             plain_sum = (plain_sum + digit % CHECK_PRIME) * plain_step[is_long] % CHECK_PRIME;
             if (start < 64) lowest_bits += (uint64_t)digit << start;
             start += bits;
         }
     }
-    const small_residue k = mod_q((int64_t)(residue_low_bits(value) - lowest_bits));
-    const small_residue m_mod_q = mersenne_mod_q(p);
-    const bool agrees = mod_q(plain_sum * (m_mod_q + 1) - k * m_mod_q) == integer_mod_q(value);
-    return agrees ? mod_q(sum) : NO_SUM;
+    const small_residue k =
+        mod_q(with_sign((int64_t)(residue_low_bits(value) - lowest_bits), wrap));
+    const small_residue m_mod_q = modulus_mod_q(modulus_of(layout));
+    const bool agrees = mod_q(plain_sum * (m_mod_q + wrap) - k * m_mod_q) == integer_mod_q(value);
+    return agrees ? in_field(f, wrap * sum) : NO_SUM;
 }
 
 adjustment minus_two_at(word_layout layout, uint32_t shift) {

@@ -5,10 +5,12 @@
  *
  * A register (kernels/passes/registers.cl) is n signed digits, then the pending carries in 64 bits
  * each. The digits are in the matrix's order: word 0 is at position `first_word`, and the others
- * follow it, wrapping round at the end.
+ * follow it, wrapping round at the end. Modulo 2^p + 1, they change sign at each of the matrix's
+ * seams (kernels/passes/cells.cl).
  */
 #pragma once
 
+#include "engine/device/check_field.h"
 #include "engine/plan/plan.h"
 
 typedef struct {
@@ -16,7 +18,12 @@ typedef struct {
     uint32_t exponent, words;
     uint32_t height, bands;
     uint32_t first_word;
+    bool is_negacyclic;
+    check_field field;
 } word_layout;
+
+/* Sets the members of a plan that depend on the number. */
+device_plan plan_for_modulus(device_plan plan, modulus m, bool checks_sums);
 
 word_layout layout_of(const device_plan *plan, uint32_t exponent);
 size_t layout_carry_bytes(word_layout layout);

@@ -47,13 +47,19 @@ uint32_t plan_first_word(const device_plan *plan) {
     return 2 * element;
 }
 
+/* In each layer, a cyclic transform has one or two rows that are their own mirrors, and a
+ * negacyclic one has one or none. */
+static uint32_t mirrored_pairs(const device_plan *plan, uint32_t rows) {
+    const uint32_t layers = layers_of(plan->numbers, rows);
+    return layers * ((rows / layers - plan->is_negacyclic) / 2 + 1);
+}
+
 uint32_t plan_slabs(const device_plan *plan) {
-    const uint32_t height = radices_length(plan->columns.stages);
-    return height / 2 + layers_of(plan->numbers, height);
+    return mirrored_pairs(plan, radices_length(plan->columns.stages));
 }
 
 uint32_t plan_row_pairs(const device_plan *plan) {
-    return plan_row_count(plan) / 2 + layers_of(plan->numbers, plan_row_count(plan));
+    return mirrored_pairs(plan, plan_row_count(plan));
 }
 
 uint32_t plan_slab_row_tasks(const device_plan *plan) {
@@ -231,7 +237,7 @@ record_layout pass_record(const arithmetic *numbers, pass_kind kind, radices sta
                           uint32_t rows_before) {
     return (record_layout){stages, rows_before / layers_of(numbers, rows_before),
                            layers_of(numbers, stages.first),
-                           numbers->lists_column_twiddles && kind == COLUMN_PASS};
+                           numbers->lists_column_twiddles && kind == COLUMN_PASS, false};
 }
 
 uint32_t pass_threads(pass_kind kind, pass_shape pass, uint32_t threads) {

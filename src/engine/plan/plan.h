@@ -33,6 +33,10 @@ typedef struct {
     uint32_t threads;
     uint32_t groups_per_unit;
     pass_shape columns, middle, rows; /* middle.width is 0 if two axes are enough */
+
+    /* A plan is chosen alike for 2^p - 1 and 2^p + 1. These are set once it is known for which. */
+    bool is_negacyclic;
+    uint32_t wide_prime; /* of the exact check, or 0 for the usual one */
 } device_plan;
 
 static inline bool has_form(const arithmetic *numbers, plan_form form) {

@@ -126,9 +126,9 @@ static void propose_in_setting(const cost_setting *setting, shortlist *list) {
             }
             const double cost =
                 columns.cost + middle.cost + rows.cost + slab_cost(setting, axes[c].length);
-            device_plan plan = {
-                setting->numbers, setting->form, setting->threads, setting->groups_per_unit,
-                columns.shape,    middle.shape,  rows.shape};
+            device_plan plan = {setting->numbers,         setting->form, setting->threads,
+                                setting->groups_per_unit, columns.shape, middle.shape,
+                                .rows = rows.shape};
             if (cost == INFINITY || plan_fault(&plan) || !plan_fits(&plan, setting->limits))
                 continue;
             add_streaming_marks(&plan, setting->limits);

@@ -1,6 +1,7 @@
 #include "engine/setup/resolve.h"
 
 #include "engine/arithmetic/lengths.h"
+#include "engine/device/check_field.h"
 
 const arithmetic *arithmetic_named(const engine_preferences *preferences) {
     device_plan plan;
@@ -75,6 +76,13 @@ bool request_resolve(const engine_request *request, resolved_request *r, failure
     if (problem->slots) r->words = resolved_length_for_sums(r, p, problem->terms, why);
     if (!r->words) return false;
     if (problem->is_brief) r->words = length_quick_to_build(r->numbers, r->words, p);
+    while (problem->modulus.is_plus_one && !problem->skips_check &&
+           !wide_prime_for(problem->modulus, r->words)) {
+        r->words = length_after(r->numbers, r->words);
+        if (!r->words || length_min_exponent(r->words) > p)
+            return fail_job(why, "no length allows the exact check of %s",
+                            modulus_name(problem->modulus).text);
+    }
     if (r->given.threads && plan_length(&r->given) != r->words) r->given.threads = 0;
     if (request->ruled_out.never_wait || problem->is_brief) {
         r->is_form_given = true;

@@ -45,7 +45,8 @@ static ending dismiss(trial_pool *pool, size_t index) {
 /* A device in exclusive mode admits only one helper, so those that cannot open it are dismissed. */
 bool pool_open(trial_pool *pool, const device_info *device, const plan_limits *limits,
                uint32_t exponent, failure *why) {
-    const helper_order order = {{.problem.modulus = {exponent}}, true, .limits = *limits};
+    const helper_order order = {
+        {.problem.modulus = mersenne_number(exponent)}, true, .limits = *limits};
     *pool = (trial_pool){0};
     const size_t wanted = helpers_wanted(device);
     while (pool->count < wanted && helper_start(&pool->helpers[pool->count], device, order, why))

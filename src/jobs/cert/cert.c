@@ -46,7 +46,7 @@ static bool read_line(line_fields fields, assignment *job, failure *why) {
     uint64_t squarings = 0;
     if (job->prior.terms[0] || job->prior.terms[1] || job->prior.has_bad_terms)
         return fail_input(why, "a Cert has no P-1; drop the bounds in front of it");
-    if (!read_mersenne(fields, job, why)) return false;
+    if (!read_number_fields(fields, job, why)) return false;
     if (fields.count != 5 || !parse_whole(fields.text[4], &squarings) || squarings == 0 ||
         squarings > job->modulus.exponent || job->modulus.exponent == 2)
         return fail_input(why,

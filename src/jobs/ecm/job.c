@@ -31,7 +31,7 @@ static bool read_sigma(const char *text, uint64_t least, uint64_t *sigma, failur
 /* 1,2,p,-1, B1 [, B2 [, curves [, sigma]]] */
 static bool read_line(line_fields fields, assignment *job, failure *why) {
     uint64_t *terms = job->terms;
-    if (!read_mersenne(fields, job, why) || !check_for_bare_factor(fields, 5, job, why))
+    if (!read_number_fields(fields, job, why) || !check_for_bare_factor(fields, 5, job, why))
         return false;
     if (fields.count < 5 || fields.count > 8)
         return fail_input(why, "an ECM line goes 1,2,p,-1,B1, and perhaps B2, the number of curves "
@@ -135,7 +135,7 @@ static json_t *answer_of(const assignment *job, const ecm_order *order, const ec
     const bounds reached = bounds_reached(order, found);
     json_t *answer = json_object();
     json_put_text(answer, "status", found->stage ? "F" : "NF");
-    json_put(answer, "exponent", json_integer(job->modulus.exponent));
+    number_put(answer, job->modulus);
     json_put_text(answer, "worktype", ECM_JOB.worktypes[0]);
     if (found->stage) json_put(answer, "factors", factors_json(found->factors.text));
     json_put(answer, "b1", json_integer((json_int_t)reached.b1));
@@ -209,7 +209,7 @@ const job_kind ECM_JOB = {
     .forms = (const line_form[]){{"ECM2", read_line, 0}, {"ECM", read_line, 0}, {0}},
     .term_names = {"b1", "b2", "curves", "sigma", "edwards_sigma"},
     .takes_factors = true,
-    .exponents = {.may_be_composite = true},
+    .exponents = {.may_be_composite = true, .takes_plus_one = true},
     .seeks_factors = true,
     .check = check,
     .squarings = squarings,

@@ -88,10 +88,9 @@ const sequence LL_SEQUENCE = {LL_MEMBERS(1), .load = load, .collect = collect};
 
 /* Shifts that differ go on differing, since each step doubles both modulo a prime. */
 static void load_twins(cursor *c, const test_state *state) {
-    const uint32_t p = state->modulus.exponent;
     register_load(c, VALUE, state->residues[VALUE], state->shift);
     register_load(c, TWIN, state->residues[VALUE],
-                  (uint32_t)((state->shift + 1 + host_random() % (p - 1)) % p));
+                  shift_other_than(state->shift, host_random(), state->modulus));
 }
 
 static reading collect_twins(const cursor *c, bool is_whole, test_state *state) {
@@ -119,7 +118,7 @@ const sequence TWIN_LL_SEQUENCE = {LL_MEMBERS(2), .load = load_twins, .collect =
  * writes p as 1,2,p,-1. */
 static bool read_line(line_fields fields, assignment *job, failure *why) {
     if (fields.count > 3 && strcmp(fields.text[0], "1") == 0 && strcmp(fields.text[1], "2") == 0) {
-        if (!read_mersenne(fields, job, why)) return false;
+        if (!read_number_fields(fields, job, why)) return false;
         fields.count -= 3;
         fields.text[3] = fields.text[2];
         memmove(fields.text, fields.text + 3, fields.count * sizeof *fields.text);
@@ -158,7 +157,7 @@ static run_outcome run(const job_context *context, job_result *result, pending_j
     const verdict *v = &end.verdict;
     *result = (job_result){json_object(), .summary = verdict_text(v), .length = end.length};
     json_put_text(result->answer, "status", v->is_prime ? "P" : "C");
-    json_put(result->answer, "exponent", json_integer(context->job->modulus.exponent));
+    number_put(result->answer, context->job->modulus);
     json_put_text(result->answer, "worktype", LL_JOB.worktypes[0]);
     if (!v->is_prime)
         json_put_text(result->answer, "res64", label_of("%016" PRIX64, v->res64).text);

@@ -2,6 +2,7 @@
 
 #include "base/task.h"
 #include "factoring/primes.h"
+#include "mersenne/factors.h"
 
 #include <math.h>
 #include <string.h>
@@ -62,19 +63,19 @@ static uint64_t second_stage(attempt *a) {
 
 /* If one prime reveals all the factors at once, the next try takes that prime first. If the base
  * has the same order modulo them all, the next try has another; 2 would be such a one. */
-static bool find_divisor(mpz_t divisor, attempt a, uint32_t p) {
+static bool find_divisor(mpz_t divisor, attempt a, uint64_t known) {
     mpz_srcptr number = a.number;
     mpz_t start;
     mpz_inits(a.x, a.divisor, NULL);
     mpz_init_set_ui(start, 3);
-    uint64_t power = 2 * (uint64_t)p;
+    uint64_t power = known;
     bool is_found = false;
     for (unsigned tries = 1; tries <= MOST_TRIES && power && !is_found; tries++) {
         mpz_powm(start, start, MPZ_OF(power), number);
         mpz_set(a.x, start);
         if (reveals(&a, start)) {
             mpz_set_ui(start, 2 * tries + 3);
-            power = 2 * (uint64_t)p;
+            power = known;
         } else {
             power = first_stage(&a);
             if (!power) power = second_stage(&a);
@@ -87,7 +88,7 @@ static bool find_divisor(mpz_t divisor, attempt a, uint32_t p) {
 }
 
 typedef struct {
-    uint32_t p;
+    uint64_t known; /* the part of f - 1 */
     bounds bounds;
 } finder;
 
@@ -95,19 +96,19 @@ typedef struct {
  * widened thus reveal whatever it did. */
 static bool part(mpz_t divisor, const mpz_t number, const void *context) {
     const finder *f = context;
-    const uint32_t p = f->p;
     const uint64_t b1 = f->bounds.b1, b2 = f->bounds.b2;
     const uint64_t reach = SMALLER(b2 + MOST_OVERREACH, GREATEST_PRIME);
     const attempt as_given = {number, b1, b2, .greatest_power = b1},
                   widened = {number, LARGER(b1, (uint64_t)sqrt((double)reach)), reach,
                              .greatest_power = SMALLER(b1 * reach, UINT64_MAX / GREATEST_PRIME)};
-    return find_divisor(divisor, as_given, p) || (b2 > b1 && find_divisor(divisor, widened, p));
+    return find_divisor(divisor, as_given, f->known) ||
+           (b2 > b1 && find_divisor(divisor, widened, f->known));
 }
 
-factor_list split_factor(const mpz_t found, uint32_t p, uint64_t b1, uint64_t b2) {
+factor_list split_factor(const mpz_t found, modulus m, uint64_t b1, uint64_t b2) {
     factor_list list = {0};
     factor_list_add(&list, found);
-    factor_list_split(&list, part, &(finder){p, {b1, b2}});
+    factor_list_split(&list, part, &(finder){factors_known_part(m), {b1, b2}});
     return list;
 }
 
@@ -128,7 +129,7 @@ static void compute(void *data) {
     cofactor_value(cofactor, s->modulus, s->known);
     mpz_gcd(common, s->value, cofactor);
     auto_factor_list parts = {0};
-    if (mpz_cmp_ui(common, 1) > 0) parts = split_factor(common, s->modulus.exponent, s->b1, s->b2);
+    if (mpz_cmp_ui(common, 1) > 0) parts = split_factor(common, s->modulus, s->b1, s->b2);
     s->is_sound = factor_list_write(&parts, s->modulus, cofactor, &s->found);
 }
 

@@ -6,7 +6,7 @@
 
 /* Parts the factors that one gcd has found together, by running P-1 again modulo their product,
  * with a gcd after every prime. Their product is `found`, and the least comes first. */
-factor_list split_factor(const mpz_t found, uint32_t p, uint64_t b1, uint64_t b2);
+factor_list split_factor(const mpz_t found, modulus m, uint64_t b1, uint64_t b2);
 
 typedef struct factor_search factor_search;
 

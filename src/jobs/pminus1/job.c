@@ -33,7 +33,7 @@ static bool read_pfactor(line_fields fields, assignment *job, failure *why) {
         job->tests_saved = is_tested ? 1 : FIRST_TESTS_SAVED;
         return is_valid;
     }
-    if (!read_mersenne(fields, job, why) || !check_for_bare_factor(fields, 4, job, why))
+    if (!read_number_fields(fields, job, why) || !check_for_bare_factor(fields, 4, job, why))
         return false;
     if (fields.count > 6)
         return fail_input(why,
@@ -49,7 +49,7 @@ static bool read_pminus1(line_fields fields, assignment *job, failure *why) {
     uint64_t *terms = job->terms;
     if (terms[B1_TERM] || terms[B2_TERM])
         return fail_input(why, "a Pminus1 line has its own bounds; drop those in front of it");
-    if (!read_mersenne(fields, job, why) || !check_for_bare_factor(fields, 6, job, why))
+    if (!read_number_fields(fields, job, why) || !check_for_bare_factor(fields, 6, job, why))
         return false;
     if (fields.count < 6 || fields.count > 8)
         return fail_input(why, "a Pminus1 line goes 1,2,p,-1,B1,B2, and perhaps the bits factored "
@@ -87,7 +87,8 @@ bool pminus1_read_bounds(char *text, uint64_t *terms, failure *why) {
 
 static bool check(const assignment *job, const run_options *options, failure *why) {
     (void)options;
-    return job->modulus.exponent != 2 || fail_input(why, "P-1 needs an exponent above 2");
+    return !is_power_of_three(job->modulus) ||
+           fail_input(why, "P-1 needs an exponent above %u", job->modulus.exponent);
 }
 
 static uint32_t squarings(const assignment *job) {
@@ -141,7 +142,7 @@ static bool reaches_b2(const pending_gcds *p, const pminus1_finding *found, bool
 static json_t *answer_of(const assignment *job, const pminus1_finding *found, bool has_b2) {
     json_t *answer = json_object();
     json_put_text(answer, "status", found->factors[0] ? "F" : "NF");
-    json_put(answer, "exponent", json_integer(job->modulus.exponent));
+    number_put(answer, job->modulus);
     json_put_text(answer, "worktype", PMINUS1_JOB.worktypes[0]);
     if (found->factors[0]) json_put(answer, "factors", factors_json(found->factors));
     if (job->factors[0]) json_put(answer, "known-factors", factors_json(job->factors));
@@ -216,7 +217,7 @@ static run_outcome run(const job_context *context, job_result *result, pending_j
     (void)result;
     const assignment *job = context->job;
     if (!context->main_claim) return run_on_device(context, pending, why);
-    if (job->modulus.exponent == 2) return RUN_DECLINED;
+    if (is_power_of_three(job->modulus)) return RUN_DECLINED;
     if (!context->options->factors_first) {
         log_note("P-1 factoring is still owed on %s; it is tested anyway, since pminus1_first is "
                  "turned off",
@@ -257,7 +258,7 @@ const job_kind PMINUS1_JOB = {
     .forms = (const line_form[]){{"Pfactor", read_pfactor, 0}, {"Pminus1", read_pminus1, 0}, {0}},
     .term_names = {"b1", "b2", "b2_start"},
     .takes_factors = true,
-    .exponents = {.may_be_composite = true},
+    .exponents = {.may_be_composite = true, .takes_plus_one = true},
     .seeks_factors = true,
     .check = check,
     .squarings = squarings,

@@ -71,8 +71,7 @@ static run_outcome run_stage1(stage_setting s, uint64_t b1, stage1_result *resul
     stage1 stage;
     test_result ended;
     stop_allow_exit();
-    const bool is_open =
-        stage1_open(&stage, c->modulus.exponent, result->b1, b1, result->value, s.why);
+    const bool is_open = stage1_open(&stage, c->modulus, result->b1, b1, result->value, s.why);
     stop_forbid_exit();
     s.options.engine.problem.slots = STAGE1_SLOTS;
     const run_outcome outcome =

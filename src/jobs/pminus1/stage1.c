@@ -2,6 +2,7 @@
 
 #include "engine/factoring.h"
 #include "factoring/primes.h"
+#include "mersenne/factors.h"
 #include "mersenne/run/runner.h"
 
 enum { CHECKED_BLOCKS = 200, MOST_HALVINGS = 5 };
@@ -150,7 +151,7 @@ static step conclude(runner *r, verdict *v) {
     return STEP_DONE;
 }
 
-bool stage1_open(stage1 *s, uint32_t p, uint64_t from, uint64_t b1, mpz_t value, failure *why) {
+bool stage1_open(stage1 *s, modulus m, uint64_t from, uint64_t b1, mpz_t value, failure *why) {
     *s = (stage1){.sequence = {.name = "P-1 stage 1",
                                .stage = s,
                                .start = start,
@@ -172,7 +173,7 @@ bool stage1_open(stage1 *s, uint32_t p, uint64_t from, uint64_t b1, mpz_t value,
                   .value = value,
                   .extends = from != 0};
     mpz_inits(s->exponent, s->sum, NULL);
-    return smooth_exponent(s->exponent, 2 * p, from, b1, why);
+    return smooth_exponent(s->exponent, factors_known_part(m), from, b1, why);
 }
 
 void stage1_close(stage1 *s) { mpz_clears(s->exponent, s->sum, NULL); }

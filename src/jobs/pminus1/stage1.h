@@ -20,7 +20,7 @@ typedef struct {
 } stage1;
 
 /* `from` is the bound that `value` has, or 0. Close it even after a failure. */
-bool stage1_open(stage1 *s, uint32_t p, uint64_t from, uint64_t b1, mpz_t value, failure *why);
+bool stage1_open(stage1 *s, modulus m, uint64_t from, uint64_t b1, mpz_t value, failure *why);
 void stage1_close(stage1 *s);
 
 /* Whether going on from the earlier result is quicker than starting afresh. */

@@ -9,6 +9,8 @@
 
 #include <string.h>
 
+enum { LEAST_PLUS_ONE_EXPONENT = 128 };
+
 static void lower_power(runner *r, uint32_t power, const char *reason) {
     if (power >= r->good.history.proof_power) return;
     if (power > 0) {
@@ -46,6 +48,12 @@ static bool reserve_room(runner *r, bool is_new) {
     return true;
 }
 
+/* Modulo a short 2^p + 1, a value might be 2^p, which a proof cannot hold. */
+bool proof_is_possible(modulus m) {
+    return proof_greatest_power(m.exponent) > 0 && !is_power_of_three(m) &&
+           (!m.is_plus_one || m.exponent >= LEAST_PLUS_ONE_EXPONENT);
+}
+
 bool proof_choose_power(runner *r, bool is_new) {
     const uint32_t p = r->good.modulus.exponent;
     const int asked = r->options->proof_power;
@@ -56,7 +64,8 @@ bool proof_choose_power(runner *r, bool is_new) {
     }
     if (!proof_open_points(r, is_new)) return false;
     if (asked != CHOOSE_FOR_ME) r->good.history.proof_power = (uint32_t)asked;
-    lower_power(r, proof_greatest_power(p), "the exponent is too small");
+    lower_power(r, proof_is_possible(r->good.modulus) ? proof_greatest_power(p) : 0,
+                "the exponent is too small");
     lower_power(r,
                 repair_affordable_power(&r->points, r->good.history.proof_power, r->good.iteration),
                 "too many of the earlier points are missing");
@@ -135,15 +144,19 @@ static bool have_same_contents(const char *a, const char *b) {
            memcmp(first.data, second.data, first.size) == 0;
 }
 
-/* Another proof may have the name already, such as that of a cofactor. */
+/* Another proof may have the name already, such as that of a cofactor. Those of 2^p + 1 lie
+ * where AutoPrimeNet does not look. */
 bool proof_publish(const claim *c, const json_t *notes, failure *why) {
     const path built = claim_proof_file(c);
     const int power = (int)json_number_in(notes, "proof_power");
     if (!power || file_is_missing(built.text)) return true;
-    const label stem = label_of(PROOF_FOLDER "/%u-%d", c->modulus.exponent, power);
+    const modulus m = c->modulus;
+    const char *folder = m.is_plus_one ? PROOF_FOLDER "/plus-one" : PROOF_FOLDER;
+    const label stem =
+        label_of("%s/%s-%d", folder, (is_fermat(m) ? modulus_name(m) : modulus_key(m)).text, power);
     path published = path_of("%s.proof", stem.text);
     for (unsigned n = 2;
          file_exists(published.text) && !have_same_contents(built.text, published.text); n++)
         published = path_of("%s-%u.proof", stem.text, n);
-    return folder_create(PROOF_FOLDER, why) && file_move(built.text, published.text, why);
+    return folder_create(folder, why) && file_move(built.text, published.text, why);
 }

@@ -9,4 +9,6 @@ bool proof_choose_power(runner *r, bool is_new);
 step proof_finish(runner *r, label *md5);
 
 /* Moves a finished proof into PROOF_FOLDER. */
+bool proof_is_possible(modulus m);
+
 bool proof_publish(const claim *c, const json_t *notes, failure *why);

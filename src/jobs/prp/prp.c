@@ -15,14 +15,21 @@
 
 enum { RESIDUE_TERM };
 
-/* What a PRP test reports. The numbers are PrimeNet's; only double checks of old results ask for
- * the last three. */
+/* What a PRP test reports, with x(i) = 3^(2^i). The numbers are PrimeNet's. Only Pepin's test and
+ * double checks of old results ask for the last three. */
 enum {
     RESIDUE_USUAL,           /* 3^(M - 1): type 1, or type 5 with known factors */
-    RESIDUE_EULER = 2,       /* 3^((M - 1) / 2) = x(p - 1) / 3 */
+    RESIDUE_EULER = 2,       /* 3^((M - 1) / 2): x(p - 1), or for 2^p - 1 a third of that */
     RESIDUE_LAST_VALUE = 3,  /* x(p) */
     RESIDUE_BEFORE_LAST = 4, /* x(p - 1) */
 };
+
+/* A Fermat number is prime exactly if that second residue is -1. */
+static bool is_pepin_test(const assignment *job) {
+    return is_fermat(job->modulus) && job->terms[RESIDUE_TERM] == RESIDUE_EULER;
+}
+
+void prp_make_pepin_test(assignment *job) { job->terms[RESIDUE_TERM] = RESIDUE_EULER; }
 
 static bool start(test_state *state, const assignment *job, failure *why) {
     (void)job, (void)why;
@@ -71,8 +78,12 @@ static step import(runner *r) {
         r, &(importer){FOREIGN_PRP, check_imported, "its residue does not match"});
 }
 
-/* As M = 1 mod 3, adding it at most twice gives a multiple of 3. */
-static void divide_by_three(mpz_t x, const mpz_t number) {
+/* From 3^(2^p) or its root, to the power that the test is about. Modulo 2^p + 1 it is that already.
+ * Otherwise M = 1 mod 3, and adding it at most twice gives a multiple of 3. */
+static void drop_extra_three(mpz_t x, modulus m) {
+    if (m.is_plus_one) return;
+    AUTO_INTEGER(number);
+    modulus_value(number, m);
     mpz_addmul_ui(x, number, mpz_cdiv_ui(x, 3));
     mpz_divexact_ui(x, x, 3);
 }
@@ -87,6 +98,7 @@ static bool cofactor_is_probable_prime(const mpz_t residue, const mpz_t number, 
     mpz_set_ui(expected, 3);
     factors_multiply(factors, m, known);
     mpz_divexact(cofactor, number, known);
+    if (mpz_divisible_ui_p(cofactor, 3)) return mpz_cmp_ui(cofactor, 3) == 0;
     mpz_sub_ui(known, known, 1);
     mpz_powm(expected, expected, known, cofactor);
     return mpz_congruent_p(residue, expected, cofactor);
@@ -98,8 +110,8 @@ verdict prp_verdict(modulus m, const mpz_t last, const char *factors) {
     AUTO_INTEGER(number);
     mpz_set(residue, last);
     modulus_value(number, m);
-    divide_by_three(residue, number); /* x(p) / 9 = 3^(M - 1) */
-    divide_by_three(residue, number);
+    drop_extra_three(residue, m); /* x(p) / 9 = 3^(M - 1) */
+    drop_extra_three(residue, m);
     v.is_prime = cofactor_is_probable_prime(residue, number, m, factors);
     verdict_quote(&v, residue);
     return v;
@@ -109,11 +121,9 @@ verdict prp_verdict(modulus m, const mpz_t last, const char *factors) {
 static step restate_residue(runner *r, verdict *v) {
     const uint64_t type = r->job->terms[RESIDUE_TERM];
     AUTO_INTEGER(value);
-    AUTO_INTEGER(number);
     mpz_set(value, r->good.residues[VALUE]);
-    modulus_value(number, r->good.modulus);
     const step outcome = type == RESIDUE_LAST_VALUE ? STEP_DONE : find_value_before_last(r, value);
-    if (outcome == STEP_DONE && type == RESIDUE_EULER) divide_by_three(value, number);
+    if (outcome == STEP_DONE && type == RESIDUE_EULER) drop_extra_three(value, r->good.modulus);
     if (outcome == STEP_DONE) verdict_quote(v, value);
     return outcome;
 }
@@ -142,10 +152,10 @@ const sequence PRP_SEQUENCE = {
     .progress_fields = progress_fields,
 };
 
-/* p alone, or 1,2,p,-1 [, factored bits, tests saved [, base, residue type]]; 0 is the default. */
+/* p alone, or 1,2,p,c [, factored bits, tests saved [, base, residue type]]; 0 is the default. */
 static bool read_line(line_fields fields, assignment *job, failure *why) {
     if (fields.count == 1) return exponent_parse(fields.text[0], &job->modulus.exponent, why);
-    if (!read_mersenne(fields, job, why) || !check_for_bare_factor(fields, 4, job, why))
+    if (!read_number_fields(fields, job, why) || !check_for_bare_factor(fields, 4, job, why))
         return false;
     if (fields.count > 8) return fail_input(why, "it has too many fields; " FACTORS_ADVICE);
     for (; fields.count < 8; fields.count++) fields.text[fields.count] = "0";
@@ -167,6 +177,15 @@ static bool read_line(line_fields fields, assignment *job, failure *why) {
     return true;
 }
 
+/* Mlucas's line for Pepin's test. */
+static bool read_fermat_line(line_fields fields, assignment *job, failure *why) {
+    prp_make_pepin_test(job);
+    if (fields.count > 1 || job->factors[0] || !parse_whole(fields.text[0], &(uint64_t){0}))
+        return fail_input(why, "it takes only the number's index, as in Fermat,Test=20");
+    return number_parse(PRP_JOB.exponents, fields.text[0], &(number_form){FERMAT_FORM},
+                        &job->modulus, why);
+}
+
 static bool check(const assignment *job, const run_options *options, failure *why) {
     (void)job;
     return options->proof_power == 0 || folder_check_creatable(PROOF_FOLDER, why);
@@ -176,7 +195,7 @@ static bool check(const assignment *job, const run_options *options, failure *wh
 static json_t *answer_of(const assignment *job, const verdict *v) {
     json_t *answer = json_object();
     json_put_text(answer, "status", v->is_prime ? "P" : "C");
-    json_put(answer, "exponent", json_integer(job->modulus.exponent));
+    number_put(answer, job->modulus);
     if (job->factors[0]) json_put(answer, "known-factors", factors_json(job->factors));
     json_put_text(answer, "worktype", PRP_JOB.worktypes[0]);
     if (v->is_prime && !job->factors[0]) return answer;
@@ -184,7 +203,18 @@ static json_t *answer_of(const assignment *job, const verdict *v) {
     json_put_text(answer, "res64", label_of("%016" PRIX64, v->res64).text);
     json_put(answer, "residue-type", json_integer(type == RESIDUE_USUAL ? usual : type));
     json_put_text(answer, "res2048", v->res2048);
+    if (!is_pepin_test(job)) return answer;
+    json_put(answer, "res35m1", json_integer((json_int_t)v->res35m1));
+    json_put(answer, "res36m1", json_integer((json_int_t)v->res36m1));
     return answer;
+}
+
+static label summary_of(const assignment *job, const verdict *v) {
+    const bool is_cofactor = job->factors[0] && !assignment_is_wagstaff(job);
+    const label text = label_of("%s%s", is_cofactor ? " cofactor " : "", verdict_text(v).text);
+    if (!is_pepin_test(job) || v->is_prime) return text;
+    return label_of("%s, %" PRIu64 " mod 2^35-1, %" PRIu64 " mod 2^36-1", text.text, v->res35m1,
+                    v->res36m1);
 }
 
 static run_outcome run(const job_context *context, job_result *result, pending_job **pending,
@@ -195,18 +225,16 @@ static run_outcome run(const job_context *context, job_result *result, pending_j
     const run_outcome outcome =
         run_test(context->claim, &PRP_SEQUENCE, job, context->run, context->observer, &end, why);
     if (outcome != RUN_FINISHED) return outcome;
+    if (is_power_of_three(job->modulus) && job->factors[0]) end.verdict.is_prime = true; /* 9 / 3 */
     const int power = (int)end.history.proof_power;
-    *result = (job_result){
-        answer_of(job, &end.verdict), json_pack("{si}", "proof_power", power),
-        label_of("%s%s", job->factors[0] ? " cofactor " : "", verdict_text(&end.verdict).text),
-        .length = end.length};
+    *result = (job_result){answer_of(job, &end.verdict), json_pack("{si}", "proof_power", power),
+                           summary_of(job, &end.verdict), .length = end.length};
     result_put_run(result, end.shift, &end.history, GERBICZ_CHECK);
     if (power) {
         json_put(result->answer, "proof",
                  json_pack("{si si si ss}", "version", 2, "power", power, "hashsize", 64, "md5",
                            end.verdict.digest.text));
-    } else if (context->run->proof_power != 0 && job->modulus.exponent % 2 != 0 &&
-               proof_greatest_power(job->modulus.exponent) > 0) {
+    } else if (context->run->proof_power != 0 && proof_is_possible(job->modulus)) {
         result->remark = label_of(", without a proof");
         result->shortfall = label_of(
             "the test of %s has ended without a proof, so only a second test can verify it",
@@ -241,9 +269,13 @@ static bool remove_files(const claim *c, const json_t *notes, const run_options 
 
 const job_kind PRP_JOB = {
     .name = "PRP",
-    .forms = (const line_form[]){{"PRP", read_line, 0}, {"PRPDC", read_line, 0}, {0}},
+    .forms = (const line_form[]){{"PRP", read_line, 0},
+                                 {"PRPDC", read_line, 0},
+                                 {"Fermat,Test", read_fermat_line, 0},
+                                 {0}},
     .term_names = {"residue_type"},
     .takes_factors = true,
+    .exponents = {.takes_plus_one = true},
     .prior = &PMINUS1_JOB,
     .sequence = &PRP_SEQUENCE,
     .check = check,

@@ -84,7 +84,7 @@ static void show(trial *job, const char *activity) {
     const trial_state *state = &job->state;
     mpz_srcptr k = job->search ? search_begun(job->search) : state->searched;
     progress now = {job->context->job->kind->name,
-                    {state->p},
+                    mersenne_number(state->p),
                     (uint32_t)(share_at(job, k) * PROGRESS_STEPS),
                     PROGRESS_STEPS,
                     .activity = activity,
@@ -153,7 +153,7 @@ static bool open_search(trial *job, uint32_t level, failure *why) {
     job->search = search_open(job->state.p, level, &job->context->run->engine.preferences, why);
     if (is_saved) stop_forbid_exit();
     if (job->search)
-        log_detail("%s TF: %s on %s", modulus_name((modulus){job->state.p}).text,
+        log_detail("%s TF: %s on %s", modulus_name(mersenne_number(job->state.p)).text,
                    search_about(job->search)->plan.text, search_about(job->search)->device.text);
     return job->search != NULL;
 }
@@ -216,7 +216,7 @@ static bool conclude(trial_state *state, trial_finding *found, failure *why) {
     factor_list_split(&state->divisors, part_by_curves, NULL);
     for (size_t i = 0; i < state->divisors.count; i++)
         add_once(&primes, state->divisors.factors[i]);
-    const modulus m = {state->p};
+    const modulus m = mersenne_number(state->p);
     return factor_list_write(&primes, m, MPZ_OF(1), &found->factors) || fail_no_factor(m, why);
 }
 
@@ -240,7 +240,7 @@ static run_outcome begin(trial *job, uint32_t low, uint32_t high, failure *why) 
     first_k_above(job->end, state->p, SMALLER(state->high, state->p));
     const double share = is_found ? share_at(job, state->searched) : 0;
     log_note("%s trial factoring of %s from %u to %u bits%s", share > 0 ? "resuming" : "starting",
-             modulus_name((modulus){state->p}).text, state->low, state->high,
+             modulus_name(mersenne_number(state->p)).text, state->low, state->high,
              share > 0 ? label_of(", at %.2f%%", 100 * share).text : "");
     return RUN_FINISHED;
 }

@@ -22,13 +22,14 @@ static bool load_earlier_state(runner *r, test_state *state) {
     return found != CHECKPOINT_FAILED;
 }
 
-/* Takes `from` on to `iteration` with a new shift. The value must be `expected`, if that is given.
+/* Takes `from` on to `iteration` with a new shift, if the number has any. The value must be
+ * `expected`, if that is given.
  */
 static step run_again(runner *r, engine *e, const test_state *from, uint32_t iteration,
                       const test_state *expected, test_state *reached) {
-    const uint32_t p = from->modulus.exponent, count = iteration - from->iteration;
+    const uint32_t count = iteration - from->iteration;
     state_copy(reached, from);
-    reached->shift = (uint32_t)((from->shift + 1 + host_random() % (p - 1)) % p);
+    reached->shift = shift_other_than(from->shift, host_random(), from->modulus);
     reached->block = 0;
     computation s = runner_computation(r);
     s.engine = e;

@@ -35,9 +35,9 @@ static bool runner_may_resume(const runner *r, const char *source) {
 step runner_resume(runner *r) {
     const run_options *options = r->options;
     const sequence *steps = r->start.sequence;
-    const uint32_t p = r->start.modulus.exponent;
-    r->start.shift = (uint32_t)(options->shift == CHOOSE_FOR_ME ? 1 + host_random() % (p - 1)
-                                                                : (uint64_t)options->shift);
+    r->start.shift = options->shift == CHOOSE_FOR_ME
+                         ? shift_other_than(0, host_random(), r->start.modulus)
+                         : (uint32_t)options->shift;
     if (!checkpoints_adopt_copies(r->claim, &r->start, r->why)) return STEP_FAILED;
     const checkpoint_outcome found = checkpoints_load(
         r->claim, &r->start, (checkpoint_query){.at_most = UINT32_MAX}, &r->good, r->why);
@@ -48,7 +48,9 @@ step runner_resume(runner *r) {
     if (!runner_may_resume(r, label_of("the checkpoint in %s", r->claim->folder.text).text) ||
         !runner_open_engine(r))
         return STEP_FAILED;
-    const step imported = found == CHECKPOINT_NONE && steps->import ? steps->import(r) : STEP_DONE;
+    const bool may_import =
+        found == CHECKPOINT_NONE && steps->import && !r->start.modulus.is_plus_one;
+    const step imported = may_import ? steps->import(r) : STEP_DONE;
     if (imported != STEP_DONE) return imported;
     if (steps->prepare && !steps->prepare(r, found == CHECKPOINT_NONE)) return STEP_FAILED;
     r->start.shift = starting_shift(&r->good);

@@ -61,14 +61,6 @@ static step run_to_the_end(runner *r, test_result *result) {
     return outcome == STEP_RETRY ? STEP_FAILED : outcome;
 }
 
-/* No test applies to the even prime: Lucas's theorem says so, and 3 divides 2^2 - 1. */
-static step judge_directly(modulus m, verdict *v) {
-    AUTO_INTEGER(number);
-    modulus_value(number, m);
-    v->is_prime = mpz_probab_prime_p(number, 1) > 0;
-    return STEP_DONE;
-}
-
 /* The state is on the host by now, so it can wait for the disk with the device free. No wait brings
  * back a lost point or a lost claim. */
 static bool save_before_leaving(runner *r) {
@@ -98,9 +90,10 @@ run_outcome run_test(const claim *c, const sequence *steps, const assignment *jo
     state_init(&r.good);
     saver_open(&r.saver, c, options->archive, &r.points);
 
+    result->verdict.is_prime = is_power_of_three(c->modulus) && c->modulus.exponent == 2;
     step outcome = !sequence_start(&r.start, steps, c->modulus, job, why) ? STEP_FAILED
-                   : c->modulus.exponent == 2 ? judge_directly(c->modulus, &result->verdict)
-                                              : run_to_the_end(&r, result);
+                   : is_power_of_three(c->modulus)                        ? STEP_DONE
+                                                   : run_to_the_end(&r, result);
     engine_close(r.engine);
     if (outcome == STEP_STOPPED && r.is_called_away && !stop_requested()) outcome = STEP_MADE_WAY;
     if (outcome != STEP_STOPPED && outcome != STEP_MADE_WAY) {

@@ -161,8 +161,8 @@ static bool prune(const claim *c, uint32_t anchor, failure *why) {
 
 static bool add_to_archive(const claim *c, const char *archive, const test_state *state,
                            failure *why) {
-    const path file = path_of("%s/%s-%u-%010u-%016" PRIx64 ".ckpt", archive, c->prefix.text,
-                              state->modulus.exponent, state->iteration,
+    const path file = path_of("%s/%s-%s-%010u-%016" PRIx64 ".ckpt", archive, c->prefix.text,
+                              modulus_key(state->modulus).text, state->iteration,
                               residue_low_bits(state->residues[VALUE]));
     return folder_create(archive, why) && checkpoint_write(file.text, NULL, state, why);
 }

@@ -120,7 +120,7 @@ static bool match_header(const char *line, const char *pattern, uint64_t *number
 
 static bool read_prpll_words(const uint8_t *words, uint32_t crc, uint32_t p, mpz_t value) {
     return crc32_z(0, words, packed_bytes(p)) == crc &&
-           residue_from_bytes(value, words, (modulus){p});
+           residue_from_bytes(value, words, mersenne_number(p));
 }
 
 /* A header line, then the words. Their CRC comes between, or in older files ends the line. */

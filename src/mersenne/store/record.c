@@ -7,6 +7,8 @@ enum { MAGIC_BYTES = 8, PREFIX_WORDS = 4, CRC_BYTES = 4, MAX_RECORD_BYTES = 1 <<
 
 static size_t field_count(record_format format) { return format.field_counts[format.version - 1]; }
 
+static uint32_t number_field(modulus m) { return m.exponent | (uint32_t)m.is_plus_one << 31; }
+
 size_t record_bytes(record_format format) {
     return (PREFIX_WORDS + field_count(format)) * sizeof(uint32_t) +
            format.residue_count * residue_size(format.modulus) + CRC_BYTES;
@@ -14,7 +16,7 @@ size_t record_bytes(record_format format) {
 
 bool envelope_write(const char *file, const char *staging, record_format format,
                     const bytes_view *body, size_t count, failure *why) {
-    uint32_t prefix[PREFIX_WORDS] = {0, 0, format.version, format.modulus.exponent}, crc = 0;
+    uint32_t prefix[PREFIX_WORDS] = {0, 0, format.version, number_field(format.modulus)}, crc = 0;
     memcpy(prefix, format.magic, MAGIC_BYTES);
     auto_free bytes_view *parts = allocate(count + 2, sizeof *parts);
     parts[0] = (bytes_view){prefix, sizeof prefix};
@@ -61,7 +63,7 @@ record_outcome envelope_read(const char *file, record_format *format, size_t lim
                  file, prefix[2], format->version);
         return RECORD_REFUSED;
     }
-    if (prefix[3] != format->modulus.exponent)
+    if (prefix[3] != number_field(format->modulus))
         return record_is_damaged(why, file, "belongs to another exponent");
     format->version = prefix[2];
     contents->size -= sizeof prefix + CRC_BYTES;

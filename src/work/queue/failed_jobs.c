@@ -53,8 +53,8 @@ static label start_file_version(const assignment *job) {
 void failed_jobs_begin_try(failed_jobs *failed, const assignment *job) {
     json_t *entry = entry_of(failed, job);
     if (!entry) {
-        entry = json_pack("{ss sI}", "test", job->kind->name, "exponent",
-                          (json_int_t)job->modulus.exponent);
+        entry = json_pack("{ss}", "test", job->kind->name);
+        number_put(entry, job->modulus);
         json_put(failed->jobs, assignment_key(job, false).text, entry);
     }
     set_number(entry, "failures", json_number_in(entry, "failures") + 1);
@@ -131,11 +131,11 @@ json_t *failed_jobs_read_all(failure *why) {
         json_object_foreach(jobs, key, entry) {
             if (json_number_in(entry, "retry_time") == 0) continue;
             json_put(all, key,
-                     json_pack("{ss sI ss sI sI}", "test", json_text_in(entry, "test"), "exponent",
-                               (json_int_t)json_number_in(entry, "exponent"), "cause",
+                     json_pack("{ss ss sI sI}", "test", json_text_in(entry, "test"), "cause",
                                json_text_in(entry, "cause"), "failures",
                                (json_int_t)json_number_in(entry, "failures"), "retry_time",
                                (json_int_t)json_number_in(entry, "retry_time")));
+            number_put(json_object_get(all, key), number_in(entry));
         }
     }
     return all;

@@ -63,7 +63,9 @@ bool queue_text_read(const char *file, queue_text *queue, failure *why) {
 
 bool queue_next_job(const queue_text *queue, const assignment *like, queue_line *line,
                     assignment *job) {
-    const label digits = like ? label_of("%u", like->modulus.exponent) : (label){""};
+    /* A Fermat number may go by its index. */
+    const label digits =
+        like && !is_fermat(like->modulus) ? label_of("%u", like->modulus.exponent) : (label){""};
     const uint8_t *data = queue->contents.data, *mention = NULL;
     failure ignored;
     while (queue_next_line(queue, line)) {

@@ -38,9 +38,7 @@ static json_t *digest_of(json_t *result) {
 
 static void add_result(json_t *keys, json_t *result, bool with_id) {
     const char *id = json_text_in(result, "aid");
-    assignment job = {.kind = kind_of_result(result),
-                      .modulus.exponent =
-                          (uint32_t)json_integer_value(json_object_get(result, "exponent"))};
+    assignment job = {.kind = kind_of_result(result), .modulus = number_in(result)};
     if (!job.kind || (with_id && strlen(id) != ASSIGNMENT_ID_DIGITS)) return;
     for (size_t i = 0; with_id && i < ASSIGNMENT_ID_DIGITS; i++)
         job.id[i] = (char)toupper((uint8_t)id[i]);
@@ -94,8 +92,6 @@ bool reported_since(const char *results_file, uint64_t offset, const assignment 
     return true;
 }
 
-static label number_key(modulus m) { return label_of("%u", m.exponent); }
-
 void factored_watch(factored_set *set, const char *results_file) {
     for (size_t i = 0; i < set->files.count; i++) {
         if (strcmp(set->files.names[i], results_file) == 0) return;
@@ -105,16 +101,16 @@ void factored_watch(factored_set *set, const char *results_file) {
     listing_add(&set->files, results_file);
 }
 
+/* A Fermat number is tested for its residue, whatever factors it has. */
 static void take_factors(void *factors, const char *text) {
     json_auto_t *result = strstr(text, "\"factors\"") ? json_loads(text, 0, NULL) : NULL;
-    const json_int_t exponent = json_integer_value(json_object_get(result, "exponent"));
-    const json_t *found =
-        exponent > 0 && exponent <= MAX_EXPONENT ? json_object_get(result, "factors") : NULL;
-    const modulus m = {(uint32_t)exponent};
+    const modulus m = number_in(result);
+    const bool may_end_tests = m.exponent && m.exponent <= MAX_EXPONENT && !m.is_plus_one;
+    const json_t *found = may_end_tests ? json_object_get(result, "factors") : NULL;
     EACH_JSON(factor, found) {
         if (json_is_string(factor) && json_string_length(factor) < MAX_LINE_BYTES &&
             factors_check(json_string_value(factor), m, &(failure){0}))
-            json_object_set(factors, number_key(m).text, factor);
+            json_object_set(factors, modulus_key(m).text, factor);
     }
 }
 
@@ -132,7 +128,7 @@ bool factored_update(factored_set *set) {
 
 const char *factored_ends(const factored_set *set, const assignment *job) {
     if (!job->kind->prior || job->factors[0] || json_object_size(set->factors) == 0) return NULL;
-    return json_string_value(json_object_get(set->factors, number_key(job->modulus).text));
+    return json_string_value(json_object_get(set->factors, modulus_key(job->modulus).text));
 }
 
 void factored_free(factored_set *set) {
