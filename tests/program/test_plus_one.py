@@ -143,7 +143,7 @@ def test_ecm_agrees_with_gmp_ecm(folder, engine):
     subprocess.run(command, input=number, check=False, capture_output=True)
     x, y = ((folder / name).read_text().split(" X=")[1].split(";")[0] for name in "xy")
     assert int(x, 16) == int(y, 16)
-    folder.queue('ECM2=1,2,2048,1,100,3000,4,8,"319489"')
+    folder.queue('ECM2=1,2,2048,1,100,3000,1,9,"319489"')
     folder.run("--engine", engine)
     assert folder.results()[-1]["factors"] == ["974849"]
 

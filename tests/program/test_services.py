@@ -23,7 +23,7 @@ def test_a_folder_is_prepared_for_autoprimenet(folder, tmp_path, names, warns):
     script = script_that_knows(tmp_path, names)
     before = script.read_bytes()
     done = folder.run("--setup-primenet", script, "--user", "ann", status=int(warns), **TWO_DEVICES)
-    assert ("upload each proof and then delete it" in done.stderr) == warns
+    assert ("would send none of our results" in done.stderr) == warns
     assert "Next steps" in done.stdout and script.read_bytes() == before
     theirs = configparser.ConfigParser()
     theirs.read(folder / "prime.ini")

@@ -83,8 +83,8 @@ static void every_form_agrees_with_gmp(void **state) {
 
 static void every_first_radix_agrees_with_gmp(void **state) {
     static const char *const OTHERS[] = {/* an odd count of rows leaves one its own mirror */
-                                         "portable:32x1:5.1.3x2:2.2.2x1",
-                                         "pipelined:8x1:3.1.3x1:3.1.5x1:2.1.2x1",
+                                         "portable:32x1:3.1.3x8:4.2.2x8:4.8.8x1",
+                                         "pipelined:32x1:3.1.3x8:3.1.5x8:4.8.8x1",
                                          "fused:64x1:2.2.2x8w:4.2.2x1w",
                                          "resident:4x1:3.1.2x2:2.1.4x1",
                                          "hybrid61-fused:32x1:8.2.2x2:2.2.2x1",

@@ -125,8 +125,7 @@ bool command_setup_primenet(invocation *run, failure *why) {
            (knows_us ||
             fail(why,
                  "this AutoPrimeNet does not know the name cllucas. It would send none of our "
-                 "results, "
-                 "and say nothing; yet it would upload each proof and then delete it. Add |cllucas "
+                 "results, and say nothing. Add |cllucas "
                  "after prpll in the line %s of %s, and run this again",
                  FILTER, script.text));
 }
