@@ -61,7 +61,7 @@ def test_result_line_is_strict_json(folder):
         ("-e 100-10", "no prime from 100"),
         ("-e 2-1200000000", "more than 1000000"),
         ("-e 2-99999999999", "greatest exponent"),
-        ("2^127+1", "not an exponent"),
+        ("2^127+3", "not an exponent"),
         ("-ll 7 --prp", "no other kind"),
         ("--stauts", "did you mean --status?"),
         ("7 --Proof_Power=3", "did you mean --proof-power?"),

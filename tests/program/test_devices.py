@@ -127,7 +127,7 @@ def test_without_double_precision_the_exact_engine_does_everything(folder):
     assert (prime["status"], prime["fft-length"]) == ("P", 256)
     assert composite["res64"].lower() == prp_residue(9697)
     table = folder.run("--self-test=256", **hidden).stdout.splitlines()[2:-1]
-    tests = ["random", "hybrid", "hybrid", "LL", "PRP"]
+    tests = ["random", "hybrid", "hybrid", "LL", "PRP", "PRP"]
     assert [row.split()[:2] for row in table] == [[test, "ntt"] for test in tests]
 
 
