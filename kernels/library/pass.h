@@ -3,7 +3,12 @@
 #define CLLUCAS_KERNELS_LIBRARY_PASS_H
 
 enum { MAX_STAGES = 4 };
-enum { FORMAT_INTERLEAVED, FORMAT_PLANAR, FORMAT_REAL };
+enum { SUM_BLOCK = 4, MOST_LANES_EACH = 2 };
+enum { NO_SUMS, SUMS_OF_DFT, SUMS_OF_DCT };
+
+// The DFT of real and even data is real. So two such sequences can go through as the real and the
+// imaginary part of one, and come out apart: that is what the paired formats are for.
+enum { FORMAT_INTERLEAVED, FORMAT_PLANAR, FORMAT_REAL, FORMAT_PAIRED_ROWS, FORMAT_PAIRED_COLUMNS };
 enum { EXTEND_WITH_ZEROS, EXTEND_HERMITIAN, EXTEND_EVEN };
 
 // How the sequences along one axis lie in a buffer, and what happens to each point on its way in
@@ -11,6 +16,7 @@ enum { EXTEND_WITH_ZEROS, EXTEND_HERMITIAN, EXTEND_EVEN };
 // Point n of sequence (outer, inner) is number start + outer * pitch + n * inner_count + inner.
 typedef struct {
     int format, start, pitch;
+    int siblings;  // if paired: of each run of so many, the first half goes with the second
     int period;    // of the sequence; points from here on are 0 going in, and dropped going out
     int count;     // of the points that are stored
     int extension; // going in: what the rest of the period is
@@ -30,6 +36,10 @@ typedef struct {
 
     int stages, radices[MAX_STAGES];
     int twiddles; // their start in the tables
+
+    // Whether the last stage is summed (sums.cl). If so, a thread takes SUM_BLOCK of the sums in
+    // each of a few lanes.
+    int sums, lanes_each;
 
     // A group takes `lanes` sequences. In its tile, the digit of each stage has its own pitch.
     int threads, lanes;

@@ -11,21 +11,37 @@ typedef struct {
 
 INLINE int whole_length(pass p) { return p.before * p.length * p.after; }
 
-INLINE int address(pass p, view v, sequence s, int n) {
-    return v.start + s.outer * v.pitch + n * p.inner_count + s.inner;
+// Where a point is in a buffer and, in a paired format, how much further on its imaginary part is.
+// An odd number of siblings leaves one without a partner, and then that distance is 0.
+typedef struct {
+    int at, partner;
+} address;
+
+INLINE address address_of(pass p, view v, sequence s, int n) {
+    const bool of_rows = v.format == FORMAT_PAIRED_ROWS;
+    const bool of_columns = v.format == FORMAT_PAIRED_COLUMNS;
+    const uint pairs = of_rows || of_columns ? DIVIDE_UP(v.siblings, 2) : 1;
+    const int pair = of_rows ? s.outer % pairs : s.inner;
+    const int row = of_rows ? s.outer / pairs * v.siblings + pair : s.outer;
+    const int at =
+        v.start + row * v.pitch + n * (of_columns ? v.siblings : p.inner_count) + s.inner;
+    const bool is_alone = v.siblings == 0 || (v.siblings % 2 && pair == pairs - 1);
+    return (address){at, is_alone ? 0 : pairs * (of_rows ? v.pitch : 1)};
 }
 
-INLINE number read_point(buffer b, int format, int at) {
-    if (format == FORMAT_INTERLEAVED) return ((global number *)b.real)[at];
-    return (number)(b.real[at], format == FORMAT_PLANAR ? b.imaginary[at] : 0);
+INLINE number read_point(buffer b, int format, address a) {
+    if (format == FORMAT_INTERLEAVED) return ((global number *)b.real)[a.at];
+    if (format == FORMAT_PLANAR) return (number)(b.real[a.at], b.imaginary[a.at]);
+    return (number)(b.real[a.at], a.partner ? b.real[a.at + a.partner] : 0);
 }
 
-INLINE void write_point(buffer b, int format, int at, number x) {
+INLINE void write_point(buffer b, int format, address a, number x) {
     if (format == FORMAT_INTERLEAVED) {
-        ((global number *)b.real)[at] = x;
+        ((global number *)b.real)[a.at] = x;
     } else {
-        b.real[at] = x.x;
-        if (format == FORMAT_PLANAR) b.imaginary[at] = x.y;
+        b.real[a.at] = x.x;
+        if (format == FORMAT_PLANAR) b.imaginary[a.at] = x.y;
+        if (a.partner) b.real[a.at + a.partner] = x.y;
     }
 }
 
@@ -35,7 +51,7 @@ INLINE number load_point(pass p, buffer b, global const number *tables, sequence
     const int stored = mirrored ? v.period - n : n;
     if (v.count < whole_length(p) && (n >= v.period || stored >= v.count)) return 0;
 
-    number x = read_point(b, v.format, address(p, v, s, stored));
+    number x = read_point(b, v.format, address_of(p, v, s, stored));
     if (v.filter) x = multiply(x, tables[v.filter + stored * p.inner_count + s.inner]);
     if (v.conjugated != (mirrored && v.extension == EXTEND_HERMITIAN)) x = conjugate(x);
     return v.factors ? multiply(x, tables[v.factors + n]) : x;
@@ -51,5 +67,5 @@ INLINE void store_point(pass p, buffer b, global const number *tables, sequence 
     if (v.factors) x = multiply(x, tables[v.factors + n]);
     if (v.conjugated) x = conjugate(x);
     if (v.divisor > 1) x *= 1 / (part)v.divisor;
-    write_point(b, v.format, address(p, v, s, stored), x);
+    write_point(b, v.format, address_of(p, v, s, stored), x);
 }

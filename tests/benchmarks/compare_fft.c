@@ -1,10 +1,12 @@
-/* Times the FFT library beside clFFT and cuFFT, on the first GPU: forward, complex, out of place,
- * in batches of 256 MiB. The others are loaded at run time, so the build needs neither.
+/* Times the FFT library beside clFFT and cuFFT, on the first GPU: forward and out of place. The
+ * others are loaded at run time, so the build needs neither. cuFFT has no DCT-I and no convolution,
+ * so its floors stand in: a real FFT of the same shape, and one there and back with no product.
  *
- * Usage: compare_fft */
+ * Usage: compare_fft [complex | real | DCT-I | convolution] */
 #include "base/clock.h"
 #include "base/memory.h"
 #include "fft/library/description.h"
+#include "fft/library/shapes.h"
 #include "opencl/choice.h"
 #include "opencl/session.h"
 
@@ -12,15 +14,40 @@
 #include <dlfcn.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { BATCH_BYTES = 256 << 20, CALLS = 20, ROUNDS = 5 };
 
-static const size_t SHAPES[][3] = {{64},       {1024},          {16384},
-                                   {1048576},  {1024, 512},     {32, 2048},
-                                   {4096, 64}, {128, 128, 128}, {64, 32, 16}};
+static const char *const KINDS[] = {"complex", "real", "DCT-I", "convolution"};
+
+/* A batch that is not given is as large as fits in BATCH_BYTES. */
+static const cllucas_fft_description CASES[] = {
+    {.lengths = {64}},
+    {.lengths = {1024}},
+    {.lengths = {16384}},
+    {.lengths = {1048576}},
+    {.lengths = {1024, 512}},
+    {.lengths = {32, 2048}},
+    {.lengths = {4096, 64}},
+    {.lengths = {128, 128, 128}},
+    {.lengths = {64, 32, 16}},
+    {.lengths = {17 * 64}},
+    {.lengths = {73 * 14}},
+    {.lengths = {127, 127}},
+    {.lengths = {1009}},
+    {CLLUCAS_FFT_REAL, .lengths = {4000}},
+    {CLLUCAS_FFT_REAL, .lengths = {1920, 1080}},
+    {CLLUCAS_FFT_REAL, .lengths = {128, 128, 128}},
+    {CLLUCAS_FFT_DCT_I, .lengths = {128, 128, 128}, .batch = 8},
+    {CLLUCAS_FFT_DCT_I, .lengths = {129, 129, 129}, .batch = 8},
+    {CLLUCAS_FFT_DCT_I, .lengths = {256, 256, 256}, .batch = 1},
+    {CLLUCAS_FFT_DCT_I, .lengths = {512, 512}, .batch = 64},
+    {CLLUCAS_FFT_DCT_I, .lengths = {1024, 1024}, .batch = 16},
+    {CLLUCAS_FFT_CYCLIC_CONVOLUTION, .lengths = {1920, 1080}, .kernel_lengths = {31, 31}},
+};
 
 static session gpu;
-static cl_mem input, output;
+static cl_mem input, output, kernel;
 static void *cuda_input, *cuda_output;
 
 static void check(int code, const char *call) {
@@ -55,14 +82,20 @@ static void *function(const char *library, const char *name) {
         (best) = round ? fmin(best, (clock_seconds() - start) / CALLS * 1e6) : INFINITY;           \
     }
 
+static cllucas_fft_status call_ours(const cllucas_fft_description *d, cllucas_fft_plan *plan,
+                                    bool is_first, cllucas_fft_error *error) {
+    return description_is_convolution(d)
+               ? cllucas_fft_convolve(plan, gpu.queue, input, is_first ? kernel : NULL, output, 0,
+                                      NULL, NULL, error)
+               : cllucas_fft_forward(plan, gpu.queue, &input, &output, 0, NULL, NULL, error);
+}
+
 static double time_ours(const cllucas_fft_description *d) {
     cllucas_fft_plan *plan = NULL;
     cllucas_fft_error error;
     double best = 0;
     check(cllucas_fft_create(d, gpu.context, gpu.device.id, &plan, &error), error.message);
-    TIME(best,
-         check(cllucas_fft_forward(plan, gpu.queue, &input, &output, 0, NULL, NULL, &error),
-               error.message),
+    TIME(best, check(call_ours(d, plan, round == 0, &error), error.message),
          check(clFinish(gpu.queue), "clFinish"))
     cllucas_fft_destroy(plan);
     return best;
@@ -85,18 +118,30 @@ static double time_clfft(const cllucas_fft_description *d) {
     return best;
 }
 
-static double time_cufft(const cllucas_fft_description *d) {
-    enum { SINGLE = 0x29, DOUBLE = 0x69, FORWARD = -1 };
+static int plan_cufft(const cllucas_fft_description *d, int type) {
+    enum { IN_DOUBLES = 0x40 };
     int plan = 0, lengths[3];
-    double best = 0;
     for (int i = 0; i < description_dimensions(d); i++)
         lengths[i] = (int)d->lengths[description_dimensions(d) - 1 - i];
     CUFFT(cufftPlanMany, &plan, description_dimensions(d), lengths, NULL, 1, 0, NULL, 1, 0,
-          d->precision == CLLUCAS_FFT_DOUBLE ? DOUBLE : SINGLE, (int)d->batch);
-    TIME(best, CUFFT(cufftXtExec, plan, cuda_input, cuda_output, FORWARD),
+          type + (d->precision == CLLUCAS_FFT_DOUBLE ? IN_DOUBLES : 0), (int)d->batch);
+    return plan;
+}
+
+static double time_cufft_plan(int plan, int direction) {
+    double best = 0;
+    TIME(best, CUFFT(cufftXtExec, plan, cuda_input, cuda_output, direction),
          CUDA(cudaStreamSynchronize, NULL))
     CUFFT(cufftDestroy, plan);
     return best;
+}
+
+static double time_cufft(const cllucas_fft_description *d) {
+    enum { COMPLEX = 0x29, FROM_REAL = 0x2a, TO_REAL = 0x2c, FORWARD = -1, INVERSE = 1 };
+    const double there = time_cufft_plan(
+        plan_cufft(d, d->kind == CLLUCAS_FFT_COMPLEX ? COMPLEX : FROM_REAL), FORWARD);
+    return there +
+           (description_is_convolution(d) ? time_cufft_plan(plan_cufft(d, TO_REAL), INVERSE) : 0);
 }
 
 static void make_buffers(void) {
@@ -105,6 +150,7 @@ static void make_buffers(void) {
     for (size_t i = 0; i < BATCH_BYTES / sizeof *noise; i++) noise[i] = (float)(2 * drand48() - 1);
     input = session_buffer(&gpu, BATCH_BYTES, noise);
     output = session_buffer(&gpu, BATCH_BYTES, NULL);
+    kernel = session_buffer(&gpu, BATCH_BYTES, noise);
     check(gpu.failed, gpu.why.text);
     CUDA(cudaMalloc, &cuda_input, (size_t)BATCH_BYTES);
     CUDA(cudaMalloc, &cuda_output, (size_t)BATCH_BYTES);
@@ -112,37 +158,50 @@ static void make_buffers(void) {
     free(noise);
 }
 
-int main(void) {
+/* A convolution's spectrum is larger than its result, and cuFFT needs room for it. */
+static size_t batch_that_fits(cllucas_fft_description d) {
+    const cllucas_fft_description transform = {
+        d.kind == CLLUCAS_FFT_COMPLEX ? d.kind : CLLUCAS_FFT_REAL, d.precision,
+        .lengths = {d.lengths[0], d.lengths[1], d.lengths[2]}};
+    return BATCH_BYTES / description_sizes(&transform).spectrum_bytes;
+}
+
+static void compare(cllucas_fft_description d) {
+    const size_t *n = d.lengths;
+    if (d.batch == 0) d.batch = batch_that_fits(d);
+    const bool suits_clfft = d.kind == CLLUCAS_FFT_COMPLEX && is_fast_length((int)n[0]);
+    printf("%-12s %-14s %-9s %8zu", KINDS[d.kind],
+           label_of(n[2]   ? "%zux%zux%zu"
+                    : n[1] ? "%zux%zu"
+                           : "%zu",
+                    n[0], n[1], n[2])
+               .text,
+           d.precision == CLLUCAS_FFT_DOUBLE ? "double" : "single", d.batch);
+    printf(" %10.1f", time_ours(&d));
+    printf(" %10s", suits_clfft ? label_of("%.1f", time_clfft(&d)).text : "-");
+    printf(" %10.1f\n", time_cufft(&d));
+    fflush(stdout);
+}
+
+int main(int count, char **arguments) {
     device_info device;
     failure why;
     check(!device_find(NULL, true, &device, &why), why.text);
     session_open(&gpu, &device);
     make_buffers();
-    CLFFT(clfftSetup, NULL);
+    const char *only = count > 1 ? arguments[1] : NULL;
+    const bool needs_clfft = !only || strcmp(only, KINDS[CLLUCAS_FFT_COMPLEX]) == 0;
+    if (needs_clfft) CLFFT(clfftSetup, NULL);
 
     time_cufft(
         &(cllucas_fft_description){.lengths = {64}, .batch = BATCH_BYTES / 512}); /* to warm up */
-    const size_t rows = 2 * COUNT_OF(SHAPES);
-    double log_sum = 0;
-    printf("%-14s %-9s %10s %10s %10s\n", "shape", "precision", "cllucas", "clFFT", "cuFFT");
-    for (size_t i = 0; i < rows; i++) {
-        const size_t *n = SHAPES[i / 2];
-        cllucas_fft_description d = {.precision = i % 2, .lengths = {n[0], n[1], n[2]}};
-        cllucas_fft_sizes sizes;
-        check(cllucas_fft_get_sizes(&d, &sizes, NULL), "cllucas_fft_get_sizes");
-        d.batch = BATCH_BYTES / sizes.signal_bytes;
-        const double ours = time_ours(&d), clfft = time_clfft(&d), cufft = time_cufft(&d);
-        printf("%-14s %-9s %10.1f %10.1f %10.1f\n",
-               label_of(n[2]   ? "%zux%zux%zu"
-                        : n[1] ? "%zux%zu"
-                               : "%zu",
-                        n[0], n[1], n[2])
-                   .text,
-               i % 2 ? "double" : "single", ours, clfft, cufft);
-        fflush(stdout);
-        log_sum += log(ours / cufft);
+    printf("%-12s %-14s %-9s %8s %10s %10s %10s\n", "kind", "shape", "precision", "batch",
+           "cllucas", "clFFT", "cuFFT");
+    for (size_t i = 0; i < 2 * COUNT_OF(CASES); i++) {
+        cllucas_fft_description d = CASES[i / 2];
+        d.precision = i % 2;
+        if (!only || strcmp(only, KINDS[d.kind]) == 0) compare(d);
     }
-    printf("Geometric mean of our time over cuFFT's: %.3f\n", exp(log_sum / (double)rows));
-    CLFFT(clfftTeardown, NULL);
+    if (needs_clfft) CLFFT(clfftTeardown, NULL);
     return 0;
 }

@@ -12,7 +12,7 @@ def rows(done):
 def test_a_range(folder):
     done = folder.run("--self-test=448-512", "--engine", "fft")
     assert [row[-1] for row in rows(done)] == ["ok"] * 5
-    assert done.stdout.endswith("Self-test passed: 4 rows.\n")
+    assert done.stdout.endswith("Self-test passed: 5 rows.\n")
     assert not list(folder.path.iterdir())
 
 
@@ -54,7 +54,7 @@ def test_rows_that_do_not_fit_are_skipped_and_counted(folder):
     done = folder.run("--self-test=384-448", "--engine", "fft", DEVICE_MEMORY=16000)
     assert [row[3] for row in rows(done)] == ["384"]
     assert done.stderr.count("MiB of device memory") == 4
-    assert done.stdout.endswith("Self-test passed: 1 row, and 3 skipped.\n")
+    assert done.stdout.endswith("Self-test passed: 1 row, and 4 skipped.\n")
 
 
 def test_a_test_of_nothing_does_not_pass(folder):

@@ -291,6 +291,18 @@ static void lengths_that_take_several_passes(void **state) {
     local_memory = 0;
 }
 
+/* A prime alone, after a butterfly, and in a second pass; the first that is too large; and odd and
+ * even counts of points and of paired sequences, by sums, butterflies and Bluestein's method. */
+static void lengths_with_a_moderate_prime_factor(void **state) {
+    check_transform((cllucas_fft_description){.lengths = {127, 6 * 17}, .batch = 3});
+    check_transform((cllucas_fft_description){
+        .precision = CLLUCAS_FFT_DOUBLE, .lengths = {2 * 23 * 89, 131}, .in_place = 1});
+    check_transform(
+        (cllucas_fft_description){CLLUCAS_FFT_DCT_I, .lengths = {39, 9, 18}, .batch = 3});
+    check_transform((cllucas_fft_description){CLLUCAS_FFT_DCT_I, CLLUCAS_FFT_DOUBLE,
+                                              .lengths = {256, 198}, .in_place = 1});
+}
+
 static void the_even_transform_of_cubes(void **state) {
     check_transform(
         (cllucas_fft_description){CLLUCAS_FFT_DCT_I, CLLUCAS_FFT_DOUBLE, .lengths = {32, 32, 32}});
@@ -451,6 +463,7 @@ int main(void) {
         cmocka_unit_test(random_plans_give_the_right_answers),
         cmocka_unit_test(every_radix_and_the_shortest_lengths),
         cmocka_unit_test(lengths_that_take_several_passes),
+        cmocka_unit_test(lengths_with_a_moderate_prime_factor),
         cmocka_unit_test(the_even_transform_of_cubes),
         cmocka_unit_test(a_ramp_keeps_double_precision),
         cmocka_unit_test(a_locale_with_a_decimal_comma_changes_nothing),

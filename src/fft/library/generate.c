@@ -4,12 +4,13 @@
 #include "opencl/build.h"
 
 static void write_view(text_builder *out, const char *name, view v) {
-    text_add(out,
-             "        .%s = {.format = %d, .start = %d, .pitch = %d, .period = %d, .count = %d,\n"
-             "            .extension = %d, .filter = %d, .factors = %d, .conjugated = %d,\n"
-             "            .reversed = %d, .shift = %d, .divisor = %d},\n",
-             name, v.format, v.start, v.pitch, v.period, v.count, v.extension, v.filter, v.factors,
-             v.conjugated, v.reversed, v.shift, v.divisor);
+    text_add(
+        out,
+        "        .%s = {.format = %d, .start = %d, .pitch = %d, .siblings = %d, .period = %d,\n"
+        "            .count = %d, .extension = %d, .filter = %d, .factors = %d, .conjugated = %d,\n"
+        "            .reversed = %d, .shift = %d, .divisor = %d},\n",
+        name, v.format, v.start, v.pitch, v.siblings, v.period, v.count, v.extension, v.filter,
+        v.factors, v.conjugated, v.reversed, v.shift, v.divisor);
 }
 
 static void write_list(text_builder *out, const char *name, const int values[MAX_STAGES]) {
@@ -34,27 +35,30 @@ static void write_kernel(text_builder *out, int number, const pass *p) {
     write_view(out, "to", p->to);
     write_list(out, "radices", p->radices);
     write_list(out, "pitches", p->pitches);
+    text_add(out, "        .sums = %d, .lanes_each = %d,\n", p->sums, p->lanes_each);
     text_add(
         out,
         "        .stages = %d, .twiddles = %d, .threads = %d, .lanes = %d, .lane_pitch = %d};\n",
         p->stages, p->twiddles, p->threads, p->lanes, p->lane_pitch);
-    for (int s = 0; s < p->stages; s++) text_add(out, "    run_stage(p, %d, w);\n", s);
+    for (int s = 0; s < p->stages; s++)
+        text_add(out, "    run_%sstage(p, %d, w);\n", is_summed(p, s) ? "summed_" : "", s);
     text_add(out, "}\n");
 }
 
 char *generate_source(const schedule *s) {
     text_builder *out = &(text_builder){0};
     uint32_t radix_set = 1 << MAX_STAGES; /* so that the kernels' loops can count the stages too */
-    for (int i = 0; i < s->step_count; i++) {
-        for (int stage = 0; stage < MAX_STAGES; stage++)
-            radix_set |= 1u << s->steps[i].pass.radices[stage];
+    for (const step *each = s->steps; each < s->steps + s->step_count; each++) {
+        for (int stage = 0; stage < each->pass.stages; stage++) {
+            if (!is_summed(&each->pass, stage)) radix_set |= 1u << each->pass.radices[stage];
+        }
     }
     const bool is_single = s->limits.number_bytes == sizeof(cl_float2);
     source_define(out, "SINGLE_PRECISION", is_single);
     source_define(out, "MAX_RADIX", largest_radix(radix_set));
     source_include(out, "prelude.cl fft/complex.cl");
     butterflies_write(out, radix_set, is_single ? SINGLE_PRECISION : DOUBLE_PRECISION);
-    source_include(out, "library/pass.h library/views.cl library/stages.cl");
+    source_include(out, "library/pass.h library/views.cl library/stages.cl library/sums.cl");
     for (int i = 0; i < s->step_count; i++) write_kernel(out, i, &s->steps[i].pass);
     return text_end_or_null(out);
 }

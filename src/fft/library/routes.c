@@ -30,6 +30,20 @@ static endpoint along_axis(const cllucas_fft_description *d, int axis, array a, 
     return !is_even && e.view.count < length ? hermitian(e) : e;
 }
 
+/* Pairs the sequences of a DCT-I. Partners share their rounding errors, so they always come from
+ * one item of the batch. */
+static axis_transform paired(axis_transform t, int axis, int batch) {
+    const int siblings = axis == 0 ? t.outer_count / batch : t.inner_count;
+    t.from.view.siblings = t.to.view.siblings = siblings;
+    t.from.view.format = t.to.view.format = axis == 0 ? FORMAT_PAIRED_ROWS : FORMAT_PAIRED_COLUMNS;
+    if (axis == 0) {
+        t.outer_count = DIVIDE_UP(siblings, 2) * batch;
+    } else {
+        t.inner_count = DIVIDE_UP(siblings, 2);
+    }
+    return t;
+}
+
 static void add_axis(schedule *s, const cllucas_fft_description *d, route way, int axis, array from,
                      array to) {
     axis_transform t = {way, (int)description_batch(d), .inner_count = 1};
@@ -40,6 +54,7 @@ static void add_axis(schedule *s, const cllucas_fft_description *d, route way, i
     }
     t.from = along_axis(d, axis, from, t.inner_count);
     t.to = along_axis(d, axis, to, t.inner_count);
+    if (d->kind == CLLUCAS_FFT_DCT_I) t = paired(t, axis, (int)description_batch(d));
     schedule_axis(s, way == ROUTE_INVERSE ? inverted(t) : t);
 }
 

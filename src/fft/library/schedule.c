@@ -24,7 +24,7 @@ endpoint endpoint_in(role where, int format, int count, int period, int pitch) {
 
 static int find_twiddles(schedule *s, const pass *p) {
     for (const step *other = s->steps; other < s->steps + s->step_count; other++) {
-        if (other->pass.before == p->before &&
+        if (other->pass.before == p->before && other->pass.sums == p->sums &&
             memcmp(other->pass.radices, p->radices, sizeof p->radices) == 0)
             return other->pass.twiddles;
     }
@@ -37,7 +37,13 @@ static endpoint scratch_after(endpoint after, int length, int inner_count) {
                        length, length * inner_count);
 }
 
-/* An FFT of a fast length. If `t.to` is in scratch space, this chooses which, and returns it. */
+static void add_pass(schedule *s, route way, role from, role to, pass p) {
+    shape_pass(&p, s->limits);
+    p.twiddles = find_twiddles(s, &p);
+    s->steps[s->step_count++] = (step){way, from, to, p};
+}
+
+/* An FFT. If `t.to` is in scratch space, this chooses which, and returns it. */
 static role add_passes(schedule *s, axis_transform t, int length) {
     int lengths[MAX_PASSES];
     const int count = split_into_passes(length, t.inner_count, s->limits, lengths);
@@ -51,12 +57,9 @@ static role add_passes(schedule *s, axis_transform t, int length) {
             s->numbers[to.role] =
                 LARGER(s->numbers[to.role], (size_t)t.outer_count * (size_t)to.view.pitch);
 
-        pass p = {before,        lengths[i],    length / before / lengths[i],
-                  t.outer_count, t.inner_count, .from = from.view,
-                  .to = to.view};
-        shape_pass(&p, s->limits);
-        p.twiddles = find_twiddles(s, &p);
-        s->steps[s->step_count++] = (step){t.route, from.role, to.role, p};
+        add_pass(s, t.route, from.role, to.role,
+                 (pass){before, lengths[i], length / before / lengths[i], t.outer_count,
+                        t.inner_count, .from = from.view, .to = to.view});
         from = to;
     }
     return from.role;
@@ -97,8 +100,13 @@ static void add_bluestein(schedule *s, axis_transform t) {
 }
 
 void schedule_axis(schedule *s, axis_transform t) {
-    if (is_fast_length(t.from.view.period)) {
-        add_passes(s, t, t.from.view.period);
+    const view *v = &t.from.view;
+    if (v->extension == EXTEND_EVEN && suits_summed_dct(v->count, t.inner_count, s->limits)) {
+        add_pass(s, t.route, t.from.role, t.to.role,
+                 (pass){1, v->count, 1, t.outer_count, t.inner_count, *v, t.to.view,
+                        .sums = SUMS_OF_DCT});
+    } else if (split_into_passes(v->period, t.inner_count, s->limits, (int[MAX_PASSES]){0}) > 0) {
+        add_passes(s, t, v->period);
     } else {
         add_bluestein(s, t);
     }

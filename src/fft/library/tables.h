@@ -1,4 +1,5 @@
-/* The part of a plan's tables that the host computes: twiddles and chirps. */
+/* The part of a plan's tables that the host computes: twiddles, the matrices of sums, and chirps.
+ */
 #pragma once
 
 #include "fft/library/shapes.h"
