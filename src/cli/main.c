@@ -73,6 +73,7 @@ int main(int argc, char **argv) {
     bool succeeded = stop_start_watching(&why);
     if (succeeded) deadline_start_watching();
     succeeded = succeeded && invocation_read(&run, argv, &why) && command_of(&run)(&run, &why);
+    engine_leave_device();
     log_live_line("");
     if (!succeeded && why.blame == BLAME_INPUT) suggest_for_arguments(argv, &why);
     if (!succeeded) log_note("%s", why.text);

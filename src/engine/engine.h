@@ -93,6 +93,7 @@ struct engine {
     const batch_ops *batch;         /* likewise; a batch has none of `ops` but `wait` and `close` */
     uint32_t members;               /* of the batch */
     bool only_squares;              /* its program was built without the kernel for `multiply` */
+    bool has_served_well;           /* then closing it leaves its device open for the next engine */
     modulus modulus;
     double squaring_seconds; /* a running estimate */
     engine_description about;

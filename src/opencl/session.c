@@ -19,11 +19,30 @@ bool session_check(session *s, cl_int code, const char *action) {
 #define CALL(s, action, call)                                                                      \
     (!(s)->failed && (deadline_set("trying to " action, 1), session_check(s, call, action)))
 
+static struct {
+    cl_device_id device;
+    cl_context context;
+} kept;
+
+void session_release_kept_context(void) {
+    if (!kept.context) return;
+    deadline_set("closing the device", 1);
+    clReleaseContext(kept.context);
+    deadline_clear();
+    kept.context = NULL;
+}
+
+static cl_context take_context(cl_device_id device, cl_int *code) {
+    cl_context context = kept.context;
+    kept.context = NULL;
+    return context ? context : clCreateContext(NULL, 1, &device, NULL, NULL, code);
+}
+
 static void open_with(session *s, const device_info *device, cl_command_queue_properties features) {
     *s = (session){.device = *device};
     cl_int code = CL_SUCCESS;
-    (void)(CALL(s, "open the device",
-                (s->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code), code)) &&
+    if (kept.device != device->id) session_release_kept_context();
+    (void)(CALL(s, "open the device", (s->context = take_context(device->id, &code), code)) &&
            CALL(s, "open a queue",
                 (s->queue = clCreateCommandQueue(s->context, device->id, features, &code), code)));
 }
@@ -57,6 +76,17 @@ void session_close(session *s) {
     if (s->queue) clReleaseCommandQueue(s->queue);
     if (s->context) clReleaseContext(s->context);
     deadline_clear();
+}
+
+void session_close_for_next(session *s) {
+    session_finish(s);
+    if (!s->failed) {
+        session_release_kept_context();
+        kept.device = s->device.id;
+        kept.context = s->context;
+        s->context = NULL;
+    }
+    session_close(s);
 }
 
 static cl_mem create_buffer(session *s, cl_mem_flags flags, size_t size) {

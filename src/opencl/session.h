@@ -33,6 +33,12 @@ void session_open_timed(session *s, const device_info *device); /* so that it ca
 void session_open_beside(session *s, const session *other);     /* in its context */
 void session_close(session *s);                                 /* releases every buffer too */
 
+/* NVIDIA's driver takes longer to make and to end a context than a short job does. So this closes
+ * a session but keeps its context, for the next one on that device. A kept context holds some of
+ * the card's memory, so a process that has nothing more to do must release it. */
+void session_close_for_next(session *s);
+void session_release_kept_context(void);
+
 /* Records the outcome of an OpenCL call. Returns false if it, or an earlier one, failed. */
 bool session_check(session *s, cl_int code, const char *action);
 

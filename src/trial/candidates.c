@@ -77,8 +77,7 @@ double daily_credit(uint32_t level, double k_a_second) {
 /* How many k below `end` are in the classes. */
 static uint64_t count_below(const candidates *all, uint64_t end) {
     uint64_t count = end / CLASS_PERIOD * all->class_count;
-    for (uint32_t class = 0; class < end % CLASS_PERIOD; class ++)
-        count += can_hold_factor(all->p, class);
+    for (uint32_t i = 0; i < all->class_count; i++) count += all->classes[i] < end % CLASS_PERIOD;
     return count;
 }
 

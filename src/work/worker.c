@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/process.h"
 #include "base/stop.h"
+#include "engine/setup/setup.h"
 #include "work/delivery.h"
 #include "work/finish.h"
 #include "work/job.h"
@@ -46,6 +47,7 @@ static bool wait_a_little(double since) {
 static bool wait_while_paused(const work_settings *settings) {
     const int number = (int)settings->worker;
     if (!worker_is_paused(number)) return false;
+    engine_leave_device();
     if (!settings->is_supervised) log_note("%s", pause_text(number).text);
     while (worker_is_paused(number) && stop_sleep(PAUSE_POLL_SECONDS)) {
         undecided_tend(settings);
@@ -195,6 +197,7 @@ static bool serve(worker *w, failure *why) {
             if (outcome == RUN_STOPPED || outcome == RUN_FAILED) return outcome == RUN_STOPPED;
             continue;
         }
+        engine_leave_device();
         if (undecided_await(settings)) continue;
         /* A daemon outlives its folder, and a queue that someone has saved wrongly. */
         if (found == QUEUE_FAILED &&

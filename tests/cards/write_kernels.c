@@ -1,6 +1,6 @@
 /* Writes the programs that each card would build into the current folder, and prints a line of JSON
- * about each: the default plans at both wavefronts, those of P-1, of ECM and of trial factoring,
- * and some of the library. */
+ * about each: the default plans at both wavefronts, one for 2^n + 1, those of P-1, of ECM and of
+ * trial factoring, and some of the library. */
 #include "../unit/cards.h"
 
 #include "base/files.h"
@@ -23,12 +23,14 @@ enum { STAGE_2_TERMS = 64 };
 static const uint32_t FACTORED_EXPONENTS[] = {90000049, 140000041};
 static const uint32_t BATCH_EXPONENTS[] = {4423, 110503, 6972593};
 
-/* Between them: the longest single pass, several passes, Bluestein's method, and every view. */
+/* Between them: the longest single pass, several passes, Bluestein's method, both kinds of sums,
+ * and every view. */
 static const cllucas_fft_description TRANSFORMS[] = {
     {CLLUCAS_FFT_COMPLEX, .lengths = {4096}, .batch = 256},
     {CLLUCAS_FFT_COMPLEX, .lengths = {1000003}},
     {CLLUCAS_FFT_REAL, .lengths = {1920, 1080}},
     {CLLUCAS_FFT_DCT_I, .lengths = {129, 129, 129}},
+    {CLLUCAS_FFT_DCT_I, .lengths = {128, 512}},
     {CLLUCAS_FFT_PADDED_CONVOLUTION, .lengths = {1024, 1024}, .kernel_lengths = {31, 31}}};
 
 /* Takes `source` and `about`. */
@@ -72,6 +74,9 @@ static bool write_engine(const card *c, const arithmetic *numbers, failure *why)
             !write_plan(c, plan, "prp", TESTING_KERNELS, why))
             return false;
     }
+    device_plan twisted = card_default_plan(c, numbers, WAVEFRONT_EXPONENTS[0]);
+    twisted.is_negacyclic = true;
+    if (!write_plan(c, twisted, "plus-one", TESTING_KERNELS, why)) return false;
     const plan_limits limits = card_limits(c);
     for (size_t i = 0; i < COUNT_OF(FACTORED_EXPONENTS); i++) {
         const uint32_t p = FACTORED_EXPONENTS[i];

@@ -99,6 +99,14 @@ def test_jobs_release_all_their_opencl_objects(folder):
     assert (int(made) > 50, int(left), len(folder.results())) == (True, 0, 3)
 
 
+def test_jobs_in_a_row_share_a_context_and_an_idle_daemon_holds_none(folder):
+    folder.queue("Test=1277", "Test=1283", "Test=1289")
+    daemon = folder.start("--daemon", *FFT, OBJECTS_COUNTED=1)
+    wait_until(lambda: "waiting for work" in daemon.said())
+    calls = re.findall(r"shim saw (cl\w+Context)", daemon.said())
+    assert (calls, len(folder.results())) == (["clCreateContext", "clReleaseContext"], 3)
+
+
 def test_a_gpu_without_far_reaching_fences_does_not_pipeline(folder):
     plan = ["--plan", "pipelined:8x1:3.1.2x2:2.2.2x2:2.1.2x1", "--log-file", "log"]
     gpu = {"POCL_DEVICES": "basic", "DEVICE_GPU": "basic"}

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <string.h>
 
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
 
@@ -16,15 +17,21 @@ __attribute__((destructor)) static void report(void) {
     fprintf(stderr, "shim counted %ld objects, of which %ld are left\n", made, made - released);
 }
 
+static void tell_of_contexts(const char *call) {
+    if (strstr(call, "Context")) fprintf(stderr, "shim saw %s\n", call);
+}
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses)
 #define MAKES(type, name, parameters, arguments)                                                   \
     type name parameters {                                                                         \
+        tell_of_contexts(#name);                                                                   \
         made++;                                                                                    \
         return REAL(name) arguments;                                                               \
     }
 
 #define RELEASES(name, type, object)                                                               \
     cl_int name(type object) {                                                                     \
+        tell_of_contexts(#name);                                                                   \
         released++;                                                                                \
         return REAL(name)(object);                                                                 \
     }

@@ -117,7 +117,8 @@ extern const arithmetic FFT_ARITHMETIC, NTT_ARITHMETIC;
 extern const arithmetic HYBRID_61_ARITHMETIC, HYBRID_92_ARITHMETIC;
 
 /* All of those, and NULL last. An engine's usual arithmetic comes before its others. */
-extern const arithmetic *const ARITHMETICS[];
+enum { ARITHMETIC_COUNT = 4 };
+extern const arithmetic *const ARITHMETICS[ARITHMETIC_COUNT + 1];
 
 /* The usual arithmetic of that kind of engine; or the FFT's, if it has none. */
 const arithmetic *arithmetic_of(engine_kind kind);

@@ -42,7 +42,7 @@ void core_open(device_core *core, const engine_request *request, const device_in
 
 void core_close(device_core *core) {
     transform_close(&core->transform);
-    session_close(&core->session);
+    (core->public.has_served_well ? session_close_for_next : session_close)(&core->session);
 }
 
 bool transfer_prepare(device_core *core, transfer *t, bool with_image) {

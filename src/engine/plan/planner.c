@@ -204,19 +204,46 @@ static void propose_fastest_forms(const arithmetic *numbers, uint32_t words,
         planner_propose(numbers, limits->is_gpu ? PLAN_FUSED : PLAN_PORTABLE, words, limits, list);
 }
 
-bool planner_default(const arithmetic *numbers, uint32_t words, const engine_request *request,
-                     const plan_limits *limits, device_plan *plan) {
-    shortlist shortest = {0}, others = {0};
+/* All that the default plan depends on. A length of 0 is no contender. */
+typedef struct {
+    const arithmetic *numbers;
+    uint32_t words, longer, hybrid_words[ARITHMETIC_COUNT];
+    plan_limits limits;
+} contest;
+
+static contest contest_of(const arithmetic *numbers, uint32_t words, const engine_request *request,
+                          const plan_limits *limits) {
+    contest c = {numbers, words, .limits = *limits};
     const uint32_t longer = has_fixed_length(request) ? 0 : length_after(numbers, words);
-    propose_fastest_forms(numbers, words, limits, &shortest);
     if (limits->is_gpu && longer &&
         length_min_exponent(longer) <= request->problem.modulus.exponent)
-        propose_fastest_forms(numbers, longer, limits, &others);
-    planner_propose_hybrids(numbers, words, request, limits, &others);
-    const bool is_other_faster =
-        others.count > 0 && others.entries[0].cost < CLEARLY_FASTER * shortest.entries[0].cost;
-    *plan = (is_other_faster ? &others : &shortest)->entries[0].plan;
-    return shortest.count > 0;
+        c.longer = longer;
+    for (size_t i = 0; i < ARITHMETIC_COUNT; i++)
+        c.hybrid_words[i] = hybrid_length(ARITHMETICS[i], numbers, words, request);
+    return c;
+}
+
+/* The search takes up to 0.2 s, and jobs in a row often have one length, so the last answer is
+ * kept. Padding that differs would only cost another search. */
+bool planner_default(const arithmetic *numbers, uint32_t words, const engine_request *request,
+                     const plan_limits *limits, device_plan *plan) {
+    static _Thread_local contest last;
+    static _Thread_local device_plan winner;
+    const contest asked = contest_of(numbers, words, request, limits);
+    if (memcmp(&asked, &last, sizeof asked) !=
+        0) { /* NOLINT(bugprone-suspicious-memory-comparison) */
+        shortlist shortest = {0}, others = {0};
+        propose_fastest_forms(numbers, words, limits, &shortest);
+        if (shortest.count == 0) return false;
+        if (asked.longer) propose_fastest_forms(numbers, asked.longer, limits, &others);
+        planner_propose_hybrids(numbers, words, request, limits, &others);
+        const bool is_other_faster =
+            others.count > 0 && others.entries[0].cost < CLEARLY_FASTER * shortest.entries[0].cost;
+        winner = (is_other_faster ? &others : &shortest)->entries[0].plan;
+        memcpy(&last, &asked, sizeof asked);
+    }
+    *plan = winner;
+    return true;
 }
 
 typedef struct {

@@ -15,6 +15,7 @@
 #include "engine/setup/trial_pool.h"
 #include "opencl/choice.h"
 #include "opencl/sensors.h"
+#include "opencl/session.h"
 
 #include <math.h>
 
@@ -223,6 +224,8 @@ engine *engine_open(const engine_request *request, failure *why) {
     if (e) build_confirming_engine_ahead(request, e, &device);
     return e;
 }
+
+void engine_leave_device(void) { session_release_kept_context(); }
 
 bool engine_memory_find(const engine_request *request, uint64_t limit, engine_memory *memory,
                         failure *why) {

@@ -6,6 +6,9 @@
 
 engine_opener engine_open;
 
+/* Closes the device that the last engine has left open, if any. */
+void engine_leave_device(void);
+
 /* Refuses a request that no device could serve, without touching one. */
 bool engine_request_check(const engine_request *request, failure *why);
 

@@ -94,6 +94,7 @@ run_outcome run_test(const claim *c, const sequence *steps, const assignment *jo
     step outcome = !sequence_start(&r.start, steps, c->modulus, job, why) ? STEP_FAILED
                    : is_power_of_three(c->modulus)                        ? STEP_DONE
                                                    : run_to_the_end(&r, result);
+    if (r.engine) r.engine->has_served_well = outcome == STEP_DONE;
     engine_close(r.engine);
     if (outcome == STEP_STOPPED && r.is_called_away && !stop_requested()) outcome = STEP_MADE_WAY;
     if (outcome != STEP_STOPPED && outcome != STEP_MADE_WAY) {
