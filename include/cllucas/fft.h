@@ -17,8 +17,10 @@
  * SCALING. The forward transform is not scaled: X[k] = sum of x[n] exp(-2 pi i n k / N). The
  * inverse is divided so as to undo it: inverse(forward(x)) = x, for every kind.
  *
- * LENGTHS may be anything. Those whose prime factors are 13 or less are the fast ones; the others
- * take about five times as long, and need scratch space of up to five times the data. */
+ * LENGTHS may be anything. Those whose prime factors are 13 or less are the fastest. A factor from
+ * 17 to 127 costs more the larger it is. With one beyond that, a transform takes about five times
+ * as long, and needs scratch space of up to five times the data. For a DCT-I of N points, it is the
+ * factors of N - 1 that count. */
 #ifndef CLLUCAS_FFT_H
 #define CLLUCAS_FFT_H
 

@@ -26,6 +26,9 @@ TOLERATED_IN = {"multiply_rows": math.inf, "multiply_rows_by_stored": 2 * TOLERA
 TOLERATED_IN["combine_rows"] = 5 * TOLERATED_BYTES
 LEAST_SHARE_OF_A_BATCHS_GROUPS = 0.5
 
+# A plan is chosen alike for 2^n - 1 and 2^n + 1, and the twist of a first radix of 16 takes more.
+TOLERATED_WITH_A_TWIST = TOLERATED_IN | {"resident_iterations": 3 * TOLERATED_BYTES}
+
 
 @pytest.mark.parametrize("about", PLANS, ids=[about["file"] for about in PLANS])
 def test_a_program_suits_its_card(about):
@@ -38,4 +41,5 @@ def test_a_program_suits_its_card(about):
     is_batch = any(k.name == "combine_rows" for k in kernels)
     least_groups = about["groups"] * (LEAST_SHARE_OF_A_BATCHS_GROUPS if is_batch else 1)
     assert [k for k in kernels if k.groups < least_groups] == []
-    assert [k for k in kernels if k.spilled_bytes > TOLERATED_IN.get(k.name, TOLERATED_BYTES)] == []
+    tolerated = TOLERATED_WITH_A_TWIST if "plus-one" in about["file"] else TOLERATED_IN
+    assert [k for k in kernels if k.spilled_bytes > tolerated.get(k.name, TOLERATED_BYTES)] == []

@@ -86,7 +86,11 @@ def test_a_time_needs_its_unit(folder, time):
 
 @pytest.mark.parametrize(
     "check",
-    [["--self-test=128", "--engine", "fft"], ["--memtest=1"], ["--report", 2207, "--engine", "fft"]],
+    [
+        ["--self-test=128", "--engine", "fft"],
+        ["--memtest=1"],
+        ["--report", 2207, "--engine", "fft"],
+    ],
 )
 def test_a_check_gives_json_alone_for_each_device(folder, check):
     done = folder.run(*check, "--json", "-d", "all", status=1, DEVICE_BROKEN=1, **TWO_DEVICES)

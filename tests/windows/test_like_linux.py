@@ -45,12 +45,12 @@ from test_queue import (
 from test_served_folder import test_add_follows_a_reload
 from test_settings import test_settings_apply_and_flags_win
 from test_sharing import (
-    test_a_duty_changes_no_result,
     test_a_card_with_no_temperature_refuses_a_limit,
+    test_a_duty_changes_no_result,
     test_a_known_prime_or_a_cofactor_is_no_news,
+    test_a_pause_for_a_time_outlasts_a_restart_and_ends_by_itself,
     test_a_time_limit_saves_and_exits,
     test_finish_ends_an_idle_daemon_and_needs_one,
-    test_a_pause_for_a_time_outlasts_a_restart_and_ends_by_itself,
 )
 from test_steering import (
     test_a_pause_ends_the_worker_and_lasts_across_a_restart,

@@ -36,7 +36,7 @@ static bool read_shape(const char *text, cllucas_fft_description *shape, failure
 
 /* The errors of the stages are independent, so they add up as the root of their number. A sound
  * device stays well below this. Odd radices round more. Bluestein's method takes three longer FFTs,
- * and axes of one length share the errors of its tables. */
+ * and axes of one length share the errors of its tables. Sums stay within the same limit. */
 static double error_limit(const cllucas_fft_description *shape) {
     double stages = 0;
     for (size_t axis = 0; axis < 3 && shape->lengths[axis]; axis++) {
