@@ -214,8 +214,8 @@ bool stress_device(const stress_order *order, failure *why) {
     const uint32_t turns =
         s->count * (uint32_t)fmax(2, ceil(order->seconds / s->count / LONGEST_TURN_SECONDS));
     uint32_t skipped = 0;
-    for (uint32_t turn = 0; turn < turns && (turn < s->count || clock_seconds() < s->end); turn++) {
-        const uint32_t load = turn % s->count;
+    for (uint32_t turn = 0, load = 0; turn < turns && (turn < s->count || clock_seconds() < s->end);
+         turn++, load = load == memtest ? 0 : load + 1) {
         if (s->is_skipped[load]) continue;
         s->turn_end = clock_seconds() + (s->end - clock_seconds()) / (turns - turn);
         if (!(load == memtest ? test_memory(s, why) : run_squarings(s, load, why))) return false;

@@ -44,7 +44,7 @@ trial_result trial_time(const session *shared, const device_plan *plan, const pl
     device_status status = {0};
     session_open_beside(&s, shared);
     const engine_problem problem = {
-        .modulus = {length_exponent_at_most(plan->numbers, plan_length(plan), exponent)}};
+        .modulus.exponent = length_exponent_at_most(plan->numbers, plan_length(plan), exponent)};
     transform_open(&t, &s, plan, limits, &problem, (program){.handle = built}, TIMING_KERNELS,
                    (sum_reader){0});
     squaring_run run = {.minus_two = true};

@@ -230,8 +230,8 @@ bool planner_default(const arithmetic *numbers, uint32_t words, const engine_req
     static _Thread_local contest last;
     static _Thread_local device_plan winner;
     const contest asked = contest_of(numbers, words, request, limits);
-    if (memcmp(&asked, &last, sizeof asked) !=
-        0) { /* NOLINT(bugprone-suspicious-memory-comparison) */
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c) */
+    if (memcmp(&asked, &last, sizeof asked) != 0) {
         shortlist shortest = {0}, others = {0};
         propose_fastest_forms(numbers, words, limits, &shortest);
         if (shortest.count == 0) return false;
