@@ -88,14 +88,16 @@ def proof(size):
     taken = seconds(p, "--prp", "--proof-power", power, folder=folder)
     yield "PRP with its proof", taken, p * iteration, "its iterations"
     [file] = folder.glob("proof/*.proof")
+    run("--verify", file)
     yield "--verify", seconds("--verify", file), p / 2**power * iteration, "its last squarings"
 
 
 def pminus1(size):
     """Stage 1 takes 1.44 B1 squarings, and a usual stage 2 about as long."""
     p, b1 = SIZES[size], 100_000
-    run(p, "--pminus1", "--b1", b1, "--iterations", 1)
-    taken = seconds(p, "--pminus1", "--b1", b1, "--b2", 20 * b1)
+    command = (p, "--pminus1", "--b1", b1, "--b2", 20 * b1)
+    run(*command)
+    taken = seconds(*command)
     yield "both stages", taken, 2 * 1.44 * b1 * iteration_seconds(p), "its squarings"
 
 
