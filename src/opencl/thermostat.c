@@ -3,6 +3,8 @@
  * sums them over time, which follows the cooler. */
 #include "opencl/thermostat.h"
 
+#include "platform.h"
+
 #include <math.h>
 
 /* Readings are whole degrees and come late, so the aim lies below the limit. */
