@@ -2,7 +2,7 @@
  *
  * Every prime factor of M is f = 2kp + 1, and 3^(f - 1) = 1 mod f. So f divides 3^E - 1 if E is a
  * multiple of 2kp. Stage 1 finds f if no prime power in k exceeds B1, and stage 2 if k has just one
- * more prime, up to B2. */
+ * more prime, up to B2. For 2^p + 1, factors_known_part gives what stands for 2p. */
 #pragma once
 
 #include "jobs/pminus1/preparation.h"
