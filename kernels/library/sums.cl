@@ -112,7 +112,7 @@ INLINE void run_summed_stage(pass p, int stage, workplace w) {
     }
     sync_group();
 
-    // These threads write to global memory, as those of a stage after the first do.
+    // Neighbouring threads should now take adjacent outputs, not inputs: hence `stage + 1`.
     const uint lanes = p.lanes / p.lanes_each, items = earlier * block_count(p);
     EACH_ITEM(index, items * lanes, this_thread(p), p.threads) {
         const task t = task_of(p, stage + 1, index, lanes, items);

@@ -24,8 +24,7 @@ typedef enum { DOUBLE_PRECISION, SINGLE_PRECISION } precision;
  */
 void butterflies_write(text_builder *out, uint32_t radix_set, precision bits);
 
-/* Writes `number twisted(number x, uint k)`, which is x exp(-2 pi i k / order) in double precision.
- */
+/* Writes `number twisted(number x, uint k)`: x exp(-2 pi i k / order), in double precision. */
 void butterflies_write_twist(text_builder *out, unsigned order);
 
 static inline uint32_t largest_radix(uint32_t radix_set) {
