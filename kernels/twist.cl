@@ -13,7 +13,11 @@ INLINE void twist(uint count, number *x, direction way) {
 
 // The power of 2 in the very first stage, or all of it.
 INLINE void twisted_dft(uint radix, number *x, direction way) {
+#if HAS_TWISTED_DFT8
+    way == FORWARD ? twisted_dft8(x) : inverse_twisted_dft8(x);
+#else
     if (way == FORWARD) twist(radix, x, FORWARD);
     way == FORWARD ? dft(radix, x) : inverse_dft(radix, x);
     if (way == INVERSE) twist(radix, x, INVERSE);
+#endif
 }

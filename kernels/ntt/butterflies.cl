@@ -62,6 +62,45 @@ INLINE number twisted(number x, uint k) {
     return 4 * k % TWIST_DEPTH == 0 ? turn_sixteenths(x, 8 * k / TWIST_DEPTH)
                                     : multiply(x, twiddle_of(TWISTS[k], TWIST_ESTIMATES[k]));
 }
+
+#define HAS_TWISTED_DFT8 (TWIST_DEPTH == 8)
+
+// The twist and a DFT of 8 in one, which spares half of the eighth roots. With w the root of order
+// 16, the even frequencies are a DFT of 4 on (x[j] - i x[j + 4]) w^j. With real and imaginary parts
+// swapped, the same gives the odd ones, from the last down.
+INLINE void twisted_dft8(number *x) {
+    number y[2][4];
+    EACH(is_odd, 2) {
+        EACH(j, 4) {
+            const number a = is_odd ? swap_xy(plus_i(x[j], x[j + 4])) : minus_i(x[j], x[j + 4]);
+            y[is_odd][j] = j == 0   ? a                                     // -1 to 2
+                           : j == 2 ? over_root_two(lift(minus_i(a, a), 4)) // -3 to 3
+                                    : turn_sixteenths(lift(a, 2), j);
+        }
+        dft4(y[is_odd]); // -1 to 5 for the first, and 0 to 6 for the others
+    }
+    EACH(k, 4) {
+        x[2 * k] = lift(y[0][k], k ? 1 : 2);
+        x[7 - 2 * k] = lift(swap_xy(y[1][k]), k ? 1 : 2);
+    }
+}
+
+// The same steps backwards.
+INLINE void inverse_twisted_dft8(number *x) {
+    number y[2][4];
+    EACH(is_odd, 2) {
+        number *z = y[is_odd];
+        EACH(k, 4) z[k] = is_odd ? x[7 - 2 * k] : swap_xy(x[2 * k]);
+        dft4(z);
+        const number scaled = over_root_two(z[2]);
+        EACH(j, 4) z[j] = j == 2 ? minus_i(scaled, scaled) : turn_sixteenths(z[j], j);
+    }
+    EACH(j, 4) {
+        const number even = swap_xy(y[0][j]), odd = y[1][j]; // -1 to 2 for j = 2, or else tight
+        x[j] = lift(plus(even, odd), j == 2 ? 3 : 0);
+        x[j + 4] = lift(difference_times_i(even, odd), 4); // -3 to 3
+    }
+}
 #endif
 
 INLINE void dft16(number *x) {

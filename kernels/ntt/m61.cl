@@ -62,8 +62,7 @@ INLINE products no_products(ulong less) {
 // `b` is balanced. This adds at most 1.5 units to the ends and 1 to the middle, of either sign; or
 // half as much if `a` is balanced too.
 INLINE products add_product(products sums, limbs a, limbs b) {
-    sums.ends =
-        multiply_add_wide(a.hi, b.hi, multiply_add_wide(a.lo, opaque_uint(2 * b.lo), sums.ends));
+    sums.ends = multiply_add_wide(a.hi, b.hi, multiply_add_wide(a.lo, 2 * b.lo, sums.ends));
     sums.middle = multiply_add_wide(a.hi, b.lo, multiply_add_wide(a.lo, b.hi, sums.middle));
     return sums;
 }

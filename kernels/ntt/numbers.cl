@@ -29,7 +29,7 @@ INLINE number swap_xy(number a) {
     return number_of(a.large.y, a.large.x, a.small.y, a.small.x, a.estimate.yx);
 }
 
-// In these four, the large parts may go below 0 and wrap round, until `lift` brings them back.
+// In these five, the large parts may go below 0 and wrap round, until `lift` brings them back.
 INLINE number plus(number a, number b) {
     return number_of(a.large.x + b.large.x, a.large.y + b.large.y, add31(a.small.x, b.small.x),
                      add31(a.small.y, b.small.y), a.estimate + b.estimate);
@@ -50,6 +50,12 @@ INLINE number plus_i(number a, number b) {
 INLINE number minus_i(number a, number b) {
     return number_of(a.large.x + b.large.y, a.large.y - b.large.x, add31(a.small.x, b.small.y),
                      subtract31(a.small.y, b.small.x), a.estimate - times_i(b.estimate));
+}
+
+// i (a - b)
+INLINE number difference_times_i(number a, number b) {
+    return number_of(b.large.y - a.large.y, a.large.x - b.large.x, subtract31(b.small.y, a.small.y),
+                     subtract31(a.small.x, b.small.x), times_i(a.estimate - b.estimate));
 }
 
 INLINE number lift(number a, int units) {
