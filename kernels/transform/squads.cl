@@ -27,10 +27,19 @@ INLINE uint turns_in(axis_shape s, uint stage) {
     return DIVIDE_UP(run_items(s, stage), run_threads(s, stage));
 }
 
+// Where the items do not come out even, a run's first warps have one turn more. Those of all the
+// squads would burden the same schedulers, so each squad begins at another warp.
+INLINE uint place_in_run(axis a, uint stage) {
+    const uint threads = run_threads(a.shape, stage);
+    const bool rotates = stage != FIRST_STAGE && threads < THREADS && threads % 64 == 0 &&
+                         threads <= SCHEDULED_THREADS && run_items(a.shape, stage) % threads != 0;
+    return (a.thread + (rotates ? 32 * scheduling_rank() : 0)) % threads;
+}
+
 INLINE uint item_in_turn(axis a, uint stage, uint turn) {
     const uint threads = run_threads(a.shape, stage);
     const uint run = stage == FIRST_STAGE ? 0 : a.thread / threads;
-    return run * run_items(a.shape, stage) + a.thread % threads + turn * threads;
+    return run * run_items(a.shape, stage) + place_in_run(a, stage) + turn * threads;
 }
 
 // Whether an item from item_in_turn is still within this thread's run.

@@ -27,7 +27,8 @@ static bool write_points(const point_store *points, uint32_t power, mpz_t value,
 
 static bool time_proof(const point_store *points, uint32_t power, mpz_t last, failure *why) {
     const uint32_t p = points->modulus.exponent;
-    computation s = {.engine = engine_open(&(engine_request){.problem.modulus.exponent = p}, why)};
+    const engine_request request = {.problem = {.modulus = points->modulus, .skips_check = true}};
+    computation s = {.engine = engine_open(&request, why)};
     if (!s.engine) return false;
     static bytes residues[MAX_PROOF_POWER + 1];
     proof_file file;
