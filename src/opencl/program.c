@@ -65,15 +65,26 @@ static cl_program load_from_cache(program *p, const session *s, const char *opti
     return handle;
 }
 
-void program_open(program *p, session *s, const char *source, const char *options) {
+void program_find(program *p, session *s, const char *source, const char *options) {
     *p = (program){.key = cache_key(&s->device, source, options)};
     if (s->failed) return;
     deadline_set("building the kernels", BUILD_PATIENCE);
     p->handle = load_from_cache(p, s, options);
     p->is_cached = p->handle != NULL;
-    if (!p->handle) p->handle = build_program(s->context, s->device.id, source, options, &s->why);
+    deadline_clear();
+}
+
+void program_complete(program *p, session *s, const char *source, const char *options) {
+    if (s->failed || p->handle) return;
+    deadline_set("building the kernels", BUILD_PATIENCE);
+    p->handle = build_program(s->context, s->device.id, source, options, &s->why);
     deadline_clear();
     s->failed = !p->handle;
+}
+
+void program_open(program *p, session *s, const char *source, const char *options) {
+    program_find(p, s, source, options);
+    program_complete(p, s, source, options);
 }
 
 void program_close(program *p) {

@@ -15,8 +15,13 @@ typedef struct {
     size_t kernel_count;
 } program;
 
-/* A failure to build fails the session. */
+/* Takes the program from the cache, or else builds it. A failure to build fails the session. */
 void program_open(program *p, session *s, const char *source, const char *options);
+
+/* The same in two steps, for a caller that has work to start beside a build. */
+void program_find(program *p, session *s, const char *source, const char *options);
+void program_complete(program *p, session *s, const char *source, const char *options);
+
 void program_close(program *p); /* releases its kernels too */
 
 cl_kernel program_kernel(program *p, session *s, const char *name);

@@ -173,7 +173,7 @@ static void a_large_exponent_agrees_with_gmp(void **state) {
         open_tested(p, 0, is_slow_to_build ? "ntt-portable:32x1:4.2.2x8:4.2.2x8:4.4.2x2" : NULL);
     engine_report report;
     failure why;
-    assert_succeeds(oracle_check(e, 2, p - 1, &report, &why), why);
+    assert_succeeds(oracle_check(oracle_start(e, 2, p - 1), e, &report, &why), why);
     engine_close(e);
 }
 

@@ -171,7 +171,8 @@ static void a_sum_of_0_raises_no_alarm(void **state) {
 static void the_exponent_that_is_the_order_of_2_raises_no_alarm(void **state) {
     engine *e = open_fft((CHECK_PRIME - 1) / 2);
     failure why;
-    assert_succeeds(oracle_check(e, 20, random_bits(), &(engine_report){0}, &why), why);
+    assert_succeeds(oracle_check(oracle_start(e, 20, random_bits()), e, &(engine_report){0}, &why),
+                    why);
     engine_close(e);
 }
 
@@ -180,9 +181,10 @@ static void a_run_may_outlast_all_the_pages_of_the_log(void **state) {
     engine *e = engine_open(&(engine_request){.problem.modulus.exponent = 2203,
                                               .preferences.plan = "resident:2x1:4.1.2x1:2.1.4x1"},
                             &why);
-    assert_succeeds(e && oracle_check(e, (SUM_LOG_PAGES + 1) * SUM_LOG_SIZE, random_bits(),
-                                      &(engine_report){0}, &why),
-                    why);
+    assert_succeeds(
+        e && oracle_check(oracle_start(e, (SUM_LOG_PAGES + 1) * SUM_LOG_SIZE, random_bits()), e,
+                          &(engine_report){0}, &why),
+        why);
     engine_close(e);
 }
 

@@ -26,7 +26,8 @@ static void check_plan(const char *text) {
                                             prime_at_or_below(exponents[i])};
         engine_report report;
         engine *e = device_engine_start(&request, &device, &limits, &plan, &report, &why);
-        assert_succeeds(e && oracle_check(e, 10, random_bits(), &report, &why), why);
+        assert_succeeds(e && oracle_check(oracle_start(e, 10, random_bits()), e, &report, &why),
+                        why);
         engine_close(e);
     }
 }

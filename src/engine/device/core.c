@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { CHECKSUM_THREADS = 32, CHECKSUM_GROUPS_PER_UNIT = 8 };
+enum { CHECK_STEPS = 3, CHECKSUM_THREADS = 32, CHECKSUM_GROUPS_PER_UNIT = 8 };
 
 static engine_kind other_kind(engine_kind kind, const device_info *device) {
     engine_kind kinds[ENGINE_KINDS] = {ENGINE_AUTOMATIC};
@@ -20,9 +20,14 @@ void core_open(device_core *core, const engine_request *request, const device_in
     const engine_problem *problem = &request->problem;
     pacer_open(&core->pacer, &core->session, device, request->preferences.restraint);
     auto_free char *source = source_of_plan(plan, limits, kernels);
+    const label options = source_options(plan, limits);
     program built;
-    program_open(&built, &core->session, source, source_options(plan, limits).text);
+    program_find(&built, &core->session, source, options.text);
     core->public.modulus = problem->modulus;
+    /* At a large exponent GMP takes as long as the compiler, so the two run side by side. */
+    if (!core->session.failed && (request->preferences.recheck || !program_is_checked(&built)))
+        core->oracle = oracle_start(&core->public, CHECK_STEPS, host_random());
+    program_complete(&built, &core->session, source, options.text);
     core->public.about =
         (engine_description){.kind = plan->numbers->kind,
                              .other_kind = other_kind(plan->numbers->kind, device),
@@ -41,6 +46,7 @@ void core_open(device_core *core, const engine_request *request, const device_in
 }
 
 void core_close(device_core *core) {
+    oracle_discard(core->oracle);
     transform_close(&core->transform);
     (core->public.has_served_well ? session_close_for_next : session_close)(&core->session);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/device/transform.h"
+#include "engine/oracle.h"
 #include "kernels/status.h"
 #include "opencl/pacer.h"
 
@@ -11,10 +12,11 @@ typedef struct {
     transform transform;
     pacer pacer;
     size_t image_bytes; /* of one register, or of one for each member of a batch */
+    oracle *oracle;     /* if the program is yet to be compared with GMP */
 } device_core;
 
-/* Opens the session, builds the program and describes the engine, except for its memory. Failures
- * go to the session. */
+/* Opens the session, builds the program and describes the engine, except for its memory. The
+ * engine must have its operations. Failures go to the session. */
 void core_open(device_core *core, const engine_request *request, const device_info *device,
                const plan_limits *limits, const device_plan *plan, kernel_set kernels,
                sum_reader reader);

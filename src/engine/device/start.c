@@ -1,15 +1,11 @@
 #include "engine/device/start.h"
 
 #include "base/clock.h"
-#include "base/host.h"
 #include "base/log.h"
 #include "engine/arithmetic/lengths.h"
 #include "engine/batch.h"
 #include "engine/device/batch_engine.h"
 #include "engine/device/device_engine.h"
-#include "engine/oracle.h"
-
-enum { CHECK_STEPS = 3 };
 
 /* Times longer and longer runs, on the zero that a new engine holds. The first is not counted: some
  * drivers finish building there. On a plan from the cache, this is also the probe of whether its
@@ -28,7 +24,9 @@ static bool measure_speed(device_core *core, engine_report *report, failure *why
 }
 
 static bool check_against_gmp(device_core *core, engine_report *report, failure *why) {
-    if (!oracle_check(&core->public, CHECK_STEPS, host_random(), report, why)) return false;
+    oracle *begun = core->oracle;
+    core->oracle = NULL;
+    if (!oracle_check(begun, &core->public, report, why)) return false;
     failure not_saved;
     if (!program_save_in_cache(&core->transform.program, &not_saved) ||
         !program_record_as_checked(&core->transform.program, &not_saved))
@@ -59,8 +57,7 @@ static engine *start(const engine_request *request, const device_info *device,
     device_core *core = create(&checked, device, limits, plan);
     bool ready = !core->session.failed || fail(why, "%s", core->session.why.text);
     *has_passed_before = ready && program_is_checked(&core->transform.program);
-    if (ready && (request->preferences.recheck || !*has_passed_before))
-        ready = check_against_gmp(core, report, why);
+    if (ready && core->oracle) ready = check_against_gmp(core, report, why);
     if (ready && !modulus_equals(checked.problem.modulus, request->problem.modulus)) {
         engine_close(&core->public);
         core = create(request, device, limits, plan);
