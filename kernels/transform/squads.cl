@@ -27,12 +27,14 @@ INLINE uint turns_in(axis_shape s, uint stage) {
     return DIVIDE_UP(run_items(s, stage), run_threads(s, stage));
 }
 
-// Where the items do not come out even, a run's first warps have one turn more. Those of all the
-// squads would burden the same schedulers, so each squad begins at another warp.
+// Where the items do not come out even, a squad's first warps have one turn more. In a group that
+// has a unit to itself, those of all squads would burden the same schedulers. So there each squad
+// begins at another warp.
 INLINE uint place_in_run(axis a, uint stage) {
     const uint threads = run_threads(a.shape, stage);
-    const bool rotates = stage != FIRST_STAGE && threads < THREADS && threads % 64 == 0 &&
-                         threads <= SCHEDULED_THREADS && run_items(a.shape, stage) % threads != 0;
+    const bool rotates = GROUPS_PER_UNIT == 1 && stage != FIRST_STAGE &&
+                         (threads == 2 * 32 || threads == 4 * 32) &&
+                         run_items(a.shape, stage) % threads != 0;
     return (a.thread + (rotates ? 32 * scheduling_rank() : 0)) % threads;
 }
 

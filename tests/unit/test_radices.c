@@ -10,7 +10,7 @@
 #include "opencl/choice.h"
 
 /* Any length will do here, not only those of the table. */
-static void check_plan(const char *text) {
+static void check_plan_modulo(const char *text, bool is_plus_one) {
     device_plan plan;
     device_info device;
     failure why;
@@ -22,14 +22,20 @@ static void check_plan(const char *text) {
     const uint32_t exponents[] = {length_max_exponent(plan.numbers, words),
                                   length_min_exponent(words) + 200};
     for (size_t i = 0; i < COUNT_OF(exponents); i++) {
-        const engine_request request = {.problem.modulus.exponent =
-                                            prime_at_or_below(exponents[i])};
+        const engine_request request = {
+            .problem.modulus = {prime_at_or_below(exponents[i]), is_plus_one}};
         engine_report report;
         engine *e = device_engine_start(&request, &device, &limits, &plan, &report, &why);
         assert_succeeds(e && oracle_check(oracle_start(e, 10, random_bits()), e, &report, &why),
                         why);
         engine_close(e);
     }
+}
+
+static void check_plan(const char *text) { check_plan_modulo(text, false); }
+
+static void a_twisted_dft_of_8_keeps_to_its_ranges(void **state) {
+    check_plan_modulo("ntt-portable:32x1:8.1.2x2:2.1.4x1", true);
 }
 
 /* Thoroughly, each in the columns and in the rows. */
@@ -105,12 +111,12 @@ static void parts_taken_apart_agree_with_gmp(void **state) {
 static void interleaved_rows_agree_with_gmp(void **state) {
     check_plan("portable:64x1:6.2.2x2wi:2.2.2x1");
     check_plan("portable:16x1:5.2.2x4i:3.1.4x2");
+    check_plan("portable:256x1:20.2.2x4w4i:2.1.4x1"); /* whose squads begin at different warps */
     if (!is_thorough()) return;
     for (uint32_t first = 2; first <= MAX_RADIX; first++)
         check_plan(
             label_of("portable:128x1:%u.4.%ux%uw2i:2.2.2x1", first, 2 + first % 3, 1u << first % 3)
                 .text);
-    check_plan("portable:256x1:20.2.2x4w4i:2.1.4x1");
     check_plan("portable:32x1:3.2.2.2x2i:2.2.2x1");
     check_plan("portable:8x1:5.2.2x2/2i:3.2.2x1/2");
     check_plan("ntt-portable:8x1:4.2.2x2/3i:2.2.2x1/3");
@@ -127,6 +133,7 @@ int main(void) {
         cmocka_unit_test(every_exact_radix_agrees_with_gmp),
         cmocka_unit_test(cut_tiles_agree_with_gmp),
         cmocka_unit_test(parts_taken_apart_agree_with_gmp),
+        cmocka_unit_test(a_twisted_dft_of_8_keeps_to_its_ranges),
         cmocka_unit_test(interleaved_rows_agree_with_gmp),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
