@@ -24,10 +24,10 @@ def new_folder():
     return Path(tempfile.mkdtemp(dir=ROOT.name))
 
 
-def run(*arguments, folder=None, empty_cache=False):
-    """Returns the seconds that it took, and its output."""
+def run(*arguments, folder=None, own_cache=None):
+    """Returns the seconds that it took, and its output. A cache of its own begins empty."""
     command = [PROGRAM, "--dir", folder or new_folder(), *map(str, arguments)]
-    own = {"XDG_CACHE_HOME": str(new_folder()), "CUDA_CACHE_DISABLE": "1"} if empty_cache else {}
+    own = dict.fromkeys(("XDG_CACHE_HOME", "CUDA_CACHE_PATH"), str(own_cache)) if own_cache else {}
     start = time.monotonic()
     done = subprocess.run(
         command, env=os.environ | own, capture_output=True, text=True, check=False
@@ -51,17 +51,25 @@ def iteration_seconds(exponent, *options):
     return row["microseconds"] * 1e-6
 
 
+@cache
+def driver_seconds():
+    return min(seconds("--list-devices") for _ in range(3))
+
+
+def cold_and_warm(*command):
+    kernels = new_folder()
+    return [seconds(*command, own_cache=kernels) for _ in range(2)]
+
+
 def primes(low, high):
     return [n for n in range(low, high) if all(n % d for d in range(2, int(n**0.5) + 1))]
 
 
 def start_up(size):
-    driver = seconds("--list-devices")
     for engine in ("fft", "ntt"):
-        command = (SIZES[size], "--engine", engine, "--iterations", 1)
-        yield f"{engine}, empty cache", seconds(*command, empty_cache=True), driver, "the driver"
-        run(*command)
-        yield engine, seconds(*command), driver, "the driver"
+        cold, warm = cold_and_warm(SIZES[size], "--engine", engine, "--iterations", 1)
+        yield f"{engine}, empty cache", cold, driver_seconds(), "the driver's start"
+        yield engine, warm, driver_seconds(), "the driver's start"
 
 
 def short_jobs(size):
@@ -89,7 +97,8 @@ def proof(size):
     yield "PRP with its proof", taken, p * iteration, "its iterations"
     [file] = folder.glob("proof/*.proof")
     run("--verify", file)
-    yield "--verify", seconds("--verify", file), p / 2**power * iteration, "its last squarings"
+    floor = driver_seconds() + p / 2**power * iteration
+    yield "--verify", seconds("--verify", file), floor, "the driver's start and its last squarings"
 
 
 def pminus1(size):
@@ -120,9 +129,8 @@ def trial_factoring(size):
 
 def self_test(size):
     if size == "small":
-        cold = seconds("-r", empty_cache=True)
-        run("-r")
-        yield "-r, empty cache", cold, seconds("-r"), "the same with its kernels built"
+        cold, warm = cold_and_warm("-r")
+        yield "-r, empty cache", cold, warm, "the same with its kernels built"
 
 
 def status(size):
