@@ -11,7 +11,8 @@ INLINE void twist(uint count, number *x, direction way) {
 #endif
 }
 
-// The power of 2 in the very first stage, or all of it.
+// The power of 2 in the very first stage, or all of it. The exact arithmetic has a quicker way for
+// its usual radix (ntt/butterflies.cl).
 INLINE void twisted_dft(uint radix, number *x, direction way) {
 #if HAS_TWISTED_DFT8
     way == FORWARD ? twisted_dft8(x) : inverse_twisted_dft8(x);
