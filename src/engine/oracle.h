@@ -9,7 +9,8 @@
 
 typedef struct oracle oracle;
 
-/* Of the engine, this needs only its modulus, its members and which operations it has. */
+/* The engine need not be built yet: this reads only its modulus, its members and which operations
+ * it has. */
 oracle *oracle_start(const engine *e, uint32_t steps, uint64_t seed);
 
 /* Fails unless the engine's answer is GMP's. Takes over the oracle. */

@@ -6,7 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { CHECK_STEPS = 3, CHECKSUM_THREADS = 32, CHECKSUM_GROUPS_PER_UNIT = 8 };
+enum { ORACLE_STEPS = 3 };
+enum { CHECKSUM_THREADS = 32, CHECKSUM_GROUPS_PER_UNIT = 8 };
 
 static engine_kind other_kind(engine_kind kind, const device_info *device) {
     engine_kind kinds[ENGINE_KINDS] = {ENGINE_AUTOMATIC};
@@ -26,7 +27,7 @@ void core_open(device_core *core, const engine_request *request, const device_in
     core->public.modulus = problem->modulus;
     /* At a large exponent GMP takes as long as the compiler, so the two run side by side. */
     if (!core->session.failed && (request->preferences.recheck || !program_is_checked(&built)))
-        core->oracle = oracle_start(&core->public, CHECK_STEPS, host_random());
+        core->oracle = oracle_start(&core->public, ORACLE_STEPS, host_random());
     program_complete(&built, &core->session, source, options.text);
     core->public.about =
         (engine_description){.kind = plan->numbers->kind,

@@ -16,7 +16,8 @@ typedef struct {
 } device_core;
 
 /* Opens the session, builds the program and describes the engine, except for its memory. The
- * engine must have its operations. Failures go to the session. */
+ * caller has filled in which operations the engine has, since the oracle reads that. Failures go to
+ * the session. */
 void core_open(device_core *core, const engine_request *request, const device_info *device,
                const plan_limits *limits, const device_plan *plan, kernel_set kernels,
                sum_reader reader);

@@ -14,7 +14,8 @@ enum { ROW_TILE_BYTES = 8 << 10, SMALL_TILE_BYTES = 32 << 10, LARGE_TILE_BYTES =
 enum { THREADS_TIMES_NUMBER_BYTES = 8192 };
 
 /* Sums cost as many operations for each point as they have terms. Bluestein's method, whose cost
- * hardly grows, is level with them at the prime 127 on an H100. The DCT's limit is an estimate. */
+ * hardly grows, is about level with them at the prime 127 on an H100. The DCT's limit is an
+ * estimate. */
 enum { MAX_SUMMED_PRIME = 127, MAX_SUMMED_DCT = 192 };
 enum { MOST_SUMMING_THREADS = 256 }; /* each needs many registers */
 
