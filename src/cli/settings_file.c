@@ -16,6 +16,8 @@
 /* libconfig cuts a number to 32 bits unless it ends in L. Shorter ones than this always fit. */
 enum { LONG_NUMBER_DIGITS = 10 };
 
+static const char SAMPLE_SETTING[] = "a setting looks like user = \"name\";";
+
 /* The size of the comment, string or word at `text`; 0 if it is never closed. */
 static size_t token_size(const char *text) {
     if (*text == '#' || starts_with(text, "//")) return strcspn(text, "\n");
@@ -30,7 +32,8 @@ static size_t token_size(const char *text) {
         }
         return size + 1;
     }
-    while ((isalnum((unsigned char)*text) || *text == '@') && isalnum((unsigned char)text[size]))
+    while ((isalnum((unsigned char)*text) || *text == '@') &&
+           (isalnum((unsigned char)text[size]) || text[size] == '_'))
         size++;
     return size;
 }
@@ -53,20 +56,35 @@ static void copy_token(text_builder *out, const char *token, size_t size) {
     }
 }
 
+static bool is_space_or_comment(const char *token) {
+    return isspace((unsigned char)*token) || *token == '#' || *token == '/';
+}
+
+static bool begins_value(const char *token) {
+    const label word = label_of("%.*s", (int)token_size(token), token);
+    return strchr("\"[({+-." DECIMAL_DIGITS, *token) || strcasecmp(word.text, "true") == 0 ||
+           strcasecmp(word.text, "false") == 0;
+}
+
+/* A missing value is found here, since libconfig would blame the line of the next setting. */
 static bool copy_tokens(text_builder *out, const char *file, const char *text, failure *why) {
-    unsigned line = 1;
+    unsigned line = 1, line_lacking_value = 0;
     for (size_t size = 0; *(text += byte_order_marks(text)); text += size) {
         size = token_size(text);
         if (size == 0)
             return fail_input(why, "%s:%u: the %s that starts here is never closed", file, line,
                               *text == '"' ? "text in quotes" : "/* comment");
-        if (size == strlen("@include") && starts_with(text, "@include")) {
-            text_add(out, INCLUDE_KEY "%u =", line);
-            continue;
-        }
         if (starts_with(text, NO_BREAK_SPACE)) {
             size = strlen(NO_BREAK_SPACE);
             text_add(out, " ");
+            continue;
+        }
+        if (!is_space_or_comment(text)) {
+            if (line_lacking_value && !begins_value(text)) break;
+            line_lacking_value = strchr("=:", *text) ? line : 0;
+        }
+        if (size == strlen("@include") && starts_with(text, "@include")) {
+            text_add(out, INCLUDE_KEY "%u =", line);
             continue;
         }
         copy_token(out, text, size);
@@ -75,7 +93,9 @@ static bool copy_tokens(text_builder *out, const char *file, const char *text, f
         for (size_t i = 0; i < size; i++) line += text[i] == '\n';
     }
     text_add(out, "\n"); /* which a last comment needs */
-    return true;
+    return !line_lacking_value ||
+           fail_input(why, "%s:%u: this setting lacks a value, or the quotes round its text; %s",
+                      file, line_lacking_value, SAMPLE_SETTING);
 }
 
 enum { MAX_SETTINGS_BYTES = 64 << 10, MOST_FILES = 32 };
@@ -174,8 +194,8 @@ static bool take_settings(reading *r, const char *file, const char *text, failur
     config_t parsed;
     config_init(&parsed);
     bool taken = config_read_string(&parsed, text) ||
-                 fail_input(why, "%s:%d: %s; a setting looks like user = \"name\";", file,
-                            config_error_line(&parsed), config_error_text(&parsed));
+                 fail_input(why, "%s:%d: %s; %s", file, config_error_line(&parsed),
+                            config_error_text(&parsed), SAMPLE_SETTING);
     const config_setting_t *all = config_root_setting(&parsed);
     for (int i = 0; taken && i < config_setting_length(all); i++)
         taken = take_entry(r, file, config_setting_get_elem(all, (unsigned)i), why);
