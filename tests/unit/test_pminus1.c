@@ -51,11 +51,19 @@ static void the_chance_of_a_factor_is_the_published_one(void **state) {
                               {332e6, 81, 1.9e6, 75e6, 1.53, 3.95}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         const double *row = rows[i];
-        const factor_chance chance = chance_of_factor((uint32_t)row[0], row[1], (uint64_t)row[2],
-                                                      (uint64_t)row[2], (uint64_t)row[3]);
+        const factor_chance chance =
+            chance_of_factor(mersenne_number((uint32_t)row[0]), row[1], (uint64_t)row[2],
+                             (uint64_t)row[2], (uint64_t)row[3]);
         assert_float_equal(100 * chance.stage1, row[4], 0.011);
         assert_float_equal(100 * chance.both, row[5], 0.011);
     }
+}
+
+/* The factors of F24 and those of 2^(2^25) - 1 are taken to have the same form, k 2^26 + 1. */
+static void the_chance_counts_all_that_is_known_of_a_fermat_factor(void **state) {
+    const uint64_t b1 = 100000, b2 = 3000000;
+    assert_float_equal(chance_of_factor((modulus){1 << 24, true}, 70, b1, b1, b2).both,
+                       chance_of_factor(mersenne_number(1 << 25), 70, b1, b1, b2).both, 1e-6);
 }
 
 static void stage_1_has_the_published_exponent_and_product(void **state) {
@@ -363,6 +371,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sieve_finds_just_the_primes),
         cmocka_unit_test(the_chance_of_a_factor_is_the_published_one),
+        cmocka_unit_test(the_chance_counts_all_that_is_known_of_a_fermat_factor),
         cmocka_unit_test(stage_1_has_the_published_exponent_and_product),
         cmocka_unit_test(pairing_covers_every_prime),
         cmocka_unit_test(a_prime_at_any_edge_of_stage_2_is_found),

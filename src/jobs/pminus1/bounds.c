@@ -1,6 +1,7 @@
 #include "jobs/pminus1/bounds.h"
 
 #include "factoring/primes.h"
+#include "mersenne/factors.h"
 
 #include <math.h>
 
@@ -38,12 +39,12 @@ static double stage2_share(double u, double first_v, double last_v) {
     return sum;
 }
 
-factor_chance chance_of_factor(uint32_t p, double bits, uint64_t b1, uint64_t above, uint64_t b2) {
-    const double fixed_bits = log2(2.0 * p), b1_bits = log2((double)b1);
+factor_chance chance_of_factor(modulus m, double bits, uint64_t b1, uint64_t above, uint64_t b2) {
+    const double fixed_bits = log2((double)factors_known_part(m)), b1_bits = log2((double)b1);
     const double first_v = log2((double)above) / b1_bits;
     const double last_v = b2 > b1 ? log2((double)b2) / b1_bits : 1;
     const double least = fmax(bits, fixed_bits),
-                 most = fmin(fixed_bits + (GREATEST_U + last_v) * b1_bits, p / 2.0);
+                 most = fmin(fixed_bits + (GREATEST_U + last_v) * b1_bits, m.exponent / 2.0);
     const double width = fmax(most - least, 0) / SIZE_STEPS;
     double first = 0, second = 0; /* how many factors each stage may expect */
     for (int i = 0; i < SIZE_STEPS; i++) {
@@ -74,7 +75,7 @@ double bounds_factored_bits(const pminus1_input *input) {
 }
 
 factor_chance bounds_chance(const pminus1_input *input, bounds chosen) {
-    return chance_of_factor(input->modulus.exponent, bounds_factored_bits(input), chosen.b1,
+    return chance_of_factor(input->modulus, bounds_factored_bits(input), chosen.b1,
                             bounds_stage2_above(&input->factoring, chosen), chosen.b2);
 }
 

@@ -8,13 +8,15 @@
  *
  * About db / b factors 2kp + 1 have from b to b + db bits. With u = ln k / ln B1, stage 1 finds one
  * with the chance rho(u), Dickman's function. Stage 2 adds the integral of rho(u - v) / v, for v
- * from 1 to ln B2 / ln B1; or from higher up, if it takes only the primes after `above`. */
+ * from 1 to ln B2 / ln B1; or from higher up, if it takes only the primes after `above`.
+ *
+ * For 2^p + 1, factors_known_part gives what stands for 2p. */
 
 typedef struct {
     double stage1, both;
 } factor_chance;
 
-factor_chance chance_of_factor(uint32_t p, double bits, uint64_t b1, uint64_t above, uint64_t b2);
+factor_chance chance_of_factor(modulus m, double bits, uint64_t b1, uint64_t above, uint64_t b2);
 
 /* What is asked of P-1. A figure that is 0 is chosen, or estimated. */
 typedef struct {
