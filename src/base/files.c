@@ -159,7 +159,7 @@ bool file_write_like(const char *file, const char *model, bytes_view contents, f
 bool file_check_writable(const char *file, failure *why) {
     if (!folder_check_writable(path_folder(file).text, why))
         return fail(why, "cannot write %s: %s", file, why->text);
-    if (file_is_missing(file)) return true;
+    if (file_is_missing(file)) return !name_is_link(file) || file_append(file, view_of(""), why);
     return file_size(file, &(uint64_t){0}, why) &&
            (disk_may_update(file) || fail_errno(why, "cannot write %s", file));
 }

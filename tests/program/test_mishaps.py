@@ -20,13 +20,22 @@ def failures(calls):
 
 @pytest.mark.parametrize("where", [[], [2207, "--prp"], ["--daemon"]])
 @pytest.mark.parametrize(
-    "option", [("--results-file", "nodir/r.txt"), ("--results-file", "."), ("-s", "file/below")]
+    "option",
+    [*(("--results-file", name) for name in ("nodir/r.txt", ".", "link")), ("-s", "file/below")],
 )
 def test_paths_are_checked_before_any_work(folder, where, option):
     folder.queue("PRP=2207")
     (folder / "file").touch()
+    (folder / "link").symlink_to("nodir/r.txt")
     assert "; check --" in folder.run(*where, *option, status=1).stderr
     assert folder.checkpoints(2207) == []
+
+
+def test_results_follow_a_link_to_a_file_that_is_not_there_yet(folder):
+    (folder / "disk").mkdir()
+    (folder / "results.txt").symlink_to("disk/r.txt")
+    folder.run(127)
+    assert [result["exponent"] for result in folder.results("disk/r.txt")] == [127]
 
 
 def test_the_proof_folder_is_checked_too(folder):
