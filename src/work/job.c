@@ -95,13 +95,13 @@ bool job_check(const assignment *job, const work_settings *settings, failure *wh
     return job->kind->has_no_engine || can_open(settings->run.engine, job->modulus, why);
 }
 
-bool job_check_paths(const work_settings *settings, failure *why) {
+bool job_check_paths(const work_settings *settings, const char *results_file, failure *why) {
     const char *archive = settings->run.archive;
     const char *export_file = settings->options.export_file;
     return (!export_file || file_check_writable(export_file, why) ||
             fail(why, "%s; check --export", why->text)) &&
-           (results_check_writable(worker_results_file(settings).text, why) ||
-            fail(why, "%s; check --results-file", why->text)) &&
+           (results_check_writable(results_file, why) ||
+            fail(why, "%s%s", why->text, settings->autoprimenet ? "" : "; check --results-file")) &&
            (!archive || (folder_create(archive, why) && folder_check_writable(archive, why)) ||
             fail(why, "%s; check --save-folder", why->text));
 }
@@ -138,7 +138,7 @@ static run_outcome run_main_job(const watcher *w, const job_context *context, jo
 static run_outcome compute(const claim *c, const assignment *job, queue *source,
                            const work_settings *settings, job_result *result, failure *why) {
     const path results_file = job_results_file(settings, job->kind, job->modulus);
-    if (!job_check(job, settings, why) || !job_check_paths(settings, why) ||
+    if (!job_check(job, settings, why) || !job_check_paths(settings, results_file.text, why) ||
         !owners_enter(c, (owner){job, source != NULL}, results_file.text, why))
         return RUN_FAILED;
     const run_options options = options_for(job, settings);

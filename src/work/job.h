@@ -8,7 +8,7 @@
 bool job_check(const assignment *job, const work_settings *settings, failure *why);
 
 /* Finds out before a job whether its result and its copies could be written. */
-bool job_check_paths(const work_settings *settings, failure *why);
+bool job_check_paths(const work_settings *settings, const char *results_file, failure *why);
 
 /* `source` is NULL for a job from the command line. If an earlier run of this test was cut off
  * while reporting, this only finishes the report. With RUN_UNDECIDED, undecided.h has taken over

@@ -99,6 +99,10 @@ static bool may_take(const void *settings, const assignment *job) {
     return finish_allows(settings, job);
 }
 
+static path results_file_of(const void *settings, const assignment *job) {
+    return job_results_file(settings, job->kind, job->modulus);
+}
+
 static void watch_others_results(factored_set *factored) {
     json_auto_t *statuses = status_files_read(&(failure){0});
     EACH_JSON(status, statuses) {
@@ -225,9 +229,11 @@ bool worker_serve_queue(const work_settings *settings, failure *why) {
     worker w = {.settings = settings,
                 .queue = {.file = worker_queue_file(settings),
                           .results_file = worker_results_file(settings),
+                          .results_apart = settings->autoprimenet ? PLUS_ONE_RESULTS : NULL,
                           .names_bad_lines = settings->worker == 0 || settings->autoprimenet,
                           .on_set_aside = notify_set_aside,
                           .may_take = may_take,
+                          .results_file_of = results_file_of,
                           .watch_results = watch_others_results,
                           .context = settings}};
     failed_jobs_open(&w.queue.failed,

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import THOROUGH, only_thorough, primes, proof_holds, res64, wait_until
+from harness import THOROUGH, aid, only_thorough, primes, proof_holds, res64, wait_until
 
 ENGINES = ["gmp", "fft", "ntt"] if THOROUGH else ["gmp"]
 F11_FACTORS = "319489,974849,167988556341760475137,3560841906445833920513"
@@ -114,6 +114,20 @@ def test_autoprimenet_sees_no_test_of_them(folder):
     assert not list((folder / "proof").glob("*.proof"))
     assert len(folder.status("--autoprimenet")["results"]) == 4
     assert "PRP-3 2^127+1" in folder.run("--status", "--html", "--autoprimenet").stdout
+
+
+def test_an_assignment_whose_result_is_kept_apart_does_not_run_again(folder):
+    for _ in range(2):
+        folder.queue(f"PRP={aid(1)},1,2,128,1", name="worktodo-0.txt")
+        said = folder.run("--autoprimenet").stderr
+    assert "already has its result in results-plus-one.txt" in said
+    assert (len(folder.results("results-plus-one.txt")), folder.lines("worktodo-0.txt")) == (1, [])
+
+
+def test_their_results_file_is_checked_before_the_work(folder):
+    (folder / "results-plus-one.txt").mkdir()
+    done = folder.run("F12", "--autoprimenet", "--checkpoint-iterations", 1000, status=1)
+    assert "results-plus-one.txt" in done.stderr and "Iteration" not in done.stdout
 
 
 @pytest.mark.parametrize("engine", ["gmp", "fft"] + (["ntt"] if THOROUGH else []))

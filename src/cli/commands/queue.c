@@ -59,7 +59,8 @@ static bool check_queue_path(const work_settings *settings, failure *why) {
 }
 
 static bool find_workers(const invocation *run, listing *devices, failure *why) {
-    return pause_check_programs(run->chosen.pause_while, why) && job_check_paths(&run->work, why) &&
+    return pause_check_programs(run->chosen.pause_while, why) &&
+           job_check_paths(&run->work, worker_results_file(&run->work).text, why) &&
            check_queue_path(&run->work, why) && check_gpu_is_usable(run, why) &&
            invocation_devices(run, devices, why);
 }

@@ -95,7 +95,7 @@ static bool load(queue *q, queue_text *text, failure *why) {
     q->is_settled = false;
     if (!queue_file_load(q->file.text, text, &q->is_settled, why)) return false;
     if (may_be_mixed(q, text)) text->contents.size = 0;
-    if (!reported_update(&q->reported, q->results_file.text, why)) return false;
+    if (!reported_update(&q->reported, q->results_file.text, q->results_apart, why)) return false;
     update_factors(q);
     if (text->contents.size > 0) survey(q, text);
     return true;
@@ -114,7 +114,7 @@ static bool is_stale(void *context, const assignment *job, size_t line_number) {
     if (!set_add(q->named, view_of(key.text))) return true;
     if (reported_has(&q->reported, job)) {
         log_note("%s:%zu: assignment %s already has its result in %s, and is not run again",
-                 q->file.text, line_number, job->id, q->results_file.text);
+                 q->file.text, line_number, job->id, q->results_file_of(q->context, job).text);
     } else {
         log_note("%s:%zu: %s has the factor %.200s, so its %s test is removed from the queue",
                  q->file.text, line_number, modulus_name(job->modulus).text,
@@ -199,7 +199,8 @@ static queue_outcome look(queue *q, assignment *job) {
 static queue_outcome claim_unreported_job(queue *q, search *s, failure *why) {
     queue_outcome outcome = QUEUE_EMPTY;
     while ((outcome = find_job(q, s, false, why)) == QUEUE_JOB) {
-        const bool is_read = reported_update(&q->reported, q->results_file.text, why);
+        const bool is_read =
+            reported_update(&q->reported, q->results_file.text, q->results_apart, why);
         if (is_read && !is_delivered(q, s->job)) break;
         claim_release(s->claim);
         if (!is_read) return QUEUE_FAILED;

@@ -13,9 +13,11 @@ typedef struct {
 
 typedef struct {
     path file, results_file;
-    bool names_bad_lines; /* one worker does so for all */
+    const char *results_apart; /* the file of those that AutoPrimeNet must not see, or NULL */
+    bool names_bad_lines;      /* one worker does so for all */
     void (*on_set_aside)(const void *context, const failure *why);
     bool (*may_take)(const void *context, const assignment *job);
+    path (*results_file_of)(const void *context, const assignment *job);
     void (*watch_results)(factored_set *factored); /* those of other processes */
     const void *context;
 

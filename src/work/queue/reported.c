@@ -53,9 +53,12 @@ static void take_assigned(void *keys, const char *text) {
     if (result) add_result(keys, result, true);
 }
 
-bool reported_update(reported_set *set, const char *results_file, failure *why) {
+bool reported_update(reported_set *set, const char *results_file, const char *results_apart,
+                     failure *why) {
     if (!set->keys) set->keys = json_object();
-    return results_follow(&set->reader, results_file, take_assigned, set->keys, why);
+    return results_follow(&set->usual, results_file, take_assigned, set->keys, why) &&
+           (!results_apart ||
+            results_follow(&set->apart, results_apart, take_assigned, set->keys, why));
 }
 
 static bool has_answer(const json_t *keys, const assignment *job, bool needs_factor) {

@@ -8,11 +8,12 @@
 /* The assignments whose ids have a result. Begin with a zeroed set. */
 typedef struct {
     json_t *keys;
-    results_reader reader;
+    results_reader usual, apart;
 } reported_set;
 
-/* Reads what the file has gained since the last call. */
-bool reported_update(reported_set *set, const char *results_file, failure *why);
+/* Reads what the files have gained since the last call. The second may be NULL. */
+bool reported_update(reported_set *set, const char *results_file, const char *results_apart,
+                     failure *why);
 bool reported_has(const reported_set *set, const assignment *job);
 void reported_free(reported_set *set);
 
