@@ -95,12 +95,14 @@ as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become ano
 
 
 @pytest.fixture
-def theirs():
-    """Another user's folder, beside a copy of the program that any user can run."""
-    with tempfile.TemporaryDirectory() as parent:
+def theirs(monkeypatch):
+    """Another user's folder, beside copies of the program and the list of drivers, open to all."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as parent:  # TMPDIR may be private
         Path(parent).chmod(0o755)
         made = Folder(Path(parent, "theirs"))
         program = shutil.copy(PROGRAM, parent)
+        vendors = shutil.copytree(os.environ["OCL_ICD_VENDORS"], Path(parent, "vendors"))
+        monkeypatch.setenv("OCL_ICD_VENDORS", f"{vendors}/")
         made.command = lambda arguments: [program, "--dir", made.path, *map(str, arguments)]
         os.chown(made.path, OWNER, OWNER)
         yield made
