@@ -47,7 +47,7 @@ def test_as_people_save_it(folder, text):
         (b'user = "ann;\npolite = 1;', "cllucas.cfg:1: the text in quotes that starts here"),
         (b'@include "absent.cfg"', "cllucas.cfg:1: the included file absent.cfg is missing"),
         (b'@include "cllucas.cfg"', "does one include itself"),
-        (b'user "ann"', "cllucas.cfg:1: syntax error"),
+        (b"user ann", "cllucas.cfg:1: syntax error"),
         (b"user = ann", "cllucas.cfg:1: this setting lacks a value"),
         (b"user =\n", "cllucas.cfg:1: this setting lacks a value"),
         (b"\nuser = ;", "cllucas.cfg:2: this setting lacks a value"),
