@@ -222,20 +222,18 @@ static void *previous_answer(size_t size) {
 
 static cl_mem first_argument, status_buffer;
 
-static bool tests_memory(cl_kernel kernel) {
+/* A new engine may launch either of these first, and the last engine's buffer is gone by then. */
+static bool is_status_argument(cl_kernel kernel, cl_uint index) {
     char name[64] = "";
     clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
-    return strstr(name, "_memory") != NULL;
+    return (index == 3 && strcmp(name, "checksum") == 0) ||
+           (index == 9 && strcmp(name, "fused_columns") == 0);
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, const void *arg_value) {
     if (arg_index == 0) first_argument = *(const cl_mem *)arg_value;
-    size_t size = 0;
-    if ((setting("DEVICE_STALL") || getenv("DEVICE_STALL_ALWAYS")) && arg_index == 3 &&
-        arg_size == sizeof(cl_mem) && !tests_memory(kernel) &&
-        clGetMemObjectInfo(*(const cl_mem *)arg_value, CL_MEM_SIZE, sizeof size, &size, NULL) ==
-            CL_SUCCESS &&
-        size == sizeof(device_status))
+    if ((setting("DEVICE_STALL") || getenv("DEVICE_STALL_ALWAYS")) &&
+        is_status_argument(kernel, arg_index))
         status_buffer = *(const cl_mem *)arg_value;
     return REAL(clSetKernelArg)(kernel, arg_index, arg_size, arg_value);
 }
