@@ -61,8 +61,8 @@ bool file_replace_unsynced(const char *file, bytes_view contents, failure *why);
 /* Writes and syncs a file that is to replace `model` later, with that file's permissions. */
 bool file_write_like(const char *file, const char *model, bytes_view contents, failure *why);
 
-/* Whether file_append could work. It creates nothing, except the missing file that a link leads to:
- * only trying tells whether that one's folder is there. */
+/* Whether file_append could work. If `file` is a link to a missing file, this creates that file,
+ * to learn whether its folder is there. Otherwise it creates nothing. */
 bool file_check_writable(const char *file, failure *why);
 
 /* Appends and syncs; after a failure the file is as it was. */

@@ -222,7 +222,8 @@ static void *previous_answer(size_t size) {
 
 static cl_mem first_argument, status_buffer;
 
-/* A new engine may launch either of these first, and the last engine's buffer is gone by then. */
+/* A stall is written to the engine's status buffer, which these two kernels take as an argument.
+ * Both are watched, since a new engine may launch either first, when the old buffer is released. */
 static bool is_status_argument(cl_kernel kernel, cl_uint index) {
     char name[64] = "";
     clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     path file, results_file;
-    const char *results_apart; /* the file of those that AutoPrimeNet must not see, or NULL */
+    const char *results_apart; /* a second file, of results kept from AutoPrimeNet; or NULL */
     bool names_bad_lines;      /* one worker does so for all */
     void (*on_set_aside)(const void *context, const failure *why);
     bool (*may_take)(const void *context, const assignment *job);
