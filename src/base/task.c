@@ -14,8 +14,12 @@ struct task {
     atomic_bool half_released; /* by the thread when done, or by the owner abandoning it */
 };
 
-static void release(task *t) {
+/* The task is freed by whichever lets go of it last: its thread, or its owner. A thread that is
+ * last detaches itself, and an owner that is last joins the thread. With MinGW's threads, detaching
+ * a thread from outside just as it ends can hang or crash the next one to start. */
+static void release(task *t, bool is_owner) {
     if (!atomic_exchange(&t->half_released, true)) return;
+    if ((is_owner ? pthread_join(t->thread, NULL) : pthread_detach(pthread_self())) != 0) abort();
     if (t->dispose) t->dispose(t->data);
     free(t);
 }
@@ -29,7 +33,7 @@ static void *run(void *self) {
         t->has_ended_well = true;
     }
     memory_set_escape(NULL);
-    release(t);
+    release(t, false);
     return NULL;
 }
 
@@ -55,7 +59,6 @@ bool task_join(task *t, failure *why) {
 }
 
 void task_abandon(task *t, task_step *dispose) {
-    if (pthread_detach(t->thread) != 0) abort();
     t->dispose = dispose;
-    release(t);
+    release(t, true);
 }

@@ -6,7 +6,7 @@ target_link_libraries(support PUBLIC core ${CMOCKA_LIBRARY_DIRS}/libcmocka.dll.a
 file(COPY ${CMOCKA_LIBRARY_DIRS}/../bin/cmocka.dll DESTINATION .)
 
 # The others need FFTW, clang or Linux's /proc, or stand in for calls that here come from a DLL.
-foreach(name device_choice engine lengths pminus1 queue_file recovery sequences)
+foreach(name device_choice engine lengths pminus1 queue_file recovery sequences task)
   add_executable(test_${name} ../unit/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE support)
 endforeach()

@@ -7,7 +7,16 @@ import pytest
 from wine import BUILD, run_wine
 
 # `engine` includes digits of more than 32 bits, which is all that a `long` has here.
-UNITS = ["device_choice", "engine", "lengths", "pminus1", "queue_file", "recovery", "sequences"]
+UNITS = [
+    "device_choice",
+    "engine",
+    "lengths",
+    "pminus1",
+    "queue_file",
+    "recovery",
+    "sequences",
+    "task",
+]
 
 
 @pytest.mark.parametrize("name", UNITS)
