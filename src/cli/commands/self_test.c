@@ -182,6 +182,7 @@ static void end_row(self_test *t, const char *test, modulus number, engine *e, m
         t->timed_exponent = number.exponent;
         t->timed_seconds = m.iteration_seconds;
     }
+    if (e) e->has_served_well = !why;
     engine_close(e);
 }
 
