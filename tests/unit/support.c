@@ -79,6 +79,15 @@ void assert_same(engine *const pair[2], unsigned reg) {
     mpz_clears(values[0], values[1], NULL);
 }
 
+void close_for_next(engine *e) {
+    e->has_served_well = true;
+    engine_close(e);
+}
+
+void close_pair(engine *const pair[2]) {
+    for (int i = 0; i < 2; i++) close_for_next(pair[i]);
+}
+
 void run_random_operations(engine *e, int count) {
     engine *const pair[] = {e, gmp_engine_open(&(engine_request){.problem.modulus = e->modulus})};
     mpz_t value;
@@ -100,8 +109,7 @@ void run_random_operations(engine *e, int count) {
         assert_same(pair, reg);
     }
     mpz_clear(value);
-    engine_close(pair[0]);
-    engine_close(pair[1]);
+    close_pair(pair);
 }
 
 static formula random_formula(uint32_t to) {
@@ -145,5 +153,5 @@ void run_random_formulas(engine *e, int count) {
         if (random_below(6) == 0) assert_same_slot(pair, random_below(BATCH_SLOTS));
     }
     for (uint32_t slot = 0; slot < BATCH_SLOTS; slot++) assert_same_slot(pair, slot);
-    for (int i = 0; i < 2; i++) engine_close(pair[i]);
+    close_pair(pair);
 }

@@ -46,6 +46,11 @@ void value_by_definition(mpz_t value, const job_kind *kind, uint32_t p, uint32_t
 
 void assert_same(engine *const pair[2], unsigned reg);
 
+/* Leaves the engine's context to the next one, since PoCL takes a second to load its library into
+ * each new context that builds a program. */
+void close_for_next(engine *e);
+void close_pair(engine *const pair[2]);
+
 /* Runs `count` random operations on the engine and on GMP, which must agree, and closes the engine.
  * They are odd and even runs, on alternating registers, with loads between them as in a rollback.
  */

@@ -99,8 +99,7 @@ static void the_two_is_subtracted_at_every_shift(void **state) {
     }
     assert_same(pair, 0);
     mpz_clear(value);
-    engine_close(pair[0]);
-    engine_close(pair[1]);
+    close_pair(pair);
 }
 
 static void a_window_gives_the_low_bits_at_every_shift(void **state) {
@@ -121,7 +120,7 @@ static void a_window_gives_the_low_bits_at_every_shift(void **state) {
         assert_int_equal(res64, residue_low_bits(unshifted));
     }
     mpz_clears(value, unshifted, NULL);
-    engine_close(e);
+    close_for_next(e);
 }
 
 /* A run of digits at their greatest size gives outputs that climb out of the exact range. (If all
@@ -140,7 +139,7 @@ static void outputs_that_outgrow_the_transform_are_noticed(void **state) {
         e->ops->load(e, 0, value);
         e->ops->square(e, 0, 1);
         assert_int_not_equal(engine_fetch(e, 0, value).cause, ENGINE_FINE);
-        engine_close(e);
+        close_for_next(e);
     }
     mpz_clear(value);
 }
@@ -161,8 +160,7 @@ static void no_data_goes_wrong_up_to_the_proven_limit(void **state) {
     }
     assert_same(pair, 0);
     mpz_clear(value);
-    engine_close(pair[0]);
-    engine_close(pair[1]);
+    close_pair(pair);
 }
 
 /* Here p times a word's number is past 32 bits. Small radices build sooner. */
@@ -174,7 +172,7 @@ static void a_large_exponent_agrees_with_gmp(void **state) {
     engine_report report;
     failure why;
     assert_succeeds(oracle_check(oracle_start(e, 2, p - 1), e, &report, &why), why);
-    engine_close(e);
+    close_for_next(e);
 }
 
 /* Such words have the same weight, which a product of rounded factors need not show. */
@@ -240,8 +238,7 @@ static void run_factoring_operations(engine *e) {
         }
     }
     mpz_clear(bits);
-    engine_close(pair[0]);
-    engine_close(pair[1]);
+    close_pair(pair);
 }
 
 /* Between them: layers, cut tiles, parts apart, a third axis, idle teams, and every form. */
@@ -293,8 +290,7 @@ static void the_headroom_suffices_for_long_sums(void **state) {
         assert_true(report.cause == ENGINE_FINE && report.roundoff > 0.02 &&
                     report.roundoff < 0.25);
         assert_same(pair, 0);
-        engine_close(pair[0]);
-        engine_close(pair[1]);
+        close_pair(pair);
     }
 }
 
@@ -317,8 +313,7 @@ static void tripling_is_stable_at_the_least_word_size(void **state) {
     for (int i = 0; i < 2; i++) pair[i]->factoring->square_and_triple(pair[i], 0, times, ones);
     assert_same(pair, 0);
     mpz_clear(ones);
-    engine_close(pair[0]);
-    engine_close(pair[1]);
+    close_pair(pair);
 }
 
 int main(void) {

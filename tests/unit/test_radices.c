@@ -28,7 +28,7 @@ static void check_plan_modulo(const char *text, bool is_plus_one) {
         engine *e = device_engine_start(&request, &device, &limits, &plan, &report, &why);
         assert_succeeds(e && oracle_check(oracle_start(e, 10, random_bits()), e, &report, &why),
                         why);
-        engine_close(e);
+        close_for_next(e);
     }
 }
 
