@@ -18,7 +18,7 @@ set(TEST_ENVIRONMENT
     POCL_WORK_GROUP_SPECIALIZATION=0 # or PoCL compiles each kernel twice
     PYTHONDONTWRITEBYTECODE=1
     CLLUCAS_BUILD=${PROJECT_BINARY_DIR}
-    ASAN_OPTIONS=verify_asan_link_order=0
+    ASAN_OPTIONS=verify_asan_link_order=0:quarantine_size_mb=32
     LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 
 add_library(support STATIC unit/support.c unit/cards.c unit/faulty_engine.c)

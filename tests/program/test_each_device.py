@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-TWO_DEVICES = {"POCL_DEVICES": "pthread pthread"}
+# A report times the memory, which is quick if there is little of it.
+TWO_DEVICES = {"POCL_DEVICES": "pthread pthread", "DEVICE_MEMORY": 2**25}
 CHECKS = {
     "self-test": ["--self-test=128", "--engine", "fft"],
     "memtest": ["--memtest=1"],

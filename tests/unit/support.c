@@ -34,7 +34,7 @@ bool is_thorough(void) { return getenv("CLLUCAS_TEST_THOROUGH") != NULL; }
 
 bool is_brief(void) { return getenv("CLLUCAS_TEST_BRIEF") != NULL; }
 
-int share_of(int trials) { return is_brief() ? trials / 20 : trials; }
+int share_of(int trials) { return is_brief() ? DIVIDE_UP(trials, 20) : trials; }
 
 /* Thousands of runs would spend their time waiting for the disk; the program's tests do sync. */
 int fsync(int fd) { return fd >= 0 ? 0 : -1; }

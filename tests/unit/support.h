@@ -32,7 +32,7 @@ uint32_t random_below(uint32_t limit);
 
 /* For the long forms of the tests that have one: see scripts/soak. */
 bool is_thorough(void);
-bool is_brief(void);      /* with CLLUCAS_TEST_BRIEF: for Wine, whose files are slow */
+bool is_brief(void);      /* with CLLUCAS_TEST_BRIEF: under Wine and the sanitizers */
 int share_of(int trials); /* fewer when brief */
 
 /* Set-up and tear-down of an empty current folder. */

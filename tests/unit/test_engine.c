@@ -34,6 +34,7 @@ static void the_portable_plan_agrees_with_gmp(void **state) {
 
 /* With squads. */
 static void the_fused_plan_agrees_with_gmp(void **state) {
+    if (is_hybrid(tested) && !is_thorough()) skip(); /* its persistent columns are fused too */
     const label plan = label_of("%sfused:64x1:2.2.2x8w:4.2.2x1w", tested->plan_prefix);
     run_random_operations(open_tested(5003, 0, plan.text), 100);
 }
@@ -63,8 +64,9 @@ static void the_resident_plan_agrees_with_gmp_when_it_keeps_its_invariants(void 
 
 /* Four groups take seven bands, of which the first is repeated, and five pairs of rows. */
 static void the_resident_plan_agrees_with_gmp_when_its_waves_are_uneven(void **state) {
-    run_random_operations(open_tested(7621, 0, "resident:8x1:4.1.2x4:7.1.4x1"), 30);
     run_random_operations(open_tested(7621, 0, "resident:8x1:4.1.2x4i:7.1.4x1"), 30);
+    if (is_thorough())
+        run_random_operations(open_tested(7621, 0, "resident:8x1:4.1.2x4:7.1.4x1"), 30);
 }
 
 static void every_small_prime_agrees_with_gmp(void **state) {

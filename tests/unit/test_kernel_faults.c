@@ -180,6 +180,7 @@ static void try_subject(const subject *s, uint32_t faults, tally *tallies) {
 }
 
 static void no_fault_changes_a_residue_though_many_would_without_the_check(void **state) {
+    if (is_brief()) skip(); /* a proportion needs all the trials */
     tally tallies[FAULT_SITES] = {{0}};
     for (const subject *s = subjects; s < subjects + subject_count; s++) {
         if (s->is_quick || is_thorough()) try_subject(s, faults_for_each, tallies);

@@ -86,6 +86,7 @@ static void every_row_of_the_h100s_table_is_found_for_its_lengths(void **state) 
 }
 
 static void the_h100s_table_has_no_row_that_the_model_matches(void **state) {
+    if (is_brief()) skip();
     for (const h100_row *row = H100_ROWS; row->plan; row++) {
         const device_plan own = plan_of_row(row);
         bool differs = false;
@@ -169,6 +170,7 @@ static void only_hopper_is_asked_for_more_local_memory_than_it_reports(void **st
 /* In 32 KiB the exact engine does so to 160 million. The FFT's tiles are twice as long: it does so
  * to 160 million in 48 KiB, and to 150 in 32. */
 static void cards_make_two_passes_from_60_to_200_million(void **state) {
+    if (is_brief()) skip();
     for (const card *c = CARDS; c < CARDS + CARD_COUNT; c++) {
         const uint32_t last = tested == &FFT_ARITHMETIC
                                   ? (c->local_kib < 48 ? 150000000 : 160000000)
