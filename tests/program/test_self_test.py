@@ -10,9 +10,10 @@ def rows(done):
 
 
 def test_a_range(folder):
-    done = folder.run("--self-test=448-512", "--engine", "fft")
+    done = folder.run("--self-test=448-512", "--engine", "fft", OBJECTS_COUNTED=1)
     assert [row[-1] for row in rows(done)] == ["ok"] * 5
     assert done.stdout.endswith("Self-test passed: 5 rows.\n")
+    assert done.stderr.count("shim saw clCreateContext") == 1
     assert not list(folder.path.iterdir())
 
 
